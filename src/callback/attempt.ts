@@ -1,0 +1,46 @@
+/** Why an attempt did not count. The same codes appear in the log, the API and the console. */
+export const ERROR_CODES = [
+  // The receiver replied.
+  'bad_status',
+  'not_acknowledged',
+  // It did not.
+  'dns_failure',
+  'connection_refused',
+  'connection_failed',
+  'connection_reset',
+  'connect_timeout',
+  'timeout',
+  'tls_failure',
+  'bad_reply',
+  'auth_failure',
+  'blocked_address',
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+export interface Reply {
+  statusCode: number;
+  /** The first 2 KiB, as text. */
+  response: string;
+}
+
+/** `detail` says in plain words why the attempt did not count, and holds no secret. */
+export type AttemptResult =
+  | { kind: 'acknowledged'; reply: Reply }
+  | { kind: 'refused'; reply: Reply; error: ErrorCode; detail: string; retryAfterMs?: number }
+  | { kind: 'unreachable'; error: ErrorCode; detail: string }
+  /** The fault is ours (no sockets left, our proxy is down, a secret can't be opened), so no attempt is spent. */
+  | { kind: 'interrupted'; detail: string };
+
+/** One entry of a callback's log. */
+export interface Attempt {
+  round: number;
+  number: number;
+  /** With its password masked. */
+  url: string;
+  startedAt: number;
+  durationMs: number;
+  statusCode?: number;
+  error?: ErrorCode;
+  detail?: string;
+  response?: string;
+}

@@ -1,0 +1,29 @@
+import { hash } from 'node:crypto';
+
+export const WEBHOOK_ID_PREFIX = 'cb_';
+export const EVERY_ENDPOINT = '*';
+const CHILD_MARK = '~';
+
+/** 128 bits of SHA-256, in hex. */
+export function digest(text: string): string {
+  return hash('sha256', text).slice(0, 32);
+}
+
+/** The length keeps the tenant `a` with the id `bc` apart from the tenant `ab` with the id `c`. */
+export function keyOf(tenant: string, id: string): string {
+  return digest(`${tenant.length}:${tenant}${id}`);
+}
+
+export function webhookIdOf(key: string): string {
+  return WEBHOOK_ID_PREFIX + key;
+}
+
+export function childId(requestId: string, endpoint: string): string {
+  return requestId + CHILD_MARK + endpoint;
+}
+
+/** The id that the producer gave: a fan-out's callback has more after it. */
+export function requestIdOf(id: string): string {
+  const mark = id.indexOf(CHILD_MARK);
+  return mark < 0 ? id : id.slice(0, mark);
+}

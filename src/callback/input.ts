@@ -1,0 +1,40 @@
+import type { Request } from './request.js';
+
+export interface Command {
+  action: 'cancel' | 'reschedule' | 'retry';
+  tenant: string;
+  id: string;
+  commandId?: string;
+  deliverAt?: number;
+  delay?: number;
+  /** A new address, with `retry`. Only the API's own topic may carry one. */
+  url?: string;
+}
+
+export const REJECTION_REASONS = [
+  'invalid',
+  'undecodable',
+  'too_large',
+  'conflict',
+  'unknown_policy',
+  'unknown_endpoint',
+  'unknown_callback',
+] as const;
+export type RejectionReason = (typeof REJECTION_REASONS)[number];
+
+/** Why a record can't be used, and whatever could be read of whose it is. */
+export interface Rejection {
+  reason: RejectionReason;
+  /** Names the field, the value and what to write instead. Holds no credential. */
+  message: string;
+  id?: string;
+  tenant?: string;
+  reference?: string;
+  type?: string;
+}
+
+/** What a record on `requested` or `internal.command` turns out to be. */
+export type Input =
+  | { kind: 'request'; request: Request }
+  | { kind: 'command'; command: Command }
+  | { kind: 'rejection'; rejection: Rejection };

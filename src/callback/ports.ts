@@ -1,0 +1,140 @@
+import type { Attempt, AttemptResult } from './attempt.js';
+import type { Accepted, AcceptedCallback, Callback, State } from './callback.js';
+import type { Input, Rejection } from './input.js';
+import type { Outcome } from './outcome.js';
+import type { Policy } from './policy.js';
+import type { Request } from './request.js';
+import type { Route } from './route.js';
+import type { Place, Source } from './source.js';
+import type { Reminder, Ticket } from './ticket.js';
+
+// What the engine is handed. Each has a real implementation and one in the simulation.
+// No call on a Log or a Store fails for an outage: it waits, and is safe to have been repeated.
+
+export interface Clock {
+  now(): number;
+  /** Runs `task` once `now()` has advanced by at least `ms`. Returns a way to cancel it. */
+  after(ms: number, task: () => void): () => void;
+  /** In [0, 1). */
+  random(): number;
+}
+
+/** What reads the log hands each record to this. The record is finished, and may be committed, when the promise resolves. */
+export interface Handler {
+  /** Called in each partition's order. */
+  input(input: Input, source: Source): Promise<void>;
+  /** Called at the ticket's `wakeAt`, never before. */
+  ticket(ticket: Ticket, place: Place): Promise<void>;
+}
+
+export interface Log {
+  remind(reminder: Reminder): Promise<void>;
+  outcome(outcome: Outcome, traceparent?: string): Promise<void>;
+  rejected(rejection: Rejection, source: Source): Promise<void>;
+}
+
+/** `retired`: the callback's retention has run out, so it can't change and will soon be swept. */
+export type Saved = 'saved' | 'lost' | 'retired';
+
+export interface Store {
+  /** The first save. Returns nothing if the key is taken. */
+  insert(key: string, accepted: Accepted | undefined, state: State): Promise<Callback | undefined>;
+  load(key: string): Promise<Callback | undefined>;
+  body(callback: Callback): Promise<Buffer | undefined>;
+  /** Replaces the state if it is still `callback.state`, adding `attempt` to the log with it. */
+  save(callback: Callback, next: State, attempt?: Attempt): Promise<Saved>;
+  /** A save that also gives a stub its request. */
+  fill(stub: Callback, accepted: Accepted, next: State): Promise<Saved>;
+  /** Logs an attempt whose save lost. Raises no version. */
+  logAttempt(callback: Callback, attempt: Attempt): Promise<void>;
+  /** Lets lists and the reconciler see a first claim, which is otherwise stored with its request alone. */
+  expose(callback: Callback): Promise<void>;
+  /** Clears `cause` if the version is still this one. Raises no version. */
+  clearCause(callback: Callback): Promise<void>;
+  /** Deletes a state that has outlived its request. */
+  dropState(stateId: string): Promise<void>;
+  logRejection(rejection: Rejection, eventId: string, place: Place): Promise<void>;
+}
+
+/** The callback, and the round of it, whose turn it is in a lane. */
+export interface Holder {
+  key: string;
+  stateId: string;
+  round: number;
+}
+
+export interface LaneStore {
+  holder(lane: string): Promise<Holder | undefined>;
+  /** The lane's open callback with the lowest offset. */
+  first(lane: string): Promise<Holder | undefined>;
+  /** Does nothing unless the holder is still `from`. No holder stands for no lane. */
+  swap(lane: string, from: Holder | undefined, to: Holder | undefined): Promise<void>;
+}
+
+/** What the reconciler looks for. Each call returns one page, from an index. */
+export interface Backlog {
+  /** Open callbacks that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
+  overdue(before: number, after: Reminder | undefined, limit: number): Promise<Reminder[]>;
+  /** The names of the lanes with an open callback, in order. An empty page is the last. */
+  lanes(after: string | undefined): Promise<string[]>;
+  /** Each tenant and endpoint that has callbacks parked by a pause. */
+  pauses(): Promise<Addressee[]>;
+  paused(addressee: Addressee, limit: number): Promise<Reminder[]>;
+}
+
+export interface Addressee {
+  tenant: string;
+  endpoint?: string;
+}
+
+export interface Rates {
+  /**
+   * Takes up to `count` evenly spaced slots of a rate that all instances share, none more than a second ahead.
+   * Returns how many milliseconds from now each one is.
+   */
+  take(key: string, ratePerSecond: number, count: number): Promise<number[]>;
+}
+
+/** Tenants and endpoints, from memory. */
+export interface Directory<R extends Route = Route> {
+  /** Nothing if the request's endpoint does not exist. `url` is an operator's replacement for the address. */
+  route(request: Request, url?: string): R | undefined;
+  /** The endpoint's policy name, else the tenant's. */
+  policyOf(addressee: Addressee): string | undefined;
+  subscribers(tenant: string, type: string | undefined): string[];
+  isPaused(addressee: Addressee): boolean;
+  /** Resolves once every change saved before the call is known here. Callers share one query. */
+  catchUp(): Promise<void>;
+}
+
+export interface Delivery<R extends Route = Route> {
+  route: R;
+  /** With its body. */
+  request: Request;
+  policy: Policy;
+  webhookId: string;
+  /** From 1 in each round. */
+  attempt: number;
+  /** Of the record behind the callback. Only tracing reads it. */
+  traceparent?: string;
+  /** Sent besides the request's and the endpoint's own. */
+  extraHeaders?: Record<string, string>;
+}
+
+export interface Sender<R extends Route = Route> {
+  /** One attempt. Never rejects, and resolves within the policy's time-out. */
+  send(delivery: Delivery<R>): Promise<AttemptResult>;
+}
+
+/** Where logs and metrics hear of the engine's work. */
+export interface Observer {
+  /** `callback` is as the attempt left it; `latenessMs` is how long after it was due the attempt began. */
+  attempted(callback: AcceptedCallback, attempt: Attempt, latenessMs: number): void;
+  interrupted(callback: AcceptedCallback, detail: string): void;
+  /** Once for each outcome, not each time it is published. */
+  ended(outcome: Outcome): void;
+  rejected(rejection: Rejection, place: Place): void;
+  reconciled(count: number): void;
+  /** Something threw that should not have. The work is tried again. */
+  failed(error: unknown): void;
+}

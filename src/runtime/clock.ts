@@ -1,0 +1,21 @@
+import type { Clock } from '../callback/ports.js';
+
+export const systemClock: Clock = {
+  now: Date.now,
+  random: Math.random,
+  after(ms, task) {
+    const at = Date.now() + ms;
+    // Node's timers count from the start of the loop's turn, so they can fire before the wall clock says so.
+    const check = (): void => {
+      const left = at - Date.now();
+      if (left > 0) timer = setTimeout(check, left);
+      else task();
+    };
+    let timer = setTimeout(check, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}
