@@ -22,6 +22,11 @@ export function childId(requestId: string, endpoint: string): string {
   return requestId + CHILD_MARK + endpoint;
 }
 
+/** The keys of a fan-out's callbacks. */
+export function childKeys({ tenant, id }: { tenant: string; id: string }, endpoints: string[] = []): string[] {
+  return endpoints.map((endpoint) => keyOf(tenant, childId(id, endpoint)));
+}
+
 /** The id that the producer gave: a fan-out's callback has more after it. */
 export function requestIdOf(id: string): string {
   const mark = id.indexOf(CHILD_MARK);

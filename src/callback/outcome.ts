@@ -73,7 +73,7 @@ export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): 
 export function outcomeOfRejection(rejection: Rejection, place: Place): Outcome {
   const { id, tenant } = rejection;
   return {
-    eventId: `evt_${digest(causeOf(place))}_0`,
+    eventId: `evt_${digest(`${causeOf(place)}:${id ?? ''}`)}_0`,
     id: id ?? null,
     requestId: id === undefined ? null : requestIdOf(id),
     webhookId: id === undefined || tenant === undefined ? null : webhookIdOf(keyOf(tenant, id)),

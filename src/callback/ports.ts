@@ -53,7 +53,11 @@ export interface Store {
   clearCause(callback: Callback): Promise<void>;
   /** Deletes a state that has outlived its request. */
   dropState(stateId: string): Promise<void>;
-  logRejection(rejection: Rejection, eventId: string, place: Place): Promise<void>;
+}
+
+/** Keeps rejections for operators to see. */
+export interface Rejections {
+  add(eventId: string, rejection: Rejection, place: Place): Promise<void>;
 }
 
 /** The callback, and the round of it, whose turn it is in a lane. */
@@ -79,7 +83,8 @@ export interface Backlog {
   lanes(after: string | undefined): Promise<string[]>;
   /** Each tenant and endpoint that has callbacks parked by a pause. */
   pauses(): Promise<Addressee[]>;
-  paused(addressee: Addressee, limit: number): Promise<Reminder[]>;
+  /** Those callbacks, in the order of `state`. */
+  paused(addressee: Addressee, after: Reminder | undefined, limit: number): Promise<Reminder[]>;
 }
 
 export interface Addressee {

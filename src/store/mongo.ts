@@ -46,6 +46,12 @@ export class Mongo {
     await this.db.command({ ping: 1 }, { timeoutMS: 2000 });
   }
 
+  /** The server's clock, which retention goes by. */
+  async now(): Promise<number> {
+    const { localTime } = (await this.db.command({ hello: 1 })) as { localTime: Date };
+    return localTime.getTime();
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await this.client.close();

@@ -1,0 +1,70 @@
+import { type Filter, type IndexDescription, ObjectId } from 'mongodb';
+import type { Addressee, Backlog } from '../callback/ports.js';
+import type { Reminder } from '../callback/ticket.js';
+import { type StateDocument, statesOf } from './documents.js';
+import type { Mongo } from './mongo.js';
+
+const LANE_PAGE = 1000;
+
+/** Partial, so that a callback that has ended is in the last one alone. */
+const INDEXES: IndexDescription[] = [
+  { key: { dueAt: 1, _id: 1 }, partialFilterExpression: { dueAt: { $exists: true } } },
+  { key: { lane: 1, offset: 1 }, partialFilterExpression: { lane: { $gte: '' } } },
+  { key: { pausedAs: 1, _id: 1 }, partialFilterExpression: { pausedAs: { $gte: '' } } },
+  { key: { retainedFrom: 1 }, partialFilterExpression: { retainedFrom: { $exists: true } } },
+];
+
+export class MongoBacklog implements Backlog {
+  constructor(private readonly mongo: Mongo) {}
+
+  async prepare(): Promise<void> {
+    await statesOf(this.mongo).createIndexes(INDEXES);
+  }
+
+  overdue(before: number, after: Reminder | undefined, limit: number): Promise<Reminder[]> {
+    const filter: Filter<StateDocument> = { dueAt: { $lt: before } };
+    if (after) {
+      filter.$or = [{ dueAt: { $gt: after.dueAt } }, { dueAt: after.dueAt, _id: { $gt: new ObjectId(after.state) } }];
+    }
+    return this.reminders(filter, { dueAt: 1, _id: 1 }, limit);
+  }
+
+  async lanes(after: string | undefined): Promise<string[]> {
+    const found = await this.mongo.patiently(() =>
+      statesOf(this.mongo)
+        .find({ lane: { $gt: after ?? '' } }, { sort: { lane: 1 }, limit: LANE_PAGE })
+        .project<{ lane: string }>({ _id: 0, lane: 1 })
+        .toArray(),
+    );
+    return [...new Set(found.map(({ lane }) => lane))];
+  }
+
+  async pauses(): Promise<Addressee[]> {
+    const names = await this.mongo.patiently(() =>
+      statesOf(this.mongo).distinct('pausedAs', { pausedAs: { $gte: '' } }),
+    );
+    return names.map((name) => {
+      const [tenant, endpoint] = JSON.parse(name as string) as [string, string | null];
+      return { tenant, endpoint: endpoint ?? undefined };
+    });
+  }
+
+  paused({ tenant, endpoint }: Addressee, after: Reminder | undefined, limit: number): Promise<Reminder[]> {
+    const filter: Filter<StateDocument> = { pausedAs: JSON.stringify([tenant, endpoint]) };
+    if (after) filter._id = { $gt: new ObjectId(after.state) };
+    return this.reminders(filter, { _id: 1 }, limit);
+  }
+
+  private async reminders(filter: Filter<StateDocument>, sort: Record<string, 1>, limit: number): Promise<Reminder[]> {
+    const projection = { key: 1, 'state.version': 1, 'state.dueAt': 1 };
+    const found = await this.mongo.patiently(() =>
+      statesOf(this.mongo).find(filter, { sort, limit, projection }).toArray(),
+    );
+    return found.map(({ _id, key, state }) => ({
+      callback: key,
+      state: _id.toHexString(),
+      version: state.version,
+      dueAt: state.dueAt ?? 0,
+    }));
+  }
+}
