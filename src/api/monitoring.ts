@@ -1,0 +1,61 @@
+import { Controller, Get, Inject, Module, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Health } from '../telemetry/health.js';
+import { Telemetry } from '../telemetry/telemetry.js';
+import { Operation } from './operation.js';
+import { Problem } from './problem.js';
+import { healthSchema, type HealthView } from './schemas/health.js';
+
+@Controller()
+class MonitoringController {
+  constructor(
+    @Inject(Health) private readonly health: Health,
+    @Inject(Telemetry) private readonly telemetry: Telemetry,
+  ) {}
+
+  @Get('healthz')
+  @Operation({
+    id: 'getHealth',
+    summary: 'Whether the process is alive',
+    scope: 'none',
+    replies: { 200: healthSchema },
+    problems: { 503: 'Only a restart will help. An outage of Kafka or MongoDB is not such a case' },
+  })
+  async alive(): Promise<HealthView> {
+    return verdict(await this.health.whyDead());
+  }
+
+  @Get('readyz')
+  @Operation({
+    id: 'getReadiness',
+    summary: 'Whether every consumer has joined and both stores answer',
+    scope: 'none',
+    replies: { 200: healthSchema },
+    problems: { 503: '`detail` says what it waits for' },
+  })
+  async ready(): Promise<HealthView> {
+    return verdict(await this.health.whyNotReady());
+  }
+
+  @Get('metrics')
+  @Operation({
+    id: 'getMetrics',
+    summary: "Metrics, in Prometheus's text format",
+    scope: 'none',
+    replies: { 200: null },
+  })
+  async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
+    const { contentType, text } = await this.telemetry.scrape();
+    reply.type(contentType);
+    return text;
+  }
+}
+
+function verdict(reasons: string[]): HealthView {
+  if (reasons.length > 0) throw new Problem(503, reasons.join('; '));
+  return { status: 'ok' };
+}
+
+/** All that the `worker` role serves. */
+@Module({ controllers: [MonitoringController] })
+export class MonitoringModule {}

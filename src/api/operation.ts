@@ -1,0 +1,30 @@
+import { Reflector } from '@nestjs/core';
+import type { z } from 'zod';
+import type { Scope } from './schemas/key.js';
+
+/** All that is said of a route. The key check, the validation and the OpenAPI document are each made from it. */
+export interface OperationSpec {
+  /** OpenAPI's `operationId`, such as `getCallback`. */
+  id: string;
+  summary: string;
+  description?: string;
+  /** The weakest key that may call it; `none` needs no key. */
+  scope: Scope | 'none';
+  /** `@Param()`, `@Query()` and `@Body()` give what these have parsed. A missing body is parsed as `{}`. */
+  params?: z.ZodObject;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** `@Body()` gives the bytes as they came, and the route checks them itself. */
+  rawBody?: true;
+  /** By status: the reply's schema, or null if it has no JSON body. */
+  replies: Record<number, z.ZodType | null>;
+  /** By status: when the route answers with a problem. 400, 401, 403 and 503 go without saying. */
+  problems?: Record<number, string>;
+}
+
+/** Every route has one. A route without it refuses everyone. */
+export const Operation = Reflector.createDecorator<OperationSpec>();
+
+export function operationOf(handler: object): OperationSpec | undefined {
+  return Reflect.getMetadata(Operation.KEY, handler) as OperationSpec | undefined;
+}

@@ -1,0 +1,42 @@
+import { type ArgumentsHost, type ExceptionFilter, HttpException } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Logger } from 'pino';
+import { isOutage } from '../store/outage.js';
+import { Problem } from './problem.js';
+
+export const BODY_LIMIT_MIB = 16;
+
+/** Answers whatever is thrown, by a route or by the framework, with a problem document. */
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly logger: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const http = host.switchToHttp();
+    const request = http.getRequest<FastifyRequest>();
+    const problem = problemOf(error, request);
+    if (problem.status === 500) {
+      this.logger.error({ err: error, method: request.method, route: request.routeOptions.url }, 'route failed');
+    }
+    sendProblem(http.getResponse<FastifyReply>(), problem);
+  }
+}
+
+export function sendProblem(reply: FastifyReply, problem: Problem): void {
+  if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
+  if (problem.status === 503) reply.header('retry-after', 2);
+  void reply.code(problem.status).type('application/problem+json').send(JSON.stringify(problem));
+}
+
+export function noSuchRoute({ method, url }: FastifyRequest): Problem {
+  return new Problem(404, `There is no route ${method} ${url.split('?')[0]}; /openapi.json lists those there are`);
+}
+
+function problemOf(error: unknown, request: FastifyRequest): Problem {
+  if (error instanceof Problem) return error;
+  if (isOutage(error)) return new Problem(503, 'MongoDB is not answering; try again shortly');
+  const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
+  if (status === 404) return noSuchRoute(request);
+  if (status === 413) return new Problem(413, `The body is larger than ${BODY_LIMIT_MIB} MiB; send it in parts`);
+  if (status !== undefined && status < 500) return new Problem(status, (error as Error).message);
+  return new Problem(500, "Something went wrong in the service; the cause is in the service's log");
+}

@@ -1,0 +1,29 @@
+import {
+  MongoClientClosedError,
+  MongoNetworkError,
+  MongoNotConnectedError,
+  MongoOperationTimeoutError,
+  MongoServerError,
+  MongoSystemError,
+  MongoTopologyClosedError,
+  MongoWriteConcernError,
+} from 'mongodb';
+
+const UNREACHABLE = [
+  MongoNetworkError,
+  MongoSystemError,
+  MongoOperationTimeoutError,
+  MongoWriteConcernError,
+  MongoTopologyClosedError,
+  MongoNotConnectedError,
+  MongoClientClosedError,
+];
+
+/** What a server answers while it shuts down, steps down or has no majority. */
+const PASSING_CODES = new Set([50, 64, 91, 134, 189, 262, 10107, 11600, 11602, 13435, 13436]);
+
+/** Whether MongoDB is away, as opposed to having refused the call. */
+export function isOutage(error: unknown): boolean {
+  if (UNREACHABLE.some((kind) => error instanceof kind)) return true;
+  return error instanceof MongoServerError && PASSING_CODES.has(Number(error.code));
+}

@@ -1,0 +1,38 @@
+/** Says what is wrong, or nothing if all is well. One that throws has found its error to be what is wrong. */
+type Check = () => string | undefined | void | Promise<string | undefined | void>;
+
+/** What `/readyz` and `/healthz` go by. They need no key, so a reason must hold no secret. */
+export class Health {
+  private readonly readiness = new Map<string, Check>();
+  private readonly liveness = new Map<string, Check>();
+
+  /** Replaces an earlier check of the same name. */
+  readyWhen(name: string, check: Check): void {
+    this.readiness.set(name, check);
+  }
+
+  /** For what only a restart mends. */
+  aliveWhen(name: string, check: Check): void {
+    this.liveness.set(name, check);
+  }
+
+  whyNotReady(): Promise<string[]> {
+    return reasonsOf([...this.liveness, ...this.readiness]);
+  }
+
+  whyDead(): Promise<string[]> {
+    return reasonsOf([...this.liveness]);
+  }
+}
+
+async function reasonsOf(checks: [string, Check][]): Promise<string[]> {
+  const reasons = checks.map(async ([name, check]) => {
+    try {
+      const reason = await check();
+      return reason ? [`${name}: ${reason}`] : [];
+    } catch (error) {
+      return [`${name}: ${error instanceof Error ? error.message : String(error)}`];
+    }
+  });
+  return (await Promise.all(reasons)).flat();
+}

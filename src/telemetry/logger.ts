@@ -1,0 +1,45 @@
+import { type DestinationStream, type Logger, pino } from 'pino';
+import type { Settings } from '../config/settings.js';
+
+const MIB = 1024 * 1024;
+
+/** JSON lines, on standard output unless told otherwise. */
+export function createLogger(
+  { logLevel }: Pick<Settings, 'logLevel'>,
+  destination: DestinationStream = standardOutput(),
+): Logger {
+  return pino(
+    {
+      level: logLevel,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      // A driver's error carries the documents or options of its call, and so bodies and credentials.
+      serializers: {
+        err: (error: unknown) => (error instanceof Error ? (error.stack ?? error.message) : String(error)),
+      },
+    },
+    destination,
+  );
+}
+
+/**
+ * Writes once for each turn of the event loop, and never waits: if nobody reads the output, lines beyond 32 MiB are
+ * dropped and callbacks keep going out.
+ */
+function standardOutput(): DestinationStream {
+  const output = pino.destination({ dest: 1, sync: false, maxWrite: MIB, maxLength: 32 * MIB });
+  let lines = '';
+  const pass = (): void => {
+    if (lines !== '') output.write(lines);
+    lines = '';
+  };
+  // Ahead of pino's own listener, which flushes `output`.
+  process.prependListener('exit', pass);
+  return {
+    write(line) {
+      if (lines === '') setImmediate(pass);
+      lines += line;
+    },
+  };
+}

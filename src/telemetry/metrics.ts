@@ -1,0 +1,114 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { ERROR_CODES } from '../callback/attempt.js';
+import { ENDED_STATUSES, FAILURE_REASONS } from '../callback/callback.js';
+import { REJECTION_REASONS } from '../callback/input.js';
+import { within } from '../runtime/within.js';
+
+const LAG_WAIT_MS = 2000;
+
+/** What the gauges read at each scrape. Topics are named without the prefix. */
+export interface GaugeSources {
+  lag?: () => Promise<{ topic: string; lag: number }[]>;
+  overdue?: () => { topic: string; seconds: number }[];
+  breakersOpen?: () => number;
+}
+
+export class Metrics {
+  readonly registry = new Registry();
+  sources: GaugeSources = {};
+  private readonly registers = [this.registry];
+
+  readonly attempts = new Counter({
+    name: 'callbackd_attempts_total',
+    help: 'Attempts, by result: acknowledged, or the code of the error',
+    labelNames: ['result'],
+    registers: this.registers,
+  });
+
+  readonly outcomes = new Counter({
+    name: 'callbackd_outcomes_total',
+    help: 'Rounds that ended and records that were rejected',
+    labelNames: ['status', 'reason'],
+    registers: this.registers,
+  });
+
+  readonly duration = new Histogram({
+    name: 'callbackd_attempt_duration_seconds',
+    help: 'How long an attempt took',
+    buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60],
+    registers: this.registers,
+  });
+
+  readonly lateness = new Histogram({
+    name: 'callbackd_attempt_lateness_seconds',
+    help: 'How long after it was due an attempt began',
+    buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800],
+    registers: this.registers,
+  });
+
+  readonly reconciled = new Counter({
+    name: 'callbackd_reconciled_total',
+    help: 'Callbacks whose ticket was missing, and that the reconciler gave a new one',
+    registers: this.registers,
+  });
+
+  readonly interruptions = new Counter({
+    name: 'callbackd_interruptions_total',
+    help: "Attempts that a fault on the service's side prevented, and that were not counted against their callbacks",
+    registers: this.registers,
+  });
+
+  readonly errors = new Counter({
+    name: 'callbackd_errors_total',
+    help: 'Unexpected errors, after which the work was tried again',
+    registers: this.registers,
+  });
+
+  constructor(private readonly topicPrefix: string) {
+    this.startAtZero();
+    this.addGauges();
+    // The event loop's delay is sampled from a timer, and the default of 10 ms would keep an idle process awake.
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+    // Gauges with a counter's name, which promtool refuses.
+    for (const what of ['handles', 'requests', 'resources'])
+      this.registry.removeSingleMetric(`nodejs_active_${what}_total`);
+  }
+
+  /** `rate()` misses the first event of a series that did not exist before it. */
+  private startAtZero(): void {
+    for (const result of ['acknowledged', ...ERROR_CODES]) this.attempts.inc({ result }, 0);
+    for (const status of ENDED_STATUSES) if (status !== 'failed') this.outcomes.inc({ status, reason: '' }, 0);
+    for (const reason of FAILURE_REASONS) this.outcomes.inc({ status: 'failed', reason }, 0);
+    for (const reason of REJECTION_REASONS) this.outcomes.inc({ status: 'rejected', reason }, 0);
+  }
+
+  private addGauges(): void {
+    this.addTopicGauge('callbackd_overdue_seconds', "How long the topic's oldest unhandled record has been due", () =>
+      Promise.resolve(this.sources.overdue?.().map(({ topic, seconds }) => [topic, seconds])),
+    );
+    this.addTopicGauge('callbackd_consumer_lag', 'Records not yet finished; on a tier, tickets that wait', async () =>
+      (await this.sources.lag?.())?.map(({ topic, lag }) => [topic, lag]),
+    );
+    const breakers: Gauge = new Gauge({
+      name: 'callbackd_breakers_open',
+      help: 'Destinations whose breaker is open on this instance',
+      registers: this.registers,
+      collect: () => breakers.set(this.sources.breakersOpen?.() ?? 0),
+    });
+  }
+
+  /** While its source is away it has no series, since an old value would be a wrong one. */
+  private addTopicGauge(name: string, help: string, read: () => Promise<[string, number][] | undefined>): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames: ['topic'],
+      registers: this.registers,
+      collect: async () => {
+        const values = await within(LAG_WAIT_MS, read()).catch(() => undefined);
+        gauge.reset();
+        for (const [topic, value] of values ?? []) gauge.set({ topic: `${this.topicPrefix}.${topic}` }, value);
+      },
+    });
+  }
+}

@@ -1,0 +1,107 @@
+import type { Logger } from 'pino';
+import { type Activity, addActivity, noActivity } from '../callback/activity.js';
+import type { Attempt } from '../callback/attempt.js';
+import type { AcceptedCallback } from '../callback/callback.js';
+import { webhookIdOf } from '../callback/ids.js';
+import type { Rejection } from '../callback/input.js';
+import type { Outcome } from '../callback/outcome.js';
+import type { Observer } from '../callback/ports.js';
+import type { Place } from '../callback/source.js';
+import type { Settings } from '../config/settings.js';
+import { type GaugeSources, Metrics } from './metrics.js';
+
+/**
+ * Turns what the engine does into log lines, metrics and the counts behind the console's chart. Of an address only the
+ * host is logged, and of a reply only the status: the rest may hold a credential, or what must be erased one day.
+ */
+export class Telemetry implements Observer {
+  private readonly metrics: Metrics;
+  private activity = noActivity();
+
+  constructor(
+    private readonly settings: Pick<Settings, 'topicPrefix'>,
+    private readonly logger: Logger,
+  ) {
+    this.metrics = new Metrics(settings.topicPrefix);
+  }
+
+  watch(sources: GaugeSources): void {
+    Object.assign(this.metrics.sources, sources);
+  }
+
+  async scrape(): Promise<{ contentType: string; text: string }> {
+    const { registry } = this.metrics;
+    return { contentType: registry.contentType, text: await registry.metrics() };
+  }
+
+  /** Hands over what has been counted since the last call, if anything. If `store` fails, it is kept for the next. */
+  async saveActivity(store: { add(activity: Activity, now: number): Promise<void> }): Promise<void> {
+    const counted = this.activity;
+    if (Object.values(counted).every((count) => count === 0)) return;
+    this.activity = noActivity();
+    await store.add(counted, Date.now()).catch(() => addActivity(this.activity, counted));
+  }
+
+  attempted({ key, accepted, state }: AcceptedCallback, attempt: Attempt, latenessMs: number): void {
+    const { error, statusCode, durationMs } = attempt;
+    const result = error ?? 'acknowledged';
+    this.metrics.attempts.inc({ result });
+    this.metrics.duration.observe(durationMs / 1000);
+    this.metrics.lateness.observe(Math.max(0, latenessMs) / 1000);
+    this.activity.attempts++;
+    if (error) this.activity.failedAttempts++;
+
+    const { tenant, id, reference } = accepted.request;
+    const line = {
+      tenant,
+      id,
+      reference,
+      webhookId: webhookIdOf(key),
+      host: state.host,
+      round: attempt.round,
+      attempt: attempt.number,
+      result,
+      statusCode,
+      detail: statusCode === undefined ? attempt.detail : undefined,
+      durationMs,
+      latenessMs,
+      status: state.status,
+      nextAttemptAt: error && state.dueAt !== undefined ? new Date(state.dueAt).toISOString() : undefined,
+      traceId: accepted.traceparent?.slice(3, 35),
+    };
+    this.logger.info(line, 'attempt');
+  }
+
+  interrupted({ accepted: { request }, state }: AcceptedCallback, detail: string): void {
+    this.metrics.interruptions.inc();
+    this.logger.warn({ tenant: request.tenant, id: request.id, host: state.host, detail }, 'attempt put off');
+  }
+
+  ended({ status, reason, tenant, id, reference, host, round, attempts }: Outcome): void {
+    // `rejected` counts those.
+    if (status === 'rejected') return;
+    this.metrics.outcomes.inc({ status, reason: reason ?? '' });
+    if (status === 'delivered') this.activity.delivered++;
+    if (status !== 'failed' && status !== 'expired') return;
+    this.activity.failed++;
+    this.logger.warn({ tenant, id, reference, host, status, reason, round, attempts }, 'callback not delivered');
+  }
+
+  rejected({ reason, message, tenant, id }: Rejection, { topic, partition, offset }: Place): void {
+    this.metrics.outcomes.inc({ status: 'rejected', reason });
+    this.activity.rejected++;
+    const place = { topic: `${this.settings.topicPrefix}.${topic}`, partition, offset };
+    this.logger.warn({ tenant, id, reason, detail: message, ...place }, 'record rejected');
+  }
+
+  reconciled(count: number): void {
+    if (count === 0) return;
+    this.metrics.reconciled.inc(count);
+    this.logger.warn({ count }, 'replaced missing tickets');
+  }
+
+  failed(error: unknown): void {
+    this.metrics.errors.inc();
+    this.logger.error({ err: error }, 'unexpected error');
+  }
+}
