@@ -1,0 +1,29 @@
+import { randomInt } from 'node:crypto';
+import { createServer } from 'node:net';
+
+export const LOOPBACK = '127.0.0.1';
+
+// Below the range that the system gives to outgoing connections, one of which could take a restarting server's port.
+const LOWEST = 10_000;
+const HIGHEST = 32_000;
+
+const given = new Set<number>();
+
+/** A loopback port that nothing listens on: `preferred`, if that is free. */
+export async function freePort(preferred?: number): Promise<number> {
+  for (let port = preferred ?? randomInt(LOWEST, HIGHEST); ; port = randomInt(LOWEST, HIGHEST)) {
+    if (given.has(port)) continue;
+    given.add(port);
+    if (await isFree(port)) return port;
+  }
+}
+
+export function isFree(port: number): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const probe = createServer();
+    probe.once('error', (error: NodeJS.ErrnoException) =>
+      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
+    );
+    probe.listen(port, LOOPBACK, () => probe.close(() => resolve(true)));
+  });
+}
