@@ -1,0 +1,30 @@
+export type ApiClient = ReturnType<typeof apiClient>;
+
+/** Calls the HTTP API with `key`. No status throws. A string or Buffer is sent as it is, any other body as JSON. */
+export function apiClient(origin: string, key?: string) {
+  async function request(method: string, path: string, body?: unknown, headers?: Record<string, string>) {
+    const response = await fetch(origin + path, {
+      method,
+      headers: {
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    const isJson = text && response.headers.get('content-type')?.includes('json');
+    return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
+  }
+
+  return {
+    request,
+    get: (path: string) => request('GET', path),
+    post: (path: string, body?: unknown) => request('POST', path, body),
+    put: (path: string, body?: unknown) => request('PUT', path, body),
+    patch: (path: string, body?: unknown) => request('PATCH', path, body),
+    delete: (path: string) => request('DELETE', path),
+    /** The same client with another key, or with none. */
+    withKey: (other?: string): ApiClient => apiClient(origin, other),
+  };
+}
