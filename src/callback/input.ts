@@ -38,3 +38,12 @@ export type Input =
   | { kind: 'request'; request: Request }
   | { kind: 'command'; command: Command }
   | { kind: 'rejection'; rejection: Rejection };
+
+/** Refuses a request or a command that could be read. */
+export function rejectionOf(
+  { id, tenant, reference, type }: Pick<Rejection, 'id' | 'tenant' | 'reference' | 'type'>,
+  reason: RejectionReason,
+  message: string,
+): Rejection {
+  return { reason, message, id, tenant, reference, type };
+}

@@ -1,0 +1,44 @@
+import type { ErrorCode } from './attempt.js';
+import type { Ack } from './policy.js';
+import { excerpt } from './quote.js';
+import { type Found, jsonValue, xmlValue } from './reply-values.js';
+
+/** Why a reply does not count as "received", in words for support. Nothing if it does. */
+export function judge(ack: Ack, status: number, text: string): { error: ErrorCode; detail: string } | undefined {
+  if (!(ack.status ? ack.status.includes(status) : status >= 200 && status < 300)) {
+    const redirect = status >= 300 && status < 400 ? ', a redirect, which is never followed' : '';
+    const needed = ack.status?.join(' or ') ?? 'a 2xx status';
+    return { error: 'bad_status', detail: `${status}${redirect}; this policy needs ${needed}` };
+  }
+  if (ack.equals === undefined) return undefined;
+
+  // trim() takes a byte-order mark for white space.
+  const body = text.trim();
+  const found = ack.json ? jsonValue(body, ack.json) : ack.xml ? xmlValue(body, ack.xml) : { text: body };
+  if ('text' in found && isWord(found.text, ack.equals, ack.ignoreCase)) return undefined;
+  return { error: 'not_acknowledged', detail: `${status}, but ${mismatch(ack, ack.equals, body, found)}` };
+}
+
+function isWord(text: string, word: string, ignoreCase = false): boolean {
+  const [given, needed] = [bare(text), bare(word)];
+  return given === needed || (ignoreCase && given.toLowerCase() === needed.toLowerCase());
+}
+
+function bare(text: string): string {
+  const trimmed = text.trim();
+  return trimmed.length > 1 && trimmed.startsWith('"') && trimmed.endsWith('"') ? trimmed.slice(1, -1).trim() : trimmed;
+}
+
+const shown = (text: string): string => (text.trim() === '' ? 'empty' : `\`${excerpt(text.trim())}\``);
+
+function mismatch({ json, xml }: Ack, word: string, body: string, found: Found): string {
+  const place = json ? shown(json) : xml ? shown(`<${xml}>`) : 'the body';
+  if ('text' in found) return `${place} was ${shown(found.text)}; this policy needs ${shown(word)}`;
+  const format = json ? 'JSON' : 'XML';
+  const what = {
+    malformed: body === '' ? 'the body was empty' : `the body was not ${format} that can be read: ${shown(body)}`,
+    absent: `the ${format} had no ${place}`,
+    not_text: `${place} held more than one value`,
+  }[found.lack];
+  return `${what}; this policy needs ${shown(word)} at ${place}`;
+}

@@ -1,0 +1,44 @@
+import { type Rejection, rejectionOf } from './input.js';
+import type { Policies, Policy } from './policy.js';
+import { DEFAULT_POLICY } from './presets.js';
+import { quote } from './quote.js';
+import type { Request } from './request.js';
+import { nearest } from './spelling.js';
+
+/** The policy that a callback keeps for life. `fallbackName` is its endpoint's, else its tenant's. */
+export function choosePolicy(policies: Policies, request: Request, fallbackName?: string): Policy | Rejection {
+  const name = request.policy ?? fallbackName ?? DEFAULT_POLICY;
+  const named = policies.get(name);
+  if (!named) return rejectionOf(request, 'unknown_policy', unknownPolicy(name, [...policies.keys()], request));
+
+  const policy = overridden(named, request);
+  if (policy.ladder.length === 0 && policy.maxAttempts > 1) {
+    const message = `maxAttempts ${policy.maxAttempts} needs a step to wait; write a ladder such as ["5s"]`;
+    return rejectionOf(request, 'invalid', message);
+  }
+  if (policy.method === 'POST' && request.unknownFields && !request.body && request.form === undefined) {
+    const unknown = request.unknownFields.map(quote).join(', ');
+    const message = `this POST has no body, and a field that is not known: ${unknown}; write the content as body, or "body": "" for none`;
+    return rejectionOf(request, 'invalid', message);
+  }
+  return policy;
+}
+
+function overridden(policy: Policy, request: Request): Policy {
+  const { ladder, maxAttempts, ack, timeout, method = policy.method } = request;
+  if (!ladder && !maxAttempts && !ack && !timeout && method === policy.method) return policy;
+  return {
+    ...policy,
+    ladder: ladder ?? policy.ladder,
+    maxAttempts: maxAttempts ?? (ladder ? ladder.length + 1 : policy.maxAttempts),
+    ack: ack ?? policy.ack,
+    timeout: timeout ?? policy.timeout,
+    method,
+  };
+}
+
+function unknownPolicy(name: string, names: string[], request: Request): string {
+  const whose = request.policy === undefined ? "the tenant's or endpoint's policy" : 'policy';
+  const advice = nearest(name, names) ?? `one of ${names.slice(0, 30).join(', ')}`;
+  return `${whose} ${quote(name)} does not exist; write ${advice}, or define it in callbackd.yaml`;
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { RejectionReason } from '../input.js';
+import { excerpt, quote } from '../quote.js';
+
+interface Particulars {
+  reason?: RejectionReason;
+  /** The key, within a map, that is at fault. */
+  key?: string;
+  /** Stands for the value in the message, where that may hold a credential. */
+  shown?: string;
+}
+
+/** What is wrong with a value, and what to write. `advice` reads on from the field's name and its value. */
+export class Fault {
+  constructor(
+    readonly advice: string,
+    readonly particulars: Particulars = {},
+  ) {}
+}
+
+/** A field that is written as `wire` and means what `read` makes of it. */
+export function field<Wire extends z.ZodType, Meaning>(wire: Wire, read: (value: z.output<Wire>) => Meaning | Fault) {
+  return wire.transform((input, context): Meaning => {
+    const meaning = read(input);
+    if (!(meaning instanceof Fault)) return meaning;
+    const { advice, particulars } = meaning;
+    const path = particulars.key === undefined ? [] : [particulars.key];
+    context.issues.push({ code: 'custom', message: advice, input, path, params: particulars });
+    return z.NEVER;
+  });
+}
+
+/** Names the field, its value and what to write. The issue must come from a parse with `reportInput`. */
+export function sentenceOf(issue: z.core.$ZodIssue): string {
+  const steps = issue.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${excerpt(String(step))}`));
+  const shown = particularsOf(issue).shown ?? (issue.input === undefined ? '' : quote(issue.input));
+  return [steps.join('').slice(1), shown, issue.message].filter(Boolean).join(' ');
+}
+
+export function particularsOf(issue: z.core.$ZodIssue): Particulars {
+  return (issue.code === 'custom' && issue.params) || {};
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { MAX_HEADER_BYTES, MAX_RECORD_BYTES, MAX_TEXT_LENGTH, MAX_URL_BYTES } from '../limits.js';
+import { MASK } from '../mask.js';
+import { quote } from '../quote.js';
+import { Fault, field } from './fault.js';
+import { HALF_CHARACTER, HALF_CHARACTER_ADVICE, type Pairs, stringMap, text } from './text.js';
+
+// The fields that become the HTTP request. What could never be sent is refused here, not at each attempt.
+
+export const url = field(z.string('is not text; write a URL such as https://shop.example/notify'), (written) => {
+  const address = written.trim();
+  const fault = (advice: string, reason?: 'too_large'): Fault =>
+    new Fault(advice, { reason, shown: shownUrl(address) });
+  if (Buffer.byteLength(address) > MAX_URL_BYTES) {
+    return fault('is over the limit of 8 KiB; put the content in the body', 'too_large');
+  }
+  if (!/^https?:\/\//i.test(address)) return fault('is not an http or https URL; start it with https://');
+  if (/[\p{Cc}\p{Cs}]/u.test(address)) return fault('holds a line break or another control character; leave that out');
+  // A URL parser forgives a third slash or a backslash, and so may find another host than a reader does.
+  if (!/^https?:\/\/[^/\\?#]+(?:[/?#]|$)/i.test(address) || (URL.parse(address)?.port ?? '0') === '0') {
+    return fault('has no valid host and port; write https://host:port/path, and percent-encode a password');
+  }
+  return address;
+});
+
+/** A URL that is wrong can't be parsed to find its password, so all that might be one is hidden, and its query too. */
+function shownUrl(address: string): string {
+  const at = address.lastIndexOf('@');
+  const scheme = /^[a-z]{1,12}:\/\//i.exec(address)?.[0] ?? '';
+  const query = address.indexOf('?');
+  if (query >= 0 && query < at) return quote(scheme + MASK);
+  const end = query < 0 ? undefined : query;
+  return quote(at < 0 ? address.slice(0, end) : scheme + MASK + address.slice(at, end));
+}
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~]*$/;
+const HEADER_VALUE_ADVICE =
+  'holds a line break or a character outside ASCII, which HTTP does not carry; percent-encode it';
+const CONNECTION_HEADER = /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
+
+export const headers = stringMap(MAX_HEADER_BYTES, (pairs) => {
+  const names = new Set<string>();
+  const trimmed: Pairs = pairs.map(([name, value]) => [name, value.trim()]);
+  for (const [key, value] of trimmed) {
+    const name = key.toLowerCase();
+    const fault = (advice: string): Fault => new Fault(advice, { key, shown: '' });
+    if (!HEADER_NAME.test(key)) {
+      // It may be a whole header, value and all.
+      const shown = quote(key.replace(/(?<=[:=])[^]+/, MASK));
+      return new Fault("is not a header's name; write letters, digits and dashes", { shown });
+    }
+    if (CONNECTION_HEADER.test(name)) return fault('belongs to the connection, which callbackd manages; leave it out');
+    if (!HEADER_VALUE.test(value)) return fault(HEADER_VALUE_ADVICE);
+    if (names.has(name)) return fault('is given twice, in different cases; keep one');
+    names.add(name);
+  }
+  return Object.fromEntries(trimmed);
+});
+
+export const contentType = field(text(MAX_TEXT_LENGTH), (written) =>
+  HEADER_VALUE.test(written.trim()) ? written.trim() : new Fault(HEADER_VALUE_ADVICE),
+);
+
+export const form = stringMap(MAX_RECORD_BYTES, (pairs) => new URLSearchParams(pairs).toString());
+
+export const body = field(z.unknown(), (written) => {
+  if (written instanceof Uint8Array) return Buffer.isBuffer(written) ? written : Buffer.from(written);
+  if (typeof written === 'string') {
+    return HALF_CHARACTER.test(written) ? new Fault(HALF_CHARACTER_ADVICE, { shown: '' }) : Buffer.from(written);
+  }
+  try {
+    return Buffer.from(jsonOf(written));
+  } catch {
+    return new Fault("can't be written as JSON; give its text as a string", { shown: '' });
+  }
+});
+
+const MAX_DEPTH = 100;
+
+/** A decoded record has no text to keep. This is JSON.stringify, but for a bigint, which keeps its digits, and bytes. */
+function jsonOf(value: unknown, depth = 0): string {
+  if (depth > MAX_DEPTH) throw new RangeError('too deep');
+  if (typeof value === 'bigint') return String(value);
+  if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`;
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return JSON.stringify(value) ?? 'null';
+  if (Array.isArray(value)) return `[${value.map((item) => jsonOf(item, depth + 1)).join()}]`;
+  const members = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${members.map(([name, item]) => `${JSON.stringify(name)}:${jsonOf(item, depth + 1)}`).join()}}`;
+}
+
+const BASE64_ADVICE = 'is not base64; encode the bytes, or give text as body';
+
+export const bodyBase64 = field(z.string(BASE64_ADVICE).meta({ contentEncoding: 'base64' }), (written) => {
+  // Buffer.from passes over what it can't read, which would send other bytes than the producer's.
+  const digits = written
+    .replaceAll(/[\r\n]/g, '')
+    .trim()
+    .replace(/={1,2}$/, '');
+  const valid = /^[\w+/-]*$/.test(digits) && digits.length % 4 !== 1;
+  return valid ? Buffer.from(digits, 'base64') : new Fault(BASE64_ADVICE, { shown: '' });
+});

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { formatDuration, parseDuration } from '../duration.js';
+import { isUnsetTime, parseTime, timeFault } from '../time.js';
+import { Fault, field } from './fault.js';
+
+function durationFault(written: unknown): string {
+  const count = typeof written === 'string' || typeof written === 'number' ? String(written).trim() : '';
+  return /^-?[\d.]{1,20}$/.test(count)
+    ? `has no unit; write "${count}ms" or "${count}s"`
+    : 'is not a duration; write one such as 500ms, 5s, 1h30m, 7d or PT5S (a month or a year in days)';
+}
+
+export function duration(minMs: number, maxMs: number) {
+  return field(z.string({ error: ({ input }) => durationFault(input) }), (written) => {
+    const ms = parseDuration(written);
+    if (ms === undefined) return new Fault(durationFault(written));
+    if (ms > maxMs) return new Fault(`is over the limit of ${limitOf(maxMs)}; write that or less`);
+    return ms < minMs ? new Fault(`is under the limit of ${limitOf(minMs)}; write that or more`) : ms;
+  });
+}
+
+const limitOf = (ms: number): string => (ms === 60_000 ? '60s' : formatDuration(ms));
+
+export const time = field(z.union([z.string(), z.number()], timeFault('')), (written) =>
+  isUnsetTime(written) ? undefined : (parseTime(written) ?? new Fault(timeFault(written))),
+);

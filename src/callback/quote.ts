@@ -1,0 +1,19 @@
+const SHOWN_LENGTH = 80;
+
+/** The start of a text from outside, fit to be stored and to stand on one line of a message. */
+export function excerpt(text: string): string {
+  const start = text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+  return start.replaceAll(/[\p{Cc}\p{Cs}\p{Cf}\u2028\u2029]/gu, escape);
+}
+
+function escape(character: string): string {
+  const escaped = JSON.stringify(character).slice(1, -1);
+  return escaped === character ? `\\u${character.codePointAt(0)?.toString(16).padStart(4, '0')}` : escaped;
+}
+
+/** A value as a message shows it. What is inside an array or an object is left out: it may be deep, or secret. */
+export function quote(value: unknown): string {
+  if (typeof value === 'string') return `"${excerpt(value)}"`;
+  if (Array.isArray(value)) return '[…]';
+  return typeof value === 'object' && value !== null ? '{…}' : String(value);
+}

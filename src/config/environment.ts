@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { parse } from 'dotenv';
+import { SettingsError } from './settings-error.js';
+import { readTextFile } from './text-file.js';
+
+export const PREFIX = 'CALLBACKD_';
+export const FILE_SUFFIX = '_FILE';
+
+export type Environment = Record<string, string | undefined>;
+
+/** The process's variables laid over those of `.env`. */
+export function environment(real: Environment = process.env, path = '.env'): Environment {
+  if (!existsSync(path)) return { ...real };
+  const text = readTextFile(path);
+  const written = parse(text);
+  const faults = text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const fault = misreading(line, written);
+    return fault ? [`${path}:${index + 1}: ${fault}`] : [];
+  });
+  if (faults.length > 0) throw new SettingsError(faults);
+  return { ...Object.fromEntries(Object.entries(written).filter(([name]) => !real[twinOf(name)])), ...real };
+}
+
+function twinOf(name: string): string {
+  return name.endsWith(FILE_SUFFIX) ? name.slice(0, -FILE_SUFFIX.length) : name + FILE_SUFFIX;
+}
+
+/** The parser passes over a line that it can't read, and cuts a password at a `#`, without a word. */
+function misreading(line: string, written: Environment): string | undefined {
+  const [, name, rest = ''] = /^\s*(?:\w+\s+|\$env:)?(CALLBACKD_[\w.-]+)(.*)/.exec(line) ?? [];
+  if (name === undefined) return undefined;
+  if (!(name in written)) return `this line sets nothing; write ${name}=value`;
+  if (/^\s*=\s*[^\s'"`#][^\s#]*#/.test(rest))
+    return `${name} has a # that would start a comment; put the value in quotes`;
+  if (/^\s*=\s*[“”‘’]/.test(rest)) return `${name} is in curly quotes; write straight ones`;
+  if (/^['"]/.test(written[name] ?? '') && /^\s*=\s*(?:"[^"]*|'[^']*)$/.test(rest)) {
+    return `${name} has a quote that is never closed; close it`;
+  }
+  return undefined;
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import { sentenceOf } from '../callback/fields/fault.js';
+import { closedObject } from '../callback/fields/object.js';
+import * as field from '../callback/fields/policy.js';
+import { text } from '../callback/fields/text.js';
+import { MAX_NAME_LENGTH } from '../callback/limits.js';
+import type { Policies, Policy } from '../callback/policy.js';
+import { definePolicy, PRESETS } from '../callback/presets.js';
+import { quote } from '../callback/quote.js';
+import { fold } from '../callback/spelling.js';
+import { SettingsError } from './settings-error.js';
+import { readTextFile } from './text-file.js';
+
+const DEFAULT_PATH = 'callbackd.yaml';
+const JITTER = 'is not a share; write a number from 0 to 1, such as 0.1';
+
+const policySchema = closedObject(
+  {
+    extends: text(MAX_NAME_LENGTH).optional().describe('A preset, or a policy further up, to start from'),
+    ladder: field.ladder.optional().describe('The waits between attempts'),
+    maxAttempts: field.maxAttempts.optional().describe("The ladder's length + 1; beyond that the last step repeats"),
+    jitter: z
+      .number(JITTER)
+      .min(0, JITTER)
+      .max(1, JITTER)
+      .optional()
+      .describe('The most that is added to a step, as a share of it'),
+    ack: field.ack.optional().describe('What counts as received'),
+    method: field.method.optional().describe('POST if left out'),
+    connectTimeout: field.timeout.optional().describe('5s if left out'),
+    timeout: field.timeout.optional().describe('For the whole exchange; 15s if left out'),
+    giveUpOn: field.statuses.optional().describe('Statuses that end a callback as `gone`; [410] if left out'),
+  },
+  '{ladder: [5s, 30s]}',
+);
+
+export const configSchema = closedObject(
+  { policies: z.record(z.string(), policySchema, 'is not a map; write each policy under its name').optional() },
+  'policies: {mine: {ladder: [5s, 30s]}}',
+).describe('The named policies of callbackd.yaml');
+
+/** The presets and the file's policies. With no path, `callbackd.yaml` if it exists. Throws a `SettingsError`. */
+export function loadPolicies(path?: string): Policies {
+  if (path === undefined && !existsSync(DEFAULT_PATH)) return PRESETS;
+  const file = path ?? DEFAULT_PATH;
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readTextFile(file), { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset: number, fault: string): string => `${file}:${lineCounter.linePos(offset).line}: ${fault}`;
+  const [malformed] = document.errors;
+  if (malformed) throw new SettingsError([at(malformed.pos[0], `this is not YAML: ${malformed.message}`)]);
+
+  let written: unknown;
+  try {
+    written = document.toJS() ?? {};
+  } catch (error) {
+    throw new SettingsError([`${file}: this is not YAML: ${(error as Error).message}`]);
+  }
+  const { data, error } = configSchema.safeParse(written, { reportInput: true });
+  if (error)
+    throw new SettingsError(error.issues.map((issue) => at(offsetOf(document, issue.path), sentenceOf(issue))));
+
+  const policies = new Map(PRESETS);
+  const inOrder = Object.entries(data.policies ?? {})
+    .map(([name, given]) => ({ name, given, offset: offsetOf(document, ['policies', name]) }))
+    .sort((a, b) => a.offset - b.offset);
+  for (const { name, given, offset } of inOrder) {
+    const policy = resolve(name, given, policies);
+    if (typeof policy === 'string') throw new SettingsError([at(offset, `policies.${name} ${policy}`)]);
+    policies.set(name, policy);
+  }
+  return policies;
+}
+
+/** The policy, or what is wrong with it. One that bears a preset's name starts from that preset. */
+function resolve(name: string, written: z.output<typeof policySchema>, known: Policies): Policy | string {
+  const { extends: baseName, ...given } = written;
+  const base = known.get(baseName ?? name);
+  if (baseName !== undefined && !base) {
+    return `extends ${quote(baseName)}, which is neither a preset nor further up; write one of ${[...known.keys()].join(', ')}`;
+  }
+  const ladder = given.ladder ?? base?.ladder;
+  if (!ladder) return 'has no ladder; write one such as ladder: [5s, 30s, 2m], or extends: default';
+  const maxAttempts = given.maxAttempts ?? (base && !given.ladder ? base.maxAttempts : ladder.length + 1);
+  if (ladder.length === 0 && maxAttempts > 1) return `has ${maxAttempts} attempts and no step to wait; write a ladder`;
+  return definePolicy(name, { ...base, ...given, ladder, maxAttempts });
+}
+
+/** Where the value at `path` is written, or else the nearest thing around it. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const isStep = ({ key }: { key: unknown }): boolean =>
+      isScalar(key) && fold(String(key.value)) === fold(String(step));
+    const pair = isMap(node) ? node.items.find(isStep) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { DAY, parseDuration, SECOND } from '../callback/duration.js';
+
+// The kinds of value that a variable may hold. Each message says what to write.
+
+export const flag = z.stringbool({ error: 'write true or false' });
+
+export function oneOf<const Word extends string>(...words: [Word, ...Word[]]) {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(words, { error: `write one of ${words.join(', ')}` }));
+}
+
+export function listOf<Item>(item: z.ZodType<Item, string>) {
+  return z
+    .string()
+    .transform((text) => text.split(/\s*[,\n]\s*/).filter(Boolean))
+    .pipe(z.array(item));
+}
+
+const PORT = 'write a number from 0 to 65535';
+export const port = z.string().regex(/^\d+$/, PORT).transform(Number).pipe(z.number().max(65535, PORT));
+
+export const host = z
+  .string()
+  .overwrite((text) => text.replace(/^\[(.*)\]$/, '$1'))
+  .pipe(z.union([z.ipv6(), z.string().regex(/^[\w.-]+$/)], 'write an address with no port, such as 0.0.0.0'));
+
+export const broker = z
+  .string()
+  // Kafka's own tools take a listener's name before the address.
+  .overwrite((text) => text.replace(/^(?:SASL_)?(?:PLAINTEXT|SSL):\/\//i, ''))
+  .refine(
+    (text) => /^(?:[\w.-]+|\[[\da-f:.]+\]):[1-9]\d*$/i.test(text) && Number(text.split(':').at(-1)) <= 65535,
+    'write host:port, with commas between several, such as kafka-1:9092,kafka-2:9092',
+  );
+
+export const network = z.union(
+  [
+    z.cidrv4(),
+    z.cidrv6(),
+    z.ipv4().transform((address) => `${address}/32`),
+    z.ipv6().transform((address) => `${address}/128`),
+  ],
+  'write CIDRs, with commas between several, such as 10.0.0.0/8,fd00::/8',
+);
+
+export function httpUrl(example: string) {
+  return z.url({
+    protocol: /^https?$/,
+    error: `write an http or https URL, such as ${example}, and percent-encode a password in it`,
+  });
+}
+
+export const pem = z
+  .string()
+  .overwrite((text) => text.replaceAll('\\n', '\n'))
+  .regex(/-----BEGIN .+-----[^]+-----END .+-----/, 'write the PEM text itself, or give its path in the _FILE twin');
+
+export const apiKey = z
+  .string()
+  .regex(/^[!-~]+$/, 'write keys of printable ASCII with no spaces, and commas between several');
+
+export const encryptionKey = z
+  .string()
+  .regex(/^[\w+/-]{43}=?$/, 'write 32 bytes in base64, as from: openssl rand -base64 32')
+  .transform((text): Buffer => Buffer.from(text, 'base64'));
+
+const SPAN = 'write a duration with its unit, from 1s to 36500d, such as 30d';
+export const span = z
+  .string()
+  .transform(parseDuration)
+  .pipe(
+    z
+      .number(SPAN)
+      .min(SECOND, SPAN)
+      .max(36_500 * DAY, SPAN),
+  );

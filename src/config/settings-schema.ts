@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import * as value from './setting-values.js';
+
+/**
+ * Every setting, under its variable's name in camelCase. `docs/settings.md` is generated from this.
+ * A `secret` has a `_FILE` twin and is never echoed. `unset` says what happens without a setting that has no default.
+ */
+export const settingsSchema = z.object({
+  kafkaBrokers: value
+    .listOf(value.broker)
+    .refine((brokers) => brokers.length > 0, 'write at least one host:port')
+    .prefault('localhost:9092')
+    .meta({ description: 'Brokers to start from, as `host:port`, comma-separated' }),
+  kafkaTls: value.flag
+    .prefault('false')
+    .meta({ description: 'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given' }),
+  kafkaTlsCa: value.pem
+    .optional()
+    .meta({ description: "The CA of the brokers' certificates, in PEM", unset: "Node's own CAs", secret: true }),
+  kafkaTlsCert: value.pem.optional().meta({ description: 'A client certificate, in PEM', secret: true }),
+  kafkaTlsKey: value.pem.optional().meta({ description: "That certificate's private key, in PEM", secret: true }),
+  kafkaSaslMechanism: value
+    .oneOf('plain', 'scram-sha-256', 'scram-sha-512')
+    .optional()
+    .meta({ description: '`plain`, `scram-sha-256` or `scram-sha-512`' }),
+  kafkaSaslUsername: z.string().optional().meta({ description: 'The SASL user', secret: true }),
+  kafkaSaslPassword: z.string().optional().meta({ description: "That user's password", secret: true }),
+  topicPrefix: z
+    .string()
+    .regex(/^[\w.-]{0,199}[\w-]$/, 'write up to 200 letters, digits, dots, dashes and underscores, with no dot last')
+    .prefault('callback')
+    .meta({ description: 'Starts the name of every topic and consumer group' }),
+  createTopics: value.flag.prefault('true').meta({ description: 'Create missing topics at start, with 6 partitions' }),
+
+  schemaRegistryUrl: value.httpUrl('http://registry:8081').optional().meta({
+    description: 'A Confluent-compatible registry, for Avro. A user and password in it become Basic authentication',
+    unset: 'JSON only',
+    secret: true,
+  }),
+  registerSchemas: value.flag.prefault('true').meta({ description: "Register callbackd's schemas in the registry" }),
+  outcomeFormat: value
+    .oneOf('json', 'avro')
+    .prefault('json')
+    .meta({ description: '`json`, or `avro`, which needs the registry' }),
+
+  mongodbUrl: z
+    .string()
+    .regex(/^mongodb(?:\+srv)?:\/\/\S+$/, 'write a connection string, such as mongodb://mongo:27017/callbackd')
+    .prefault('mongodb://localhost:27017/callbackd')
+    .meta({ description: "MongoDB's connection string, with the database's name", secret: true }),
+  retention: value.span.prefault('30d').meta({
+    description:
+      'How long a callback is kept after it ends; an open one is always kept. Keep it above the retention of `callback.requested`, or an offset reset sends again',
+  }),
+  encryptionKey: value.listOf(value.encryptionKey).prefault('').meta({
+    description: "Encrypts tenants' secrets: 32 bytes in base64. Older keys follow after commas",
+    unset: 'storing a secret is refused',
+    secret: true,
+  }),
+
+  host: value.host.prefault('127.0.0.1').meta({ description: 'The address that the API and the console listen on' }),
+  port: value.port.prefault('8080').meta({ description: 'Their port; 0 takes a free one' }),
+  url: value
+    .httpUrl('http://callbackd:8080')
+    .optional()
+    .meta({ description: 'Where the command line finds the API', unset: 'from `HOST` and `PORT`' }),
+  apiKey: value.listOf(value.apiKey).prefault('').meta({
+    description: 'Keys that may do everything, comma-separated. With no key of any kind, `/v1` refuses everyone',
+    secret: true,
+  }),
+  apiKeyOperate: value.listOf(value.apiKey).prefault('').meta({
+    description: "Keys that may do all but change tenants' settings or erase. They may pause",
+    secret: true,
+  }),
+  apiKeyRead: value.listOf(value.apiKey).prefault('').meta({ description: 'Keys that may only read', secret: true }),
+
+  allowNetworks: value.listOf(value.network).prefault('').meta({
+    description: 'Networks that may be called besides public addresses, as CIDRs, comma-separated',
+    unset: 'only public addresses',
+  }),
+  proxyUrl: value
+    .httpUrl('http://proxy:3128')
+    .optional()
+    .meta({ description: 'An HTTP proxy for every callback', secret: true }),
+
+  config: z
+    .string()
+    .optional()
+    .meta({ description: 'The file of named policies', unset: '`callbackd.yaml`, if it exists' }),
+  logLevel: value
+    .oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent')
+    .prefault('info')
+    .meta({ description: '`trace`, `debug`, `info`, `warn`, `error`, `fatal` or `silent`' }),
+});

@@ -1,0 +1,103 @@
+import type { z } from 'zod';
+import { maskUrl } from '../callback/mask.js';
+import { nearest } from '../callback/spelling.js';
+import { type Environment, environment, FILE_SUFFIX, PREFIX } from './environment.js';
+import { SettingsError } from './settings-error.js';
+import { settingsSchema } from './settings-schema.js';
+import { readTextFile } from './text-file.js';
+
+export { environment, SettingsError };
+
+type Parsed = z.output<typeof settingsSchema>;
+type Key = keyof Parsed;
+type Written = Partial<Record<Key, string>>;
+
+export interface Settings extends Parsed {
+  url: string;
+  /** A sentence for each `CALLBACKD_` variable that is not a setting. */
+  warnings: string[];
+}
+
+const KEYS = Object.keys(settingsSchema.shape) as Key[];
+const isSecret = (key: Key): boolean => settingsSchema.shape[key].meta()?.secret === true;
+const VARIABLES = KEYS.flatMap((key) => [variableOf(key), ...(isSecret(key) ? [variableOf(key) + FILE_SUFFIX] : [])]);
+
+/** What Kubernetes sets in every pod that runs beside a Service named `callbackd` or `callbackd-…`. */
+const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)|_PORT=(?:tcp|udp):\/\//;
+
+const NEEDS: [given: Key, needed: Key][] = [
+  ['kafkaTlsCert', 'kafkaTlsKey'],
+  ['kafkaTlsKey', 'kafkaTlsCert'],
+  ['kafkaSaslMechanism', 'kafkaSaslUsername'],
+  ['kafkaSaslMechanism', 'kafkaSaslPassword'],
+  ['kafkaSaslUsername', 'kafkaSaslMechanism'],
+];
+
+export function variableOf(key: string): string {
+  return PREFIX + key.replaceAll(/[A-Z]/g, '_$&').toUpperCase();
+}
+
+/** Throws a `SettingsError` that lists every fault. Only the default argument reads `.env`. */
+export function loadSettings(env: Environment = environment()): Settings {
+  const variables = ourVariables(env);
+  const written: Written = Object.fromEntries(KEYS.map((key) => [key, writtenFor(key, variables)]));
+  if (written.kafkaTlsCa ?? written.kafkaTlsCert) written.kafkaTls ??= 'true';
+
+  const { data, error } = settingsSchema.safeParse(written);
+  const unknown = [...variables.keys()].filter((name) => !VARIABLES.includes(name));
+  const faults = [
+    ...new Set(error?.issues.map(({ path, message }) => wrong(path[0] as Key, written, message))),
+    ...missing(written),
+    ...unknown.flatMap((name) => (meantBy(name) ? [`${name} is not a setting; write ${meantBy(name)}`] : [])),
+  ];
+  if (!data || faults.length > 0) throw new SettingsError(faults);
+
+  const warnings = unknown.map((name) => `${name} is not a setting, and is ignored`);
+  return { ...data, url: data.url?.replace(/\/+$/, '') ?? ownUrl(data), warnings };
+}
+
+/** An empty variable is an unset one, as Compose and Helm write it. */
+function ourVariables(env: Environment): Map<string, string> {
+  const ours = Object.entries(env).map(([name, text = '']) => [name, text.trim()] as const);
+  return new Map(
+    ours.filter(
+      ([name, text]) => name.toUpperCase().startsWith(PREFIX) && text && !SERVICE_LINK.test(`${name}=${text}`),
+    ),
+  );
+}
+
+function writtenFor(key: Key, variables: Map<string, string>): string | undefined {
+  const name = variableOf(key);
+  const twin = name + FILE_SUFFIX;
+  const path = isSecret(key) ? variables.get(twin) : undefined;
+  if (path === undefined) return variables.get(name);
+  if (variables.has(name)) throw new SettingsError([`${name} and ${twin} are both set; keep one`]);
+  // The path is not echoed: it may be the secret itself, put in the wrong twin.
+  const text = readTextFile(path, `The file in ${twin}`).trim();
+  if (text === '') throw new SettingsError([`The file in ${twin} is empty; put the value in it, or unset ${twin}`]);
+  return text;
+}
+
+function wrong(key: Key, written: Written, advice: string): string {
+  const shown = isSecret(key) ? '' : ` ${JSON.stringify(maskUrl(written[key] ?? ''))}`;
+  return `${variableOf(key)}${shown} is not valid; ${advice}`;
+}
+
+function missing(written: Written): string[] {
+  const needs = [...NEEDS];
+  if (written.outcomeFormat?.toLowerCase() === 'avro') needs.push(['outcomeFormat', 'schemaRegistryUrl']);
+  return needs
+    .filter(([given, needed]) => written[given] !== undefined && written[needed] === undefined)
+    .map(([given, needed]) => `${variableOf(given)} needs ${variableOf(needed)}; set that too`);
+}
+
+function meantBy(name: string): string | undefined {
+  const withoutPrefix = (variable: string): string => variable.slice(PREFIX.length);
+  const meant = nearest(withoutPrefix(name), VARIABLES.map(withoutPrefix));
+  return meant && PREFIX + meant;
+}
+
+function ownUrl({ host, port }: Parsed): string {
+  const address = host === '0.0.0.0' ? '127.0.0.1' : host === '::' ? '::1' : host;
+  return `http://${address.includes(':') ? `[${address}]` : address}:${port}`;
+}
