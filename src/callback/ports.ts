@@ -94,10 +94,10 @@ export interface Addressee {
 
 export interface Rates {
   /**
-   * Takes up to `count` evenly spaced slots of a rate that all instances share, none more than a second ahead.
-   * Returns how many milliseconds from now each one is.
+   * Takes the next of the evenly spaced slots of a rate that all instances share. Returns how many milliseconds from
+   * now it is, or nothing if that would be more than a second.
    */
-  take(key: string, ratePerSecond: number, count: number): Promise<number[]>;
+  take(key: string, ratePerSecond: number): Promise<number | undefined>;
 }
 
 /** Tenants and endpoints, from memory. */

@@ -1,0 +1,79 @@
+import { type AcceptedCallback, isOpen, type State } from './callback.js';
+import type { Command } from './input.js';
+import { ended, type Moment, waiting } from './lifecycle.js';
+
+const REMEMBERED = 100;
+
+/** A command as it was read: `mark` is its `commandId`, else its cause, and `at` its record's timestamp. */
+export interface Issued extends Command {
+  mark: string;
+  at: number;
+}
+
+export function wasApplied({ commands, forgottenAt }: State, { mark, at }: Issued): boolean {
+  return (forgottenAt !== undefined && at <= forgottenAt) || (commands?.some(({ id }) => id === mark) ?? false);
+}
+
+function listed(state: State, { mark, at }: Issued): State {
+  const commands = [...(state.commands ?? []), { id: mark, at }];
+  const forgotten = commands.length > REMEMBERED ? commands.shift() : undefined;
+  const forgottenAt = forgotten ? Math.max(forgotten.at, state.forgottenAt ?? 0) : state.forgottenAt;
+  return { ...state, commands, forgottenAt };
+}
+
+/** A command that changes nothing leaves `cause` alone: the record behind it may still owe its follow-up. */
+export function noted(state: State, command: Issued): State {
+  return listed({ ...state, version: state.version + 1 }, command);
+}
+
+/** What a cancel leaves when it comes before its request. */
+export function stubState(cancel: Issued, moment: Moment): State {
+  const blank: State = { version: 0, status: 'pending', round: 1, attempts: 0, totalAttempts: 0, firstDueAt: 0 };
+  return listed({ ...ended(blank, 'cancelled', moment), stub: true }, cancel);
+}
+
+/** The first state of a callback that was cancelled before its request came, with the commands that did it. */
+export function cancelledBeforehand(draft: State, { commands, forgottenAt }: State, moment: Moment): State {
+  return { ...ended(draft, 'cancelled', moment), commands, forgottenAt };
+}
+
+/** Nothing if the command changes nothing. */
+export function commanded(callback: AcceptedCallback, command: Issued, moment: Moment): State | undefined {
+  const next = isOpen(callback.state) ? ofOpen(callback, command, moment) : ofEnded(callback, command, moment);
+  return next && listed(next, command);
+}
+
+function ofOpen(callback: AcceptedCallback, command: Issued, moment: Moment): State {
+  const { state } = callback;
+  if (command.action === 'cancel') return ended(state, 'cancelled', moment);
+  return moved(callback, command, moment, state.parked === 'lane');
+}
+
+function ofEnded(callback: AcceptedCallback, command: Issued, moment: Moment): State | undefined {
+  const { state, accepted } = callback;
+  if (command.action !== 'retry' || state.endpoints) return undefined;
+  const round: State = {
+    ...state,
+    round: state.round + 1,
+    attempts: 0,
+    reason: undefined,
+    firstAttemptAt: undefined,
+    finishedAt: undefined,
+    last: undefined,
+  };
+  return moved({ ...callback, state: round }, command, moment, accepted.lane !== undefined);
+}
+
+function moved(callback: AcceptedCallback, command: Issued, moment: Moment, inLine: boolean): State {
+  const { state } = callback;
+  const dueAt = command.action === 'retry' ? moment.now : (command.deliverAt ?? command.at) + (command.delay ?? 0);
+  const firstDueAt = state.attempts === 0 ? dueAt : state.firstDueAt;
+  return {
+    ...waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, moment),
+    parked: inLine ? 'lane' : undefined,
+    url: command.url ?? state.url,
+    host: command.url === undefined ? state.host : new URL(command.url).host,
+    heldSince: undefined,
+    firstTriedAt: undefined,
+  };
+}

@@ -1,0 +1,32 @@
+import type { AttemptResult } from './attempt.js';
+import type { Policy } from './policy.js';
+
+const LONGEST_RETRY_AFTER_MS = 24 * 3_600_000;
+const SHORTEST_HOLD_MS = 5000;
+const LONGEST_HOLD_MS = 300_000;
+const HOLD_JITTER = 0.2;
+
+/** The step that follows a round's attempt number `attempt`. Beyond the ladder the last step repeats. */
+function stepAfter({ ladder }: Policy, attempt: number): number {
+  return ladder[Math.min(attempt, ladder.length) - 1] ?? 0;
+}
+
+/** From the end of a failed attempt to the next. Jitter and `Retry-After` only ever lengthen the step. */
+export function waitAfter(policy: Policy, attempt: number, result: AttemptResult, random: number): number {
+  const step = stepAfter(policy, attempt) * (1 + policy.jitter * random);
+  const asked = result.kind === 'refused' && [429, 503].includes(result.reply.statusCode) ? result.retryAfterMs : 0;
+  return Math.max(step, Math.min(asked ?? 0, LONGEST_RETRY_AFTER_MS));
+}
+
+/** The sum of all the steps of a round. */
+export function ladderLength(policy: Policy): number {
+  let total = 0;
+  for (let attempt = 1; attempt < policy.maxAttempts; attempt++) total += stepAfter(policy, attempt);
+  return total;
+}
+
+/** Half the time held so far, so that the wait after an outage is in proportion to the outage. */
+export function holdFor(heldMs: number, random: number): number {
+  const longest = Math.min(Math.max(heldMs / 2, SHORTEST_HOLD_MS / (1 - HOLD_JITTER)), LONGEST_HOLD_MS);
+  return longest * (1 - HOLD_JITTER * random);
+}

@@ -1,0 +1,107 @@
+import type { Attempt, AttemptResult } from './attempt.js';
+import type { Accepted, AcceptedCallback, EndedStatus, FailureReason, State } from './callback.js';
+import { holdFor, ladderLength, waitAfter } from './ladder.js';
+
+// Each function gives the state that the next save stores.
+
+/** How long a claim outlasts its attempt's time-out: the time there is for the two saves, and for clocks to differ. */
+const CLAIM_MARGIN_MS = 10_000;
+
+/** The record behind a save, and the time. */
+export interface Moment {
+  cause: string;
+  now: number;
+}
+
+/** Version 0: what a callback is before its first save. */
+export function draftState({ request, requestedAt }: Accepted, now: number): State {
+  // A producer's clock that runs ahead must not delay a callback that asked for no delay.
+  const scheduled = request.deliverAt !== undefined || request.delay !== undefined;
+  const dueAt = scheduled ? (request.deliverAt ?? requestedAt) + (request.delay ?? 0) : Math.min(requestedAt, now);
+  return { version: 0, status: 'pending', dueAt, round: 1, attempts: 0, totalAttempts: 0, firstDueAt: dueAt };
+}
+
+/** Any save ends a claim and unparks, unless it says otherwise. */
+function successor(state: State, cause: string): State {
+  return { ...state, version: state.version + 1, cause, claimed: undefined, parked: undefined };
+}
+
+export function isExpired({ request }: Accepted, now: number): boolean {
+  return request.expiresAt !== undefined && now >= request.expiresAt;
+}
+
+export function isClaimRunning(state: State, now: number): boolean {
+  return state.claimed === true && (state.dueAt ?? 0) > now;
+}
+
+/** Whether an attempt that began now would end before another instance may take the claim over. */
+export function claimOutlastsAttempt({ accepted, state }: AcceptedCallback, now: number): boolean {
+  return isClaimRunning(state, now + accepted.policy.timeout);
+}
+
+/** It is looked at again at `until`, or when it expires if that is sooner. No attempt is spent. */
+export function waiting({ accepted, state }: AcceptedCallback, until: number, { cause, now }: Moment): State {
+  const next = successor(state, cause);
+  next.dueAt = Math.max(now, Math.min(Math.ceil(until), accepted.request.expiresAt ?? Infinity));
+  next.status = state.attempts > 0 ? 'retrying' : state.firstDueAt > now ? 'scheduled' : 'pending';
+  return next;
+}
+
+export function parked(callback: AcceptedCallback, by: 'lane' | 'pause', moment: Moment): State {
+  const next = waiting(callback, callback.state.dueAt ?? moment.now, moment);
+  // The time of a pause does not count towards `unreachable`.
+  return { ...next, parked: by, heldSince: undefined, firstTriedAt: undefined };
+}
+
+export function claimed({ accepted, state }: AcceptedCallback, host: string, { cause, now }: Moment): State {
+  const next = successor(state, cause);
+  next.claimed = true;
+  next.dueAt = now + accepted.policy.timeout + CLAIM_MARGIN_MS;
+  next.status = state.attempts > 0 ? 'retrying' : 'pending';
+  next.host = host;
+  return next;
+}
+
+export function ended(state: State, status: EndedStatus, { cause, now }: Moment, reason?: FailureReason): State {
+  const next = successor(state, cause);
+  next.status = status;
+  next.reason = reason;
+  next.finishedAt = now;
+  next.dueAt = next.heldSince = next.firstTriedAt = undefined;
+  return next;
+}
+
+/** Its destination is not answering. Only an open breaker is evidence enough to give up on it. */
+export function held(callback: AcceptedCallback, breakerOpen: boolean, moment: Moment, random: number): State {
+  const { now } = moment;
+  const { heldSince = now, firstTriedAt = now } = callback.state;
+  if (breakerOpen && now - firstTriedAt > ladderLength(callback.accepted.policy)) {
+    return ended(callback.state, 'failed', moment, 'unreachable');
+  }
+  return { ...waiting(callback, now + holdFor(now - heldSince, random), moment), heldSince, firstTriedAt };
+}
+
+export function attempted(
+  { key, stateId, accepted, state: before }: AcceptedCallback,
+  { startedAt, durationMs, statusCode, error }: Attempt,
+  result: AttemptResult,
+  moment: Moment,
+  random: number,
+): State {
+  const { policy } = accepted;
+  const state: State = {
+    ...before,
+    attempts: before.attempts + 1,
+    totalAttempts: before.totalAttempts + 1,
+    firstTriedAt: before.firstTriedAt ?? startedAt,
+    firstAttemptAt: before.firstAttemptAt ?? startedAt,
+    heldSince: undefined,
+    last: { durationMs, statusCode, error },
+  };
+  if (result.kind === 'acknowledged') return ended(state, 'delivered', moment);
+  if (error === 'blocked_address') return ended(state, 'failed', moment, 'blocked_address');
+  if (statusCode !== undefined && policy.giveUpOn.includes(statusCode)) return ended(state, 'failed', moment, 'gone');
+  if (state.attempts >= policy.maxAttempts) return ended(state, 'failed', moment, 'exhausted');
+  const until = moment.now + waitAfter(policy, state.attempts, result, random);
+  return waiting({ key, stateId, accepted, state }, until, moment);
+}

@@ -1,0 +1,200 @@
+import type { DestinationReport } from '../callback/destination-report.js';
+import type { Clock } from '../callback/ports.js';
+import type { Route } from '../callback/route.js';
+import { Breaker } from './breaker.js';
+import type { Capacity } from './capacity.js';
+import { AdaptiveLimit } from './limit.js';
+import { type Deferral, Pace } from './pace.js';
+import { type Admission, type Exchange, type Hold, type Issuer, Permit } from './permit.js';
+import { Pulse } from './pulse.js';
+import type { Queues } from './queues.js';
+import type { Share } from './share.js';
+import { Tally } from './tally.js';
+
+const HORIZON_MS = 300_000;
+
+export interface Surroundings {
+  clock: Clock;
+  capacity: Capacity;
+  queues: Queues;
+  overloaded: () => boolean;
+}
+
+interface Waiter {
+  weight: number;
+  mark: number;
+  /** It waits on the receiver, and not on this instance. */
+  onReceiver: boolean;
+  resolve: (admission: Admission) => void;
+}
+
+/** One receiver, as this instance sees it: who may go now, who waits a moment, and who is told to come back. */
+export class Destination implements Issuer {
+  readonly breaker = new Breaker();
+  readonly tally = new Tally();
+  usedAt = 0;
+  private readonly limit = new AdaptiveLimit();
+  private readonly pulse = new Pulse();
+  private readonly pace = new Pace(HORIZON_MS);
+  private readonly queue: Waiter[] = [];
+  private inFlight = 0;
+  /** The share that the last one to try did not fit; none if it was the destination's own limit. */
+  private blockedBy: Share | undefined;
+  /** It let a whole queue wait in vain, and has not replied since. */
+  private unanswering = false;
+
+  constructor(
+    private route: Route,
+    private readonly around: Surroundings,
+  ) {}
+
+  get idle(): boolean {
+    return this.inFlight === 0 && this.queue.length === 0;
+  }
+
+  enter(route: Route, weight: number): Admission | Promise<Admission> {
+    const { clock, queues } = this.around;
+    const now = (this.usedAt = clock.now());
+    this.route = route;
+    const answer = (this.queue.length === 0 ? this.tryEnter(weight) : undefined) ?? this.refuseAtOnce(now);
+    if (answer) return answer;
+
+    const onReceiver = route.limits.length > 0 || !this.pulse.isFlowing(now);
+    if (onReceiver) queues.waiting++;
+    return new Promise((resolve) => this.queue.push({ weight, mark: queues.joined(this), onReceiver, resolve }));
+  }
+
+  review(): boolean {
+    const { clock, queues } = this.around;
+    const now = clock.now();
+    while (this.admitOne());
+    const overdue = (): boolean => this.queue[0] !== undefined && queues.hasWaitedTooLong(this.queue[0].mark);
+
+    if (overdue() && this.pulse.isSilent(now)) this.unanswering = true;
+    if (this.breaker.open || this.unanswering) {
+      const nextProbe = this.breaker.open && this.inFlight === 0 && !this.blockedBy ? 1 : 0;
+      for (const waiter of this.queue.splice(nextProbe)) this.answer(waiter, this.hold());
+    } else if (!this.waitsOnInstance(now)) {
+      while (overdue()) this.answer(this.queue.shift(), this.defer(now) ?? this.hold());
+    }
+    return this.queue.length > 0;
+  }
+
+  sent(): void {
+    const now = this.around.clock.now();
+    this.around.queues.waiting++;
+    this.pulse.sent(now);
+    this.breaker.sent(now);
+  }
+
+  released({ shares, weight, sentAt }: Permit, exchange: Exchange | undefined): void {
+    if (sentAt !== undefined) {
+      this.around.queues.waiting--;
+      if (exchange) this.learn(exchange);
+      else this.pulse.failed();
+    }
+    this.inFlight--;
+    for (const share of shares) share.give(weight);
+    // Those that were blocked go first, or this destination would keep a share's room to itself.
+    for (const share of shares) share.wake();
+    while (this.admitOne());
+  }
+
+  report(): DestinationReport {
+    const { destination, tenant, endpoint, host } = this.route;
+    const { latencyMs } = this.pulse;
+    return {
+      destination,
+      tenant,
+      endpoint,
+      host,
+      breaker: this.breaker.open ? 'open' : 'closed',
+      inFlight: this.inFlight,
+      limit: this.breaker.open ? 1 : this.limit.size,
+      latencyMs: latencyMs && Math.round(latencyMs),
+      ...this.tally.read(),
+    };
+  }
+
+  private learn({ result, claimMs, sentAt, timeoutMs }: Exchange): void {
+    const now = (this.usedAt = this.around.clock.now());
+    this.breaker.record(result);
+    this.tally.attempted(result, now);
+    if ('reply' in result) {
+      this.pulse.replied(now - sentAt, claimMs, now);
+      this.limit.replied(this.inFlight, now - sentAt, timeoutMs);
+      this.unanswering = false;
+      return;
+    }
+    this.pulse.failed();
+    if (result.kind === 'unreachable' && result.error.endsWith('timeout')) this.limit.timedOut(sentAt, now);
+  }
+
+  private tryEnter(weight: number): Permit | undefined {
+    const { capacity, clock } = this.around;
+    const now = clock.now();
+    this.blockedBy = undefined;
+    if (this.inFlight >= this.limit.size || !this.breaker.allows(this.inFlight, now)) return undefined;
+
+    const prompt = this.pulse.isPrompt(now) && !this.breaker.open && !this.unanswering;
+    const shares = capacity.sharesFor(this.route, prompt);
+    this.blockedBy = shares.find((share) => !share.fits(weight, this.inFlight === 0));
+    if (this.blockedBy) return void this.blockedBy.notify(this.admitOne);
+    for (const share of shares) share.take(weight);
+    this.inFlight++;
+    return new Permit(this, clock, shares, weight);
+  }
+
+  private readonly admitOne = (): boolean => {
+    const permit = this.queue[0] && this.tryEnter(this.queue[0].weight);
+    if (permit) this.answer(this.queue.shift(), permit);
+    return permit !== undefined;
+  };
+
+  private answer(waiter: Waiter | undefined, admission: Admission): void {
+    if (waiter?.onReceiver) this.around.queues.waiting--;
+    waiter?.resolve(admission);
+  }
+
+  /** For one that found no room, and would not find any within a second. */
+  private refuseAtOnce(now: number): Deferral | Hold | undefined {
+    // With nothing in flight, the breaker's next probe is less than a second off.
+    if (this.breaker.open) return this.idle ? undefined : this.hold();
+    if (this.unanswering) return this.hold();
+    const tightest = this.tightest(now);
+    if (!tightest || this.queue.length < tightest.perSecond) return undefined;
+    if (tightest.pace === this.pace && this.pulse.isPrompt(now) && this.around.overloaded()) return undefined;
+    return this.defer(now);
+  }
+
+  /** Deferring would then only add to the work that is holding the queue up. */
+  private waitsOnInstance(now: number): boolean {
+    if (this.blockedBy) return this.blockedBy === this.around.capacity.whole && this.pulse.isPrompt(now);
+    const unproven = this.pulse.latencyMs === undefined;
+    return this.route.limits.length === 0 && this.limit.isGrowing(now) && (unproven || this.pulse.isPrompt(now));
+  }
+
+  /** The slowest of the paces that bind it. None if it has no configured rate and has never replied. */
+  private tightest(now: number): { pace: Pace; perSecond: number } | undefined {
+    const { capacity } = this.around;
+    const turnsPerSecond = 1000 / (this.pulse.turnMs ?? 0);
+    const room = this.blockedBy === capacity.slow ? Math.max(1, this.inFlight) : this.limit.expected(now);
+    let tightest = { pace: this.pace, perSecond: room * turnsPerSecond };
+    for (const limit of this.route.limits) {
+      const perSecond = Math.min(limit.ratePerSecond ?? Infinity, (limit.concurrency ?? Infinity) * turnsPerSecond);
+      if (perSecond < tightest.perSecond) tightest = { pace: capacity.of(limit).pace, perSecond };
+    }
+    return tightest.perSecond < Infinity ? tightest : undefined;
+  }
+
+  private defer(now: number): Deferral | undefined {
+    const tightest = this.tightest(now);
+    if (tightest) this.tally.deferred();
+    return tightest?.pace.defer(tightest.perSecond, now);
+  }
+
+  private hold(): Hold {
+    this.tally.deferred();
+    return { kind: 'held', breakerOpen: this.breaker.open };
+  }
+}

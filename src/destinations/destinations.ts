@@ -1,0 +1,113 @@
+import type { DestinationReport } from '../callback/destination-report.js';
+import type { Clock, Rates } from '../callback/ports.js';
+import type { Limit, Route } from '../callback/route.js';
+import { sleep } from '../runtime/clock.js';
+import { Capacity, weightOf } from './capacity.js';
+import { Destination, type Surroundings } from './destination.js';
+import type { Admission } from './permit.js';
+import { Queues } from './queues.js';
+
+const AGE_EVERY_MS = 60_000;
+const FORGET_AFTER_MS = 2 * AGE_EVERY_MS;
+/** Longer than the longest hold, so that a breaker stays open for as long as callbacks are held for it. */
+const FORGET_BREAKER_AFTER_MS = 10 * AGE_EVERY_MS;
+/** A slot that is used later than this would crowd the ones after it. */
+const SLOT_LAPSES_MS = 200;
+const REPORTED = 100;
+
+type Rated = Limit & { ratePerSecond: number };
+const isRated = (limit: Limit): limit is Rated => limit.ratePerSecond !== undefined;
+
+/** Decides whether a request may go now, so that no receiver is flooded and none holds up another. */
+export class Destinations {
+  private readonly known = new Map<string, Destination>();
+  private readonly around: Surroundings;
+  private readonly rates: Rates;
+  private agedAt: number;
+
+  constructor({ clock, rates, overloaded }: { clock: Clock; rates: Rates; overloaded: () => boolean }) {
+    this.around = { clock, overloaded, capacity: new Capacity(), queues: new Queues(clock) };
+    this.rates = rates;
+    this.agedAt = clock.now();
+  }
+
+  /** Callbacks that wait on a receiver and not on this instance. */
+  get waiting(): number {
+    return this.around.queues.waiting;
+  }
+
+  /** Answers within about a second, unless this instance is what the destination waits for. */
+  admit(route: Route, bodyBytes: number): Admission | Promise<Admission> {
+    let destination = this.known.get(route.destination);
+    if (!destination) this.known.set(route.destination, (destination = new Destination(route, this.around)));
+    const admission = destination.enter(route, weightOf(bodyBytes));
+    return route.limits.some(isRated) ? this.withSlot(destination, admission, route.limits.filter(isRated)) : admission;
+  }
+
+  breakersOpen(): number {
+    let open = 0;
+    for (const { breaker } of this.known.values()) if (breaker.open) open++;
+    return open;
+  }
+
+  /** The failing and the busiest. Call it every few seconds: it also forgets the destinations that are out of use. */
+  report(): DestinationReport[] {
+    this.age();
+    const trouble = (report: DestinationReport): number =>
+      (report.breaker === 'open' ? 1e9 : 0) + report.failures + report.deferred;
+    return Array.from(this.known.values(), (destination) => destination.report())
+      .sort((a, b) => trouble(b) - trouble(a) || b.attempts + b.inFlight - (a.attempts + a.inFlight))
+      .slice(0, REPORTED);
+  }
+
+  /** The request waits for its slot after its claim, so that the time a claim takes can't bunch requests together. */
+  private async withSlot(
+    to: Destination,
+    entering: Admission | Promise<Admission>,
+    limits: Rated[],
+  ): Promise<Admission> {
+    const { capacity, clock, queues } = this.around;
+    const permit = await entering;
+    if (permit.kind !== 'admitted') return permit;
+    const slot = await this.takeSlot(limits);
+    if (typeof slot !== 'number') {
+      permit.release();
+      to.tally.deferred();
+      return capacity.of(slot).pace.defer(slot.ratePerSecond, clock.now());
+    }
+
+    permit.awaitSlot = async () => {
+      for (let at: number | Rated = slot; typeof at === 'number'; at = await this.takeSlot(limits)) {
+        queues.waiting++;
+        if (at > clock.now()) await sleep(clock, at - clock.now());
+        queues.waiting--;
+        if (clock.now() - at <= SLOT_LAPSES_MS) return true;
+      }
+      return false;
+    };
+    return permit;
+  }
+
+  /** When all the rates allow a request, or the one that has no slot left within a second. */
+  private async takeSlot(limits: Rated[]): Promise<number | Rated> {
+    let at = 0;
+    for (const limit of limits) {
+      const inMs = await this.rates.take(limit.key, limit.ratePerSecond);
+      if (inMs === undefined) return limit;
+      at = Math.max(at, this.around.clock.now() + Math.ceil(inMs));
+    }
+    return at;
+  }
+
+  private age(): void {
+    const now = this.around.clock.now();
+    if (now - this.agedAt < AGE_EVERY_MS) return;
+    this.agedAt = now;
+    this.around.capacity.forgetIdle(now);
+    for (const [name, destination] of this.known) {
+      destination.tally.age();
+      const keptMs = destination.breaker.open ? FORGET_BREAKER_AFTER_MS : FORGET_AFTER_MS;
+      if (destination.idle && now - destination.usedAt > keptMs) this.known.delete(name);
+    }
+  }
+}

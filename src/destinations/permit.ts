@@ -1,0 +1,65 @@
+import type { AttemptResult } from '../callback/attempt.js';
+import type { Clock } from '../callback/ports.js';
+import type { Deferral } from './pace.js';
+import type { Share } from './share.js';
+
+/** The destination is not answering, so there is no telling when it will have room. */
+export interface Hold {
+  kind: 'held';
+  breakerOpen: boolean;
+}
+
+export type Admission = Permit | Deferral | Hold;
+
+/** How a request that was sent went. */
+export interface Exchange {
+  result: AttemptResult;
+  claimMs: number;
+  sentAt: number;
+  timeoutMs: number;
+}
+
+/** Who gave a permit, and hears what becomes of it. */
+export interface Issuer {
+  sent(): void;
+  released(permit: Permit, exchange: Exchange | undefined): void;
+}
+
+/** Room for one request, from before its claim until its reply. */
+export class Permit {
+  readonly kind = 'admitted';
+  /** Under a configured rate: waits for the request's slot, and says whether it got one. */
+  awaitSlot: (() => Promise<boolean>) | undefined;
+  sentAt: number | undefined;
+  private readonly admittedAt: number;
+  private claimMs = 0;
+  private released = false;
+
+  constructor(
+    private readonly issuer: Issuer,
+    private readonly clock: Clock,
+    readonly shares: readonly Share[],
+    readonly weight: number,
+  ) {
+    this.admittedAt = clock.now();
+  }
+
+  /** Call it once the claim is saved. False if the request may not go after all. */
+  ready(): boolean | Promise<boolean> {
+    this.claimMs = this.clock.now() - this.admittedAt;
+    return this.awaitSlot?.() ?? true;
+  }
+
+  sending(): void {
+    this.sentAt = this.clock.now();
+    this.issuer.sent();
+  }
+
+  /** Without a result, nothing is learnt of the destination. Calling it again does nothing. */
+  release(result?: AttemptResult, timeoutMs = 0): void {
+    if (this.released) return;
+    this.released = true;
+    const { claimMs, sentAt } = this;
+    this.issuer.released(this, result && sentAt !== undefined ? { result, claimMs, sentAt, timeoutMs } : undefined);
+  }
+}

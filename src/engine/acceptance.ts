@@ -1,0 +1,40 @@
+import type { Accepted } from '../callback/callback.js';
+import { choosePolicy } from '../callback/choose-policy.js';
+import { digest } from '../callback/ids.js';
+import type { Rejection, RejectionReason } from '../callback/input.js';
+import type { Request } from '../callback/request.js';
+import type { Source } from '../callback/source.js';
+import type { Ports } from './ports.js';
+
+export function laneOf({ tenant, orderingKey }: Request): string | undefined {
+  return orderingKey === undefined ? undefined : digest(JSON.stringify([tenant, orderingKey]));
+}
+
+export function rejectionOf(
+  { id, tenant, reference, type }: Request,
+  reason: RejectionReason,
+  message: string,
+): Rejection {
+  return { reason, message, id, tenant, reference, type };
+}
+
+/** Fixes what a callback keeps for life, or says why the request can't be taken. */
+export function accept(
+  { directory, policies }: Pick<Ports, 'directory' | 'policies'>,
+  request: Request,
+  hash: string,
+  source: Source,
+): Accepted | Rejection {
+  const policy = choosePolicy(policies, request, directory.policyOf(request));
+  if ('reason' in policy) return rejectionOf(request, policy.reason, policy.message);
+  const lane = laneOf(request);
+  return {
+    request,
+    bodyBytes: request.body?.length ?? 0,
+    hash,
+    policy,
+    requestedAt: source.timestamp,
+    lane: lane === undefined ? undefined : { name: lane, offset: source.offset },
+    traceparent: source.traceparent,
+  };
+}

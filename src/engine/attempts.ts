@@ -1,0 +1,115 @@
+import type { Attempt, AttemptResult } from '../callback/attempt.js';
+import { type AcceptedCallback, isAccepted, type State } from '../callback/callback.js';
+import { webhookIdOf } from '../callback/ids.js';
+import { attempted, claimOutlastsAttempt, isExpired, waiting } from '../callback/lifecycle.js';
+import { maskUrl } from '../callback/mask.js';
+import type { Route } from '../callback/route.js';
+import type { Permit } from '../destinations/permit.js';
+import type { Ports } from './ports.js';
+import type { Saves } from './saves.js';
+import type { Work } from './work.js';
+
+/** An attempt that takes longer hands its record's duty to a stand-in, so that it holds no offset. */
+const SLOW_MS = 2000;
+/** A time-out that fires this late says that this process stood still, not that the receiver did. */
+const STALL_MS = 2000;
+const AFTER_INTERRUPTION_MS = 5000;
+
+export interface Claim {
+  callback: AcceptedCallback;
+  cause: string;
+  route: Route;
+  permit: Permit;
+  /** When the attempt was due. */
+  dueAt: number;
+}
+
+/** What came of a claim: the state to save, and the attempt if one was spent. */
+interface Ending {
+  next: State;
+  attempt?: Attempt;
+}
+
+/** Sends a claimed callback, saves what came of it, and publishes the follow-up. */
+export class Attempts {
+  constructor(
+    private readonly ports: Pick<Ports, 'clock' | 'observer' | 'sender' | 'store'>,
+    private readonly saves: Saves,
+    private readonly work: Work,
+  ) {}
+
+  /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
+  make(claim: Claim): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let slow = false;
+      const cancel = this.ports.clock.after(SLOW_MS, () => {
+        slow = true;
+        this.work.adopt(whole);
+        this.saves.followUp(claim.callback).then(resolve, reject);
+      });
+      const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));
+      whole.then(resolve, reject);
+    });
+  }
+
+  private async send({ callback, cause, route, permit }: Claim, done: () => void): Promise<Ending> {
+    const { clock, observer, sender, store } = this.ports;
+    const { accepted, state } = callback;
+    const { policy, traceparent } = accepted;
+    const putOff = (ms: number): Ending => ({ next: waiting(callback, clock.now() + ms, { cause, now: clock.now() }) });
+    try {
+      let { request } = accepted;
+      if (accepted.bodyBytes > 0 && !request.body) request = { ...request, body: await store.body(callback) };
+      const ready = await permit.ready();
+      const startedAt = clock.now();
+      if (!ready || !claimOutlastsAttempt(callback, startedAt) || isExpired(accepted, startedAt)) return putOff(0);
+
+      const number = state.attempts + 1;
+      const webhookId = webhookIdOf(callback.key);
+      permit.sending();
+      let result = await sender.send({ route, request, policy, webhookId, attempt: number, traceparent });
+      const now = clock.now();
+      const durationMs = now - startedAt;
+      if (result.kind === 'unreachable' && durationMs > policy.timeout + STALL_MS) {
+        result = { kind: 'interrupted', detail: 'this instance stood still during the attempt' };
+      }
+      permit.release(result, policy.timeout);
+      if (result.kind === 'interrupted') {
+        observer.interrupted(callback, result.detail);
+        return putOff(AFTER_INTERRUPTION_MS);
+      }
+      const attempt = logEntry({ round: state.round, number, url: maskUrl(route.url), startedAt, durationMs }, result);
+      return { attempt, next: attempted(callback, attempt, result, { cause, now }, clock.random()) };
+    } finally {
+      permit.release();
+      done();
+    }
+  }
+
+  private async conclude({ callback, cause, dueAt }: Claim, { next, attempt }: Ending, slow: boolean): Promise<void> {
+    const { observer, store } = this.ports;
+    const saved = await this.saves.save(callback, next, attempt);
+    if (attempt) observer.attempted(saved ?? callback, attempt, attempt.startedAt - dueAt);
+    if (saved) {
+      await this.saves.followUp(saved);
+      // Or the stand-in would publish the follow-up a second time.
+      if (slow) await store.clearCause(saved);
+      return;
+    }
+    if (attempt) await store.logAttempt(callback, attempt);
+    const stored = await store.load(callback.key);
+    if (stored && isAccepted(stored)) await this.saves.repeatFollowUp(stored, cause);
+  }
+}
+
+function logEntry(attempt: Attempt, result: Exclude<AttemptResult, { kind: 'interrupted' }>): Attempt {
+  if (result.kind !== 'unreachable') {
+    attempt.statusCode = result.reply.statusCode;
+    attempt.response = result.reply.response;
+  }
+  if (result.kind !== 'acknowledged') {
+    attempt.error = result.error;
+    attempt.detail = result.detail;
+  }
+  return attempt;
+}

@@ -1,0 +1,83 @@
+import { type AcceptedCallback, type Callback, isAccepted, isOpen, isParent } from '../callback/callback.js';
+import { commanded, type Issued, noted, stubState, wasApplied } from '../callback/commands.js';
+import { childKeys, keyOf } from '../callback/ids.js';
+import type { Command } from '../callback/input.js';
+import { isClaimRunning } from '../callback/lifecycle.js';
+import { causeOf, type Source } from '../callback/source.js';
+import { sleep } from '../runtime/clock.js';
+import type { Ports } from './ports.js';
+import type { Saves } from './saves.js';
+import type { Work } from './work.js';
+
+const LOOK_EVERY_MS = 250;
+
+type Result = 'done' | 'unknown' | 'lost';
+
+/** Applies `cancel`, `reschedule` and `retry`, each once however often it is read. */
+export class Commands {
+  constructor(
+    private readonly ports: Pick<Ports, 'clock' | 'store'>,
+    private readonly saves: Saves,
+    private readonly work: Work,
+  ) {}
+
+  async handle(command: Command, source: Source): Promise<void> {
+    const { action, id, tenant } = command;
+    const cause = causeOf(source);
+    const issued = { ...command, mark: command.commandId ?? cause, at: source.timestamp };
+    const result = await this.apply(keyOf(tenant, id), issued, cause);
+    if (result === 'done' || action === 'cancel') return;
+    const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
+    await this.saves.reject({ reason: 'unknown_callback', message, id, tenant }, source);
+  }
+
+  private async apply(key: string, command: Issued, cause: string): Promise<Result> {
+    const { clock, store } = this.ports;
+    for (;;) {
+      const callback = await store.load(key);
+      if (callback && isClaimRunning(callback.state, clock.now()) && !wasApplied(callback.state, command)) {
+        // Otherwise a callback that its receiver has acknowledged could end as `cancelled`.
+        await this.work.aside(sleep(clock, LOOK_EVERY_MS));
+        continue;
+      }
+      const result = await (callback ? this.change(callback, command, cause) : this.leaveStub(key, command, cause));
+      if (result !== 'lost') return result;
+    }
+  }
+
+  private async leaveStub(key: string, command: Issued, cause: string): Promise<Result> {
+    if (command.action !== 'cancel') return 'unknown';
+    const state = stubState(command, { cause, now: this.ports.clock.now() });
+    return (await this.ports.store.insert(key, undefined, state)) ? 'done' : 'lost';
+  }
+
+  private async change(callback: Callback, command: Issued, cause: string): Promise<Result> {
+    const { state } = callback;
+    if (wasApplied(state, command)) {
+      if (isAccepted(callback)) await this.saves.repeatFollowUp(callback, cause);
+      return 'done';
+    }
+    if (!isAccepted(callback)) return command.action === 'cancel' ? this.note(callback, command) : 'unknown';
+    if (state.erased && command.action === 'retry') return 'unknown';
+    if (isParent(state)) return this.changeChildren(callback, command, cause);
+
+    const next = commanded(callback, command, { cause, now: this.ports.clock.now() });
+    if (!next) return this.note(callback, command);
+    // The save takes `cause` from the record that ended the last round, which may not have published its outcome.
+    if (!isOpen(state)) await this.saves.followUp(callback, true);
+    const saved = await this.ports.store.save(callback, next);
+    if (saved !== 'saved') return saved === 'lost' ? 'lost' : 'unknown';
+    await this.saves.followUp({ ...callback, state: next });
+    return 'done';
+  }
+
+  private async changeChildren(parent: AcceptedCallback, command: Issued, cause: string): Promise<Result> {
+    const keys = childKeys(parent.accepted.request, parent.state.endpoints);
+    await Promise.all(keys.map((key) => this.apply(key, command, cause)));
+    return this.note(parent, command);
+  }
+
+  private async note(callback: Callback, command: Issued): Promise<Result> {
+    return (await this.ports.store.save(callback, noted(callback.state, command))) === 'lost' ? 'lost' : 'done';
+  }
+}

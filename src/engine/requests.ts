@@ -1,0 +1,150 @@
+import {
+  type Accepted,
+  type AcceptedCallback,
+  type Callback,
+  isAccepted,
+  isParent,
+  type State,
+} from '../callback/callback.js';
+import { cancelledBeforehand } from '../callback/commands.js';
+import { contentHash } from '../callback/content-hash.js';
+import { childId, EVERY_ENDPOINT, keyOf } from '../callback/ids.js';
+import type { Rejection } from '../callback/input.js';
+import { draftState, ended, parked } from '../callback/lifecycle.js';
+import type { Request } from '../callback/request.js';
+import { causeOf, type Source } from '../callback/source.js';
+import { sleep } from '../runtime/clock.js';
+import { accept, rejectionOf } from './acceptance.js';
+import type { Carrier, Path } from './path.js';
+import type { Ports } from './ports.js';
+import type { Saves } from './saves.js';
+import type { Work } from './work.js';
+
+const AWAIT_SWEEP_MS = 5000;
+
+/** A request on its way in: a producer's own, or the copy of a fan-out for one endpoint. */
+interface Arrival extends Required<Carrier> {
+  key: string;
+  request: Request;
+  hash: string;
+  source: Source;
+  parent?: State;
+}
+
+/** Turns a request into a callback. It is not looked up first: the insert is what finds a repeat. */
+export class Requests {
+  constructor(
+    private readonly ports: Ports,
+    private readonly saves: Saves,
+    private readonly path: Path,
+    private readonly work: Work,
+  ) {}
+
+  handle(key: string, request: Request, source: Source, saved: () => void): Promise<void> {
+    return this.arrive({ key, request, hash: contentHash(request), source, cause: causeOf(source), saved });
+  }
+
+  private async arrive(arrival: Arrival): Promise<void> {
+    const { key, request, hash, source } = arrival;
+    // What was registered a moment ago, on another instance, must not be taken for missing.
+    if (this.needsNewestDirectory(arrival)) await this.ports.directory.catchUp();
+    const accepted = this.judge(arrival);
+
+    for (;;) {
+      if (!('reason' in accepted) && (await this.start(arrival, accepted))) return;
+
+      // A repeat stays a repeat, even if its policy or endpoint has gone since.
+      const stored = await this.ports.store.load(key);
+      if (stored?.accepted && stored.accepted.hash !== hash) {
+        const message = `id ${JSON.stringify(request.id)} is taken by a request with other content; give this one an id of its own`;
+        return this.saves.reject(rejectionOf(request, 'conflict', message), source);
+      }
+      if (stored && isAccepted(stored)) return this.goOn(arrival, stored, true);
+      if ('reason' in accepted) return this.saves.reject(accepted, source);
+      if (stored && (await this.fill(arrival, stored, accepted))) return;
+    }
+  }
+
+  private needsNewestDirectory({ request, parent }: Arrival): boolean {
+    if (request.endpoint === undefined || parent) return false;
+    return request.endpoint === EVERY_ENDPOINT || !this.ports.directory.route(request);
+  }
+
+  private judge({ request, hash, source, parent }: Arrival): Accepted | Rejection {
+    const { endpoint, tenant } = request;
+    if (endpoint !== undefined && endpoint !== EVERY_ENDPOINT && !parent && !this.ports.directory.route(request)) {
+      const message = `tenant ${JSON.stringify(tenant)} has no endpoint ${JSON.stringify(endpoint)}; register it first, or give a url`;
+      return rejectionOf(request, 'unknown_endpoint', message);
+    }
+    return accept(this.ports, request, hash, source);
+  }
+
+  /** The first save, and what follows it. False if the key is taken. */
+  private start(arrival: Arrival, accepted: Accepted): Promise<boolean> {
+    const { key, request, parent, cause } = arrival;
+    const moment = { cause, now: this.ports.clock.now() };
+    const draft = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
+    if (request.endpoint === EVERY_ENDPOINT) {
+      return this.startFanOut(arrival, draft, ended(draft.state, 'unrouted', moment));
+    }
+    if (parent?.status === 'cancelled') {
+      return this.path.move(draft, cancelledBeforehand(draft.state, parent, moment), arrival);
+    }
+    if (accepted.lane) return this.path.move(draft, parked(draft, 'lane', moment), arrival);
+    return this.path.take(draft, arrival);
+  }
+
+  private async startFanOut(arrival: Arrival, draft: AcceptedCallback, state: State): Promise<boolean> {
+    const parent = await this.saves.save(draft, { ...state, endpoints: this.subscribers(arrival.request) });
+    if (parent) await this.goOn(arrival, parent, false);
+    return parent !== undefined;
+  }
+
+  /** Gives its request to the stub that a cancel left. False if the stub has changed meanwhile. */
+  private async fill(arrival: Arrival, stub: Callback, accepted: Accepted): Promise<boolean> {
+    const { clock, directory, store } = this.ports;
+    const { request, cause } = arrival;
+    const moment = { cause, now: clock.now() };
+    const draft = { ...draftState(accepted, moment.now), version: stub.state.version };
+    const state = cancelledBeforehand(draft, stub.state, moment);
+    if (request.endpoint === EVERY_ENDPOINT) state.endpoints = this.subscribers(request);
+    else state.host = directory.route(request)?.host;
+
+    const result = await store.fill(stub, accepted, state);
+    if (result === 'retired') await sleep(clock, AWAIT_SWEEP_MS);
+    if (result === 'saved') await this.goOn(arrival, { ...stub, accepted, state }, false);
+    return result === 'saved';
+  }
+
+  private subscribers({ tenant, type }: Request): string[] {
+    return this.ports.directory.subscribers(tenant, type);
+  }
+
+  /** Does what the stored callback's last save calls for, if this record is behind it. */
+  private async goOn(arrival: Arrival, stored: AcceptedCallback, again: boolean): Promise<void> {
+    const own = stored.state.cause === arrival.cause;
+    if (own && isParent(stored.state)) return this.fanOut(arrival, stored.state);
+    arrival.saved();
+    if (own) await this.saves.followUp(stored, again);
+  }
+
+  private async fanOut(arrival: Arrival, parent: State): Promise<void> {
+    const { request } = arrival;
+    const unsaved = new Set(parent.endpoints);
+    const children = [...unsaved].map((endpoint) => {
+      const id = childId(request.id, endpoint);
+      const saved = (): void => {
+        if (unsaved.delete(endpoint) && unsaved.size === 0) arrival.saved();
+      };
+      const child = {
+        ...arrival,
+        key: keyOf(request.tenant, id),
+        request: { ...request, id, endpoint },
+        parent,
+        saved,
+      };
+      return this.work.run(() => this.arrive(child));
+    });
+    await this.work.aside(Promise.all(children));
+  }
+}

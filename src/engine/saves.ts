@@ -1,0 +1,62 @@
+import type { Attempt } from '../callback/attempt.js';
+import { type AcceptedCallback, isOpen, isParent, type State } from '../callback/callback.js';
+import type { Rejection } from '../callback/input.js';
+import { outcomeOf, outcomeOfRejection } from '../callback/outcome.js';
+import type { Source } from '../callback/source.js';
+import type { Lanes } from './lanes.js';
+import type { Ports } from './ports.js';
+
+/**
+ * Keeps MongoDB and Kafka in step. A state is saved with its cause, its follow-up is published, and only then is the
+ * record finished. After a crash in between, the record is read again, finds itself as the cause, and publishes again.
+ */
+export class Saves {
+  constructor(
+    private readonly ports: Pick<Ports, 'log' | 'observer' | 'rejections' | 'store'>,
+    private readonly lanes: Lanes,
+  ) {}
+
+  /** The callback as saved, or nothing if another save came first. */
+  async save(callback: AcceptedCallback, state: State, attempt?: Attempt): Promise<AcceptedCallback | undefined> {
+    const { store } = this.ports;
+    const { key, accepted } = callback;
+    if (callback.state.version === 0) {
+      const inserted = await store.insert(key, accepted, state);
+      return inserted && { key, stateId: inserted.stateId, accepted, state };
+    }
+    const saved = await store.save(callback, state, attempt);
+    return saved === 'saved' ? { key, stateId: callback.stateId, accepted, state } : undefined;
+  }
+
+  /** Publishes what must follow from the state. `again` says that it may have been published before. */
+  async followUp(callback: AcceptedCallback, again = false): Promise<void> {
+    const { log, observer, store } = this.ports;
+    const { key, stateId, accepted, state } = callback;
+    if (state.parked === 'pause' || isParent(state)) return;
+
+    if (!isOpen(state)) {
+      const outcome = outcomeOf(callback);
+      await log.outcome(outcome, accepted.traceparent);
+      if (!again) observer.ended(outcome);
+    } else if (!state.parked) {
+      if (state.claimed) await store.expose(callback);
+      const cause = state.claimed && state.cause;
+      return log.remind({ callback: key, state: stateId, version: state.version, dueAt: state.dueAt ?? 0, cause });
+    }
+    if (accepted.lane) await this.lanes.advance(accepted.lane.name);
+  }
+
+  /** For a record that has nothing to save: it may be the one behind the last save. */
+  async repeatFollowUp(callback: AcceptedCallback, cause: string): Promise<void> {
+    if (callback.state.cause === cause) await this.followUp(callback, true);
+  }
+
+  async reject(rejection: Rejection, source: Source): Promise<void> {
+    const { log, observer, rejections } = this.ports;
+    const outcome = outcomeOfRejection(rejection, source);
+    await Promise.all([log.rejected(rejection, source), rejections.add(outcome.eventId, rejection, source)]);
+    await log.outcome(outcome, source.traceparent);
+    observer.rejected(rejection, source);
+    observer.ended(outcome);
+  }
+}
