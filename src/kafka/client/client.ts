@@ -1,0 +1,78 @@
+import { connect as connectTcp, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import kafkajs, { type Cluster as Brokers, type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
+import type { Settings } from '../../config/settings.js';
+import { CLIENT_ID } from './mends.js';
+
+export type { Brokers };
+
+const CONNECT_TIMEOUT_MS = 5000;
+export const REQUEST_TIMEOUT_MS = 10_000;
+const KEEP_ALIVE_MS = 30_000;
+
+/**
+ * A kafkajs client that can be ended at once. kafkajs's own `disconnect` waits for every request in flight, and after
+ * an error its cached metadata can't be trusted, so whoever meets a failure destroys the client and makes another.
+ */
+export class Client {
+  readonly kafka: Kafka;
+  private readonly sockets = new Set<Socket>();
+  private destroyed = false;
+
+  constructor(
+    settings: Settings,
+    private readonly onDestroyed?: () => void,
+  ) {
+    const { kafkaBrokers, kafkaTls, kafkaTlsCa, kafkaTlsCert, kafkaTlsKey } = settings;
+    const { kafkaSaslMechanism: mechanism, kafkaSaslUsername: username, kafkaSaslPassword: password } = settings;
+    const first = Math.floor(Math.random() * kafkaBrokers.length);
+    this.kafka = new kafkajs.Kafka({
+      clientId: CLIENT_ID,
+      brokers: [...kafkaBrokers.slice(first), ...kafkaBrokers.slice(0, first)],
+      ssl: kafkaTls && { ca: kafkaTlsCa, cert: kafkaTlsCert, key: kafkaTlsKey },
+      sasl: mechanism && ({ mechanism, username, password } as SASLOptions),
+      connectionTimeout: CONNECT_TIMEOUT_MS,
+      requestTimeout: REQUEST_TIMEOUT_MS,
+      // Enough to try each broker once. Longer waits are ours, so that they can say why.
+      retry: { retries: kafkaBrokers.length, initialRetryTime: 50, maxRetryTime: 200 },
+      socketFactory: this.openSocket,
+      logLevel: kafkajs.logLevel.NOTHING,
+    });
+  }
+
+  /** The layer under kafkajs's consumer: metadata, offsets and fetches with no group. It shows it only to an assigner. */
+  brokers(): Brokers {
+    let brokers!: Brokers;
+    this.kafka.consumer({
+      groupId: 'never-joined',
+      allowAutoTopicCreation: false,
+      partitionAssigners: [
+        (context) => {
+          brokers = context.cluster;
+          return kafkajs.PartitionAssigners.roundRobin(context);
+        },
+      ],
+    });
+    return brokers;
+  }
+
+  /** Fails every request in flight, and every later one. */
+  destroy(): void {
+    this.destroyed = true;
+    for (const socket of this.sockets) socket.destroy(new Error('the client was closed'));
+    this.onDestroyed?.();
+  }
+
+  private readonly openSocket: ISocketFactory = ({ host, port, ssl, onConnect }) => {
+    if (this.destroyed) throw new Error('the client was closed');
+    const socket = ssl
+      ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
+      : connectTcp({ host, port }, onConnect);
+    this.sockets.add(socket);
+    // kafkajs leaves Nagle's algorithm on, which can hold a small request back for 40 ms.
+    return socket
+      .setNoDelay(true)
+      .setKeepAlive(true, KEEP_ALIVE_MS)
+      .once('close', () => this.sockets.delete(socket));
+  };
+}

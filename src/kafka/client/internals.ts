@@ -1,0 +1,19 @@
+import { createRequire } from 'node:module';
+
+const require = createRequire(import.meta.url);
+
+/** A module that kafkajs does not export. Its version is pinned, and tests cover each use. */
+export function internal<T>(path: string): T {
+  return require(`kafkajs/src/${path}`) as T;
+}
+
+export interface Decoder {
+  readInt16(): number;
+  readInt32(): number;
+  readInt64(): bigint;
+  readString(): string;
+  readBytes(): Buffer | null;
+  readArray<T>(read: () => T): T[];
+}
+
+export const Decoder = internal<new (bytes: Buffer) => Decoder>('protocol/decoder');

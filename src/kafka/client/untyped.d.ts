@@ -1,0 +1,9 @@
+declare module 'lz4js' {
+  export function decompressBound(frame: Uint8Array): number;
+  /** Returns the whole length, even where `output` was too short for it. */
+  export function decompressFrame(frame: Uint8Array, output: Uint8Array): number;
+}
+
+declare module 'snappyjs' {
+  export function uncompress(block: Buffer, maxLength: number): Buffer;
+}

@@ -1,0 +1,145 @@
+import type { Admin } from 'kafkajs';
+import type { Logger } from 'pino';
+import type { Settings } from '../config/settings.js';
+import { systemClock } from '../runtime/clock.js';
+import { persist } from '../runtime/persist.js';
+import { repeat } from '../runtime/repeat.js';
+import { Registry } from './avro/registry.js';
+import { type Brokers, Client } from './client/client.js';
+import { Link } from './client/link.js';
+import { explain, typeOf, within } from './errors.js';
+import { readLag } from './lag.js';
+import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
+
+const CHECK_EVERY_MS = 2000;
+const COMPLAIN_EVERY_MS = 5000;
+const LAG_TIMEOUT_MS = 4000;
+/** Kafka shows a topic that may not be described as forbidden, whether or not it exists. */
+const NOT_THERE = ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'];
+
+/** The Kafka cluster: hands out clients, keeps the topics in being, and knows what is wrong. */
+export class Cluster {
+  readonly registry?: Registry;
+  private readonly plan: TopicPlan;
+  private readonly clients = new Set<Client>();
+  private readonly watch = this.link((client) => client.brokers());
+  private readonly offsets = this.link((client) => client.brokers());
+  private readonly complainedAt = new Map<string, number>();
+  private missing: PlannedTopic[] = [];
+  private trouble?: string = 'not connected yet';
+  private stopChecking?: () => void;
+  private isClosed = false;
+
+  constructor(
+    readonly settings: Settings,
+    readonly logger: Logger,
+  ) {
+    this.plan = topicPlan(settings);
+    if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
+  }
+
+  /** Resolves once Kafka answers and has every topic. Rejects only after `close`. */
+  async start(): Promise<void> {
+    const check = (): Promise<void> => this.check();
+    await persist(check, (error) => this.waitFor('Kafka', error));
+    this.stopChecking = repeat(systemClock, CHECK_EVERY_MS, check, (error) => this.complain('Kafka', error));
+    if (this.isClosed) this.stopChecking();
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.stopChecking?.();
+    for (const client of this.clients) client.destroy();
+  }
+
+  /** Why Kafka can't be used, as of the last two seconds. */
+  problem(): string | undefined {
+    return this.trouble;
+  }
+
+  has(topic: string): boolean {
+    return !this.missing.some(({ name }) => name === topic);
+  }
+
+  /** As the brokers see it, so it needs no consumer here. */
+  async lag(): Promise<{ topic: string; lag: number }[]> {
+    const groups = this.plan.groups.map(({ name, topics }) => ({ name, topics: topics.filter((t) => this.has(t)) }));
+    const read = (brokers: Brokers): Promise<Map<string, number>> => readLag(brokers, groups);
+    const lag = await within(LAG_TIMEOUT_MS, this.offsets.use(read));
+    return [...lag].map(([topic, lag]) => ({ topic: shortName(this.settings, topic), lag }));
+  }
+
+  /** A client that ends with the cluster, if not before. */
+  client(): Client {
+    if (this.isClosed) throw new Error('the connection to Kafka is closed');
+    const client: Client = new Client(this.settings, () => this.clients.delete(client));
+    this.clients.add(client);
+    return client;
+  }
+
+  link<T extends { connect(): Promise<void> }>(open: (client: Client) => T): Link<T> {
+    return new Link(() => this.client(), open);
+  }
+
+  /** For `persist`: says what is being waited for, and ends the wait once the cluster is closed. */
+  waitFor(what: string, error: unknown): void {
+    if (this.isClosed) throw error;
+    this.complain(what, error);
+  }
+
+  private complain(what: string, error: unknown): void {
+    if (this.isClosed || Date.now() - (this.complainedAt.get(what) ?? 0) < COMPLAIN_EVERY_MS) return;
+    this.complainedAt.set(what, Date.now());
+    this.logger.warn({ error: explain(error) }, `waiting for ${what}`);
+  }
+
+  private async check(): Promise<void> {
+    try {
+      if (!(await this.hasEveryTopic())) await this.createMissing();
+      this.missing = [];
+      this.trouble = undefined;
+    } catch (error) {
+      this.trouble = explain(error);
+      throw error;
+    }
+  }
+
+  private async hasEveryTopic(): Promise<boolean> {
+    try {
+      await this.watch.use(async (brokers) => {
+        await brokers.addMultipleTargetTopics(this.plan.topics.map(({ name }) => name));
+        await brokers.refreshMetadata();
+      });
+      return true;
+    } catch (error) {
+      if (NOT_THERE.includes(typeOf(error) ?? '')) return false;
+      throw error;
+    }
+  }
+
+  private async createMissing(): Promise<void> {
+    const link = this.link((client) => client.kafka.admin());
+    await link.use((admin) => this.create(admin)).finally(() => link.close());
+  }
+
+  private async create(admin: Admin): Promise<void> {
+    const present = new Set(await admin.listTopics());
+    this.missing = this.plan.topics.filter(({ name }) => !present.has(name));
+    if (this.missing.length === 0) return;
+
+    const names = this.missing.map(({ name }) => name);
+    const lacking = (why: string): Error =>
+      new Error(`missing topics: ${names.join(', ')}. ${why}; create them as \`callbackd topics\` shows`);
+    if (!this.settings.createTopics) throw lacking('CALLBACKD_CREATE_TOPICS is false');
+    const topics = this.missing.map(({ name, partitions, config }) => ({
+      topic: name,
+      numPartitions: partitions,
+      configEntries: Object.entries(config).map(([name, value]) => ({ name, value })),
+    }));
+    const created = await admin.createTopics({ topics, waitForLeaders: false, timeout: 8000 }).catch((error) => {
+      const forbidden = typeOf(error) === 'TOPIC_AUTHORIZATION_FAILED';
+      throw lacking(forbidden ? 'This user may not create or describe them' : explain(error));
+    });
+    if (created) this.logger.info({ topics: names }, 'created topics');
+  }
+}

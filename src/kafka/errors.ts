@@ -1,0 +1,46 @@
+interface KafkaError extends Error {
+  /** The protocol's name for it. */
+  type?: string;
+  code?: string | number;
+  broker?: string;
+  errors?: unknown[];
+}
+
+/** The topic will never take this record, so waiting is no use. */
+export class RecordRefused extends Error {}
+
+/** kafkajs wraps an error each time it gives up on it. */
+function rootOf(error: unknown): KafkaError {
+  const { cause, errors } = error as KafkaError;
+  const inner = cause ?? errors?.[0];
+  return inner instanceof Error ? rootOf(inner) : (error as KafkaError);
+}
+
+/** Such as `TOPIC_AUTHORIZATION_FAILED`. */
+export function typeOf(error: unknown): string | undefined {
+  return rootOf(error).type;
+}
+
+/** What went wrong and, where the error shows it, which setting to look at. */
+export function explain(error: unknown): string {
+  const { name, message, type, code, broker } = rootOf(error);
+  if (name === 'KafkaJSSASLAuthenticationError' || type?.includes('SASL')) {
+    return `${message}; check CALLBACKD_KAFKA_SASL_MECHANISM, _USERNAME and _PASSWORD`;
+  }
+  if (type?.endsWith('AUTHORIZATION_FAILED')) return `${message}; grant the ACLs that \`callbackd topics\` prints`;
+  if (name === 'KafkaJSConnectionClosedError') {
+    return 'the broker closed the connection; if it does so each time, check CALLBACKD_KAFKA_TLS and _SASL_MECHANISM';
+  }
+  if (name !== 'KafkaJSConnectionError') return message;
+  const what = message.replace(/^Connection error: /, '').trim() || code;
+  const setting = /certificate|TLS|SSL/i.test(message) ? 'CALLBACKD_KAFKA_TLS and _TLS_CA' : 'CALLBACKD_KAFKA_BROKERS';
+  return `${broker}: ${what}; check ${setting}`;
+}
+
+/** Rejects if `work` takes longer than `ms`. The work itself goes on. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

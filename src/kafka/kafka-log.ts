@@ -1,0 +1,127 @@
+import type { Message } from 'kafkajs';
+import type { Rejection } from '../callback/input.js';
+import type { Outcome } from '../callback/outcome.js';
+import type { Log } from '../callback/ports.js';
+import type { Source } from '../callback/source.js';
+import { type Reminder, ticketFor } from '../callback/ticket.js';
+import { type Tier, tierFor, TIERS, tierTopic } from '../callback/tiers.js';
+import { batched } from '../runtime/batcher.js';
+import { persist } from '../runtime/persist.js';
+import type { Cluster } from './cluster.js';
+import { explain, type RecordRefused, within } from './errors.js';
+import { rejectedCopies } from './produce/rejected-copies.js';
+import { TopicWriter } from './produce/topic-writer.js';
+import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
+
+const SUBMIT_WITHIN_MS = 5000;
+
+/** `moved`: so much time passed in the queue that the reminder now belongs in a shorter tier. */
+type Written = RecordRefused | 'moved' | undefined;
+type Write<Item> = (item: Item) => Promise<Written>;
+
+export interface Submission {
+  key: string | Buffer;
+  value: string | Buffer;
+  headers?: Record<string, string>;
+}
+
+/** Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. */
+export class KafkaLog implements Log {
+  private readonly tiers: Map<Tier, Write<Reminder>>;
+  private readonly topics: Record<typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED, Write<Message>>;
+  private avro?: Promise<(outcome: Outcome) => Buffer>;
+
+  constructor(private readonly cluster: Cluster) {
+    this.tiers = new Map(TIERS.map((tier) => [tier, this.ticketBatches(tier)]));
+    this.topics = {
+      [REQUESTED]: this.batches(REQUESTED),
+      [COMMAND]: this.batches(COMMAND),
+      [OUTCOME]: this.batches(OUTCOME),
+      [REJECTED]: this.batches(REJECTED),
+    };
+  }
+
+  async remind(reminder: Reminder): Promise<void> {
+    let written: Written;
+    const write = (): Promise<Written> => this.tiers.get(tierFor(reminder.dueAt - Date.now()))!(reminder);
+    do written = await persist(write, (error) => this.cluster.waitFor('Kafka to take tickets', error));
+    while (written === 'moved');
+    if (written) this.lost(written, { callback: reminder.callback });
+  }
+
+  async outcome(outcome: Outcome, traceparent?: string): Promise<void> {
+    const isAvro = this.cluster.settings.outcomeFormat === 'avro';
+    const refusal = await this.patiently(OUTCOME, {
+      key: outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId,
+      value: isAvro ? (await this.avroEncoder())(outcome) : JSON.stringify(outcome),
+      headers: traceparent === undefined ? undefined : { traceparent },
+    });
+    if (refusal) this.lost(refusal, { eventId: outcome.eventId });
+  }
+
+  async rejected(rejection: Rejection, source: Source): Promise<void> {
+    let refusal: Written;
+    for (const copy of rejectedCopies(rejection, source)) {
+      refusal = await this.patiently(REJECTED, copy);
+      if (!refusal) return;
+    }
+    this.lost(refusal, { topic: source.topic, partition: source.partition, offset: source.offset });
+  }
+
+  /** For a caller who waits: rejects within seconds. Some of the records may have been written even so. */
+  async submit(topic: typeof REQUESTED | typeof COMMAND, records: Submission[]): Promise<void> {
+    const deadline = Date.now() + SUBMIT_WITHIN_MS;
+    let reason: unknown;
+    const writeAll = (): Promise<Written[]> => Promise.all(records.map(this.topics[topic]));
+    const writing = persist(writeAll, (error) => {
+      reason = error;
+      if (Date.now() > deadline) throw error;
+    });
+    const results = await within(SUBMIT_WITHIN_MS, writing).catch((error) => {
+      throw new Error(`Kafka did not take the records: ${explain(reason ?? error)}`);
+    });
+    const refusal = results.find(Boolean);
+    if (refusal) throw refusal as RecordRefused;
+  }
+
+  private patiently(topic: typeof OUTCOME | typeof REJECTED, message: Message): Promise<Written> {
+    return persist(
+      () => this.topics[topic](message),
+      (error) => this.cluster.waitFor(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, error),
+    );
+  }
+
+  private lost(refusal: Written, which: object): void {
+    this.cluster.logger.error({ ...which, error: String(refusal) }, "a record was dropped; check the topic's settings");
+  }
+
+  private avroEncoder(): Promise<(outcome: Outcome) => Buffer> {
+    const { registry, settings } = this.cluster;
+    return (this.avro ??= persist(
+      () => registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
+      (error) => this.cluster.waitFor('the schema registry', error),
+    ));
+  }
+
+  private writer(topic: string): TopicWriter {
+    return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
+  }
+
+  private batches(topic: string): Write<Message> {
+    const writer = this.writer(topic);
+    return batched((messages: Message[]) => writer.write(messages));
+  }
+
+  private ticketBatches(tier: Tier): Write<Reminder> {
+    const writer = this.writer(tierTopic(tier));
+    return batched(async (reminders: Reminder[]) => {
+      const now = Date.now();
+      const made = reminders.map((reminder) => ticketFor(reminder, now));
+      const messages = made
+        .filter((each) => each.tier === tier)
+        .map(({ ticket }) => ({ key: ticket.callback, value: JSON.stringify(ticket) }));
+      const refusals = (await writer.write(messages)).values();
+      return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
+    });
+  }
+}
