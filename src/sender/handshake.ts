@@ -1,0 +1,40 @@
+import { isIP, type Socket } from 'node:net';
+import { connect, createSecureContext, type SecureContext } from 'node:tls';
+import { LRUCache } from 'lru-cache';
+import type { Origin } from './address.js';
+import type { Dial } from './dial.js';
+import { tlsFailureOf } from './failure.js';
+import type { Scope } from './route.js';
+
+/** Puts TLS on connected sockets. */
+export class Handshakes {
+  private readonly contexts = new LRUCache<string, SecureContext>({ max: 1000 });
+  private readonly sessions = new LRUCache<string, Buffer>({ max: 5000 });
+
+  async secure(socket: Socket, { href, hostname }: Origin, scope: Scope, dial: Dial): Promise<Socket> {
+    // A resumed session skips the certificates, so it must never cross scopes.
+    const key = scope.key + href;
+    try {
+      const secured = connect({
+        socket,
+        host: hostname,
+        servername: isIP(hostname) ? undefined : hostname.replace(/\.$/, ''),
+        secureContext: this.contextOf(scope),
+        session: this.sessions.get(key),
+        ALPNProtocols: ['http/1.1'],
+      });
+      secured.on('session', (session: Buffer) => this.sessions.set(key, session));
+      return await dial.ready(secured, 'secureConnect');
+    } catch (error) {
+      this.sessions.delete(key);
+      throw tlsFailureOf(error);
+    }
+  }
+
+  private contextOf({ key, tls }: Scope): SecureContext {
+    const name = tls ? key : '';
+    const context = this.contexts.get(name) ?? createSecureContext(tls);
+    this.contexts.set(name, context);
+    return context;
+  }
+}

@@ -1,0 +1,45 @@
+import type { Route } from '../callback/route.js';
+import type { Network } from './guard.js';
+import type { Signer } from './signing.js';
+import type { Address } from './address.js';
+
+/** PEM. `ca` takes the place of the public roots. */
+export interface TlsIdentity {
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+/** What a connection may reach, and who it says it is. Only equal keys share connections. */
+export interface Scope {
+  key: string;
+  allowNetworks: readonly Network[];
+  tls?: TlsIdentity;
+}
+
+export interface OAuthClient {
+  /** Changes with any of the other fields. Equal keys share a token. */
+  key: string;
+  tokenUrl: Address;
+  scope: Scope;
+  clientId: string;
+  clientSecret: string;
+  /** The OAuth2 `scope` parameter. */
+  permissions?: string;
+}
+
+/** A route, with all that an attempt needs of its tenant and endpoint. */
+export interface HttpRoute extends Route {
+  /** Absent if `url` can't be read. */
+  address: Address | undefined;
+  scope: Scope;
+  allowHosts?: readonly string[];
+  sign?: Signer;
+  /** The endpoint's own, with its `Authorization` unless that comes from `oauth`. */
+  headers?: Readonly<Record<string, string>>;
+  oauth?: OAuthClient;
+  /** An operator sent the callback to another origin, which must not see the request's credentials. */
+  moved?: boolean;
+  /** Why nothing can be sent, where the fault is ours. */
+  fault?: string;
+}
