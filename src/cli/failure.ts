@@ -7,7 +7,7 @@ export const EXIT = {
   unavailable: 5,
   denied: 6,
 } as const;
-type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** Ends a command with a message for its user, and no stack trace. */
 export class Failure extends Error {
@@ -16,5 +16,15 @@ export class Failure extends Error {
     readonly exitCode: ExitCode = EXIT.failed,
   ) {
     super(message);
+  }
+}
+
+/** Resolves to nothing if `call` ends with this exit code. */
+export async function unless<T>(exitCode: ExitCode, call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof Failure && error.exitCode === exitCode) return undefined;
+    throw error;
   }
 }

@@ -1,15 +1,11 @@
 import type { Settings } from '../config/settings.js';
-import { EXIT, Failure } from './failure.js';
 
-/** Runs `task`, and turns a wrong setting into a message and an exit code. */
-export async function withSettings<T>(
-  env: NodeJS.ProcessEnv,
-  task: (settings: Settings) => T | Promise<T>,
-): Promise<T> {
-  const { loadSettings, SettingsError } = await import('../config/settings.js');
-  try {
-    return await task(loadSettings(env));
-  } catch (error) {
-    throw error instanceof SettingsError ? new Failure(error.message, EXIT.usage) : error;
-  }
+const ADDRESSES = ['URL', 'KAFKA_BROKERS', 'MONGODB_URL', 'MONGODB_URL_FILE'].map((name) => `CALLBACKD_${name}`);
+
+/** The user's settings; or those of a running `callbackd dev`, if the user's name no server at all. */
+export async function operatorSettings(): Promise<Settings> {
+  const { environment, loadSettings } = await import('../config/settings.js');
+  const { devEnvironment } = await import('../local/dev-environment.js');
+  const own = environment();
+  return loadSettings(ADDRESSES.some((name) => own[name]) ? own : { ...own, ...devEnvironment() });
 }

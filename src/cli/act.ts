@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { CallbackView } from '../api/schemas/callbacks.js';
+import { callbackPath, Client } from './client.js';
+import { filled, type JsonOption, operatorCommand } from './command.js';
+import { follow } from './follow.js';
+import { note, say, sayJson, statusStyle } from './terminal.js';
+import { standing } from './words.js';
+
+const ACCEPTED = 202;
+
+export interface ActOptions extends JsonOption {
+  tenant: string;
+  wait?: boolean;
+}
+
+/** A command that changes one callback. Unlike `get`, it never searches for what was meant. */
+export function actCommand(action: string, summary: string, description: string): Command {
+  return operatorCommand(action, summary, description)
+    .argument('<id>', "the callback's id", filled)
+    .option('-t, --tenant <tenant>', 'whose it is', filled, 'default');
+}
+
+export async function act(action: string, id: string, options: ActOptions, body: object = {}): Promise<void> {
+  const { tenant, json, wait } = options;
+  const client = await Client.open();
+  const before = wait ? await client.get<CallbackView>(callbackPath(id), { tenant }) : undefined;
+  const path = `${callbackPath(id)}/${action}`;
+  const { status, reply } = await client.call<CallbackView>('POST', path, { query: { tenant }, body });
+
+  if (before) return follow(client, { id, tenant }, { json, before });
+  if (status === ACCEPTED) note(`The ${action} is queued. It waits for the attempt in flight, or for a worker.`);
+  if (json) sayJson(reply);
+  else if (status !== ACCEPTED) say(`${id} is ${standing(reply)}`, statusStyle(reply.status));
+}

@@ -1,0 +1,95 @@
+import type { ProblemView } from '../api/schemas/problem.js';
+import { EXIT, type ExitCode, Failure } from './failure.js';
+import { operatorSettings } from './settings.js';
+
+const TIMEOUT_MS = 60_000;
+const EXIT_BY_STATUS: Record<number, ExitCode> = {
+  400: EXIT.usage,
+  401: EXIT.denied,
+  403: EXIT.denied,
+  404: EXIT.notFound,
+  409: EXIT.conflict,
+  413: EXIT.usage,
+  502: EXIT.unavailable,
+  503: EXIT.unavailable,
+  504: EXIT.unavailable,
+};
+
+type Query = Record<string, string | number | undefined>;
+
+/** The service's HTTP API. Every refusal and outage is thrown as a `Failure`. */
+export class Client {
+  private constructor(
+    private readonly url: string,
+    private readonly key: string,
+  ) {}
+
+  static async open(): Promise<Client> {
+    const { url, apiKey, apiKeyOperate, apiKeyRead } = await operatorSettings();
+    const [key] = [...apiKey, ...apiKeyOperate, ...apiKeyRead];
+    if (key) return new Client(url, key);
+    throw new Failure(
+      'No API key is set. Set CALLBACKD_URL and CALLBACKD_API_KEY, or start `callbackd dev` in another terminal.',
+      EXIT.denied,
+    );
+  }
+
+  async get<Reply>(path: string, query?: Query): Promise<Reply> {
+    return (await this.call<Reply>('GET', path, { query })).reply;
+  }
+
+  /** A Buffer is sent as it is, and anything else as JSON. */
+  async call<Reply>(
+    method: string,
+    path: string,
+    { query = {}, body }: { query?: Query; body?: object } = {},
+  ): Promise<{ status: number; reply: Reply }> {
+    const target = new URL(`${this.url}/v1/${path}`);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) target.searchParams.set(name, String(value));
+    }
+    const { status, text } = await this.exchange(target, {
+      method,
+      headers: { authorization: `Bearer ${this.key}`, ...(body && { 'content-type': 'application/json' }) },
+      body: Buffer.isBuffer(body) ? body : JSON.stringify(body),
+    });
+
+    const reply = objectIn(text);
+    if (status < 300 && reply) return { status, reply: reply as Reply };
+    const { detail } = (reply ?? {}) as Partial<ProblemView>;
+    if (typeof detail === 'string') throw new Failure(detail, EXIT_BY_STATUS[status]);
+    throw new Failure(
+      `${target.origin} answered ${status}, but not as callbackd. Check CALLBACKD_URL.`,
+      EXIT.unavailable,
+    );
+  }
+
+  private async exchange(target: URL, init: RequestInit): Promise<{ status: number; text: string }> {
+    if (target.username || target.password) {
+      throw new Failure('CALLBACKD_URL has a user or password; put the key in CALLBACKD_API_KEY.', EXIT.usage);
+    }
+    try {
+      const response = await fetch(target, { ...init, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+      return { status: response.status, text: await response.text() };
+    } catch (error) {
+      const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+      throw new Failure(
+        `No answer from ${target.origin} (${message || code}). Start the service, or set CALLBACKD_URL to its address.`,
+        EXIT.unavailable,
+      );
+    }
+  }
+}
+
+export function callbackPath(id: string): string {
+  return `callbacks/${encodeURIComponent(id)}`;
+}
+
+function objectIn(text: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

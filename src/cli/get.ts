@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import type { CallbackPage, CallbackView } from '../api/schemas/callbacks.js';
+import type { RejectionPage } from '../api/schemas/rejections.js';
+import { callbackPath, Client } from './client.js';
+import { examples, filled, type JsonOption, operatorCommand } from './command.js';
+import { EXIT, Failure, unless } from './failure.js';
+import { note, sayJson } from './terminal.js';
+import { showCallback } from './timeline.js';
+import { moment } from './words.js';
+
+const MOST_CANDIDATES = 10;
+
+export function getCommand(): Command {
+  return operatorCommand(
+    'get',
+    'show a callback and its attempts',
+    "Shows a callback, each of its attempts, the receiver's replies, and why they did not count.",
+  )
+    .argument('<id>', 'its id; or its reference or webhook-id, if only one callback has it', filled)
+    .option('-t, --tenant <tenant>', 'whose it is; without this, `default` and then every tenant', filled)
+    .addHelpText('after', examples('get pay-1001 --tenant shop-42', 'get order-1001'))
+    .action(async (id: string, { tenant, json }: JsonOption & { tenant?: string }) => {
+      const client = await Client.open();
+      const named = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+      (json ? sayJson : showCallback)(named ?? (await search(client, id, tenant)));
+    });
+}
+
+async function search(client: Client, q: string, tenant?: string): Promise<CallbackView> {
+  const query = { q, tenant, limit: MOST_CANDIDATES };
+  const { items } = await client.get<CallbackPage>('callbacks', query);
+  const [first, second] = items;
+  if (first && !second) return client.get(callbackPath(first.id), { tenant: first.tenant });
+  if (second) {
+    for (const item of items) note(`${moment(item.requestedAt)}  tenant ${item.tenant}, id ${item.id}: ${item.status}`);
+    throw new Failure(`More than one callback goes by "${q}". Give one's id and --tenant.`, EXIT.usage);
+  }
+  for (const { rejectedAt, reason, message } of (await client.get<RejectionPage>('rejections', query)).items) {
+    note(`A request for it was rejected as ${reason} at ${moment(rejectedAt)}: ${message}`);
+  }
+  const whose = tenant ? ` of the tenant ${tenant}` : '';
+  throw new Failure(`No callback${whose} has the id, reference or webhook-id "${q}".`, EXIT.notFound);
+}

@@ -1,0 +1,69 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { ENDED_STATUSES } from '../callback/callback.js';
+import type { Outcome } from '../callback/outcome.js';
+import { count, examples, filled, type JsonOption, operatorCommand } from './command.js';
+import { EXIT, Failure } from './failure.js';
+import { operatorSettings } from './settings.js';
+import { stopSignal } from './stop-signal.js';
+import { note, say, sayJson, statusStyle } from './terminal.js';
+import { lastResult } from './timeline.js';
+import { counted, moment, statusWithReason } from './words.js';
+
+const STATUSES = [...ENDED_STATUSES, 'rejected'];
+
+interface Options extends JsonOption {
+  tenant?: string;
+  status?: string[];
+  fromBeginning?: boolean;
+  limit?: number;
+}
+
+export function tailCommand(): Command {
+  return operatorCommand(
+    'tail',
+    'print outcomes as they are published',
+    'Prints outcomes as they are published, until Ctrl-C. It reads Kafka directly, and joins no consumer group.',
+  )
+    .option('-t, --tenant <tenant>', "only this merchant's", filled)
+    .option('-s, --status <statuses>', `comma-separated, of ${STATUSES.join(', ')}`, statuses)
+    .option('--from-beginning', 'start with the oldest that Kafka has')
+    .option('-n, --limit <count>', 'exit after this many', count)
+    .addHelpText('after', examples('tail --status failed,rejected', 'tail --from-beginning --json'))
+    .action(tail);
+}
+
+function statuses(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim().toLowerCase());
+  if (names.every((name) => STATUSES.includes(name))) return names;
+  throw new InvalidArgumentError(`Write some of ${STATUSES.join(', ')}.`);
+}
+
+async function tail({ tenant, status, fromBeginning, json, limit = Infinity }: Options): Promise<void> {
+  const stop = new AbortController();
+  void stopSignal().then(() => stop.abort());
+  process.stdout.once('error', () => stop.abort());
+  const settings = await operatorSettings();
+  const { tailOutcomes } = await import('../kafka/tail.js');
+
+  let printed = 0;
+  await tailOutcomes(settings, {
+    fromBeginning,
+    signal: stop.signal,
+    onReady: () => note(`Reading ${settings.topicPrefix}.outcome. Ctrl-C ends it.`),
+    onOutcome(outcome) {
+      if (stop.signal.aborted || (tenant && outcome.tenant !== tenant) || status?.includes(outcome.status) === false)
+        return;
+      (json ? sayJson : showOutcome)(outcome);
+      if (++printed >= limit) stop.abort();
+    },
+  }).catch((error: Error) => {
+    throw new Failure(`Can't read outcomes: ${error.message}. \`callbackd doctor\` says more.`, EXIT.unavailable);
+  });
+}
+
+function showOutcome(outcome: Outcome): void {
+  const { finishedAt, tenant, id, reference, host, attempts } = outcome;
+  const tries = attempts > 0 && `${counted(attempts, 'attempt')}, last ${lastResult(outcome)}`;
+  const parts = [moment(finishedAt), statusWithReason(outcome).padEnd(18), tenant, id, reference, host, tries];
+  say(parts.filter(Boolean).join('  '), statusStyle(outcome.status));
+}

@@ -1,0 +1,40 @@
+import { styleText } from 'node:util';
+
+export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
+
+/** Control characters, line separators, and the marks that reorder text on screen. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Other people's text, made safe for a terminal. The escapes are JSON's, so JSON stays JSON. */
+export function printable(text: string): string {
+  return text.replace(
+    UNPRINTABLE,
+    (character) => SHORT_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function styled(text: string, style?: Style): string {
+  const safe = printable(text);
+  return style && process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, safe) : safe;
+}
+
+/** One line of the command's result. Nothing else writes to standard output, but for tables and styled lines. */
+export function say(text = '', style?: Style): void {
+  console.log(styled(text, style));
+}
+
+/** One line for the person, kept out of a pipe. */
+export function note(text: string): void {
+  console.error(printable(text));
+}
+
+export function sayJson(value: unknown): void {
+  say(JSON.stringify(value));
+}
+
+export function statusStyle(status: string): Style | undefined {
+  if (status === 'delivered') return 'green';
+  if (status === 'failed' || status === 'rejected' || status === 'expired') return 'red';
+  return status === 'retrying' ? 'yellow' : undefined;
+}

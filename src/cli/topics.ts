@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { examples, type JsonOption, operatorCommand } from './command.js';
+import { operatorSettings } from './settings.js';
+import { table } from './table.js';
+import { say, sayJson } from './terminal.js';
+
+export function topicsCommand(): Command {
+  return operatorCommand(
+    'topics',
+    'the topics, groups and ACLs that the service needs',
+    'Prints the topics, consumer groups and ACLs that the service needs under its settings, without connecting.',
+  )
+    .addHelpText('after', examples('topics', 'topics --json'))
+    .action(async ({ json }: JsonOption) => {
+      const { topicPlan } = await import('../kafka/topic-plan.js');
+      const plan = topicPlan(await operatorSettings());
+      if (json) return sayJson(plan);
+
+      table(
+        ['TOPIC', 'PARTITIONS', 'CONFIG', 'HOLDS'],
+        plan.topics.map(({ name, partitions, config, holds }) => {
+          const settings = Object.entries(config).map((pair) => pair.join('='));
+          return [name, partitions, settings.join(' ') || undefined, holds];
+        }),
+      );
+      say();
+      table(
+        ['GROUP', 'READS'],
+        plan.groups.flatMap(({ name, topics }) => topics.map((topic, index) => [index === 0 ? name : '', topic])),
+      );
+      say();
+      table(
+        ['ACL ON', 'NAME', 'OPERATIONS'],
+        plan.acls.map(({ resource, name, operations }) => [resource, name, operations.join(', ')]),
+      );
+    });
+}

@@ -1,0 +1,59 @@
+import type { AttemptView, CallbackSummary } from '../api/schemas/callbacks.js';
+import type { FailureReason } from '../callback/callback.js';
+import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../callback/duration.js';
+
+const WHY_FAILED: Record<FailureReason, string> = {
+  exhausted: 'no attempt was acknowledged',
+  gone: 'the receiver answered with a status that its policy gives up on',
+  blocked_address: 'its address may not be called (see CALLBACKD_ALLOW_NETWORKS)',
+  unreachable: 'the receiver was down for as long as all the attempts would have taken',
+  endpoint_removed: 'its endpoint was removed',
+};
+
+const WAITING_FOR: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
+  reply: 'an attempt is in flight',
+  lane: 'it waits for an earlier callback with the same orderingKey',
+  resume: 'its tenant or endpoint is paused',
+  destination: 'it is held, as the receiver is not answering',
+};
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** In UTC, as the logs are. */
+export function moment(iso: string): string {
+  return `${iso.slice(0, 19).replace('T', ' ')}Z`;
+}
+
+/** To its two largest units. */
+export function roughly(ms: number): string {
+  const unit = ms >= DAY ? HOUR : ms >= HOUR ? MINUTE : SECOND;
+  return formatDuration(Math.round(ms / unit) * unit);
+}
+
+export function fromNow(iso: string): string {
+  const ms = Date.parse(iso) - Date.now();
+  return ms > 0 ? `in ${roughly(ms)}` : `${roughly(-ms)} ago`;
+}
+
+export function statusWithReason({ status, reason }: { status: string; reason: string | null }): string {
+  return reason ? `${status} (${reason})` : status;
+}
+
+/** The status, and then why it failed or what comes next. */
+export function standing(callback: CallbackSummary): string {
+  const { status, reason, waitingFor, nextAttemptAt } = callback;
+  const clauses = [
+    reason && WHY_FAILED[reason],
+    status === 'unrouted' && 'no endpoint subscribes to its type',
+    status === 'expired' && 'its expiresAt came before an acknowledgement',
+    waitingFor && WAITING_FOR[waitingFor],
+    nextAttemptAt && `the next attempt is due ${fromNow(nextAttemptAt)}, at ${moment(nextAttemptAt)}`,
+  ].filter(Boolean);
+  return clauses.length > 0 ? `${status}: ${clauses.join('; ')}` : status;
+}
+
+export function verdict({ statusCode, error, detail }: AttemptView): string {
+  return error ? (detail ?? error) : `${statusCode}, acknowledged`;
+}
