@@ -1,0 +1,43 @@
+import { apiKey, signOut } from '../session/key.js';
+import { type Query, withQuery } from '../links.js';
+import type { ProblemView } from './types.js';
+
+const TIMEOUT_MS = 30_000;
+
+/** A call that failed. `status` is 0 if no reply came. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly fields: NonNullable<ProblemView['errors']> = [],
+  ) {
+    super(message);
+  }
+}
+
+export const isNotFound = (error: Error | null): boolean => error instanceof Problem && error.status === 404;
+
+interface Options {
+  query?: Query;
+  body?: object;
+  /** In place of the one that is signed in. */
+  key?: string;
+}
+
+export async function call<Reply>(method: string, path: string, { query, body, key }: Options = {}): Promise<Reply> {
+  const response = await fetch(withQuery(`/v1${path}`, query), {
+    method,
+    headers: { authorization: `Bearer ${key ?? apiKey.get()}`, ...(body && { 'content-type': 'application/json' }) },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => {
+    throw new Problem(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
+  });
+  if (response.status === 204) return undefined as Reply;
+  if (response.ok) return (await response.json()) as Reply;
+
+  if (response.status === 401 && key === undefined) signOut('refused');
+  // A proxy in between may answer with something other than a problem document.
+  const problem = (await response.json().catch(() => ({}))) as Partial<ProblemView>;
+  throw new Problem(response.status, problem.detail ?? `The reply was ${response.status}.`, problem.errors);
+}

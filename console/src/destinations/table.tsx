@@ -1,0 +1,81 @@
+import type { DestinationView } from '../api/types.js';
+import { links } from '../links.js';
+import { Badge } from '../ui/badge.js';
+import { Bar } from '../ui/bar.js';
+import { type Column, NOTHING, Table, TwoLines } from '../ui/table.js';
+import { useNow } from '../ui/time.js';
+import type { Tone } from '../ui/tone.js';
+import { resultName } from '../words/errors.js';
+import { count } from '../words/numbers.js';
+import { span } from '../words/time.js';
+import { type Health, healthOf, nameOf } from './health.js';
+
+const STATES: Record<Health, { name: string; tone: Tone }> = {
+  down: { name: 'Breaker open', tone: 'bad' },
+  failing: { name: 'Failing', tone: 'bad' },
+  degraded: { name: 'Some failures', tone: 'warning' },
+  healthy: { name: 'Healthy', tone: 'good' },
+};
+
+function LastFailure({ lastError, lastStatusCode, failingSince }: DestinationView) {
+  const now = useNow();
+  if (!lastError) return NOTHING;
+  const since = failingSince && `failing for ${span(Math.max(1000, now - Date.parse(failingSince)), 1)}`;
+  return <TwoLines first={resultName(lastStatusCode, lastError)} second={since} />;
+}
+
+const MAIN: Column<DestinationView>[] = [
+  {
+    title: 'Destination',
+    cell: ({ tenant, endpoint, host }) => (
+      <TwoLines first={endpoint ? `${tenant} / ${endpoint}` : tenant} second={host} />
+    ),
+  },
+  {
+    title: 'State',
+    cell: (destination) => {
+      const { name, tone } = STATES[healthOf(destination)];
+      return (
+        <Badge tone={tone} dot>
+          {name}
+        </Badge>
+      );
+    },
+  },
+  { title: 'Last failure', cell: (destination) => <LastFailure {...destination} /> },
+  {
+    title: 'Failed attempts',
+    cell: ({ attempts, failures }) => (
+      <>
+        {count(failures)} <span className="muted">of {count(attempts)}</span>
+        <Bar tone="bad" share={failures / Math.max(1, attempts)} />
+      </>
+    ),
+  },
+  { title: 'Deferred', align: 'end', cell: ({ deferred }) => count(deferred) },
+];
+
+const MORE: Column<DestinationView>[] = [
+  { title: 'Replies in', align: 'end', cell: ({ latencyMs }) => (latencyMs === null ? NOTHING : span(latencyMs)) },
+  {
+    title: 'In flight',
+    align: 'end',
+    cell: ({ inFlight, limit }) => (
+      <>
+        {count(inFlight)} <span className="muted">of {count(Math.floor(limit))}</span>
+      </>
+    ),
+  },
+];
+
+export function DestinationTable({ destinations, brief }: { destinations: DestinationView[]; brief?: boolean }) {
+  return (
+    <Table
+      label="Destinations"
+      columns={brief ? MAIN : [...MAIN, ...MORE]}
+      rows={destinations}
+      keyOf={nameOf}
+      linkOf={({ tenant, host }) => links.search({ tenant, host })}
+    />
+  );
+}

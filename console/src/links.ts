@@ -1,0 +1,28 @@
+export type Query = Partial<Record<string, string | null>>;
+
+/** A path in which each inserted value stays one segment, whatever it holds. */
+export function segments(fixed: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(fixed, ...values.map(encodeURIComponent));
+}
+
+export function toParams(query: Query): URLSearchParams {
+  return new URLSearchParams(Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+export function withQuery(path: string, query: Query = {}): string {
+  const params = toParams(query);
+  return params.size > 0 ? `${path}?${params}` : path;
+}
+
+/** The console's own addresses. People share them, so they are as fixed as the API's. */
+export const links = {
+  search: (filter?: Query) => withQuery('/callbacks', filter),
+  callback: ({ id, tenant }: { id: string; tenant: string }) => withQuery(segments`/callbacks/${id}`, { tenant }),
+  destinations: (filter?: Query) => withQuery('/destinations', filter),
+  rejections: (filter?: Query) => withQuery('/rejections', filter),
+  replays: () => '/replays',
+  newReplay: (filter?: Query) => withQuery('/replays/new', filter),
+  replay: (id: string) => segments`/replays/${id}`,
+  tenants: () => '/tenants',
+  tenant: (tenant: string) => segments`/tenants/${tenant}`,
+};

@@ -1,0 +1,19 @@
+import './styles/base.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { createBrowserRouter } from 'react-router';
+import { RouterProvider } from 'react-router/dom';
+import { cache } from './api/cache.js';
+import { routes } from './routes.js';
+import { signInFromLink } from './session/key.js';
+import { restoreTheme } from './shell/theme.js';
+
+restoreTheme();
+signInFromLink();
+addEventListener('hashchange', signInFromLink);
+
+createRoot(document.getElementById('root')!).render(
+  <QueryClientProvider client={cache}>
+    <RouterProvider router={createBrowserRouter(routes)} />
+  </QueryClientProvider>,
+);

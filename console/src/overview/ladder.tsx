@@ -1,0 +1,63 @@
+import { Check } from 'lucide-react';
+import type { TiersView, TopicView } from '../api/types.js';
+import { compact, count } from '../words/numbers.js';
+import { span } from '../words/time.js';
+import styles from './ladder.module.css';
+import { isOverdue, isUnread } from './verdict.js';
+
+const isLate = (topic: TopicView): boolean => isOverdue(topic) || isUnread(topic);
+
+export function Ladder({ tiers }: { tiers: TiersView }) {
+  const most = Math.max(10, ...tiers.items.map((tier) => tier.waiting));
+  return (
+    <>
+      <ol className={styles.ladder} aria-label="Tiers">
+        {tiers.items.map((tier) => (
+          <li
+            key={tier.tier}
+            data-tone={isLate(tier) ? 'bad' : 'info'}
+            title={`${tier.topic}: ${count(tier.waiting)} waiting`}
+          >
+            <span className={styles.name}>{tier.tier}</span>
+            <span className={styles.track}>
+              {/* By the square root, so that a few stay visible beside many thousands. */}
+              <span style={{ flexBasis: `${Math.sqrt(tier.waiting / most) * 100}%` }} data-empty={tier.waiting === 0} />
+            </span>
+            <span className={styles.waiting}>
+              {compact(tier.waiting)}
+              <span className="for-screen-readers"> waiting</span>
+            </span>
+            <Lateness topic={tier} />
+          </li>
+        ))}
+      </ol>
+      <ul className={styles.inputs}>
+        <Input name="New requests" topic={tiers.requested} />
+        <Input name="Commands" topic={tiers.commands} />
+      </ul>
+    </>
+  );
+}
+
+function Input({ name, topic }: { name: string; topic: TopicView }) {
+  return (
+    <li title={topic.topic}>
+      <span className="muted">{name}</span> <strong>{count(topic.waiting)}</strong> <Lateness topic={topic} />
+    </li>
+  );
+}
+
+function Lateness({ topic }: { topic: TopicView }) {
+  if (isLate(topic)) {
+    return (
+      <span className={styles.lateness} data-tone="bad">
+        {topic.overdueSeconds === null ? 'unread' : `${span(topic.overdueSeconds * 1000, 1)} late`}
+      </span>
+    );
+  }
+  return (
+    <span className={styles.lateness} data-tone="good">
+      <Check role="img" aria-label="on time" />
+    </span>
+  );
+}

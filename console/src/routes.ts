@@ -1,0 +1,25 @@
+import type { RouteObject } from 'react-router';
+import { CallbackPage } from './callback/page.js';
+import { DestinationsPage } from './destinations/page.js';
+import { OverviewPage } from './overview/page.js';
+import { RejectionsPage } from './rejections/page.js';
+import { ReplaysPage } from './replays/list-page.js';
+import { NewReplayPage } from './replays/new-page.js';
+import { ReplayPage } from './replays/page.js';
+import { SearchPage } from './search/page.js';
+import { Crashed, NotFound } from './shell/lost.js';
+import { Shell } from './shell/shell.js';
+
+const pages: RouteObject[] = [
+  { index: true, Component: OverviewPage },
+  { path: 'callbacks', Component: SearchPage },
+  { path: 'callbacks/:id', Component: CallbackPage },
+  { path: 'destinations', Component: DestinationsPage },
+  { path: 'rejections', Component: RejectionsPage },
+  { path: 'replays', Component: ReplaysPage },
+  { path: 'replays/new', Component: NewReplayPage },
+  { path: 'replays/:id', Component: ReplayPage },
+  { path: '*', Component: NotFound },
+];
+
+export const routes: RouteObject[] = [{ Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] }];

@@ -1,0 +1,47 @@
+import { useMutation } from '@tanstack/react-query';
+import { call, Problem } from '../api/client.js';
+import { Brand } from '../shell/brand.js';
+import { Button } from '../ui/button.js';
+import { Checkbox, Input } from '../ui/field.js';
+import { Form, type Values } from '../ui/form.js';
+import { Notice } from '../ui/notice.js';
+import { signIn, wasRefused } from './key.js';
+import styles from './sign-in.module.css';
+
+async function tryKey({ key = '', remember }: Values): Promise<void> {
+  const refusal = new Error('This service knows no such key. Check that you pasted all of it, and nothing more.');
+  // fetch throws on a header with other characters, as if the service were away.
+  if (!/^[ -~]+$/.test(key)) throw refusal;
+  await call('GET', '/key', { key }).catch((error: unknown) => {
+    throw error instanceof Problem && error.status === 401 ? refusal : error;
+  });
+  signIn(key, remember !== undefined);
+}
+
+export function SignIn() {
+  const { mutate, error, isPending, isIdle } = useMutation({ mutationFn: tryKey });
+  const refused = wasRefused.use();
+  const submit = (
+    <Button type="submit" kind="primary" busy={isPending}>
+      Sign in
+    </Button>
+  );
+  return (
+    <main className={styles.page}>
+      <title>Sign in · callbackd</title>
+      <Brand />
+      <div className={`${styles.panel} stack`}>
+        <h1>Sign in to the console</h1>
+        {refused && isIdle && <Notice role="alert" tone="warning" title="The service does not accept your key." />}
+        <Form onSubmit={mutate} error={error} footer={submit}>
+          <Input label="API key" name="key" type="password" autoComplete="current-password" required autoFocus />
+          <Checkbox label="Stay signed in on this device" name="remember" defaultChecked />
+        </Form>
+      </div>
+      <p className="muted">
+        <code>callbackd dev</code> prints a key when it starts. In production, use one from{' '}
+        <code>CALLBACKD_API_KEY</code> or its <code>_OPERATE</code> and <code>_READ</code> twins.
+      </p>
+    </main>
+  );
+}

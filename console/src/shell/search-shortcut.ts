@@ -1,0 +1,25 @@
+import { useEffect } from 'react';
+import { useNavigate } from 'react-router';
+import { links } from '../links.js';
+
+const searchBox = () => document.querySelector<HTMLInputElement>('input[type=search]');
+
+/** `/` goes to the page's search box, or to the callbacks' if the page has none. */
+export function useSearchShortcut(): void {
+  const navigate = useNavigate();
+  useEffect(() => {
+    const search = async () => {
+      if (!searchBox()) await navigate(links.search(), { flushSync: true });
+      searchBox()?.focus();
+      searchBox()?.select();
+    };
+    const listener = (event: KeyboardEvent) => {
+      const isTyping = (event.target as Element).closest('input, textarea, select, dialog');
+      if (event.key !== '/' || event.ctrlKey || event.metaKey || isTyping) return;
+      event.preventDefault();
+      void search();
+    };
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, [navigate]);
+}

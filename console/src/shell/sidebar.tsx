@@ -1,0 +1,47 @@
+import { Building2, FileX2, Gauge, Globe, History, KeyRound, LogOut, Menu, Send, X } from 'lucide-react';
+import { useState } from 'react';
+import { NavLink } from 'react-router';
+import { useKey } from '../api/queries.js';
+import { links } from '../links.js';
+import { signOut } from '../session/key.js';
+import { SCOPE_NAMES } from '../session/scope.js';
+import { Button } from '../ui/button.js';
+import { Brand } from './brand.js';
+import styles from './sidebar.module.css';
+import { ThemeButton } from './theme.js';
+
+const PAGES = [
+  { title: 'Overview', to: '/', icon: Gauge },
+  { title: 'Callbacks', to: links.search(), icon: Send },
+  { title: 'Destinations', to: links.destinations(), icon: Globe },
+  { title: 'Rejections', to: links.rejections(), icon: FileX2 },
+  { title: 'Replays', to: links.replays(), icon: History },
+  { title: 'Tenants', to: links.tenants(), icon: Building2 },
+];
+
+/** On a phone it is a bar at the top, which opens. */
+export function Sidebar() {
+  const [open, setOpen] = useState(false);
+  const scope = useKey().data?.scope;
+  return (
+    <header className={styles.sidebar} data-open={open}>
+      <div className={styles.top}>
+        <Brand />
+        <Button icon={open ? X : Menu} aria-label="Menu" aria-expanded={open} onClick={() => setOpen(!open)} />
+      </div>
+      <nav aria-label="Main">
+        {PAGES.map(({ title, to, icon: Icon }) => (
+          <NavLink key={to} to={to} onClick={() => setOpen(false)}>
+            <Icon /> {title}
+          </NavLink>
+        ))}
+      </nav>
+      <div className={styles.session}>
+        <KeyRound />
+        <span>{scope && SCOPE_NAMES[scope]}</span>
+        <ThemeButton />
+        <Button kind="quiet" icon={LogOut} aria-label="Sign out" onClick={() => signOut('asked')} />
+      </div>
+    </header>
+  );
+}

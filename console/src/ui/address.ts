@@ -1,0 +1,14 @@
+import { useSearchParams } from 'react-router';
+import { type Query, toParams } from '../links.js';
+
+/** The named values of the address's query, and a way to change some. A change returns to the first page. */
+export function useAddress<Name extends string>(names: readonly Name[]) {
+  const [params, setParams] = useSearchParams();
+  const given = names.flatMap((name) => (params.get(name) ? [[name, params.get(name)]] : []));
+  const values = Object.fromEntries(given) as Partial<Record<Name, string>>;
+  return {
+    values,
+    cursor: params.get('cursor'),
+    change: (changes: Query) => setParams(toParams({ ...values, ...changes }), { preventScrollReset: true }),
+  };
+}

@@ -1,0 +1,68 @@
+import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
+import styles from './field.module.css';
+
+/** What the service found wrong with a form, by the field's name. */
+export const FieldErrors = createContext<{ field: string; detail: string }[]>([]);
+
+interface Labelled {
+  label: string;
+  name: string;
+  hint?: ReactNode;
+  mono?: boolean;
+}
+
+function Field({ label, name, hint, mono, control }: Labelled & { control: (props: object) => ReactNode }) {
+  const id = useId();
+  const error = use(FieldErrors).find(({ field }) => `${field}.`.startsWith(`${name}.`))?.detail;
+  const note = error ?? hint;
+  return (
+    <div className={styles.field} data-mono={mono}>
+      <label htmlFor={id}>{label}</label>
+      {control({ id, name, 'aria-invalid': error !== undefined, 'aria-describedby': note ? `${id}-note` : undefined })}
+      {note && (
+        <p id={`${id}-note`} className="toned" data-tone={error ? 'bad' : 'neutral'}>
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+const AS_TYPED = { autoComplete: 'off', autoCapitalize: 'none', spellCheck: false };
+
+export function Input({ label, name, hint, mono, ...rest }: Labelled & ComponentProps<'input'>) {
+  return <Field {...{ label, name, hint, mono }} control={(props) => <input {...AS_TYPED} {...props} {...rest} />} />;
+}
+
+export function TextArea({ label, name, hint, ...rest }: Labelled & ComponentProps<'textarea'>) {
+  return (
+    <Field
+      {...{ label, name, hint }}
+      mono
+      control={(props) => <textarea rows={2} {...AS_TYPED} {...props} {...rest} />}
+    />
+  );
+}
+
+type Options = { options: (readonly [value: string, label: string])[] };
+
+export function Select({ label, name, hint, options, ...rest }: Labelled & Options & ComponentProps<'select'>) {
+  const control = (props: object) => (
+    <select {...props} {...rest}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+  return <Field {...{ label, name, hint, control }} />;
+}
+
+export function Checkbox({ label, ...rest }: { label: string } & ComponentProps<'input'>) {
+  return (
+    <label className={styles.checkbox}>
+      <input type="checkbox" {...rest} /> {label}
+    </label>
+  );
+}

@@ -1,0 +1,41 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { CloudOff, RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from './button.js';
+import { Empty } from './empty.js';
+import styles from './loaded.module.css';
+
+interface Props<Data> {
+  query: UseQueryResult<Data>;
+  /** As in "Could not load the replays". */
+  what: string;
+  children: (data: Data) => ReactNode;
+}
+
+/** Shows a query's data, or that it is on its way, or why it did not come. Data that came once stays on show. */
+export function Loaded<Data>({ query, what, children }: Props<Data>) {
+  if (query.data !== undefined) return children(query.data);
+  const error = query.error ?? query.failureReason;
+  if (error) {
+    const again = (
+      <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
+        Try again
+      </Button>
+    );
+    return (
+      <div role="alert">
+        <Empty icon={CloudOff} tone="bad" title={`Could not load ${what}`} action={again}>
+          {error.message}
+        </Empty>
+      </div>
+    );
+  }
+  return (
+    <div className={styles.skeleton} role="progressbar" aria-label={`Loading ${what}`}>
+      <i />
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}

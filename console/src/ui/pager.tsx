@@ -1,0 +1,37 @@
+import { ChevronLeft, ChevronRight, ChevronsLeft } from 'lucide-react';
+import { useLocation, useNavigate, useSearchParams } from 'react-router';
+import { Button } from './button.js';
+import styles from './pager.module.css';
+
+/** The cursor is in the address, so a page can be shared. A cursor only leads on, so the way back is the history's. */
+export function Pager({ next }: { next: string | null }) {
+  const [params, setParams] = useSearchParams();
+  const navigate = useNavigate();
+  const cameByPager = useLocation().state === 'paged';
+  const isFirst = !params.has('cursor');
+  if (isFirst && !next) return null;
+
+  const turnTo = (cursor?: string) => {
+    const changed = new URLSearchParams(params);
+    if (cursor) changed.set('cursor', cursor);
+    else changed.delete('cursor');
+    setParams(changed, { state: cursor && 'paged' });
+  };
+  return (
+    <nav className={styles.pager} aria-label="Pages">
+      {!isFirst && (
+        <Button icon={ChevronsLeft} onClick={() => turnTo()}>
+          First
+        </Button>
+      )}
+      {cameByPager && (
+        <Button icon={ChevronLeft} onClick={() => void navigate(-1)}>
+          Previous
+        </Button>
+      )}
+      <Button blocked={next ? undefined : 'This is the last page.'} onClick={() => next && turnTo(next)}>
+        Next <ChevronRight />
+      </Button>
+    </nav>
+  );
+}
