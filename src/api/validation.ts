@@ -13,7 +13,7 @@ export class Validation implements NestInterceptor {
     const { params, query, body, rawBody } = operationOf(context.getHandler()) ?? {};
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (params) request.params = validated(params, request.params);
-    if (query) request.query = validated(query, request.query);
+    if (query) request.query = validated(query, withoutBlanks(request.query as object));
     if (body && !rawBody) request.body = validated(body, jsonOf(request.body as Buffer | undefined));
     return next.handle();
   }
@@ -24,6 +24,11 @@ export function validated<Schema extends z.ZodType>(schema: Schema, value: unkno
   const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? 'is required' : undefined) });
   if (result.success) return result.data;
   throw Problem.invalid(...result.error.issues.flatMap(errorsOf).slice(0, MOST_ERRORS));
+}
+
+/** A form sends `?type=` for a field that was left empty. */
+function withoutBlanks(query: object): object {
+  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
 
 function errorsOf(issue: z.core.$ZodIssue): FieldError[] {

@@ -1,13 +1,12 @@
 import type { Collection } from 'mongodb';
 import { type Activity, addActivity, noActivity } from '../callback/activity.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../callback/duration.js';
 import { FORMAT } from './documents.js';
 import type { Mongo } from './mongo.js';
 
-const HOUR = 3_600_000;
-
-/** Each count goes into a period of each length, so that a chart of any window reads about a thousand at most. */
-const FINE = { ms: 10_000, keptMs: 2 * HOUR };
-const COARSE = { ms: 300_000, keptMs: 8 * 24 * HOUR };
+/** Each count goes into a period of each length, so that a chart of any window reads two thousand at most. */
+const FINE = { ms: 10 * SECOND, keptMs: 2 * HOUR };
+const COARSE = { ms: 5 * MINUTE, keptMs: 8 * DAY };
 
 interface PeriodDocument extends Activity {
   _id: { ms: number; at: number };
@@ -33,7 +32,7 @@ export class ActivityStore {
     const operations = [FINE, COARSE].map(({ ms, keptMs }) => ({
       updateOne: {
         filter: { _id: { ms, at: floor(now, ms) } },
-        update: { $inc: activity, $setOnInsert: { format: FORMAT, keptUntil: new Date(now + keptMs) } },
+        update: { $inc: { ...activity }, $setOnInsert: { format: FORMAT, keptUntil: new Date(now + keptMs) } },
         upsert: true,
       },
     }));

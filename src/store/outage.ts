@@ -25,5 +25,7 @@ const PASSING_CODES = new Set([50, 64, 91, 134, 189, 262, 10107, 11600, 11602, 1
 /** Whether MongoDB is away, as opposed to having refused the call. */
 export function isOutage(error: unknown): boolean {
   if (UNREACHABLE.some((kind) => error instanceof kind)) return true;
-  return error instanceof MongoServerError && PASSING_CODES.has(Number(error.code));
+  if (!(error instanceof MongoServerError)) return false;
+  // A search names its index, which at a first start may not have been built yet.
+  return PASSING_CODES.has(Number(error.code)) || error.message.includes('hint provided does not correspond');
 }

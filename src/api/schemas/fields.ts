@@ -15,6 +15,15 @@ export const pageQuery = {
   cursor: z.string().optional().describe("The previous page's `next`"),
 };
 
+/** The cursor of a list whose cursors look like `shape`. */
+export function cursorLike(shape: RegExp): z.ZodOptional<z.ZodString> {
+  return z
+    .string()
+    .regex(shape, "must be the previous page's `next`")
+    .optional()
+    .describe("The previous page's `next`");
+}
+
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item> }> {
   return z.object({ items: z.array(item) });
 }

@@ -1,28 +1,73 @@
 import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../callback/callback.js';
-import { pageQuery, time } from './fields.js';
+import { quote } from '../../callback/quote.js';
+import { parseTime, timeFault } from '../../callback/time.js';
+import { cursorLike, pageQuery, time } from './fields.js';
 
-const status = z.enum([...OPEN_STATUSES, ...ENDED_STATUSES]);
-const value = z.string().min(1);
+const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
+
+const value = z
+  .union([z.string(), z.int().transform(String)], 'must be one text')
+  .refine((text) => text !== '', 'must not be empty');
+
+const status = z.enum(STATUSES, {
+  error: ({ input }) =>
+    input === 'rejected'
+      ? 'a rejected record never becomes a callback; look in /v1/rejections'
+      : `${quote(input)} is not a status; write open, ${STATUSES.join(', ')}, or several with commas`,
+});
+
+const statuses = z
+  .union([z.string(), z.array(z.string()).min(1)], 'must be a status, or a list of them')
+  .transform((written) => [written].flat().flatMap((names) => names.toLowerCase().split(',')))
+  .transform((names) => names.flatMap((name) => (name.trim() === 'open' ? [...OPEN_STATUSES] : name.trim())))
+  .pipe(z.array(status));
+
+const moment = z.union([z.string(), z.number()], 'must be a time').transform((written, context) => {
+  const text = String(written)
+    .replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00Z')
+    // The "+" of an offset turns into a space in a query that was written by hand.
+    .replace(/(?<=:\d\d(?:\.\d+)?) (?=\d\d:?\d\d$)/, '+');
+  const ms = parseTime(text);
+  if (ms === undefined) context.addIssue(`${quote(written)} ${timeFault(written)}`);
+  return ms ?? z.NEVER;
+});
+
+/** People paste an address, or a name in capitals or in its own script. */
+const host = value.transform((written, context) => {
+  const text = written.trim();
+  const url = URL.parse(text.includes('://') ? text : `https://${text}`);
+  if (!url) context.addIssue(`${quote(written)} is not a host; write one such as shop.example or shop.example:8443`);
+  return url?.host ?? z.NEVER;
+});
 
 const fields = {
   tenant: value.optional(),
   id: value.optional(),
   reference: value.optional(),
   type: value.optional(),
-  host: value.optional(),
+  host: host.optional().describe('Without a port, any port will do'),
   webhookId: value.optional(),
   q: value.optional().describe('An id, a reference or a webhookId, whichever it is'),
-  status: z.union([z.string(), z.array(status)]).optional(),
-  from: z.string().optional(),
-  to: z.string().optional(),
+  status: statuses.optional().describe(`One or more of ${STATUSES.join(', ')}; \`open\` stands for the first three`),
+  from: moment.optional().describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
+  to: moment.optional().describe('Requested before'),
 };
 
 export const filterSchema = z.strictObject(fields);
 export type FilterInput = z.input<typeof filterSchema>;
-export const listQuery = z.strictObject({ ...fields, ...pageQuery });
+
+export const listQuery = z.strictObject({ ...fields, ...pageQuery, cursor: cursorLike(/^[\da-f]{24}$/) });
+
+const shown = z.string().optional();
 export const filterViewSchema = z.object({
-  ...fields,
+  tenant: shown,
+  id: shown,
+  reference: shown,
+  type: shown,
+  host: shown,
+  webhookId: shown,
+  q: shown,
   status: z.array(status).optional(),
   from: time.optional(),
   to: time.optional(),

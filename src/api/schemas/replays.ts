@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pageOf, pageQuery, text, time } from './fields.js';
+import { cursorLike, pageOf, pageQuery, text, time } from './fields.js';
 import { filterSchema, filterViewSchema } from './filter.js';
 
 const prefix = z
@@ -47,7 +47,7 @@ export const createdReplaySchema = replaySchema
 export type CreatedReplay = z.infer<typeof createdReplaySchema>;
 
 export const replayParams = z.object({ id: z.string() });
-export const replayListQuery = z.strictObject(pageQuery);
+export const replayListQuery = z.strictObject({ ...pageQuery, cursor: cursorLike(/^rpl_[\da-f]{24}$/) });
 
 export const replayPageSchema = pageOf(replaySchema);
 export type ReplayPage = z.infer<typeof replayPageSchema>;

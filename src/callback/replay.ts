@@ -1,0 +1,83 @@
+import { type Callback, isAccepted, isOpen, type Status } from './callback.js';
+import type { Filter } from './filter.js';
+import type { Command } from './input.js';
+
+const USER_INFO = /(?<=^https?:\/\/)[^/?#]*@/i;
+const UP_TO_PATH = /^https?:\/\/[^/?#]*/i;
+
+export interface Rewrite {
+  from: string;
+  to: string;
+}
+
+/** A paced retry of the callbacks that matched a filter at one moment. */
+export interface Replay {
+  id: string;
+  status: 'dry_run' | 'running' | 'completed' | 'stopped';
+  filter: Filter;
+  rewriteUrl?: Rewrite;
+  ratePerSecond: number;
+  matched: number;
+  queued: number;
+  skipped: number;
+  /** The commands last counted in `queued`. A crash may have kept them from going out, so a new runner sends them again. */
+  unsent?: Command[];
+  createdAt: number;
+  finishedAt?: number;
+}
+
+/** A callback as it was when the replay began. */
+export interface Member {
+  key: string;
+  round: number;
+  status: Status;
+}
+
+/** Nothing if the callback can't be retried, or if what has happened to it since makes a retry a needless repeat. */
+export function replayCommand(
+  replay: Pick<Replay, 'id' | 'rewriteUrl'>,
+  member: Member,
+  callback: Callback | undefined,
+  now: number,
+): Command | undefined {
+  if (!callback || !isAccepted(callback)) return undefined;
+  const { state } = callback;
+  const { tenant, id, expiresAt = Infinity } = callback.accepted.request;
+  const settledSince = isOpen(member) && (state.status === 'delivered' || state.status === 'cancelled');
+  if (state.erased || state.round !== member.round || settledSince || expiresAt <= now) return undefined;
+  // The same id for each try at it, so that it takes effect once.
+  return { action: 'retry', tenant, id, commandId: replay.id, url: rewritten(urlOf(callback), replay.rewriteUrl) };
+}
+
+/** Nothing if it goes to an endpoint. */
+export function urlOf({ accepted, state }: Callback): string | undefined {
+  return state.url ?? accepted?.request.url;
+}
+
+/**
+ * `url` with the prefix replaced, or nothing if it does not have it. A prefix that ends in a host stands for that whole
+ * host, so `https://shop.example` leaves `https://shop.example.org` alone. User and password stay with their origin.
+ */
+export function rewritten(url: string | undefined, rewrite: Rewrite | undefined): string | undefined {
+  if (url === undefined || !rewrite) return undefined;
+  const [address, from] = [comparable(url), comparable(rewrite.from)];
+  if (!address.startsWith(from)) return undefined;
+  const rest = address.slice(from.length);
+  const endsInHost = UP_TO_PATH.exec(from)?.[0] === from && !from.endsWith('/');
+  if (endsInHost && /^[^/?#]/.test(rest)) return undefined;
+
+  // A slash after only one of the two is a slip: it would run the host into the path, or double the slash.
+  const joined = rewrite.to.endsWith('/') && rest.startsWith('/') && !from.endsWith('/') ? rest.slice(1) : rest;
+  const lostSlash = /[^/]\/$/.test(from) && !/[/?=&]$/.test(rewrite.to) && rest !== '';
+  const next = rewrite.to + (lostSlash ? '/' : '') + joined;
+  const origin = URL.parse(next)?.origin;
+  if (origin === undefined) return undefined;
+  const userInfo = USER_INFO.exec(url)?.[0];
+  const keepsUser = userInfo !== undefined && origin === URL.parse(url)?.origin && !USER_INFO.test(next);
+  return keepsUser ? next.replace('://', () => `://${userInfo}`) : next;
+}
+
+/** Without user and password, which an operator sees only masked, and with scheme and host in lower case. */
+function comparable(url: string): string {
+  return url.replace(USER_INFO, '').replace(UP_TO_PATH, (start) => start.toLowerCase());
+}

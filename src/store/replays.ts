@@ -1,0 +1,127 @@
+import { type Collection, ObjectId } from 'mongodb';
+import type { Callback } from '../callback/callback.js';
+import { DAY } from '../callback/duration.js';
+import type { Filter } from '../callback/filter.js';
+import type { Member, Replay } from '../callback/replay.js';
+import { FORMAT } from './documents.js';
+import { loadCallbacks } from './load.js';
+import type { Mongo } from './mongo.js';
+import { type Page, pageFrom, type Paging } from './page.js';
+import { scanRetriable } from './search.js';
+
+const PAGE_SIZE = 1000;
+const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
+/** Longer than the largest replay takes at the slowest pace that anyone would sit through. */
+const PAGES_KEPT_MS = 366 * DAY;
+
+interface ReplayDocument extends Omit<Replay, 'id'> {
+  _id: string;
+  format: number;
+  keptUntil?: Date;
+}
+
+/** A thousand of a replay's members. Both pages and members are newest first. */
+interface PageDocument {
+  replay: string;
+  number: number;
+  format: number;
+  members: Member[];
+  /** Only pages that a crash left behind live to see it. */
+  keptUntil: Date;
+}
+
+export const newReplayId = (): string => `rpl_${new ObjectId().toHexString()}`;
+
+export class ReplayStore {
+  private readonly replays: Collection<ReplayDocument>;
+  private readonly pages: Collection<PageDocument>;
+
+  constructor(private readonly mongo: Mongo) {
+    this.replays = mongo.db.collection('replays');
+    this.pages = mongo.db.collection('replayPages');
+  }
+
+  async prepare(): Promise<void> {
+    const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
+    await this.replays.createIndexes([{ key: { status: 1 } }, expiry]);
+    await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, expiry]);
+  }
+
+  /** The callbacks that a replay of `filter` would take, a page at a time. */
+  async *match(filter: Filter): AsyncGenerator<Member[]> {
+    for await (const page of scanRetriable(this.mongo, filter, PAGE_SIZE)) {
+      yield page.map(({ key, state }) => ({ key, ...state }));
+    }
+  }
+
+  async addPage(replay: string, number: number, members: Member[]): Promise<void> {
+    const keptUntil = new Date(Date.now() + PAGES_KEPT_MS);
+    await this.pages.insertOne({ replay, number, format: FORMAT, members, keptUntil });
+  }
+
+  /** After its pages, since a runner may take it up at once. */
+  async add({ id, ...replay }: Replay): Promise<void> {
+    await this.replays.insertOne({ _id: id, format: FORMAT, ...replay, keptUntil: keptUntil(replay.status) });
+  }
+
+  async get(id: string): Promise<Replay | undefined> {
+    const document = await this.replays.findOne({ _id: id });
+    return document ? replayOf(document) : undefined;
+  }
+
+  /** Newest first, without dry runs. */
+  async list({ limit, cursor }: Paging): Promise<Page<Replay>> {
+    const query = { status: { $ne: 'dry_run' as const }, _id: cursor === undefined ? undefined : { $lt: cursor } };
+    const found = await this.replays
+      .find(query, { sort: { _id: -1 }, limit: limit + 1, projection: { unsent: 0 } })
+      .toArray();
+    return pageFrom(found.map(replayOf), limit, ({ id }) => id);
+  }
+
+  async running(): Promise<Replay[]> {
+    return (await this.replays.find({ status: 'running' }).toArray()).map(replayOf);
+  }
+
+  /** Up to `count` of the oldest members that have not had their turn. */
+  async nextMembers({ id, matched, queued, skipped }: Replay, count: number): Promise<Member[]> {
+    const left = matched - queued - skipped;
+    if (left <= 0) return [];
+    const number = Math.floor((left - 1) / PAGE_SIZE);
+    const end = left - number * PAGE_SIZE;
+    const taken = Math.min(count, end);
+    const projection = { members: { $slice: [end - taken, taken] } };
+    const page = await this.pages.findOne({ replay: id, number }, { projection });
+    return page?.members.reverse() ?? [];
+  }
+
+  load(members: Member[]): Promise<Map<string, Callback>> {
+    return loadCallbacks(
+      this.mongo,
+      members.map(({ key }) => key),
+    );
+  }
+
+  /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */
+  async advance(from: Replay, { queued, skipped, unsent }: Replay): Promise<boolean> {
+    const unchanged = { _id: from.id, status: 'running' as const, queued: from.queued, skipped: from.skipped };
+    return (await this.replays.updateOne(unchanged, { $set: { queued, skipped, unsent } })).matchedCount === 1;
+  }
+
+  /** One that has ended already stays as it is. */
+  async end(id: string, status: 'completed' | 'stopped'): Promise<void> {
+    await this.replays.updateOne(
+      { _id: id, status: 'running' },
+      { $set: { status, finishedAt: Date.now(), keptUntil: keptUntil(status) }, $unset: { unsent: true } },
+    );
+    await this.pages.deleteMany({ replay: id });
+  }
+}
+
+function keptUntil(status: Replay['status']): Date | undefined {
+  const ms = KEPT_MS[status];
+  return ms === undefined ? undefined : new Date(Date.now() + ms);
+}
+
+function replayOf({ _id, format: _format, keptUntil: _keptUntil, ...replay }: ReplayDocument): Replay {
+  return { id: _id, ...replay };
+}
