@@ -13,8 +13,12 @@ export function maskUrl(url: string): string {
   });
 }
 
-/** Hides the value of `Authorization`, `Cookie` and any header that is named like a key or a token. */
+/** `Authorization`, `Cookie` and any header that is named like a key or a token. */
+export function isCredentialHeader(name: string): boolean {
+  return SECRET_HEADER.test(name) && !HARMLESS_HEADER.test(name);
+}
+
 export function maskHeaders(headers: Record<string, string>): Record<string, string> {
-  const isSecret = (name: string): boolean => SECRET_HEADER.test(name) && !HARMLESS_HEADER.test(name);
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, isSecret(name) ? MASK : value]));
+  const masked = Object.entries(headers).map(([name, value]) => [name, isCredentialHeader(name) ? MASK : value]);
+  return Object.fromEntries(masked) as Record<string, string>;
 }
