@@ -4,6 +4,8 @@ export interface Place {
   partition: number;
   offset: number;
   timestamp: number;
+  /** The record's own timestamp, where that is no usable time and `timestamp` is when it was read. */
+  stamp?: number;
 }
 
 /** A record as it was read. The engine needs its bytes only to copy them to `rejected`. */
@@ -16,6 +18,6 @@ export interface Source extends Place {
 }
 
 /** The timestamp keeps a record apart from one at the same offset of a topic that was deleted and made again. */
-export function causeOf({ topic, partition, offset, timestamp }: Place): string {
-  return `${topic}:${partition}:${offset}:${timestamp}`;
+export function causeOf({ topic, partition, offset, timestamp, stamp = timestamp }: Place): string {
+  return `${topic}:${partition}:${offset}:${stamp}`;
 }

@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { Command, Option } from 'commander';
+import type { Role } from '../service/serve.js';
 import { examples } from './command.js';
 import { Failure } from './failure.js';
 import { stopSignal } from './stop-signal.js';
 
-const ROLES = ['all', 'worker', 'api'] as const;
-type Role = (typeof ROLES)[number];
+const ROLES: Role[] = ['all', 'worker', 'api'];
 
 /** Above the longest attempt, 60 s, and below the 75 s that a supervisor is told to allow. */
 const STOP_WITHIN_MS = 72_000;

@@ -1,21 +1,14 @@
 import type { Accepted } from '../callback/callback.js';
 import { choosePolicy } from '../callback/choose-policy.js';
 import { digest } from '../callback/ids.js';
-import type { Rejection, RejectionReason } from '../callback/input.js';
+import { type Rejection, rejectionOf } from '../callback/input.js';
+import { tooFarAhead } from '../callback/limits.js';
 import type { Request } from '../callback/request.js';
 import type { Source } from '../callback/source.js';
 import type { Ports } from './ports.js';
 
 export function laneOf({ tenant, orderingKey }: Request): string | undefined {
   return orderingKey === undefined ? undefined : digest(JSON.stringify([tenant, orderingKey]));
-}
-
-export function rejectionOf(
-  { id, tenant, reference, type }: Request,
-  reason: RejectionReason,
-  message: string,
-): Rejection {
-  return { reason, message, id, tenant, reference, type };
 }
 
 /** Fixes what a callback keeps for life, or says why the request can't be taken. */
@@ -25,6 +18,8 @@ export function accept(
   hash: string,
   source: Source,
 ): Accepted | Rejection {
+  const tooFar = tooFarAhead(request, source.timestamp);
+  if (tooFar) return tooFar;
   const policy = choosePolicy(policies, request, directory.policyOf(request));
   if ('reason' in policy) return rejectionOf(request, policy.reason, policy.message);
   const lane = laneOf(request);

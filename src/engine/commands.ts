@@ -3,6 +3,7 @@ import { commanded, type Issued, noted, stubState, wasApplied } from '../callbac
 import { childKeys, keyOf } from '../callback/ids.js';
 import type { Command } from '../callback/input.js';
 import { isClaimRunning } from '../callback/lifecycle.js';
+import { tooFarAhead } from '../callback/limits.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
 import type { Ports } from './ports.js';
@@ -22,6 +23,9 @@ export class Commands {
   ) {}
 
   async handle(command: Command, source: Source): Promise<void> {
+    const tooFar = tooFarAhead(command, source.timestamp);
+    if (tooFar) return this.saves.reject(tooFar, source);
+
     const { action, id, tenant } = command;
     const cause = causeOf(source);
     const issued = { ...command, mark: command.commandId ?? cause, at: source.timestamp };

@@ -9,12 +9,12 @@ import {
 import { cancelledBeforehand } from '../callback/commands.js';
 import { contentHash } from '../callback/content-hash.js';
 import { childId, EVERY_ENDPOINT, keyOf } from '../callback/ids.js';
-import type { Rejection } from '../callback/input.js';
+import { type Rejection, rejectionOf } from '../callback/input.js';
 import { draftState, ended, parked } from '../callback/lifecycle.js';
 import type { Request } from '../callback/request.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
-import { accept, rejectionOf } from './acceptance.js';
+import { accept } from './acceptance.js';
 import type { Carrier, Path } from './path.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';

@@ -1,0 +1,78 @@
+import type { Logger } from 'pino';
+import type { Policies } from '../callback/policy.js';
+import { loadPolicies } from '../config/policies.js';
+import type { Settings } from '../config/settings.js';
+import { Cluster } from '../kafka/cluster.js';
+import { KafkaLog } from '../kafka/kafka-log.js';
+import { ActivityStore } from '../store/activity.js';
+import { MongoBacklog } from '../store/backlog.js';
+import { CallbackStore } from '../store/callbacks.js';
+import { Mongo } from '../store/mongo.js';
+import { RejectionStore } from '../store/rejections.js';
+import { ReplayStore } from '../store/replays.js';
+import { prepareSearch } from '../store/search.js';
+import { WorkerStore } from '../store/workers.js';
+import { Health } from '../telemetry/health.js';
+import { createLogger } from '../telemetry/logger.js';
+import { Telemetry } from '../telemetry/telemetry.js';
+import { TenantDirectory } from '../tenants/directory.js';
+
+/** What every role has. Making it connects to nothing. */
+export class Parts {
+  readonly policies: Policies;
+  readonly logger: Logger;
+  readonly telemetry: Telemetry;
+  readonly health = new Health();
+  readonly cluster: Cluster;
+  readonly log: KafkaLog;
+  readonly mongo: Mongo;
+  readonly store: CallbackStore;
+  readonly backlog: MongoBacklog;
+  readonly rejections: RejectionStore;
+  readonly workers: WorkerStore;
+  readonly activity: ActivityStore;
+  readonly replays: ReplayStore;
+  readonly directory: TenantDirectory;
+  private prepared = false;
+
+  constructor(readonly settings: Settings) {
+    this.policies = loadPolicies(settings.config);
+    this.logger = createLogger(settings);
+    this.telemetry = new Telemetry(settings, this.logger);
+    this.cluster = new Cluster(settings, this.logger);
+    this.log = new KafkaLog(this.cluster);
+    this.mongo = new Mongo(settings.mongodbUrl, this.logger);
+    this.store = new CallbackStore(this.mongo, settings.retention);
+    this.backlog = new MongoBacklog(this.mongo);
+    this.rejections = new RejectionStore(this.mongo, settings.retention);
+    this.workers = new WorkerStore(this.mongo);
+    this.activity = new ActivityStore(this.mongo);
+    this.replays = new ReplayStore(this.mongo);
+    this.directory = new TenantDirectory(this.mongo, settings, this.logger);
+
+    this.telemetry.watch({ lag: () => this.cluster.lag() });
+    this.health.readyWhen('Kafka', () => this.cluster.problem());
+    this.health.readyWhen('MongoDB', async () => {
+      await this.mongo.ping();
+      return this.prepared ? undefined : 'making indexes and loading tenants';
+    });
+  }
+
+  /** Waits for as long as a store is away, and logs why. Rejects only after `close`. */
+  async connect(): Promise<void> {
+    await Promise.all([this.cluster.start(), this.prepareMongo()]);
+  }
+
+  async close(): Promise<void> {
+    this.directory.close();
+    await Promise.all([this.cluster.close(), this.mongo.close()]);
+  }
+
+  private async prepareMongo(): Promise<void> {
+    const { backlog, rejections, workers, activity, replays, mongo } = this;
+    const stores = [backlog, rejections, workers, activity, replays];
+    await mongo.patiently(() => Promise.all([prepareSearch(mongo), ...stores.map((store) => store.prepare())]));
+    await this.directory.start();
+    this.prepared = true;
+  }
+}

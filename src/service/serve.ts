@@ -1,0 +1,48 @@
+import { createHttpApp } from '../api/http.js';
+import { type Settings, SettingsError } from '../config/settings.js';
+import { startTracing } from '../telemetry/tracing.js';
+import { serviceModule } from './modules.js';
+import { Parts } from './parts.js';
+import { Worker } from './worker.js';
+
+export type Role = 'all' | 'worker' | 'api';
+
+export interface Service {
+  url: string;
+  /** Finishes the attempts in flight, commits, and lets go of everything. */
+  close(): Promise<void>;
+}
+
+/** Resolves once HTTP is served. The stores are waited for after that, so that `/readyz` can say which is away. */
+export async function serve(settings: Settings, role: Role): Promise<Service> {
+  const parts = new Parts(settings);
+  const { health, logger } = parts;
+  for (const warning of settings.warnings) logger.warn(warning);
+  const worker = role === 'api' ? undefined : new Worker(parts, await startTracing(logger));
+
+  const app = await createHttpApp(await serviceModule(parts, role !== 'worker'));
+  await app.listen(settings.port, settings.host).catch((error: Error) => {
+    throw new SettingsError([
+      `Can't listen (${error.message}); set CALLBACKD_HOST and CALLBACKD_PORT to a free address`,
+    ]);
+  });
+  const url = await app.getUrl();
+  logger.info({ url, role }, 'listening');
+
+  let closing = false;
+  health.readyWhen('service', () => (closing ? 'stopping' : undefined));
+  parts.connect().then(
+    () => !closing && worker?.start(),
+    (error: unknown) => !closing && health.aliveWhen('start', () => String(error)),
+  );
+
+  async function close(): Promise<void> {
+    closing = true;
+    logger.info('stopping');
+    await worker?.stop();
+    await app.close();
+    await parts.close();
+    logger.info('stopped');
+  }
+  return { url, close };
+}
