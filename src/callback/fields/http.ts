@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonOf } from '../json-of.js';
 import { MAX_HEADER_BYTES, MAX_RECORD_BYTES, MAX_TEXT_LENGTH, MAX_URL_BYTES } from '../limits.js';
 import { MASK } from '../mask.js';
 import { quote } from '../quote.js';
@@ -75,19 +76,6 @@ export const body = field(z.unknown(), (written) => {
     return new Fault("can't be written as JSON; give its text as a string", { shown: '' });
   }
 });
-
-const MAX_DEPTH = 100;
-
-/** A decoded record has no text to keep. This is JSON.stringify, but for a bigint, which keeps its digits, and bytes. */
-function jsonOf(value: unknown, depth = 0): string {
-  if (depth > MAX_DEPTH) throw new RangeError('too deep');
-  if (typeof value === 'bigint') return String(value);
-  if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`;
-  if (typeof value !== 'object' || value === null || 'toJSON' in value) return JSON.stringify(value) ?? 'null';
-  if (Array.isArray(value)) return `[${value.map((item) => jsonOf(item, depth + 1)).join()}]`;
-  const members = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${members.map(([name, item]) => `${JSON.stringify(name)}:${jsonOf(item, depth + 1)}`).join()}}`;
-}
 
 const BASE64_ADVICE = 'is not base64; encode the bytes, or give text as body';
 

@@ -1,0 +1,10 @@
+// What a producer imports. It loads only the rules in callback/, and starts nothing.
+export {
+  type CallbackCommand,
+  type CallbackRequest,
+  commandRecord,
+  InvalidRecordError,
+  type KafkaRecord,
+  requestRecord,
+} from './callback/records.js';
+export type { Outcome as CallbackOutcome } from './callback/outcome.js';
