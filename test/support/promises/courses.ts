@@ -1,0 +1,103 @@
+import { parseDuration } from '../../../src/callback/duration.js';
+import { keyOf, webhookIdOf } from '../../../src/callback/ids.js';
+import { PRESETS } from '../../../src/callback/presets.js';
+import { groupBy, type History, type Produced, type Seen } from './history.js';
+
+/** One rung of a ladder. It was sent more than once if `sends` has more than one. */
+export interface Step {
+  round: number;
+  number: number;
+  sends: Seen[];
+}
+
+/** All that a history holds about one callback. */
+export interface Course {
+  name: string;
+  tenant: string;
+  webhookId: string;
+  record: Record<string, any>;
+  dueAt: number;
+  expiresAt: number;
+  policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
+  /** Each once, however often it was produced. `before` says that it came before the request. */
+  commands: { action: string; at: number; dueAt: number; before: boolean }[];
+  seen: Seen[];
+  steps: Step[];
+  /** Every one that was published. */
+  outcomes: Record<string, any>[];
+  /** The first outcome of each round, by round. */
+  ends: Map<number, Record<string, any>>;
+}
+
+const duration = (text?: string) => (text === undefined ? undefined : parseDuration(text));
+const time = (value?: string | number) => (value === undefined ? undefined : new Date(value).getTime());
+const dueOf = ({ at, record }: Produced) => (time(record.deliverAt) ?? at) + (duration(record.delay) ?? 0);
+const nameOf = ({ tenant = 'default', id }: Record<string, any>) => `${tenant}/${id}`;
+
+export const finishedAt = (outcome: Record<string, any>) => Date.parse(outcome.finishedAt);
+export const endOf = (seen: Seen, { policy }: Course) =>
+  Math.min(seen.answeredAt ?? Infinity, seen.at + policy.timeout);
+
+function policyOf(record: Record<string, any>): Course['policy'] {
+  const named = PRESETS.get(record.policy ?? 'default');
+  if (!named) throw new Error(`${nameOf(record)}: only presets can be judged; give the request a ladder of its own`);
+  const ladder = record.ladder?.map(duration);
+  const maxAttempts = record.maxAttempts ?? (ladder ? ladder.length + 1 : named.maxAttempts);
+  return { ...named, ladder: ladder ?? named.ladder, maxAttempts, timeout: duration(record.timeout) ?? named.timeout };
+}
+
+function stepsOf(seen: Seen[], ends: Course['ends']): Step[] {
+  // A receiver is not told the round, so it is the first that had not ended yet.
+  const roundOf = ({ at, round }: Seen) =>
+    round ?? Math.min(Math.max(1, ...ends.keys()), 1 + [...ends.values()].filter((end) => finishedAt(end) < at).length);
+  const numberOf = ({ headers }: Seen) => Number(headers['callbackd-attempt']);
+  return [...groupBy(seen, (each) => `${roundOf(each)}.${numberOf(each)}`).values()].map((sends) => ({
+    round: roundOf(sends[0]),
+    number: numberOf(sends[0]),
+    sends,
+  }));
+}
+
+/** The callbacks that the produced records call for, in the order of their requests. */
+export function courses({ produced, received, outcomes, tenants = {} }: History): Course[] {
+  const seenBy = groupBy(
+    received.toSorted((a, b) => a.at - b.at),
+    ({ headers }) => headers['webhook-id'],
+  );
+  const outcomesBy = groupBy(outcomes, (outcome) => outcome.status !== 'rejected' && nameOf(outcome));
+  const taken = produced.map((each, index) => ({ ...each, index })).filter(({ rejected }) => !rejected);
+  const commandsBy = groupBy(taken, ({ record }) => record.action && nameOf(record));
+  const requests = groupBy(
+    taken.filter(({ record }) => !record.action),
+    ({ record }) => nameOf(record),
+  );
+
+  return [...requests.values()].flatMap(([request]) => {
+    const { record } = request;
+    const { tenant = 'default' } = record;
+    const children = record.endpoint === '*' ? (tenants[tenant]?.endpoints ?? []) : [];
+    const ids = children.length > 0 ? children.map((endpoint) => `${record.id}~${endpoint}`) : [String(record.id)];
+
+    return ids.map((id): Course => {
+      const name = nameOf({ tenant, id });
+      const webhookId = webhookIdOf(keyOf(tenant, id));
+      const issued = [...new Set([nameOf(record), name])].flatMap((each) => commandsBy.get(each) ?? []);
+      const distinct = groupBy(issued, (command) => command.record.commandId ?? command.index);
+      const commands = [...distinct.values()]
+        .map(([command]) => command)
+        .sort((a, b) => a.index - b.index)
+        .map((command) => ({
+          action: command.record.action,
+          at: command.at,
+          dueAt: dueOf(command),
+          before: command.index < request.index,
+        }));
+      const seen = seenBy.get(webhookId) ?? [];
+      const own = outcomesBy.get(name) ?? [];
+      const ends = new Map(own.toReversed().map((outcome) => [outcome.round, outcome]));
+      const times = { dueAt: dueOf(request), expiresAt: time(record.expiresAt) ?? Infinity };
+      const story = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
+      return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...story };
+    });
+  });
+}

@@ -1,0 +1,101 @@
+import { type Course, endOf, finishedAt } from './courses.js';
+import { clock, during, groupBy, type History, slackOf } from './history.js';
+import { mayBeForgotten } from './steps.js';
+
+const RATE_TOLERANCE = 1.3;
+const SETTINGS_SPREAD_MS = 2000;
+const BREAKER = { opensAfter: 10, probeEveryMs: 1000, forgottenAfterMs: 600_000 };
+
+/** Each request with its course and its end, in the order of arrival. */
+function exchanges(all: Course[]) {
+  return all
+    .flatMap((course) => course.seen.map((seen) => ({ ...seen, course, end: endOf(seen, course) })))
+    .sort((a, b) => a.at - b.at);
+}
+
+export function* lanesKeepOrder(all: Course[], history: History) {
+  const { skewMs = 0 } = history;
+  const ordered = all.filter(({ record }) => record.orderingKey !== undefined);
+  for (const lane of groupBy(ordered, ({ tenant, record }) => `${tenant}/${record.orderingKey}`).values()) {
+    let before: Course[] = [];
+    for (const course of lane) {
+      const at = course.seen[0]?.at ?? Infinity;
+      const open = before.find(
+        ({ ends, record }) => record !== course.record && finishedAt(ends.get(1)!) > at + skewMs,
+      );
+      if (open) yield `${course.name} began at ${clock(at)}, before ${open.name} had ended`;
+      if (course.ends.has(1)) before = [...before.slice(-50), course];
+    }
+
+    // A round keeps its turn from its first attempt to its end.
+    const turns = lane
+      .flatMap(({ name, steps, ends }) =>
+        steps
+          .filter(({ number, round }) => number === 1 && ends.has(round))
+          .map(({ round, sends }) => ({ name, from: sends[0].at, to: finishedAt(ends.get(round)!) })),
+      )
+      .sort((a, b) => a.from - b.from);
+    for (const [index, { name, from }] of turns.entries()) {
+      const last = turns[index - 1];
+      if (last && last.to > from + skewMs) yield `${name} began at ${clock(from)}, in the turn of ${last.name}`;
+    }
+  }
+}
+
+export function* limitsHold(all: Course[], history: History) {
+  for (const [tenant, { ratePerSecond, concurrency }] of Object.entries(history.tenants ?? {})) {
+    const sent = exchanges(all.filter((course) => course.tenant === tenant));
+    const most = Math.ceil((ratePerSecond ?? Infinity) * RATE_TOLERANCE) + Number((ratePerSecond ?? 0) < 10);
+    const crowded = sent.find(({ at }, index) => at - (sent[index - most]?.at ?? -Infinity) < 1000);
+    if (crowded) yield `${tenant} got over ${most} requests in the second before ${clock(crowded.at)}`;
+
+    for (const [instance, own] of groupBy(concurrency ? sent : [], (each) => each.instance)) {
+      const allowed = concurrency! * (instance ? 1 : (history.instances ?? 1));
+      let open: typeof own = [];
+      for (const each of own.filter(({ answeredAt }) => instance || answeredAt)) {
+        open = [...open.filter(({ end }) => end > each.at), each];
+        if (open.length > allowed) yield `${tenant} had ${open.length} requests in flight at ${clock(each.at)}`;
+      }
+    }
+  }
+}
+
+export function* pausesHold(all: Course[], history: History) {
+  for (const { tenant, from, to } of during(history, 0, Infinity, 'pause')) {
+    // What was admitted before the pause still goes, however long its claim takes.
+    let known = from + SETTINGS_SPREAD_MS + slackOf(history);
+    for (const fault of during(history, from - slackOf(history), to, 'stall', 'mongodb').sort(
+      (a, b) => a.from - b.from,
+    )) {
+      if (fault.from <= known) known = Math.max(known, fault.to + SETTINGS_SPREAD_MS + slackOf(history));
+    }
+    for (const { name, seen } of all.filter((course) => course.tenant === tenant)) {
+      for (const { at } of seen) if (at > known && at < to) yield `${name} was sent at ${clock(at)}`;
+    }
+  }
+}
+
+/** Each instance has its own breaker, so this needs to know the sender. */
+export function* breakerHolds(all: Course[], history: History) {
+  const known = exchanges(all).filter(({ instance }) => instance);
+  for (const sent of groupBy(known, ({ instance, destination }) => `${instance} ${destination}`).values()) {
+    const byEnd = sent.toSorted((a, b) => a.end - b.end);
+    let ended = 0;
+    let run = 0;
+    let openedAt = Infinity;
+    for (const [index, each] of sent.entries()) {
+      for (; byEnd[ended]?.end <= each.at && byEnd[ended] !== each; ended++) {
+        const { status = 503, end, course } = byEnd[ended];
+        run = status >= 502 && status <= 504 && !mayBeForgotten(byEnd[ended], course, history) ? run + 1 : 0;
+        openedAt = run < BREAKER.opensAfter ? Infinity : Math.min(openedAt, end);
+      }
+      const last = sent[index - 1];
+      if (last && each.at - last.end > BREAKER.forgottenAfterMs) [run, openedAt] = [0, Infinity];
+      const settled = last?.at > openedAt + slackOf(history);
+      if (!settled || during(history, last.at - slackOf(history), each.at, 'stall', 'mongodb').length > 0) continue;
+      if (each.at < Math.max(last.end, last.at + BREAKER.probeEveryMs)) {
+        yield `${each.destination} got requests at ${clock(last.at)} and ${clock(each.at)}`;
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+/** A request or a command, as its JSON had it. */
+export interface Produced {
+  /** Its timestamp, or a time just before it was sent. */
+  at: number;
+  record: Record<string, any>;
+  /** The reason, if the record is meant to be rejected. */
+  rejected?: string;
+}
+
+/** A request as a receiver saw it. The test receiver's `requests` fit. */
+export interface Seen {
+  at: number;
+  answeredAt?: number;
+  status?: number;
+  headers: Record<string, unknown>;
+  text: string;
+  /** What only a simulation knows: who sent it, to which destination, and in which round. */
+  instance?: string;
+  destination?: string;
+  round?: number;
+}
+
+/**
+ * Any fault excuses a delay. `crash`, `stall` and `mongodb` also excuse repeating an attempt that they caught in flight.
+ * `restart` is whatever only moves partitions or offsets: SIGTERM, scaling, a rewind. `lost-tickets` is a deleted tier
+ * or skipped offsets. `receiver` (it is down) and `pause` concern one tenant, if one is named.
+ */
+export interface Fault {
+  kind: 'crash' | 'stall' | 'restart' | 'kafka' | 'mongodb' | 'lost-tickets' | 'receiver' | 'pause';
+  from: number;
+  /** When what had failed was back. */
+  to: number;
+  tenant?: string;
+}
+
+/** What went in and what came out. Times are epoch milliseconds. */
+export interface History {
+  /** In the order of producing. */
+  produced: Produced[];
+  received: Seen[];
+  outcomes: Record<string, any>[];
+  faults?: Fault[];
+  /** Configured limits, and the endpoints that a fan-out reaches. */
+  tenants?: Record<string, { ratePerSecond?: number; concurrency?: number; endpoints?: string[] }>;
+  /** How many ran at once. Needed only with `concurrency`. */
+  instances?: number;
+  /** `callbackd_reconciled_total`, if it was read. */
+  reconciled?: number;
+  /** How long anything may take on a healthy system: 10 s, for a loaded machine. */
+  slackMs?: number;
+  /** How far any two clocks differ. */
+  skewMs?: number;
+}
+
+export const slackOf = ({ slackMs = 10_000, skewMs = 0 }: History) => slackMs + skewMs;
+
+/** The faults of these kinds that touch a span of time. */
+export function during({ faults = [] }: History, from: number, to: number, ...kinds: Fault['kind'][]) {
+  return faults.filter((fault) => kinds.includes(fault.kind) && fault.from <= to && fault.to >= from);
+}
+
+const RECOVERY_MS = 30_000;
+const MENDED_WITHIN_MS = 100_000;
+const LONGEST_HOLD_MS = 300_000;
+
+/** When something that is due at `dueAt` must have happened: at once, or soon after the faults that were in its way. */
+export function deadline(history: History, tenant: string, dueAt: number): number {
+  const slack = slackOf(history);
+  const faults = (history.faults ?? []).filter((fault) => (fault.tenant ?? tenant) === tenant);
+  // The reconciler waits for calm, so every later fault can put it off again.
+  let mending = false;
+  let latest = dueAt + slack;
+  for (const { kind, from, to } of faults.toSorted((a, b) => a.from - b.from)) {
+    if (from > latest) break;
+    mending ||= kind === 'lost-tickets';
+    const recovery = kind === 'receiver' ? 2 * RECOVERY_MS + Math.min((to - from) / 2, LONGEST_HOLD_MS) : RECOVERY_MS;
+    const back = mending
+      ? Math.max(to + (kind === 'receiver' ? recovery : 0), dueAt) + MENDED_WITHIN_MS
+      : to + recovery;
+    latest = Math.max(latest, back + (history.skewMs ?? 0));
+  }
+  return latest;
+}
+
+export const clock = (at: number) => new Date(at).toISOString().slice(8, -1);
+
+export function groupBy<Item>(items: Iterable<Item>, nameOf: (item: Item) => unknown): Map<unknown, Item[]> {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) {
+    const name = nameOf(item);
+    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Course, finishedAt } from './courses.js';
+import { clock, deadline, during, groupBy, type History, type Seen, slackOf } from './history.js';
+import { CLAIM_MARGIN_MS, mayBeForgotten } from './steps.js';
+
+const isSuccess = ({ status = 0 }: Seen) => status >= 200 && status < 300;
+
+export function* nothingLost(all: Course[], { produced, outcomes }: History) {
+  for (const { name, ends, steps } of all) {
+    const rounds = Math.max(1, ...ends.keys(), ...steps.map(({ round }) => round));
+    for (let round = 1; round <= rounds; round++)
+      if (!ends.has(round)) yield `${name} has no outcome for round ${round}`;
+  }
+
+  const rejections = outcomes.filter(({ status }) => status === 'rejected');
+  const published = groupBy(rejections, ({ id, reason }) => `${id} as ${reason}`);
+  const meant = groupBy(
+    produced.filter(({ rejected }) => rejected),
+    ({ record, rejected }) => `${record.id ?? null} as ${rejected}`,
+  );
+  for (const what of new Set([...published.keys(), ...meant.keys()])) {
+    const events = new Set(published.get(what)?.map(({ eventId }) => eventId)).size;
+    const records = meant.get(what)?.length ?? 0;
+    if (events !== records) yield `${events} rejections of ${String(what)}, for ${records} such records`;
+  }
+}
+
+export function* oneOutcomeARound(all: Course[], { outcomes }: History) {
+  for (const { name, ends, outcomes: own } of all) {
+    for (const outcome of own) {
+      const first = ends.get(outcome.round);
+      if (!isDeepStrictEqual(outcome, first))
+        yield `${name} has ${JSON.stringify(first)} and ${JSON.stringify(outcome)}`;
+    }
+  }
+  for (const [eventId, same] of groupBy(outcomes, (outcome) => outcome.eventId)) {
+    if (same.some(({ id, round }) => id !== same[0].id || round !== same[0].round))
+      yield `${String(eventId)} names two events`;
+  }
+}
+
+/** Among other things: every attempt that was spent reached the receiver, so none went on an outage of ours. */
+export function* outcomesAreTrue(all: Course[], history: History) {
+  for (const course of all) {
+    const { name, policy, record, commands, tenant } = course;
+    for (const [round, end] of course.ends) {
+      const says = `${name} round ${round} ended ${end.reason ?? end.status} after ${end.attempts} attempts`;
+      const steps = course.steps.filter((step) => step.round === round);
+      const counted = steps.filter(({ number }) => number <= end.attempts);
+      const down = during(history, 0, finishedAt(end), 'receiver').some((fault) => (fault.tenant ?? tenant) === tenant);
+      if (counted.length < end.attempts && !down) yield `${says}, of which the receiver saw ${counted.length}`;
+
+      const last = steps.find(({ number }) => number === end.attempts)?.sends ?? [];
+      const grounds = {
+        delivered: last.some(isSuccess),
+        exhausted: end.attempts === policy.maxAttempts,
+        gone: last.some(({ status }) => status === 410),
+        unreachable: down,
+        cancelled: commands.some(({ action }) => action === 'cancel'),
+        expired: finishedAt(end) >= course.expiresAt,
+        unrouted: record.endpoint === '*',
+      }[(end.reason ?? end.status) as string];
+      if (!grounds) yield `${says}, with no grounds`;
+
+      for (const { number, sends } of steps) {
+        for (const seen of sends.filter((each) => !mayBeForgotten(each, course, history))) {
+          if (number > end.attempts) yield `${says}, but the receiver saw attempt ${number}`;
+          const inTime = (seen.answeredAt ?? Infinity) + slackOf(history) < seen.at + policy.timeout;
+          const acknowledged = isSuccess(seen) && inTime && !record.ack && !record.policy;
+          if (acknowledged && (end.status !== 'delivered' || number !== end.attempts)) {
+            yield `${says}, but attempt ${number} was acknowledged`;
+          }
+        }
+      }
+    }
+  }
+}
+
+export function* commandsTakeEffect(all: Course[], history: History) {
+  const { skewMs = 0 } = history;
+  for (const { name, tenant, commands, ends, steps, seen, policy } of all) {
+    const retries = commands.filter(({ action, before }) => action === 'retry' && !before);
+    if (ends.size > 1 + retries.length) yield `${name} had ${ends.size} rounds for ${retries.length} retries`;
+    const lastEnd = Math.max(...[...ends.values()].map(finishedAt));
+    for (const { at } of retries) if (lastEnd + skewMs < at) yield `${name} ignored the retry of ${clock(at)}`;
+
+    if (
+      commands.some(({ action, before }) => action === 'cancel' && before) &&
+      steps.some(({ round }) => round === 1)
+    ) {
+      yield `${name} was sent though its cancel came first`;
+    }
+    // Each command may have to wait out a claim, and they go one after another.
+    let appliedBy = 0;
+    for (const [index, { action, at, dueAt, before }] of commands.entries()) {
+      const read = Math.max(appliedBy, deadline(history, tenant, at));
+      appliedBy = deadline(history, tenant, read + policy.timeout + CLAIM_MARGIN_MS);
+      if (before || action === 'retry') continue;
+      const next = commands.slice(index + 1).find((later) => later.action !== 'cancel')?.at ?? Infinity;
+      const quietUntil = Math.min(next, action === 'cancel' ? Infinity : dueAt - skewMs);
+      const sent = seen.find((each) => each.at > appliedBy && each.at < quietUntil);
+      if (sent) yield `${name} was sent at ${clock(sent.at)} despite the ${action} of ${clock(at)}`;
+    }
+  }
+}
