@@ -32,11 +32,16 @@ export function parseDuration(written: string): number | undefined {
   return text.startsWith('-') ? 0 - ms : ms + 0;
 }
 
+/** Each unit must be smaller than the one before: `5s 30s 2m` is a ladder that lacks its commas, not 2m35s. */
 function plainMs(text: string): number {
   let ms = 0;
-  for (const [, count, unit = ''] of text.matchAll(PART)) {
+  let previous = Infinity;
+  for (const [, count, name = ''] of text.matchAll(PART)) {
     // A capital M may as well mean months.
-    ms += Number(count) * (UNITS.get(unit === 'M' ? unit : unit.toLowerCase()) ?? NaN);
+    const unit = UNITS.get(name === 'M' ? name : name.toLowerCase());
+    if (unit === undefined || unit >= previous) return NaN;
+    ms += Number(count) * unit;
+    previous = unit;
   }
   return ms;
 }

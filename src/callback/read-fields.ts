@@ -6,7 +6,7 @@ import { type Input, type RejectionReason, rejectionOf } from './input.js';
 import { MAX_RECORD_BYTES } from './limits.js';
 import { excerpt } from './quote.js';
 import { commandSchema, requestSchema } from './request-schema.js';
-import { speller } from './spelling.js';
+import { fold, speller } from './spelling.js';
 
 export const DEFAULT_TENANT = 'default';
 const MAX_UNKNOWN_FIELDS = 20;
@@ -73,12 +73,10 @@ const hasContent = (map: unknown): boolean => (map instanceof Map ? map.size : O
 
 /** `{}` asks for any 2xx, but a rule whose every field is empty was never filled in. */
 function isUnsetAck(ack: Fields): boolean {
-  const values = Object.values(ack);
-  const isEmpty = (value: unknown): boolean => isAbsent(value) || (Array.isArray(value) && value.length === 0);
-  return (
-    values.length > 0 &&
-    values.every((value) => isEmpty(value) || value === ack.ignoreCase || value === ack.ignore_case)
-  );
+  const entries = Object.entries(ack);
+  const isEmpty = ([name, value]: [string, unknown]): boolean =>
+    isAbsent(value) || (Array.isArray(value) && value.length === 0) || (value === false && fold(name) === 'ignorecase');
+  return entries.length > 0 && entries.every(isEmpty);
 }
 
 function clash(request: z.output<typeof requestSchema>, unknown: string[]): string | undefined {

@@ -1,6 +1,10 @@
-import { HOUR, MINUTE, SECOND } from './duration.js';
+import { DAY, HOUR, MINUTE, SECOND } from './duration.js';
 
 const LAST_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
+/** A smaller count, which would be before March 1973, is a delay or a date such as 20260301. */
+const FIRST_SECOND = 100_000_000;
+/** yyyyMMddHHmm[ss], as payment platforms write a local time. As a count it would be after the year 2600. */
+const COMPACT = /^(20\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d)([0-5]\d)([0-5]\d)?$/;
 const MAX_LENGTH = 100;
 const EPOCH = /^-?\d+(?:\.\d+)?$/;
 // RFC 3339, and what Java, Python and SQL make of it: no seconds, a short offset, a zone's name in brackets.
@@ -20,10 +24,11 @@ export function parseTime(written: string | number): number | undefined {
 
 /** As milliseconds, a count small enough to be seconds would be before 1979. */
 function fromEpoch(count: number): number | undefined {
-  const isSeconds = Math.abs(count) <= LAST_MS / SECOND;
+  if (count < FIRST_SECOND || COMPACT.test(String(count))) return undefined;
+  const isSeconds = count <= LAST_MS / SECOND;
   // Rounding to microseconds first drops the error of the binary fraction.
   const ms = Math.ceil(isSeconds ? Number((count * SECOND).toFixed(3)) : count);
-  return Math.abs(ms) <= LAST_MS ? ms : undefined;
+  return ms <= LAST_MS ? ms : undefined;
 }
 
 function fromCalendar(text: string): number | undefined {
@@ -38,21 +43,30 @@ function fromCalendar(text: string): number | undefined {
   return Math.min(minute.getTime() + Number(seconds) * SECOND + ms - ahead, LAST_MS);
 }
 
+const YEAR_ONE_MS = Date.parse('0001-01-01T00:00:00Z');
 const YEAR_TWO_MS = Date.parse('0002-01-01T00:00:00Z');
+// A zone moves the first instant of the year 1 into the day before.
+const inYearOne = (ms: number): boolean => ms >= YEAR_ONE_MS - DAY && ms < YEAR_TWO_MS;
 
-/** What Go and .NET write for a time that was never set: the year 1, with a zone or without, or the number 0. */
+/** What Go and .NET write for a time that was never set: the year 1, in any spelling, or the number 0. */
 export function isUnsetTime(written: string | number): boolean {
-  if (written === 0 || (typeof written === 'string' && written.startsWith('0001-'))) return true;
-  return (parseTime(written) ?? 0) < YEAR_TWO_MS;
+  const text = String(written).trim();
+  if (!EPOCH.test(text)) return /^(?:0001-|0000-12-31)/.test(text);
+  const count = Number(text);
+  return count === 0 || inYearOne(count) || inYearOne(count * SECOND);
 }
 
 /** Why `parseTime` gave nothing, and what to write. It reads on from the field and its value. */
 export function timeFault(written: string | number): string {
   const text = String(written).trim();
-  const whole = /^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00` : text;
+  const spelled = text.replace(COMPACT, '$1-$2-$3T$4:$5:$6').replace(/:$/, '');
+  const whole = /^\d{4}-\d\d-\d\d$/.test(spelled) ? `${spelled}T00:00` : spelled;
   if (parseTime(`${whole}Z`) !== undefined) {
     const local = whole.replace(' ', 'T') + (whole.length === 16 ? ':00' : '');
     return `has no time zone; write ${local}Z, or with an offset such as ${local}+08:00`;
+  }
+  if (EPOCH.test(text) && Number(text) < FIRST_SECOND) {
+    return 'is before 1973 as an epoch time; write one such as 2026-03-01T10:00:00+08:00, or a wait as delay';
   }
   if (EPOCH.test(text)) return 'is past the year 9999; write epoch seconds or milliseconds, not a finer unit';
   return 'is not a time; write one such as 2026-03-01T10:00:00+08:00, or epoch seconds or milliseconds';

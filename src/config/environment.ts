@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { parse } from 'dotenv';
 import { SettingsError } from './settings-error.js';
 import { readTextFile } from './text-file.js';
@@ -10,7 +10,8 @@ export type Environment = Record<string, string | undefined>;
 
 /** The process's variables laid over those of `.env`. */
 export function environment(real: Environment = process.env, path = '.env'): Environment {
-  if (!existsSync(path)) return { ...real };
+  // A folder of that name is a Python environment.
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true) return { ...real };
   const text = readTextFile(path);
   const written = parse(text);
   const faults = text.split(/\r\n?|\n/).flatMap((line, index) => {

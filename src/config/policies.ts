@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { sentenceOf } from '../callback/fields/fault.js';
 import { closedObject } from '../callback/fields/object.js';
@@ -51,6 +51,7 @@ export function loadPolicies(path?: string): Policies {
   const [malformed] = document.errors;
   if (malformed) throw new SettingsError([at(malformed.pos[0], `this is not YAML: ${malformed.message}`)]);
 
+  keepWordsAsWritten(document);
   let written: unknown;
   try {
     written = document.toJS() ?? {};
@@ -71,6 +72,17 @@ export function loadPolicies(path?: string): Policies {
     policies.set(name, policy);
   }
   return policies;
+}
+
+/** YAML reads `equals: 0000` as the number 0, and `equals: True` as `true`. */
+function keepWordsAsWritten(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (isScalar(key) && fold(String(key.value)) === 'equals' && isScalar(value) && value.value !== null) {
+        value.value = value.source;
+      }
+    },
+  });
 }
 
 /** The policy, or what is wrong with it. One that bears a preset's name starts from that preset. */

@@ -5,13 +5,17 @@ import { Fault, field } from './fault.js';
 
 function durationFault(written: unknown): string {
   const count = typeof written === 'string' || typeof written === 'number' ? String(written).trim() : '';
-  return /^-?[\d.]{1,20}$/.test(count)
-    ? `has no unit; write "${count}ms" or "${count}s"`
-    : 'is not a duration; write one such as 500ms, 5s, 1h30m, 7d or PT5S (a month or a year in days)';
+  if (/^-?[\d.]{1,20}$/.test(count)) return `has no unit; write "${count}ms" or "${count}s"`;
+  const parts = count.split(/[\s,]+/, 2);
+  if (parts.length > 1 && parts.every((part) => parseDuration(part) !== undefined)) {
+    return 'is several durations; write one, or in a ladder each as an item of its own';
+  }
+  return 'is not a duration; write one such as 500ms, 5s, 1h30m, 7d or PT5S (a month or a year in days)';
 }
 
 export function duration(minMs: number, maxMs: number) {
-  return field(z.string({ error: ({ input }) => durationFault(input) }), (written) => {
+  const wire = z.string({ error: ({ input }) => durationFault(input) }).meta({ examples: ['5s', '1h30m', 'PT5S'] });
+  return field(wire, (written) => {
     const ms = parseDuration(written);
     if (ms === undefined) return new Fault(durationFault(written));
     if (ms > maxMs) return new Fault(`is over the limit of ${limitOf(maxMs)}; write that or less`);
