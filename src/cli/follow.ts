@@ -1,5 +1,5 @@
 import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
-import type { RejectionPage } from '../api/schemas/rejections.js';
+import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
 import { isOpen } from '../callback/callback.js';
 import { callbackPath, type Client } from './client.js';
 import type { JsonOption } from './command.js';
@@ -12,17 +12,20 @@ import { standing } from './words.js';
 interface Options extends JsonOption {
   /** The callback as it was before a retry: only what comes after that counts. */
   before?: CallbackView;
+  /** Those of earlier requests with this id. */
+  oldRejections?: RejectionView[];
 }
 
 /** Shows a callback's attempts as they are made, until it ends. Sets the exit code unless it is delivered. */
-export async function follow(client: Client, { id, tenant }: Receipt, { json, before }: Options): Promise<void> {
+export async function follow(client: Client, { id, tenant }: Receipt, options: Options): Promise<void> {
+  const { json, before, oldRejections = [] } = options;
   const firstRound = before ? before.round + (isOpen(before) || before.callbacks ? 0 : 1) : 0;
   let shown = before?.totalAttempts ?? 0;
   let told: string | null | undefined;
 
   const ended = await poll(async () => {
     const callback = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
-    if (!callback) return refuseIfRejected(client, { id, tenant });
+    if (!callback) return refuseIfRejected(await rejectionsOf(client, { id, tenant }), oldRejections);
     const { attempts, totalAttempts, waitingFor, nextAttemptAt } = callback;
     if (!json && totalAttempts > shown) attempts.slice(shown - totalAttempts).forEach(showAttempt);
     shown = totalAttempts;
@@ -41,9 +44,13 @@ export async function follow(client: Client, { id, tenant }: Receipt, { json, be
   if (ended.status !== 'delivered') process.exitCode = EXIT.failed;
 }
 
-async function refuseIfRejected(client: Client, { id, tenant }: Receipt): Promise<undefined> {
+export async function rejectionsOf(client: Client, { id, tenant }: Receipt): Promise<RejectionView[]> {
   const { items } = await client.get<RejectionPage>('rejections', { q: id, tenant });
-  const rejection = items.find((item) => item.id === id);
-  if (rejection) throw new Failure(`${id} was rejected as ${rejection.reason}: ${rejection.message}`);
+  return items.filter((item) => item.id === id);
+}
+
+function refuseIfRejected(rejections: RejectionView[], old: RejectionView[]): undefined {
+  const fresh = rejections.find(({ eventId }) => !old.some((rejection) => rejection.eventId === eventId));
+  if (fresh) throw new Failure(`${fresh.id} was rejected as ${fresh.reason}: ${fresh.message}`);
   return undefined;
 }

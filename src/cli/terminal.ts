@@ -38,3 +38,12 @@ export function statusStyle(status: string): Style | undefined {
   if (status === 'failed' || status === 'rejected' || status === 'expired') return 'red';
   return status === 'retrying' ? 'yellow' : undefined;
 }
+
+/** A pipe takes 64 KiB at a time, and an exit would drop the rest. */
+export async function flushed(): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) {
+    // The reader may have gone, as `head` does.
+    stream.on('error', () => {});
+    if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
+  }
+}

@@ -1,0 +1,24 @@
+import { createReadStream } from 'node:fs';
+import { EXIT, Failure } from './failure.js';
+
+export const STANDARD_INPUT = '-';
+
+/** The bytes of a file or of standard input, as they come. */
+export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+  try {
+    yield* path === STANDARD_INPUT ? process.stdin : createReadStream(path);
+  } catch (error) {
+    throw new Failure(`Can't read ${path} (${(error as Error).message.split(',')[0]}).`, EXIT.usage);
+  }
+}
+
+export async function bytesOf(path: string, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunksOf(path)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) throw new Failure(`${path} is over the limit of ${maxBytes} bytes.`, EXIT.usage);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,50 @@
+import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
+import { readJson } from '../callback/read.js';
+import { callbackPath, type Client } from './client.js';
+import type { JsonOption } from './command.js';
+import { EXIT, Failure, unless } from './failure.js';
+import { follow, rejectionsOf } from './follow.js';
+import { batchesIn } from './send-file.js';
+import { note, say, sayJson } from './terminal.js';
+
+/** Stands for the id that the service will make up. */
+const UNNAMED = 'unnamed-request';
+
+export function showReceipt(receipt: Receipt, json?: boolean): void {
+  if (json) sayJson(receipt);
+  else say(`${receipt.id} is accepted, for the tenant ${receipt.tenant}`);
+}
+
+export async function onlyRequestIn(path: string): Promise<Buffer> {
+  const found: Buffer[] = [];
+  for await (const batch of batchesIn(path)) if (found.push(...batch.map(({ bytes }) => bytes)) > 1) break;
+  if (found[0] && !found[1]) return found[0];
+  throw new Failure(`--wait follows one request, but the input has ${found[0] ? 'more' : 'none'}.`, EXIT.usage);
+}
+
+export async function sendOne(client: Client, body: Buffer, options: JsonOption & { wait?: boolean }): Promise<void> {
+  const { json, wait } = options;
+  const named = nameIn(body);
+  const stored = named && (await unless(EXIT.notFound, lookUp(client, named)));
+  if (stored) {
+    const repeat = `${stored.id} was sent before, and is ${stored.status}. An id is sent once: use \`callbackd retry\`.`;
+    // What it would wait for is the earlier request's fate, which says nothing of this one's.
+    if (wait) throw new Failure(repeat, EXIT.conflict);
+    note(repeat);
+  }
+  const oldRejections = named && wait ? await rejectionsOf(client, named) : [];
+
+  const { reply: receipt } = await client.call<Receipt>('POST', 'callbacks', { body });
+  if (!json || !wait) showReceipt(receipt, json);
+  if (wait) await follow(client, receipt, { json, oldRejections });
+}
+
+/** Nothing if it has no id of its own, or can't be read. The API then says why. */
+function nameIn(body: Buffer): Receipt | undefined {
+  const input = readJson(body, { defaultId: UNNAMED });
+  return input.kind === 'request' && input.request.id !== UNNAMED ? input.request : undefined;
+}
+
+function lookUp(client: Client, { id, tenant }: Receipt): Promise<CallbackView> {
+  return client.get(callbackPath(id), { tenant });
+}

@@ -1,0 +1,8 @@
+/** The result of one of `doctor`'s checks. It holds no secret. */
+export interface Finding {
+  check: string;
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+  /** How to mend it, unless it is `ok`. */
+  fix?: string;
+}
