@@ -32,8 +32,3 @@ export function requestIdOf(id: string): string {
   const mark = id.indexOf(CHILD_MARK);
   return mark < 0 ? id : id.slice(0, mark);
 }
-
-/** Puts a lane, or else a request and its commands, in one partition. */
-export function kafkaKey({ tenant, id, orderingKey }: { tenant: string; id: string; orderingKey?: string }): string {
-  return `${tenant}/${orderingKey ?? requestIdOf(id)}`;
-}

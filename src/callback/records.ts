@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import { choosePolicy } from './choose-policy.js';
-import { kafkaKey } from './ids.js';
+import { requestIdOf } from './ids.js';
 import type { Command, Input, Rejection, RejectionReason } from './input.js';
 import { jsonOf } from './json-of.js';
 import { tooFarAhead } from './limits.js';
@@ -29,6 +29,7 @@ export type CallbackCommand = Omit<z.input<typeof commandSchema>, 'deliverAt'> &
 
 /** A message for the topic `callback.requested`. */
 export interface KafkaRecord {
+  /** The `orderingKey`, else the id, so that a request and its commands share a partition. */
   key: string;
   value: string;
 }
@@ -57,7 +58,7 @@ export function requestRecord(request: CallbackRequest): KafkaRecord {
   // Only the service knows the names of its policies.
   const policy = choosePolicy(PRESETS, { ...read, policy: undefined });
   refuseIf('reason' in policy ? policy : tooFarAhead(read, Date.now()));
-  return { key: kafkaKey(read), value };
+  return { key: read.orderingKey ?? read.id, value };
 }
 
 /** Throws an `InvalidRecordError`. The key is that of the command's request. */
@@ -66,7 +67,7 @@ export function commandRecord({ orderingKey, ...command }: CallbackCommand): Kaf
   const value = written(command, commandSchema);
   const read = (checked(readJson(Buffer.from(value), ORIGIN)) as { command: Command }).command;
   refuseIf(tooFarAhead(read, Date.now()));
-  return { key: kafkaKey({ ...read, orderingKey: String(orderingKey ?? '') || undefined }), value };
+  return { key: String(orderingKey ?? '') || requestIdOf(read.id), value };
 }
 
 /** The fields are checked before they are written, since JSON would turn NaN or an invalid Date into an absent field. */
