@@ -22,17 +22,22 @@ interface Options {
   body?: object;
   /** In place of the one that is signed in. */
   key?: string;
+  /** It may have to read a million callbacks, so it has no time-out. */
+  patient?: boolean;
+  onStatus?: (status: number) => void;
 }
 
-export async function call<Reply>(method: string, path: string, { query, body, key }: Options = {}): Promise<Reply> {
+export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
+  const { query, body, key, patient, onStatus } = options;
   const response = await fetch(withQuery(`/v1${path}`, query), {
     method,
     headers: { authorization: `Bearer ${key ?? apiKey.get()}`, ...(body && { 'content-type': 'application/json' }) },
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: patient ? null : AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
     throw new Problem(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
   });
+  onStatus?.(response.status);
   if (response.status === 204) return undefined as Reply;
   if (response.ok) return (await response.json()) as Reply;
 

@@ -52,7 +52,7 @@ export function OverviewPage() {
         </Notice>
       )}
       <Headlines tiers={tiers.data} periods={activity.data?.items} during={window.during} />
-      <div className={styles.pair}>
+      <div className="halves">
         <Card title="Retry ladder" hint="Waiting in a tier is healthy. Overdue is not.">
           <Loaded query={tiers} what="the tiers">
             {(data) => <Ladder tiers={data} />}

@@ -6,6 +6,8 @@ export interface Column<Row> {
   title: string;
   cell: (row: Row) => ReactNode;
   align?: 'end';
+  /** It holds sentences, and gets the most room. */
+  wide?: boolean;
 }
 
 interface Props<Row> {
@@ -38,8 +40,8 @@ export function Table<Row>({ label, columns, rows, keyOf, linkOf }: Props<Row>) 
       <tbody>
         {rows.map((row) => (
           <tr key={keyOf(row)} onClick={(event) => open(event, row)}>
-            {columns.map(({ title, cell, align }, index) => (
-              <td key={title} data-title={title} data-align={align}>
+            {columns.map(({ title, cell, align, wide }, index) => (
+              <td key={title} data-title={title} data-align={align} data-wide={wide}>
                 {index === 0 && linkOf ? <Link to={linkOf(row)}>{cell(row)}</Link> : <div>{cell(row)}</div>}
               </td>
             ))}

@@ -1,0 +1,84 @@
+import { useParams } from 'react-router';
+import { isNotFound } from '../api/client.js';
+import { useCallback } from '../api/queries.js';
+import type { CallbackView } from '../api/types.js';
+import { links } from '../links.js';
+import { RejectedNotice } from '../rejections/notice.js';
+import { CallbackTable } from '../search/table.js';
+import { useAddress } from '../ui/address.js';
+import { LinkButton } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Missing } from '../ui/missing.js';
+import { Notice } from '../ui/notice.js';
+import { Page } from '../ui/page.js';
+import { Prose } from '../ui/prose.js';
+import { sentence } from '../words/sentence.js';
+import { Actions } from './actions.js';
+import { Details } from './details.js';
+import { Request } from './request.js';
+import { Standing } from './standing.js';
+import { StatusBadge } from './status.js';
+import { Timeline } from './timeline.js';
+
+const PARENT = { title: 'Callbacks', to: links.search() };
+
+export function CallbackPage() {
+  const { id = '' } = useParams();
+  const { tenant = 'default' } = useAddress(['tenant']).values;
+  const query = useCallback(id, tenant);
+  if (query.data) return <Callback key={query.data.webhookId} callback={query.data} />;
+  return (
+    <Page title={id} parent={PARENT}>
+      {isNotFound(query.error) && <RejectedNotice q={id} tenant={tenant} />}
+      <Missing
+        query={query}
+        what="callback"
+        action={<LinkButton to={links.search({ q: id })}>Search all tenants</LinkButton>}
+      >
+        The tenant “{tenant}” has none with this id. Its request may not have been read yet, or its retention may have
+        passed.
+      </Missing>
+    </Page>
+  );
+}
+
+function Callback({ callback }: { callback: CallbackView }) {
+  const { id, reference, type, tenant, status, warnings, callbacks } = callback;
+  return (
+    <Page
+      title={reference ?? id}
+      parent={PARENT}
+      badge={<StatusBadge status={status} />}
+      hint={`${type ?? 'Callback'} for ${tenant}`}
+      actions={<Actions callback={callback} />}
+    >
+      {callbacks?.length ? (
+        <Card flush title="One callback for each endpoint" hint="A command given here applies to all of them.">
+          <CallbackTable callbacks={callbacks} />
+        </Card>
+      ) : (
+        <Standing callback={callback} />
+      )}
+      {warnings.length > 0 && (
+        <Notice tone="neutral" title="The request was accepted with warnings">
+          {warnings.map((warning) => (
+            <p key={warning}>
+              <Prose text={sentence(warning)} />
+            </p>
+          ))}
+        </Notice>
+      )}
+      <div className="with-aside">
+        <div className="stack">
+          {!callbacks?.length && (
+            <Card title="Timeline">
+              <Timeline callback={callback} />
+            </Card>
+          )}
+          <Request callback={callback} />
+        </div>
+        <Details callback={callback} />
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,68 @@
+import { Copy } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import type { CallbackView } from '../api/types.js';
+import { Badge } from '../ui/badge.js';
+import { Button } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Choices } from '../ui/choices.js';
+import { copy } from '../ui/copy.js';
+import { Facts } from '../ui/facts.js';
+import { Verbatim } from '../ui/verbatim.js';
+import { defaultType, encodedForm } from './curl.js';
+import { indented } from './indent.js';
+
+/** Where it goes. For an endpoint, that is known once it has gone there. */
+export const addressOf = ({ url, attempts }: CallbackView): string | undefined => url ?? attempts.at(-1)?.url;
+
+export function Request({ callback }: { callback: CallbackView }) {
+  const { method, endpoint, headers, contentType, originalUrl, erased } = callback;
+  const hasOwnType = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
+  return (
+    <Card title="Request">
+      <div>
+        <p>
+          <Badge>{method}</Badge> <code>{addressOf(callback) ?? `endpoint ${endpoint}`}</code>
+        </p>
+        {originalUrl && (
+          <p className="muted small">
+            In place of <code>{originalUrl}</code>
+          </p>
+        )}
+      </div>
+      <Facts
+        mono
+        facts={[
+          ['content-type', !hasOwnType && (contentType ?? defaultType(callback))],
+          ['webhook-id', callback.webhookId],
+          ...Object.entries(headers),
+        ]}
+      />
+      {erased ? <p className="muted">Its body, headers, query and replies were erased.</p> : <Body {...callback} />}
+    </Card>
+  );
+}
+
+function Body({ body, bodyBase64, form }: CallbackView) {
+  const [isExact, setExact] = useState(false);
+  const exact = form ? encodedForm(form) : (body ?? bodyBase64);
+  const laidOut = useMemo(() => (form ? linesOf(form) : indented(body ?? '')), [form, body]);
+  if (!exact) return <p className="muted">It has no body.</p>;
+  const views = [[false, 'Formatted'] as const, [true, 'As sent'] as const];
+  return (
+    <div className="stack tight">
+      <div className="row apart">
+        <h3>{form ? 'Form' : body === null ? 'Body, in base64' : 'Body'}</h3>
+        <div className="row">
+          {laidOut && laidOut !== exact && <Choices label="View" options={views} value={isExact} onChange={setExact} />}
+          <Button kind="quiet" icon={Copy} aria-label="Copy the body" onClick={() => copy(exact, 'Copied the body.')} />
+        </div>
+      </div>
+      <Verbatim label="Body" text={(!isExact && laidOut) || exact} />
+    </div>
+  );
+}
+
+const linesOf = (form: NonNullable<CallbackView['form']>): string =>
+  Object.entries(form)
+    .flatMap(([name, values]) => [values].flat().map((value) => `${name} = ${value}`))
+    .join('\n');

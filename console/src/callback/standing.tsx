@@ -1,0 +1,70 @@
+import { Link } from 'react-router';
+import type { CallbackView } from '../api/types.js';
+import { links } from '../links.js';
+import { Notice } from '../ui/notice.js';
+import { Prose } from '../ui/prose.js';
+import { useNow } from '../ui/time.js';
+import { plural } from '../words/numbers.js';
+import { sentence } from '../words/sentence.js';
+import { moment, relative } from '../words/time.js';
+import { isOpen, TONES } from './status.js';
+
+type Words = [title: string, detail?: string];
+
+/** Where the callback stands and why, in words that support can pass on to the merchant. */
+export function Standing({ callback }: { callback: CallbackView }) {
+  const now = useNow();
+  const [title, detail] = isOpen(callback) ? ofOpen(callback, now) : ofEnded(callback);
+  const last = callback.attempts.at(-1);
+  const why = callback.status !== 'delivered' && last?.round === callback.round && last.detail;
+  return (
+    <Notice role="region" label="Where it stands" tone={TONES[callback.status]} title={title}>
+      {why && (
+        <p>
+          The last attempt did not count: <Prose text={why} />
+        </p>
+      )}
+      {detail && <p>{sentence(detail)}</p>}
+      {callback.waitingFor === 'resume' && (
+        <p>
+          <Link to={links.tenant(callback.tenant)}>Open the tenant to resume it</Link>
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+function ofOpen({ waitingFor, nextAttemptAt, orderingKey, roundAttempts }: CallbackView, now: number): Words {
+  if (waitingFor === 'reply') return ['An attempt is in flight'];
+  if (waitingFor === 'lane') {
+    return ['Waiting for its turn', `an earlier callback with the ordering key “${orderingKey}” has not ended yet`];
+  }
+  if (waitingFor === 'resume') return ['Paused', 'its tenant or endpoint is paused, so it waits and spends no attempt'];
+  const aheadMs = Date.parse(nextAttemptAt ?? '') - now;
+  const when = aheadMs >= 1000 ? relative(aheadMs) : 'now';
+  if (waitingFor === 'destination') {
+    return [
+      'Held: the destination is not answering',
+      `it spends no attempt while held, and is looked at again ${when}`,
+    ];
+  }
+  return [`The ${roundAttempts === 0 ? 'first' : 'next'} attempt is due ${when}`];
+}
+
+function ofEnded({ status, reason, roundAttempts, lastStatusCode, finishedAt, type }: CallbackView): Words {
+  const when = moment(finishedAt ?? '', { zone: true });
+  if (status === 'delivered') {
+    return [`Delivered on attempt ${roundAttempts}`, `the receiver acknowledged it with ${lastStatusCode} on ${when}`];
+  }
+  if (status === 'cancelled') return ['Cancelled', `a command ended it on ${when}`];
+  if (status === 'expired') return ['Expired before it was acknowledged', 'no attempt may start after its expiry'];
+  if (status === 'unrouted') return ['Not sent', `no endpoint of the tenant subscribed to ${type ?? 'it'}`];
+  const failures: Record<NonNullable<typeof reason>, Words> = {
+    exhausted: [`Gave up after ${plural(roundAttempts, 'attempt')}`],
+    gone: [`Gave up: the receiver answered ${lastStatusCode}`, 'the policy takes that status as “stop sending”'],
+    blocked_address: ['Not sent: the address may not be called'],
+    unreachable: ['Gave up: the destination stayed down', 'it was down for as long as all attempts would have taken'],
+    endpoint_removed: ['Gave up: its endpoint was removed'],
+  };
+  return failures[reason ?? 'exhausted'];
+}

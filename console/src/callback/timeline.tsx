@@ -1,0 +1,96 @@
+import { Check, ChevronDown, Clock, Inbox, RotateCw, X } from 'lucide-react';
+import { Fragment, type ReactNode, useState } from 'react';
+import type { AttemptView, CallbackView } from '../api/types.js';
+import { Badge } from '../ui/badge.js';
+import { Prose } from '../ui/prose.js';
+import { Moment } from '../ui/time.js';
+import type { Tone } from '../ui/tone.js';
+import { Verbatim } from '../ui/verbatim.js';
+import { errorName } from '../words/errors.js';
+import { plural } from '../words/numbers.js';
+import { sentence } from '../words/sentence.js';
+import { span } from '../words/time.js';
+import styles from './timeline.module.css';
+
+/** The newest first, since that is what people come for. */
+export function Timeline({ callback }: { callback: CallbackView }) {
+  const { attempts, nextAttemptAt, totalAttempts, roundAttempts, maxAttempts, requestedAt } = callback;
+  const forgotten = totalAttempts - attempts.length;
+  return (
+    <ol className={styles.timeline} aria-label="Timeline">
+      {nextAttemptAt && (
+        <Event icon={<Clock />} tone="info" at={nextAttemptAt}>
+          <strong>Next attempt</strong> <span className="muted">{`${roundAttempts + 1} of ${maxAttempts}`}</span>
+        </Event>
+      )}
+      {attempts.toReversed().map((attempt, index) => (
+        <Fragment key={`${attempt.round} ${attempt.number} ${attempt.startedAt}`}>
+          <Attempt attempt={attempt} isLatest={index === 0} />
+          {attempt.round > 1 && attempts.at(-index - 2)?.round !== attempt.round && (
+            <Event icon={<RotateCw />} tone="neutral">
+              <strong>Sent again</strong> <span className="muted">round {attempt.round}</span>
+            </Event>
+          )}
+        </Fragment>
+      ))}
+      <Event icon={<Inbox />} tone="neutral" at={requestedAt}>
+        <strong>Requested</strong>
+        {forgotten > 0 && <span className="muted">{plural(forgotten, 'earlier attempt')} not kept</span>}
+      </Event>
+    </ol>
+  );
+}
+
+function Event({ icon, tone, at, children }: { icon: ReactNode; tone: Tone; at?: string; children: ReactNode }) {
+  return (
+    <li>
+      <span className={styles.mark} data-tone={tone}>
+        {icon}
+      </span>
+      <div className={styles.line}>
+        {children}
+        <span className={styles.when}>{at && <Moment at={at} />}</span>
+      </div>
+    </li>
+  );
+}
+
+function Attempt({ attempt, isLatest }: { attempt: AttemptView; isLatest: boolean }) {
+  const { number, url, startedAt, durationMs, statusCode, error, detail, response } = attempt;
+  // One that someone is reading stays open when a newer one arrives.
+  const [startsOpen] = useState(isLatest);
+  const tone = error ? 'bad' : 'good';
+  return (
+    <li>
+      <span className={styles.mark} data-tone={tone}>
+        {error ? <X /> : <Check />}
+      </span>
+      <details open={startsOpen}>
+        <summary>
+          <span className={styles.line}>
+            <strong>Attempt {number}</strong>
+            <Badge tone={tone}>{error ? errorName(error) : 'Acknowledged'}</Badge>
+            <span className="muted">
+              {[statusCode && `HTTP ${statusCode}`, span(durationMs)].filter(Boolean).join(' · ')}
+            </span>
+            <span className={styles.when}>
+              <Moment at={startedAt} />
+              <ChevronDown />
+            </span>
+          </span>
+          {detail && (
+            <span className={styles.why}>
+              <Prose text={sentence(detail)} />
+            </span>
+          )}
+        </summary>
+        <div className={styles.exchange}>
+          <p className="muted">
+            {response ? 'Reply from' : response === null ? 'Sent to' : 'Empty reply from'} <code>{url}</code>
+          </p>
+          {response && <Verbatim label={`Reply to attempt ${number}`} text={response} />}
+        </div>
+      </details>
+    </li>
+  );
+}

@@ -1,0 +1,24 @@
+import { useRejections } from '../api/queries.js';
+import { links } from '../links.js';
+import { LinkButton } from '../ui/button.js';
+import { Notice } from '../ui/notice.js';
+import { Prose } from '../ui/prose.js';
+
+/** A rejected record never becomes a callback, and may be just what the person is looking for. */
+export function RejectedNotice({ q, tenant }: { q: string; tenant?: string }) {
+  const latest = useRejections({ q, tenant, limit: '1' }).data?.items[0];
+  if (!latest) return null;
+  return (
+    <Notice
+      role="region"
+      label="Rejected"
+      tone="warning"
+      title={`A record for ${q} was rejected`}
+      action={<LinkButton to={links.rejections({ q, tenant })}>See the rejection</LinkButton>}
+    >
+      <p>
+        <Prose text={latest.message} />
+      </p>
+    </Notice>
+  );
+}

@@ -1,0 +1,85 @@
+import { CircleCheck, SearchX } from 'lucide-react';
+import { useRejections } from '../api/queries.js';
+import type { RejectionView } from '../api/types.js';
+import { useAddress } from '../ui/address.js';
+import { Badge } from '../ui/badge.js';
+import { Card } from '../ui/card.js';
+import { Chip } from '../ui/chip.js';
+import { Choices } from '../ui/choices.js';
+import { Empty } from '../ui/empty.js';
+import { Loaded } from '../ui/loaded.js';
+import { Page } from '../ui/page.js';
+import { Pager } from '../ui/pager.js';
+import { Prose } from '../ui/prose.js';
+import { SearchBox } from '../ui/search-box.js';
+import { type Column, Table, TwoLines } from '../ui/table.js';
+import { Ago, Moment } from '../ui/time.js';
+import { REASONS } from './reasons.js';
+
+const COLUMNS: Column<RejectionView>[] = [
+  {
+    title: 'Record',
+    cell: ({ id, reference, tenant }) => (
+      <TwoLines
+        first={<strong>{reference ?? id ?? 'No id'}</strong>}
+        second={[tenant, reference && id].filter(Boolean).join(' · ')}
+      />
+    ),
+  },
+  {
+    title: 'What is wrong',
+    wide: true,
+    cell: ({ message, topic, partition, offset }) => (
+      <TwoLines first={<Prose text={message} />} second={`${topic}, partition ${partition}, offset ${offset}`} />
+    ),
+  },
+  { title: 'Reason', cell: ({ reason }) => <Badge tone="bad">{REASONS[reason]}</Badge> },
+  {
+    title: 'Rejected',
+    align: 'end',
+    cell: ({ rejectedAt }) => <TwoLines first={<Ago at={rejectedAt} />} second={<Moment at={rejectedAt} />} />,
+  },
+];
+
+export function RejectionsPage() {
+  const { values, cursor, change } = useAddress(['q', 'reason', 'tenant']);
+  const rejections = useRejections({ ...values, cursor });
+  const none =
+    Object.keys(values).length > 0 ? (
+      <Empty icon={SearchX} title="No rejection matches" />
+    ) : (
+      <Empty icon={CircleCheck} tone="good" title="Nothing has been rejected">
+        A record that can’t be used shows up here, with what is wrong and what to write instead.
+      </Empty>
+    );
+  return (
+    <Page title="Rejections" hint="Records that could not be used. Nothing was sent: mend each and produce it again.">
+      <div className="row">
+        <SearchBox label="Order number or id" value={values.q} onSearch={(q) => change({ q })} />
+      </div>
+      <div className="row">
+        <Choices
+          label="Reason"
+          options={[['', 'All'], ...Object.entries(REASONS)]}
+          value={values.reason ?? ''}
+          onChange={(reason) => change({ reason })}
+        />
+        {values.tenant && <Chip title="Tenant" text={values.tenant} onRemove={() => change({ tenant: undefined })} />}
+      </div>
+      <Card flush>
+        <Loaded query={rejections} what="the rejections">
+          {({ items, next }) => (
+            <>
+              {items.length > 0 ? (
+                <Table label="Rejections" columns={COLUMNS} rows={items} keyOf={({ eventId }) => eventId} />
+              ) : (
+                none
+              )}
+              <Pager next={next} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,79 @@
+import { History, Plus } from 'lucide-react';
+import { useReplays } from '../api/queries.js';
+import type { ReplayView } from '../api/types.js';
+import { links } from '../links.js';
+import { useAddress } from '../ui/address.js';
+import { LinkButton } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Empty } from '../ui/empty.js';
+import { Loaded } from '../ui/loaded.js';
+import { Page } from '../ui/page.js';
+import { Pager } from '../ui/pager.js';
+import { type Column, Table, TwoLines } from '../ui/table.js';
+import { Ago, Moment } from '../ui/time.js';
+import { count } from '../words/numbers.js';
+import { ReplayBadge, ReplayBar, replayName } from './progress.js';
+
+const COLUMNS: Column<ReplayView>[] = [
+  {
+    title: 'Replay',
+    cell: (replay) => (
+      <TwoLines first={replayName(replay)} second={replay.rewriteUrl ? `to ${replay.rewriteUrl.to}` : replay.id} />
+    ),
+  },
+  { title: 'Status', cell: (replay) => <ReplayBadge {...replay} /> },
+  {
+    title: 'Progress',
+    cell: (replay) =>
+      replay.dryRun ? (
+        <span className="muted">{count(replay.matched)} matched</span>
+      ) : (
+        <>
+          {count(replay.queued + replay.skipped)} <span className="muted">of {count(replay.matched)}</span>
+          <ReplayBar {...replay} />
+        </>
+      ),
+  },
+  { title: 'Pace', align: 'end', cell: ({ ratePerSecond }) => `${count(ratePerSecond)} a second` },
+  {
+    title: 'Started',
+    align: 'end',
+    cell: ({ createdAt }) => <TwoLines first={<Ago at={createdAt} />} second={<Moment at={createdAt} />} />,
+  },
+];
+
+export function ReplaysPage() {
+  const replays = useReplays({ cursor: useAddress([]).cursor });
+  const create = (
+    <LinkButton kind="primary" icon={Plus} to={links.newReplay()}>
+      New replay
+    </LinkButton>
+  );
+  return (
+    <Page title="Replays" hint="Send many callbacks again, at a pace that the receiver can take." actions={create}>
+      <Card flush>
+        <Loaded query={replays} what="the replays">
+          {({ items, next }) => (
+            <>
+              {items.length > 0 ? (
+                <Table
+                  label="Replays"
+                  columns={COLUMNS}
+                  rows={items}
+                  keyOf={({ id }) => id}
+                  linkOf={({ id }) => links.replay(id)}
+                />
+              ) : (
+                <Empty icon={History} title="No replays yet">
+                  After a merchant’s outage, replay its failed callbacks: to a corrected address if need be, and with a
+                  dry run first.
+                </Empty>
+              )}
+              <Pager next={next} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

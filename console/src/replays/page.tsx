@@ -1,0 +1,107 @@
+import { CircleStop } from 'lucide-react';
+import { useParams } from 'react-router';
+import { call } from '../api/client.js';
+import { useReplay } from '../api/queries.js';
+import type { ReplayView } from '../api/types.js';
+import { links, segments } from '../links.js';
+import { conditionsOf } from '../search/filter.js';
+import { useForbidden } from '../session/scope.js';
+import { Action } from '../ui/action.js';
+import { LinkButton } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Copyable } from '../ui/copy.js';
+import { Facts } from '../ui/facts.js';
+import { Figure, Figures } from '../ui/figures.js';
+import { Missing } from '../ui/missing.js';
+import { Page } from '../ui/page.js';
+import { Moment } from '../ui/time.js';
+import { count, percent } from '../words/numbers.js';
+import { span } from '../words/time.js';
+import { ReplayBadge, ReplayBar, replayName } from './progress.js';
+
+const PARENT = { title: 'Replays', to: links.replays() };
+const NOTES = {
+  running: 'It goes on if you close this page, and after a restart of the service.',
+  completed: 'All have been handed to the workers. One that fails again climbs its ladder as usual.',
+  stopped: 'Those that were already queued are still sent.',
+};
+
+export function ReplayPage() {
+  const { id = '' } = useParams();
+  const query = useReplay(id);
+  if (query.data) return <Replay replay={query.data} />;
+  return (
+    <Page title="Replay" parent={PARENT}>
+      <Missing query={query} what="replay">
+        The link may have been cut short, or the replay’s retention may have passed.
+      </Missing>
+    </Page>
+  );
+}
+
+function Replay({ replay }: { replay: ReplayView }) {
+  const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond, createdAt, finishedAt } = replay;
+  const left = matched - queued - skipped;
+  const conditions = conditionsOf(filter);
+  // A replay changes its callbacks' status, and may change their host.
+  const theirs = links.search({ ...filter, status: null, host: rewriteUrl ? null : filter.host });
+  const actions = (
+    <>
+      <LinkButton to={theirs}>See the callbacks</LinkButton>
+      {status === 'running' && <Stop id={id} />}
+    </>
+  );
+  return (
+    <Page title={replayName(replay)} parent={PARENT} badge={<ReplayBadge {...replay} />} actions={actions}>
+      {status !== 'dry_run' && (
+        <Card title={`${matched ? percent(queued + skipped, matched) : '100%'} done`} hint={NOTES[status]}>
+          <ReplayBar {...replay} />
+        </Card>
+      )}
+      <Figures>
+        <Figure name="Matched" value={count(matched)} note="when it began" />
+        <Figure name="Queued" value={count(queued)} note="handed to the workers" />
+        <Figure name="Skipped" value={count(skipped)} note="settled or erased meanwhile" />
+        <Figure
+          name="Left"
+          value={count(left)}
+          note={status === 'running' ? `about ${span(Math.ceil(left / ratePerSecond) * 1000)} to go` : 'not sent'}
+        />
+      </Figures>
+      <div className="halves">
+        <Card title="Which callbacks">
+          {conditions.length > 0 ? <Facts facts={conditions.map(({ title, text }) => [title, text])} /> : <p>All.</p>}
+        </Card>
+        <Card title="Details">
+          <Facts
+            facts={[
+              ['Id', <Copyable key="id" text={id} what="id" />],
+              ['URL prefix', rewriteUrl && <code>{rewriteUrl.from}</code>],
+              ['Replaced with', rewriteUrl && <code>{rewriteUrl.to}</code>],
+              ['Pace', `${count(ratePerSecond)} a second`],
+              ['Started', <Moment key="started" at={createdAt} />],
+              ['Ended', finishedAt && <Moment at={finishedAt} />],
+            ]}
+          />
+        </Card>
+      </div>
+    </Page>
+  );
+}
+
+function Stop({ id }: { id: string }) {
+  return (
+    <Action
+      label="Stop"
+      kind="danger"
+      icon={CircleStop}
+      blocked={useForbidden('operate')}
+      title="Stop this replay?"
+      confirm="Stop the replay"
+      danger
+      run={() => call('DELETE', segments`/replays/${id}`).then(() => 'The replay has stopped.')}
+    >
+      <p>Callbacks that are already queued are still sent. The rest stay as they are, for a later replay.</p>
+    </Action>
+  );
+}

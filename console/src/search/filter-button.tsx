@@ -1,0 +1,38 @@
+import { ListFilter } from 'lucide-react';
+import { useState } from 'react';
+import { Button } from '../ui/button.js';
+import { Dialog, DialogButtons } from '../ui/dialog.js';
+import { Form, type Values } from '../ui/form.js';
+import { FilterFields } from './filter-fields.js';
+import { type Filter, filterOf } from './filter.js';
+
+export function FilterButton({ filter, onChange }: { filter: Filter; onChange: (changes: Filter) => void }) {
+  const [open, setOpen] = useState(false);
+  const apply = (values: Values) => {
+    const { tenant, type, host, from, to } = filterOf(values);
+    onChange({ tenant, type, host, from, to });
+    setOpen(false);
+  };
+  const footer = (
+    <DialogButtons>
+      <Button onClick={() => apply({})}>Clear</Button>
+      <Button type="submit" kind="primary">
+        Apply
+      </Button>
+    </DialogButtons>
+  );
+  return (
+    <>
+      <Button icon={ListFilter} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        Filter
+      </Button>
+      {open && (
+        <Dialog title="Filter callbacks" onClose={() => setOpen(false)}>
+          <Form onSubmit={apply} error={null} footer={footer}>
+            <FilterFields filter={filter} />
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { History, RefreshCw, SearchX, Send } from 'lucide-react';
+import { useCallbacks } from '../api/queries.js';
+import { links } from '../links.js';
+import { RejectedNotice } from '../rejections/notice.js';
+import { useAddress } from '../ui/address.js';
+import { Button, LinkButton } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Chip } from '../ui/chip.js';
+import { Choices } from '../ui/choices.js';
+import { Empty } from '../ui/empty.js';
+import { Loaded } from '../ui/loaded.js';
+import { Page } from '../ui/page.js';
+import { Pager } from '../ui/pager.js';
+import { SearchBox } from '../ui/search-box.js';
+import { FilterButton } from './filter-button.js';
+import { conditionsOf, type Filter, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
+import { CallbackTable } from './table.js';
+
+export function SearchPage() {
+  const { values: filter, cursor, change } = useAddress(FILTER_NAMES);
+  const callbacks = useCallbacks({ ...filter, cursor });
+  const statuses = [['', 'All'] as const, ...STATUS_CHOICES];
+  const status = filter.status ?? '';
+  const hasOwnControl = (name: string) => name === 'q' || (name === 'status' && statuses.some(([is]) => is === status));
+
+  const actions = (
+    <>
+      <Button icon={RefreshCw} busy={callbacks.isFetching} onClick={() => void callbacks.refetch()}>
+        Refresh
+      </Button>
+      <LinkButton icon={History} to={links.newReplay(filter)}>
+        Replay…
+      </LinkButton>
+    </>
+  );
+  return (
+    <Page title="Callbacks" actions={actions}>
+      <div className="row">
+        <SearchBox label="Order number, id or webhook-id" value={filter.q} onSearch={(q) => change({ q })} />
+        <FilterButton filter={filter} onChange={change} />
+      </div>
+      <div className="row">
+        <Choices label="Status" options={statuses} value={status} onChange={(chosen) => change({ status: chosen })} />
+        {conditionsOf(filter)
+          .filter(({ name }) => !hasOwnControl(name))
+          .map(({ name, title, text }) => (
+            <Chip key={name} title={title} text={text} onRemove={() => change({ [name]: undefined })} />
+          ))}
+      </div>
+      {filter.q && <RejectedNotice q={filter.q} tenant={filter.tenant} />}
+      <Card flush>
+        <Loaded query={callbacks} what="the callbacks">
+          {({ items, next }) => (
+            <>
+              {items.length > 0 ? <CallbackTable callbacks={items} /> : <NoCallbacks filter={filter} />}
+              <Pager next={next} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}
+
+function NoCallbacks({ filter }: { filter: Filter }) {
+  if (Object.keys(filter).length === 0) {
+    return (
+      <Empty icon={Send} title="No callbacks yet">
+        Produce a request to Kafka, or try <code>callbackd send --help</code>.
+      </Empty>
+    );
+  }
+  return (
+    <Empty
+      icon={SearchX}
+      title="No callback matches"
+      action={<LinkButton to={links.search()}>Show all callbacks</LinkButton>}
+    >
+      {filter.q && 'The search needs the whole reference, id or webhook-id, in the same case as the request had it. '}A
+      callback is removed once it has ended and its retention has passed.
+    </Empty>
+  );
+}

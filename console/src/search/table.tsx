@@ -1,0 +1,56 @@
+import type { CallbackSummary } from '../api/types.js';
+import { StatusBadge } from '../callback/status.js';
+import { links } from '../links.js';
+import { type Column, NOTHING, Table, TwoLines } from '../ui/table.js';
+import { Ago, Moment, useNow } from '../ui/time.js';
+import { resultName } from '../words/errors.js';
+import { plural } from '../words/numbers.js';
+import { relative } from '../words/time.js';
+
+const WAITS: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
+  reply: 'one in flight',
+  lane: 'waits its turn',
+  resume: 'paused',
+  destination: 'held',
+};
+
+function Attempts({ totalAttempts, lastStatusCode, lastError, waitingFor, nextAttemptAt }: CallbackSummary) {
+  const aheadMs = Date.parse(nextAttemptAt ?? '') - useNow();
+  const next = waitingFor ? WAITS[waitingFor] : aheadMs >= 1000 && `next ${relative(aheadMs)}`;
+  const made = totalAttempts > 0 && plural(totalAttempts, 'attempt');
+  return (
+    <TwoLines
+      first={resultName(lastStatusCode, lastError) || NOTHING}
+      second={[made, next].filter(Boolean).join(' · ')}
+    />
+  );
+}
+
+const COLUMNS: Column<CallbackSummary>[] = [
+  {
+    title: 'Callback',
+    cell: ({ id, reference, type }) => (
+      <TwoLines first={reference ?? id} second={[type, reference && id].filter(Boolean).join(' · ')} />
+    ),
+  },
+  { title: 'Status', cell: ({ status }) => <StatusBadge status={status} /> },
+  { title: 'Tenant', cell: ({ tenant, host }) => <TwoLines first={tenant} second={host} /> },
+  { title: 'Last result', cell: (callback) => <Attempts {...callback} /> },
+  {
+    title: 'Requested',
+    align: 'end',
+    cell: ({ requestedAt }) => <TwoLines first={<Ago at={requestedAt} />} second={<Moment at={requestedAt} />} />,
+  },
+];
+
+export function CallbackTable({ callbacks }: { callbacks: CallbackSummary[] }) {
+  return (
+    <Table
+      label="Callbacks"
+      columns={COLUMNS}
+      rows={callbacks}
+      keyOf={({ webhookId }) => webhookId}
+      linkOf={links.callback}
+    />
+  );
+}
