@@ -19,7 +19,7 @@ type Query = Record<string, string | number | undefined>;
 
 /** The service's HTTP API. Every refusal and outage is thrown as a `Failure`. */
 export class Client {
-  private constructor(
+  constructor(
     private readonly url: string,
     private readonly key: string,
   ) {}

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { SettingsError } from '../config/settings-error.js';
 import { cancelCommand } from './cancel.js';
+import { demoCommand } from './demo.js';
+import { devCommand } from './dev.js';
 import { doctorCommand } from './doctor.js';
 import { EXIT, EXIT_HELP, Failure } from './failure.js';
 import { getCommand } from './get.js';
@@ -16,7 +18,7 @@ import { tiersCommand } from './tiers.js';
 import { topicsCommand } from './topics.js';
 
 const COMMANDS = {
-  'Run it:': [serveCommand],
+  'Run it:': [demoCommand, devCommand, serveCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, retryCommand, replayCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };

@@ -5,6 +5,8 @@ import { once } from 'node:events';
 // the watcher's pipe however the parent ends, SIGKILL included, and the watcher then kills the process group.
 const GUARD = 'exec 3<&0; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
 
+const running = new Set<ChildProcess>();
+
 interface GuardedOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
@@ -14,12 +16,19 @@ interface GuardedOptions {
 
 /** Starts a program that cannot outlive this process. Ctrl-C does not reach it, so its owner chooses when it stops. */
 export function spawnGuarded(command: string, args: string[], { cwd, env, output }: GuardedOptions): ChildProcess {
-  return spawn('/bin/sh', ['-c', GUARD, 'sh', command, ...args], {
+  const child = spawn('/bin/sh', ['-c', GUARD, 'sh', command, ...args], {
     cwd,
     env,
     detached: true,
     stdio: ['pipe', output, output],
   });
+  running.add(child);
+  return child.once('exit', () => running.delete(child));
+}
+
+/** Ends every program that is still running, such as an installer or a server that has not finished starting. */
+export async function killGuarded(): Promise<void> {
+  await Promise.all([...running].map((child) => end(child, 'SIGKILL')));
 }
 
 export function hasExited(child: ChildProcess): boolean {

@@ -18,12 +18,12 @@ export async function freePort(preferred?: number): Promise<number> {
   }
 }
 
-export function isFree(port: number): Promise<boolean> {
+export function isFree(port: number, host = LOOPBACK): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const probe = createServer();
     probe.once('error', (error: NodeJS.ErrnoException) =>
       error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
     );
-    probe.listen(port, LOOPBACK, () => probe.close(() => resolve(true)));
+    probe.listen(port, host, () => probe.close(() => resolve(true)));
   });
 }

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import { open, readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { end, hasExited, lastLines, spawnGuarded } from './guarded.js';
@@ -44,6 +45,13 @@ export class Server {
       }
       if (output.includes(readyText)) return;
     }
+  }
+
+  /** Waits until the server has gone, and says so in words, with the end of its log. */
+  async ended(): Promise<string> {
+    const { name, logFile } = this.how;
+    if (this.child && !hasExited(this.child)) await once(this.child, 'exit');
+    return `${name} has stopped. The end of ${logFile}:\n${lastLines(await readFile(logFile, 'utf8').catch(String))}`;
   }
 
   /** Shuts the server down in good order. */

@@ -1,0 +1,24 @@
+import { killGuarded } from '../local/guarded.js';
+import { stopSignal } from './stop-signal.js';
+import { note } from './terminal.js';
+
+/** Names something to do at the end, ahead of what was named before it. */
+export type Defer = (undo: () => unknown) => void;
+
+/** Runs `work` until it ends or a signal comes, then undoes what it began. Returns the signal, if one came. */
+export async function runLocally(work: (defer: Defer) => Promise<void>): Promise<NodeJS.Signals | void> {
+  const undos: (() => unknown)[] = [];
+  try {
+    const signal = await Promise.race([stopSignal(), work((undo) => undos.unshift(undo))]);
+    if (signal) note('Stopping…');
+    return signal;
+  } finally {
+    for (const undo of undos.splice(0)) await undo();
+    await killGuarded();
+  }
+}
+
+/** What to type to run this program again. Under npm it is not on the user's own PATH. */
+export function invocation(): string {
+  return process.env.npm_command ? 'npx callbackd' : 'callbackd';
+}

@@ -1,0 +1,62 @@
+import { randomInt } from 'node:crypto';
+import type { Settings } from '../../config/settings.js';
+import { systemClock } from '../../runtime/clock.js';
+import { repeat } from '../../runtime/repeat.js';
+import { domainProducer } from '../producer.js';
+import { type Merchant, MERCHANTS, WRONG_WORD } from './merchants.js';
+import { Notices, type Written } from './notices.js';
+import type { MerchantServer } from './server.js';
+
+const FIRST_ORDERS = 240;
+const EVERY_MS = 1000;
+const BUSY_EVERY_MS = 7 * 60_000;
+const BY_SHARE = MERCHANTS.flatMap((merchant) => Array<Merchant>(merchant.share).fill(merchant));
+
+/** Registers the sample merchants and keeps producing notices about their orders. Returns a way to stop. */
+export async function startTraffic(settings: Settings, server: MerchantServer): Promise<() => Promise<void>> {
+  await Promise.all(MERCHANTS.map((merchant) => register(merchant, settings, server)));
+  const notices = new Notices(server);
+  const producer = domainProducer(settings);
+  // Ten numbers a second is more than are used, so a later run on the same data repeats none.
+  let order = Math.floor(Date.now() / 100) % 1e9;
+
+  // The stride shares no factor with the length, so each merchant gets exactly its share.
+  const orders = (count: number): Written[] =>
+    Array.from({ length: count }, () => notices.about(BY_SHARE[(++order * 37) % BY_SHARE.length]!, order)).flat();
+  const send = (records: Written[]): Promise<void> =>
+    producer.send(
+      records.map((record) =>
+        typeof record === 'string'
+          ? { key: 'cut-short', value: record }
+          : { key: `${record.tenant}/${record.id}`, value: JSON.stringify(record) },
+      ),
+    );
+  const pace = (): number => randomInt(2) + Math.round(2 + Math.sin((2 * Math.PI * Date.now()) / BUSY_EVERY_MS));
+
+  await send([notices.paid(WRONG_WORD, 1001), ...orders(FIRST_ORDERS)]);
+  const warn = (error: unknown): void => console.error(`Sample orders were not sent: ${String(error)}`);
+  const stop = repeat(systemClock, EVERY_MS, () => send(orders(pace())), warn);
+  return () => {
+    stop();
+    return producer.close();
+  };
+}
+
+async function register(merchant: Merchant, { url, apiKey }: Settings, server: MerchantServer): Promise<void> {
+  const { tenant, settings, endpoints = {}, paused } = merchant;
+  async function call(method: string, path: string, body: object): Promise<void> {
+    const response = await fetch(`${url}/v1/tenants/${tenant}${path}`, {
+      method,
+      headers: { authorization: `Bearer ${apiKey[0]}`, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+    const reply = await response.text();
+    if (!response.ok) throw new Error(`The sample merchant ${tenant} was not registered: ${reply}`);
+  }
+
+  if (settings) await call('PUT', '', settings);
+  for (const [name, { path, ...endpoint }] of Object.entries(endpoints)) {
+    await call('PUT', `/endpoints/${name}`, { ...endpoint, url: server.url(tenant, path) });
+  }
+  if (paused) await call('POST', '/pause', {});
+}
