@@ -1,0 +1,262 @@
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+
+# A series has one value a minute.
+tests:
+  - name: a million callbacks that wait in the tiers raise nothing
+    input_series:
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.retry.2h"}
+        values: 1000000+50000x60
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.retry.5s"}
+        values: 200000x60
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
+        values: 40x60
+      - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.2h"}
+        values: 0x60
+      - series: callbackd_breakers_open{job="callbackd", instance="a"}
+        values: 0x60
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0+6000x60
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="timeout"}
+        values: 0+600x60
+      - series: callbackd_outcomes_total{job="callbackd", instance="a", status="delivered"}
+        values: 0+6000x60
+      - series: callbackd_outcomes_total{job="callbackd", instance="a", status="cancelled"}
+        values: 0+6x60
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1h
+        exp_samples: []
+
+  - name: the last worker goes, and an API instance stays
+    input_series:
+      - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.requested"}
+        values: 0x5 stale
+      - series: callbackd_consumer_lag{job="callbackd", instance="api", topic="callback.requested"}
+        values: 0x20
+    alert_rule_test:
+      - alertname: CallbackdNoWorker
+        eval_time: 7m
+        exp_alerts: []
+      - alertname: CallbackdNoWorker
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: 'No callbackd worker is reading Kafka, so nothing is being sent'
+              runbook: docs/runbook.md#callbackdnoworker
+
+  - name: one of two instances loses Kafka
+    input_series:
+      - series: callbackd_breakers_open{job="callbackd", instance="a"}
+        values: 0x20
+      - series: callbackd_breakers_open{job="callbackd", instance="b"}
+        values: 0x20
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
+        values: 0x20
+      - series: callbackd_consumer_lag{job="callbackd", instance="b", topic="callback.requested"}
+        values: 0x5 stale
+    alert_rule_test:
+      - alertname: CallbackdKafkaUnreachable
+        eval_time: 7m
+        exp_alerts: []
+      - alertname: CallbackdKafkaUnreachable
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, instance: b }
+            exp_annotations:
+              summary: "b can't read offsets from Kafka"
+              runbook: docs/runbook.md#callbackdkafkaunreachable
+
+  - name: requests back up, under another prefix, and two instances report the same lag
+    input_series:
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="pay.requested"}
+        values: 0x5 20000x20
+      - series: callbackd_consumer_lag{job="callbackd", instance="b", topic="pay.requested"}
+        values: 0x5 20000x20
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0+600x25
+    alert_rule_test:
+      - alertname: CallbackdRequestsBackedUp
+        eval_time: 10m
+        exp_alerts: []
+      - alertname: CallbackdRequestsBackedUp
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, topic: pay.requested }
+            exp_annotations:
+              summary: '20k records wait in pay.requested'
+              runbook: docs/runbook.md#callbackdrequestsbackedup
+
+  - name: the same lag is a few seconds of work for a busy service
+    input_series:
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
+        values: 20000x20
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0+300000x20
+    alert_rule_test:
+      - alertname: CallbackdRequestsBackedUp
+        eval_time: 20m
+        exp_alerts: []
+
+  - name: a tier falls behind on one instance
+    input_series:
+      - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.5s"}
+        values: 0+60x20
+      - series: callbackd_overdue_seconds{job="callbackd", instance="b", topic="callback.retry.5s"}
+        values: 0x20
+    alert_rule_test:
+      - alertname: CallbackdOverdue
+        eval_time: 2m
+        exp_alerts: []
+      - alertname: CallbackdOverdue
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd, topic: callback.retry.5s }
+            exp_annotations:
+              summary: 'callback.retry.5s is 3m 0s overdue'
+              runbook: docs/runbook.md#callbackdoverdue
+      - alertname: CallbackdFarOverdue
+        eval_time: 6m
+        exp_alerts: []
+      - alertname: CallbackdFarOverdue
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, topic: callback.retry.5s }
+            exp_annotations:
+              summary: 'callback.retry.5s is 7m 0s overdue'
+              runbook: docs/runbook.md#callbackdfaroverdue
+
+  - name: a restart's short delay passes
+    input_series:
+      - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.5s"}
+        values: 0 0 45 0 0 0
+    alert_rule_test:
+      - alertname: CallbackdOverdue
+        eval_time: 2m
+        exp_alerts: []
+      - alertname: CallbackdOverdue
+        eval_time: 4m
+        exp_alerts: []
+
+  - name: faults go on in one instance, and come once in another
+    input_series:
+      - series: callbackd_interruptions_total{job="callbackd", instance="a"}
+        values: 0+5x20
+      - series: callbackd_interruptions_total{job="callbackd", instance="b"}
+        values: 0 1x20
+      - series: callbackd_errors_total{job="callbackd", instance="a"}
+        values: 0+5x20
+      - series: callbackd_errors_total{job="callbackd", instance="b"}
+        values: 0 1x20
+    alert_rule_test:
+      - alertname: CallbackdAttemptsInterrupted
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, instance: a }
+            exp_annotations:
+              summary: 'A fault of its own keeps a from making attempts'
+              runbook: docs/runbook.md#callbackdattemptsinterrupted
+      - alertname: CallbackdUnexpectedErrors
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd, instance: a }
+            exp_annotations:
+              summary: 'a keeps meeting unexpected errors'
+              runbook: docs/runbook.md#callbackdunexpectederrors
+
+  - name: the reconciler mends once
+    input_series:
+      - series: callbackd_reconciled_total{job="callbackd", instance="a"}
+        values: 0x5 3x30
+    alert_rule_test:
+      - alertname: CallbackdTicketsLost
+        eval_time: 5m
+        exp_alerts: []
+      - alertname: CallbackdTicketsLost
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd }
+            exp_annotations:
+              summary: 'Kafka lost tickets, and the reconciler replaced them'
+              runbook: docs/runbook.md#callbackdticketslost
+      - alertname: CallbackdTicketsLost
+        eval_time: 25m
+        exp_alerts: []
+
+  - name: one record is rejected, and later one callback fails
+    input_series:
+      - series: callbackd_outcomes_total{job="callbackd", instance="a", status="rejected", reason="invalid"}
+        values: 0x2 1x30
+      - series: callbackd_outcomes_total{job="callbackd", instance="a", status="rejected", reason="conflict"}
+        values: 0x30
+      - series: callbackd_outcomes_total{job="callbackd", instance="a", status="failed", reason="exhausted"}
+        values: 0x9 1x20
+    alert_rule_test:
+      - alertname: CallbackdRecordsRejected
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd, reason: invalid }
+            exp_annotations:
+              summary: "A producer's records are being rejected as invalid"
+              runbook: docs/runbook.md#callbackdrecordsrejected
+      - alertname: CallbackdCallbacksUndelivered
+        eval_time: 3m
+        exp_alerts: []
+      - alertname: CallbackdCallbacksUndelivered
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: info, job: callbackd, status: failed, reason: exhausted }
+            exp_annotations:
+              summary: 'Callbacks have ended as failed (exhausted)'
+              runbook: docs/runbook.md#callbackdcallbacksundelivered
+
+  - name: three attempts in four fail
+    input_series:
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0+600x30
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="dns_failure"}
+        values: 0+1800x30
+    alert_rule_test:
+      - alertname: CallbackdMostAttemptsFail
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: CallbackdMostAttemptsFail
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd }
+            exp_annotations:
+              summary: '75% of attempts fail'
+              runbook: docs/runbook.md#callbackdmostattemptsfail
+
+  - name: the only callback of the night fails
+    input_series:
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0x30
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="timeout"}
+        values: 0+1x30
+    alert_rule_test:
+      - alertname: CallbackdMostAttemptsFail
+        eval_time: 30m
+        exp_alerts: []
+
+  - name: two instances find the same receivers down
+    input_series:
+      - series: callbackd_breakers_open{job="callbackd", instance="a"}
+        values: 0 2x30
+      - series: callbackd_breakers_open{job="callbackd", instance="b"}
+        values: 0 2x30
+    alert_rule_test:
+      - alertname: CallbackdReceiversDown
+        eval_time: 15m
+        exp_alerts: []
+      - alertname: CallbackdReceiversDown
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: info, job: callbackd }
+            exp_annotations:
+              summary: 'Receivers that are not answering: 2'
+              runbook: docs/runbook.md#callbackdreceiversdown
