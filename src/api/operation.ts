@@ -20,6 +20,8 @@ export interface OperationSpec {
   replies: Record<number, z.ZodType | null>;
   /** By status: when the route answers with a problem. 400, 401, 403 and 503 go without saying. */
   problems?: Record<number, string>;
+  /** It is left out of the OpenAPI document. */
+  unlisted?: true;
 }
 
 /** Every route has one. A route without it refuses everyone. */

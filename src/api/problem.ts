@@ -1,7 +1,10 @@
 import { STATUS_CODES } from 'node:http';
+import { quote } from '../callback/quote.js';
 import type { ProblemView } from './schemas/problem.js';
 
 export type FieldError = NonNullable<ProblemView['errors']>[number];
+
+export const MOST_ERRORS = 20;
 
 /** Thrown by a route to answer with an RFC 9457 document. `detail` says what is wrong and what to do. */
 export class Problem extends Error {
@@ -22,4 +25,9 @@ export class Problem extends Error {
     const { status, message: detail, errors } = this;
     return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail, errors };
   }
+}
+
+export function noSuchCallback({ tenant, id }: { tenant: string; id: string }): Problem {
+  const advice = tenant === 'default' ? 'name its tenant with ?tenant=, or search' : 'search';
+  return new Problem(404, `Tenant ${quote(tenant)} has no callback ${quote(id)}; ${advice} with GET /v1/callbacks?q=`);
 }

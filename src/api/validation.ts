@@ -3,9 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
 import type { z } from 'zod';
 import { operationOf } from './operation.js';
-import { type FieldError, Problem } from './problem.js';
-
-const MOST_ERRORS = 20;
+import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
 
 /** Replaces a request's parameters, query and body with what its operation's schemas make of them. */
 export class Validation implements NestInterceptor {

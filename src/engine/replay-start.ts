@@ -2,6 +2,7 @@ import type { Callback } from '../callback/callback.js';
 import { type Replay, rewritten, urlOf } from '../callback/replay.js';
 import { newReplayId, type ReplayStore } from '../store/replays.js';
 
+export const MOST_MEMBERS = 1_000_000;
 const SAMPLE_SIZE = 5;
 
 export interface Started {
@@ -12,12 +13,16 @@ export interface Started {
   rewrites?: number;
 }
 
-/** Writes down which callbacks match, so that what fails or arrives later does not join the replay. */
+/**
+ * Writes down which callbacks match, so that what fails or arrives later does not join the replay. Nothing if there
+ * are too many.
+ */
 export async function startReplay(
   store: ReplayStore,
   { dryRun, ...order }: Pick<Replay, 'filter' | 'rewriteUrl' | 'ratePerSecond'> & { dryRun: boolean },
   now: number,
-): Promise<Started> {
+): Promise<Started | undefined> {
+  if (await store.matchesMoreThan(order.filter, MOST_MEMBERS)) return undefined;
   const id = newReplayId();
   const countsRewrites = dryRun && order.rewriteUrl !== undefined;
   let sample: Callback[] = [];

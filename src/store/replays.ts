@@ -7,7 +7,7 @@ import { FORMAT } from './documents.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging } from './page.js';
-import { scanRetriable } from './search.js';
+import { matchesMoreThan, scanRetriable } from './search.js';
 
 const PAGE_SIZE = 1000;
 const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
@@ -45,6 +45,10 @@ export class ReplayStore {
     const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
     await this.replays.createIndexes([{ key: { status: 1 } }, expiry]);
     await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, expiry]);
+  }
+
+  matchesMoreThan(filter: Filter, most: number): Promise<boolean> {
+    return matchesMoreThan(this.mongo, filter, most);
   }
 
   /** The callbacks that a replay of `filter` would take, a page at a time. */

@@ -1,7 +1,7 @@
 import { type Filter as Query, ObjectId } from 'mongodb';
-import { ENDED_STATUSES, OPEN_STATUSES } from '../callback/callback.js';
+import { ENDED_STATUSES, isAccepted, OPEN_STATUSES } from '../callback/callback.js';
 import type { Filter } from '../callback/filter.js';
-import { keyOf, WEBHOOK_ID_PREFIX } from '../callback/ids.js';
+import { childKeys, keyOf, WEBHOOK_ID_PREFIX } from '../callback/ids.js';
 import { type StateDocument, statesOf } from './documents.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
@@ -83,7 +83,10 @@ function keysOfWebhookId(webhookId: string): string[] {
   return webhookId.startsWith(WEBHOOK_ID_PREFIX) ? [webhookId.slice(WEBHOOK_ID_PREFIX.length)] : [];
 }
 
+/** A fan-out's key stands for its callbacks. */
 async function withKeys(mongo: Mongo, keys: string[]): Promise<Query<StateDocument>> {
-  const callbacks = [...(await loadCallbacks(mongo, keys)).values()];
+  const named = [...(await loadCallbacks(mongo, keys)).values()].filter(isAccepted);
+  const fannedOut = named.flatMap(({ accepted, state }) => childKeys(accepted.request, state.endpoints));
+  const callbacks = [...named, ...(await loadCallbacks(mongo, fannedOut)).values()];
   return { _id: { $in: callbacks.map(({ stateId }) => new ObjectId(stateId)) } };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../../callback/attempt.js';
 import { ENDED_STATUSES, FAILURE_REASONS, OPEN_STATUSES } from '../../callback/callback.js';
+import { requestSchema } from '../../callback/request-schema.js';
 import { duration, pageOf, text, time } from './fields.js';
 import { policyFields } from './policies.js';
 
@@ -86,12 +87,18 @@ export type CallbackView = z.infer<typeof callbackSchema>;
 export const callbackPageSchema = pageOf(summarySchema);
 export type CallbackPage = z.infer<typeof callbackPageSchema>;
 
+const newRequestSchema = requestSchema.meta({ id: 'Request' });
+export const newRequestsSchema = z.union([newRequestSchema, z.array(newRequestSchema)]);
+
 const receiptSchema = z.object({ id: z.string(), tenant: z.string() }).meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof receiptSchema>;
 export const receiptsSchema = z.union([receiptSchema, z.array(receiptSchema)]);
 
 export const callbackParams = z.object({ id: z.string().describe("The callback's id, percent-encoded") });
 export const callbackQuery = z.strictObject({ tenant: z.string().default('default') });
+
+export type CallbackParams = z.output<typeof callbackParams>;
+export type CallbackQuery = z.output<typeof callbackQuery>;
 
 const commandId = z.string().optional().describe('Makes it safe to repeat this call: one id takes effect once');
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MASK } from '../../callback/mask.js';
 import { cursorLike, pageOf, pageQuery, text, time } from './fields.js';
 import { filterSchema, filterViewSchema } from './filter.js';
 
@@ -7,7 +8,10 @@ const prefix = z
   .trim()
   .max(8192)
   .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space');
-const rewriteSchema = z.strictObject({ from: prefix, to: prefix });
+const replacement = prefix
+  .refine((text) => URL.canParse(text), 'must have a valid host and port')
+  .refine((text) => !text.includes(`${MASK}@`), 'has a masked password; leave user and password out to keep them');
+const rewriteSchema = z.strictObject({ from: prefix, to: replacement });
 
 export const newReplaySchema = z
   .strictObject({

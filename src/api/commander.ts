@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import type { AcceptedCallback } from '../callback/callback.js';
+import { keyOf } from '../callback/ids.js';
+import type { Command } from '../callback/input.js';
+import { tooFarAhead } from '../callback/limits.js';
+import { MASK, maskUrl } from '../callback/mask.js';
+import { readFields } from '../callback/read.js';
+import { urlOf } from '../callback/replay.js';
+import type { Settings } from '../config/settings.js';
+import { commandRecord } from '../engine/command-record.js';
+import { KafkaLog } from '../kafka/kafka-log.js';
+import { COMMAND } from '../kafka/topic-plan.js';
+import { type Family, loadFamily } from '../store/history.js';
+import { Mongo } from '../store/mongo.js';
+import { whyForbidden, whyInVain } from './command-rules.js';
+import { noSuchCallback, Problem } from './problem.js';
+import { submit } from './submit.js';
+import { SETTINGS } from './tokens.js';
+
+const WAIT_MS = 2000;
+const LOOK_EVERY_MS = 50;
+const ORIGIN_WITH_USER = /^[^/]*\/\/[^/?#]*/;
+
+/** A command's fields, as a caller wrote them. */
+type Written = Pick<Command, 'action' | 'tenant' | 'id' | 'commandId'> & Record<string, unknown>;
+
+/** Only a worker changes a callback, so a command goes to them through Kafka, and the store shows when it took effect. */
+@Injectable()
+export class Commander {
+  constructor(
+    @Inject(Mongo) private readonly mongo: Mongo,
+    @Inject(KafkaLog) private readonly log: KafkaLog,
+    @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
+  ) {}
+
+  async issue(written: Written): Promise<'applied' | 'queued'> {
+    const startedAt = Date.now();
+    const fields = { ...written, commandId: written.commandId || randomUUID() };
+    const command = commandOf(fields, startedAt);
+    const before = await this.load(command);
+    // A repeat's delay counted from the first call, whose time is not known here.
+    if (this.isApplied(before, command, 0)) return 'applied';
+
+    const url = command.url && unmasked(command.url, urlOf(before.callback));
+    await submit(this.log, COMMAND, [commandRecord({ ...fields, url })]);
+    const dueAt = (command.deliverAt ?? startedAt) + (command.delay ?? 0);
+    do {
+      await sleep(LOOK_EVERY_MS);
+      if (this.isApplied(await this.load(command), command, dueAt)) return 'applied';
+    } while (Date.now() - startedAt < WAIT_MS);
+    return 'queued';
+  }
+
+  private async load(named: Command): Promise<Family> {
+    const family = await loadFamily(this.mongo, keyOf(named.tenant, named.id));
+    if (!family) throw noSuchCallback(named);
+    return family;
+  }
+
+  /** Throws a 409 if the command can have no effect, or had none. */
+  private isApplied(family: Family, command: Command, dueAt: number): boolean {
+    const lists = ({ state }: AcceptedCallback): boolean =>
+      state.commands?.some(({ id }) => id === command.commandId) ?? false;
+    const applied = lists(family.callback);
+    // A fan-out lists it only after all its callbacks do.
+    if (!applied && family.children.some(lists)) return false;
+    const now = Date.now();
+    const conflict = applied
+      ? whyInVain(family, command, dueAt, now)
+      : whyForbidden(family, command, now, this.settings.retention);
+    if (conflict) throw new Problem(409, conflict);
+    return applied;
+  }
+}
+
+/** Reads it as a worker will, so that what is sent can't be rejected. */
+function commandOf(fields: Written, now: number): Command {
+  const input = readFields(fields, { defaultId: '', internal: true });
+  if (input.kind === 'rejection') throw new Problem(400, input.rejection.message);
+  const { command } = input as { command: Command };
+  const tooFar = tooFarAhead(command, now);
+  if (tooFar) throw new Problem(400, tooFar.message);
+  return command;
+}
+
+/** An operator corrects the address that the API showed, and that has a mask for its password. */
+function unmasked(url: string, present = ''): string {
+  const start = ORIGIN_WITH_USER.exec(url)?.[0] ?? '';
+  if (!start.includes(`${MASK}@`)) return url;
+  const presentStart = ORIGIN_WITH_USER.exec(present)?.[0] ?? '';
+  if (maskUrl(presentStart) === start) return presentStart + url.slice(start.length);
+  throw Problem.invalid({ field: 'url', detail: `has ${MASK} for a password; a new origin needs its own, or none` });
+}

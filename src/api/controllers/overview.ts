@@ -1,0 +1,102 @@
+import { Controller, Get, Inject, Query } from '@nestjs/common';
+import type { z } from 'zod';
+import { HOUR, MINUTE, SECOND } from '../../callback/duration.js';
+import type { Settings } from '../../config/settings.js';
+import { Cluster } from '../../kafka/cluster.js';
+import { explain } from '../../kafka/errors.js';
+import { ActivityStore } from '../../store/activity.js';
+import { Mongo } from '../../store/mongo.js';
+import { searchRejections } from '../../store/search-rejections.js';
+import { WorkerStore } from '../../store/workers.js';
+import { Operation } from '../operation.js';
+import { Problem } from '../problem.js';
+import {
+  activityQuery,
+  activitySchema,
+  type ActivityView,
+  type ActivityWindow,
+  type DestinationList,
+  destinationListSchema,
+  destinationsQuery,
+  tiersSchema,
+  type TiersView,
+} from '../schemas/overview.js';
+import { type RejectionPage, rejectionPageSchema, rejectionsQuery } from '../schemas/rejections.js';
+import { SETTINGS } from '../tokens.js';
+import { destinationViews } from '../views/destinations.js';
+import { rejectionView } from '../views/rejection.js';
+import { tiersView } from '../views/tiers.js';
+import { iso } from '../views/time.js';
+
+const PERIODS: Record<ActivityWindow, [stepMs: number, count: number]> = {
+  '15m': [10 * SECOND, 90],
+  '1h': [MINUTE, 60],
+  '6h': [5 * MINUTE, 72],
+  '24h': [20 * MINUTE, 72],
+  '7d': [2 * HOUR, 84],
+};
+
+@Controller('v1')
+export class OverviewController {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(Cluster) private readonly cluster: Cluster,
+    @Inject(Mongo) private readonly mongo: Mongo,
+    @Inject(WorkerStore) private readonly workers: WorkerStore,
+    @Inject(ActivityStore) private readonly activity: ActivityStore,
+  ) {}
+
+  @Get('tiers')
+  @Operation({
+    id: 'listTiers',
+    summary: 'What waits and what is overdue, in each tier',
+    scope: 'read',
+    replies: { 200: tiersSchema },
+  })
+  async tiers(): Promise<TiersView> {
+    const lags = this.cluster.lag().catch((error: unknown) => {
+      throw new Problem(503, `Kafka is not answering: ${explain(error)}`);
+    });
+    return tiersView(this.settings, ...(await Promise.all([lags, this.workers.reports()])));
+  }
+
+  @Get('destinations')
+  @Operation({
+    id: 'listDestinations',
+    summary: 'The failing and the busiest destinations, worst first',
+    scope: 'read',
+    query: destinationsQuery,
+    replies: { 200: destinationListSchema },
+  })
+  async destinations(@Query('tenant') tenant?: string): Promise<DestinationList> {
+    const reports = (await this.workers.reports()).flatMap((report) => report.destinations);
+    return { items: destinationViews(reports.filter((report) => tenant === undefined || report.tenant === tenant)) };
+  }
+
+  @Get('rejections')
+  @Operation({
+    id: 'listRejections',
+    summary: 'Records that were refused, newest first',
+    scope: 'read',
+    query: rejectionsQuery,
+    replies: { 200: rejectionPageSchema },
+  })
+  async rejections(@Query() query: z.output<typeof rejectionsQuery>): Promise<RejectionPage> {
+    const { items, next } = await searchRejections(this.mongo, query);
+    return { items: items.map((item) => rejectionView(this.settings, item)), next };
+  }
+
+  @Get('activity')
+  @Operation({
+    id: 'getActivity',
+    summary: 'Deliveries and failures over time, oldest first',
+    scope: 'read',
+    query: activityQuery,
+    replies: { 200: activitySchema },
+  })
+  async series(@Query('window') window: ActivityWindow): Promise<ActivityView> {
+    const [stepMs, count] = PERIODS[window];
+    const periods = await this.activity.series(stepMs, count, Date.now());
+    return { items: periods.map((period) => ({ ...period, at: iso(period.at) })), stepSeconds: stepMs / SECOND };
+  }
+}

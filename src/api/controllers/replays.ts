@@ -1,0 +1,84 @@
+import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { z } from 'zod';
+import { quote } from '../../callback/quote.js';
+import { MOST_MEMBERS, startReplay } from '../../engine/replay-start.js';
+import type { Paging } from '../../store/page.js';
+import { ReplayStore } from '../../store/replays.js';
+import { Operation } from '../operation.js';
+import { Problem } from '../problem.js';
+import {
+  type CreatedReplay,
+  createdReplaySchema,
+  newReplaySchema,
+  replayListQuery,
+  type ReplayPage,
+  replayPageSchema,
+  replayParams,
+  replaySchema,
+  type ReplayView,
+} from '../schemas/replays.js';
+import { createdReplayView, replayView } from '../views/replay.js';
+
+const NAMED = { params: replayParams, replies: { 200: replaySchema }, problems: { 404: 'There is no such replay' } };
+
+@Controller('v1/replays')
+export class ReplaysController {
+  constructor(@Inject(ReplayStore) private readonly replays: ReplayStore) {}
+
+  @Post()
+  @Operation({
+    id: 'createReplay',
+    summary: 'Retry all callbacks that match a filter, at a pace',
+    description: 'It takes those that match now, oldest first. Answers 202, or 200 for a dry run.',
+    scope: 'operate',
+    body: newReplaySchema,
+    replies: { 200: createdReplaySchema, 202: createdReplaySchema },
+  })
+  async create(
+    @Body() { rewriteUrl, ...order }: z.output<typeof newReplaySchema>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<CreatedReplay> {
+    const started = await startReplay(this.replays, { ...order, rewriteUrl: rewriteUrl ?? undefined }, Date.now());
+    if (!started) {
+      const detail = `matches more than ${MOST_MEMBERS} callbacks; replay them in parts, with from and to`;
+      throw Problem.invalid({ field: 'filter', detail });
+    }
+    reply.code(order.dryRun ? 200 : 202);
+    return createdReplayView(started);
+  }
+
+  @Get()
+  @Operation({
+    id: 'listReplays',
+    summary: 'Replays, newest first, without dry runs',
+    scope: 'read',
+    query: replayListQuery,
+    replies: { 200: replayPageSchema },
+  })
+  async list(@Query() paging: Paging): Promise<ReplayPage> {
+    const { items, next } = await this.replays.list(paging);
+    return { items: items.map(replayView), next };
+  }
+
+  @Get(':id')
+  @Operation({ id: 'getReplay', summary: "A replay's progress", scope: 'read', ...NAMED })
+  async get(@Param('id') id: string): Promise<ReplayView> {
+    const replay = await this.replays.get(id);
+    if (!replay) throw new Problem(404, `There is no replay ${quote(id)}; GET /v1/replays lists those there are`);
+    return replayView(replay);
+  }
+
+  @Delete(':id')
+  @Operation({
+    id: 'stopReplay',
+    summary: 'Stop a replay',
+    description: 'What it has queued still goes out. A replay that has ended stays as it is.',
+    scope: 'operate',
+    ...NAMED,
+  })
+  async stop(@Param('id') id: string): Promise<ReplayView> {
+    await this.replays.end(id, 'stopped');
+    return this.get(id);
+  }
+}

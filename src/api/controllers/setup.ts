@@ -1,0 +1,34 @@
+import { Controller, Get, Headers, Inject } from '@nestjs/common';
+import type { Policies } from '../../callback/policy.js';
+import { type Keys, scopeOf } from '../key-guard.js';
+import { Operation } from '../operation.js';
+import { keySchema, type KeyView } from '../schemas/key.js';
+import { type PolicyList, policyListSchema } from '../schemas/policies.js';
+import { POLICIES, SETTINGS } from '../tokens.js';
+import { policyView } from '../views/policy.js';
+
+/** What a client may learn of how the service is set up. */
+@Controller('v1')
+export class SetupController {
+  constructor(
+    @Inject(SETTINGS) private readonly keys: Keys,
+    @Inject(POLICIES) private readonly policies: Policies,
+  ) {}
+
+  @Get('key')
+  @Operation({ id: 'getKey', summary: 'The scope of the key that is sent', scope: 'read', replies: { 200: keySchema } })
+  key(@Headers('authorization') authorization: string): KeyView {
+    return { scope: scopeOf(this.keys, authorization)! };
+  }
+
+  @Get('policies')
+  @Operation({
+    id: 'listPolicies',
+    summary: 'The presets, and the policies of callbackd.yaml',
+    scope: 'read',
+    replies: { 200: policyListSchema },
+  })
+  list(): PolicyList {
+    return { items: [...this.policies.values()].map(policyView) };
+  }
+}

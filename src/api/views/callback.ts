@@ -1,0 +1,78 @@
+import { isUtf8 } from 'node:buffer';
+import { parse } from 'node:querystring';
+import type { Attempt } from '../../callback/attempt.js';
+import { isParent, type State, type Status } from '../../callback/callback.js';
+import { formatDuration } from '../../callback/duration.js';
+import { requestIdOf } from '../../callback/ids.js';
+import { maskHeaders, maskUrl } from '../../callback/mask.js';
+import { quote } from '../../callback/quote.js';
+import { urlOf } from '../../callback/replay.js';
+import type { Request } from '../../callback/request.js';
+import type { Family, History } from '../../store/history.js';
+import type { AttemptView, CallbackView } from '../schemas/callbacks.js';
+import { policyView } from './policy.js';
+import { listed, summaryView } from './summary.js';
+import { iso, isoOrNull } from './time.js';
+
+const FURTHEST_FIRST: Status[] = ['retrying', 'pending', 'scheduled', 'failed', 'expired', 'cancelled', 'delivered'];
+
+export function callbackView(history: History): CallbackView {
+  const { callback, children, log } = history;
+  const { request, policy } = callback.accepted;
+  const { name, ...rules } = policyView(policy);
+  const state = stateOf(history);
+  const url = urlOf(callback);
+  return {
+    ...summaryView({ ...listed(callback), state }),
+    requestId: requestIdOf(request.id),
+    url: maskedOrNull(url),
+    originalUrl: url === request.url ? null : maskedOrNull(request.url),
+    endpoint: request.endpoint ?? null,
+    headers: maskHeaders(request.headers ?? {}),
+    contentType: request.contentType ?? null,
+    ...contentOf(request),
+    policy: name,
+    ...rules,
+    deliverAt: isoOrNull(request.deliverAt),
+    delay: request.delay === undefined ? null : formatDuration(request.delay),
+    expiresAt: isoOrNull(request.expiresAt),
+    orderingKey: request.orderingKey ?? null,
+    metadata: request.metadata ?? {},
+    warnings: (request.unknownFields ?? []).map((field) => `the field ${quote(field)} is not known, and was ignored`),
+    heldSince: isoOrNull(state.heldSince),
+    // An attempt whose save lost is logged late.
+    attempts: log.toSorted((a, b) => a.startedAt - b.startedAt).map(attemptView),
+    callbacks: callback.state.endpoints ? children.map((child) => summaryView(listed(child))) : null,
+  };
+}
+
+export function maskedOrNull(url: string | undefined): string | null {
+  return url === undefined ? null : maskUrl(url);
+}
+
+/** A fan-out's own state is only a record of its endpoints, so it is shown as the worst of its callbacks. */
+export function stateOf({ callback: { state }, children }: Family): State {
+  if (!isParent(state)) return state;
+  const states = children.map((child) => child.state);
+  if (states.length < (state.endpoints?.length ?? 0) && state.status !== 'cancelled') {
+    states.push({ ...state, status: 'pending', finishedAt: undefined });
+  }
+  const rank = ({ status }: State): number => FURTHEST_FIRST.indexOf(status);
+  const [worst = state] = states.sort((a, b) => rank(a) - rank(b) || (b.finishedAt ?? 0) - (a.finishedAt ?? 0));
+  return { ...worst, host: undefined, erased: state.erased };
+}
+
+function contentOf({ body, form }: Request): Pick<CallbackView, 'body' | 'bodyBase64' | 'form'> {
+  const isText = body !== undefined && isUtf8(body);
+  return {
+    body: isText ? body.toString() : null,
+    bodyBase64: body && !isText ? body.toString('base64') : null,
+    form: form === undefined ? null : (parse(form, '&', '=', { maxKeys: 0 }) as CallbackView['form']),
+  };
+}
+
+function attemptView(attempt: Attempt): AttemptView {
+  const { round, number, url, startedAt, durationMs } = attempt;
+  const { statusCode = null, error = null, detail = null, response = null } = attempt;
+  return { round, number, url, startedAt: iso(startedAt), durationMs, statusCode, error, detail, response };
+}

@@ -1,0 +1,36 @@
+import { isAccepted } from '../../callback/callback.js';
+import { maskUrl } from '../../callback/mask.js';
+import { type Replay, rewritten, urlOf } from '../../callback/replay.js';
+import type { Started } from '../../engine/replay-start.js';
+import type { CreatedReplay, ReplayView } from '../schemas/replays.js';
+import { maskedOrNull } from './callback.js';
+import { iso, isoOrNull } from './time.js';
+
+export function replayView(replay: Replay): ReplayView {
+  const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond } = replay;
+  return {
+    id,
+    status,
+    matched,
+    queued,
+    skipped,
+    filter: { ...filter, from: isoOrNull(filter.from) ?? undefined, to: isoOrNull(filter.to) ?? undefined },
+    rewriteUrl: rewriteUrl ? { from: maskUrl(rewriteUrl.from), to: maskUrl(rewriteUrl.to) } : null,
+    ratePerSecond,
+    dryRun: status === 'dry_run',
+    createdAt: iso(replay.createdAt),
+    finishedAt: isoOrNull(replay.finishedAt),
+  };
+}
+
+export function createdReplayView({ replay, sample, rewrites }: Started): CreatedReplay {
+  return {
+    ...replayView(replay),
+    sample: sample.filter(isAccepted).map((callback) => {
+      const { id, tenant } = callback.accepted.request;
+      const url = urlOf(callback);
+      return { id, tenant, url: maskedOrNull(url), newUrl: maskedOrNull(rewritten(url, replay.rewriteUrl)) };
+    }),
+    rewritten: rewrites ?? null,
+  };
+}

@@ -1,0 +1,40 @@
+import { type AcceptedCallback, isOpen, type State } from '../../callback/callback.js';
+import { webhookIdOf } from '../../callback/ids.js';
+import type { Listed } from '../../store/search.js';
+import type { CallbackSummary } from '../schemas/callbacks.js';
+import { iso, isoOrNull } from './time.js';
+
+export function listed({ key, accepted: { request, requestedAt }, state }: AcceptedCallback): Listed {
+  const { tenant, id, reference, type } = request;
+  return { key, tenant, id, reference, type, requestedAt, state };
+}
+
+export function summaryView({ key, tenant, id, reference, type, requestedAt, state }: Listed): CallbackSummary {
+  const isTimed = isOpen(state) && !state.claimed && !state.parked;
+  return {
+    id,
+    tenant,
+    webhookId: webhookIdOf(key),
+    reference: reference ?? null,
+    type: type ?? null,
+    host: state.host ?? null,
+    status: state.status,
+    reason: state.reason ?? null,
+    waitingFor: waitingFor(state),
+    round: state.round,
+    roundAttempts: state.attempts,
+    totalAttempts: state.totalAttempts,
+    lastStatusCode: state.last?.statusCode ?? null,
+    lastError: state.last?.error ?? null,
+    requestedAt: iso(requestedAt),
+    nextAttemptAt: isTimed ? isoOrNull(state.dueAt) : null,
+    finishedAt: isoOrNull(state.finishedAt),
+    erased: state.erased ?? false,
+  };
+}
+
+function waitingFor({ claimed, parked, heldSince }: State): CallbackSummary['waitingFor'] {
+  if (claimed) return 'reply';
+  if (parked) return parked === 'lane' ? 'lane' : 'resume';
+  return heldSince === undefined ? null : 'destination';
+}
