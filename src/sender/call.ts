@@ -8,7 +8,6 @@ import type { HttpRoute } from './route.js';
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
 export const USER_AGENT = 'callbackd';
 const NO_BODY = Buffer.alloc(0);
-const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Those that describe one connection or one message's framing, and the contract's own. */
 export const RESERVED_HEADERS: ReadonlySet<string> = new Set([
@@ -45,7 +44,7 @@ export function callOf(delivery: Delivery<HttpRoute>, address: Address, timeout:
   headers.push('callbackd-attempt', String(delivery.attempt));
   if (route.sign) headers.push(...route.sign(webhookId, timestamp, body ?? NO_BODY));
   if (token !== undefined) headers.push('authorization', `Bearer ${token}`);
-  if (request.contentType !== undefined) add(headers, 'content-type', onTheWire(request.contentType));
+  if (request.contentType !== undefined) add(headers, 'content-type', request.contentType);
   if (route.headers) addAll(headers, route.headers, false);
   if (request.headers) addAll(headers, request.headers, route.moved);
   if (delivery.extraHeaders) addAll(headers, delivery.extraHeaders, false);
@@ -75,7 +74,7 @@ function withQuery(target: string, query: string): string {
 function addAll(headers: string[], more: Readonly<Record<string, string>>, withoutCredentials = false): void {
   for (const [name, value] of Object.entries(more)) {
     if (RESERVED_HEADERS.has(name.toLowerCase()) || (withoutCredentials && isCredentialHeader(name))) continue;
-    add(headers, name, onTheWire(value));
+    add(headers, name, value);
   }
 }
 
@@ -85,9 +84,4 @@ function add(headers: string[], name: string, value: string): void {
     if (taken.length === name.length && taken.toLowerCase() === name.toLowerCase()) return;
   }
   headers.push(name, value);
-}
-
-/** undici writes a byte for each character. */
-function onTheWire(value: string): string {
-  return NOT_ASCII.test(value) ? Buffer.from(value).toString('latin1') : value;
 }

@@ -57,7 +57,7 @@ export class Dialer {
     dial.stage = 'the proxy was connecting';
     const authority = `${hostname.includes(':') ? `[${hostname}]` : hostname}:${port}`;
     const headers = { host: authority, 'proxy-authorization': proxy.basic };
-    const { statusCode } = await clientOn(socket, proxy).connect({ origin: proxy.href, path: authority, headers });
+    const { statusCode } = await clientOn(socket, proxy).connect({ path: authority, headers });
     if (statusCode === 407) throw new Failure(undefined, PROXY_REFUSES_US);
     if (statusCode >= 300) throw new Failure('connection_failed', `the proxy answered ${statusCode} for ${authority}`);
     return socket;

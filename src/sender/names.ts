@@ -9,6 +9,8 @@ const KEEP_FAILURE_MS = 1000;
 const KEEP_SYSTEM_MS = 10_000;
 /** Some name servers never answer for AAAA. */
 const IPV6_GRACE_MS = 50;
+/** RFC 6761. */
+const LOOPBACK_NAME = /(?:^|\.)localhost\.?$/;
 const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 const NO_ANSWER = new Set(['ETIMEOUT', 'ECONNREFUSED', 'ECANCELLED']);
 
@@ -46,6 +48,7 @@ export class Names {
     }
     const listed = this.system.names.hosts.get(name.replace(/\.$/, ''));
     if (listed) return listed;
+    if (LOOPBACK_NAME.test(name)) return ['127.0.0.1', '::1'];
 
     let detail = `the name ${name} has no address`;
     for (const candidate of candidatesFor(name, this.system.names)) {

@@ -6,7 +6,7 @@ export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 /** Returns the name and the value of the signature's header. `timestamp` is in epoch seconds. */
 export type Signer = (webhookId: string, timestamp: string, body: Buffer) => [name: string, value: string];
 
-const BASE64 = /^[\w+/-]+={0,2}$/;
+const BASE64 = /^(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}(?:==)?|[a-z\d+/]{3}=?)?$/i;
 const SEED_BYTES = 32;
 /** The DER that makes a bare ed25519 seed a PKCS #8 key. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
@@ -45,6 +45,11 @@ export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
   return kind === 'whsec' ? createSecretKey(bytes) : ed25519KeyOf(bytes);
 }
 
+/** What a receiver verifies an ed25519 signature with. A shared secret has none. */
+export function publicKeyOf(key: KeyObject): string | undefined {
+  return key.type === 'secret' ? undefined : `whpk_${publicBytesOf(key).toString('base64')}`;
+}
+
 /** Libraries write the seed alone, or the seed and then the public key. */
 function ed25519KeyOf(bytes: Buffer): KeyObject {
   if (bytes.length !== SEED_BYTES && bytes.length !== 2 * SEED_BYTES) {
@@ -52,11 +57,14 @@ function ed25519KeyOf(bytes: Buffer): KeyObject {
   }
   const der = Buffer.concat([PKCS8_PREFIX, bytes.subarray(0, SEED_BYTES)]);
   const key = createPrivateKey({ key: der, format: 'der', type: 'pkcs8' });
-  const publicKey = createPublicKey(key).export({ format: 'der', type: 'spki' }).subarray(-SEED_BYTES);
-  if (bytes.length > SEED_BYTES && !publicKey.equals(bytes.subarray(SEED_BYTES))) {
+  if (bytes.length > SEED_BYTES && !publicBytesOf(key).equals(bytes.subarray(SEED_BYTES))) {
     throw new Error('is not an ed25519 key: its last 32 bytes are not the public key of its first 32');
   }
   return key;
+}
+
+function publicBytesOf(key: KeyObject): Buffer {
+  return createPublicKey(key).export({ format: 'der', type: 'spki' }).subarray(-SEED_BYTES);
 }
 
 function hmac(key: KeyObject, prefix: string, body: Buffer, encoding: 'base64' | 'hex'): string {

@@ -18,7 +18,6 @@ export function parseSystemNames(hostsFile: string, resolvConf: string): SystemN
     if (!isIP(address)) continue;
     for (const name of names) system.hosts.set(name, [...(system.hosts.get(name) ?? []), address]);
   }
-  if (!system.hosts.has('localhost')) system.hosts.set('localhost', ['127.0.0.1', '::1']);
   for (const [keyword, ...values] of wordsOf(resolvConf)) {
     if (keyword === 'search' || keyword === 'domain') system.search = values.filter((domain) => domain !== '.');
     if (keyword === 'options') system.ndots = Number(/\bndots:(\d+)/.exec(values.join(' '))?.[1] ?? system.ndots);

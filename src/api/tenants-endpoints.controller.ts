@@ -1,0 +1,104 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import type { Addressee } from '../callback/ports.js';
+import type { Listing } from '../store/tenants.js';
+import {
+  type Change,
+  endpointChangeSchema,
+  type EndpointPage,
+  endpointParams,
+  endpointSchema,
+  type EndpointView,
+  tenantParams,
+} from '../tenants/schemas.js';
+import { endpointView } from '../tenants/views.js';
+import { Operation } from './operation.js';
+import { pageOf } from './schemas/fields.js';
+import { listQuery, TenantsService } from './tenants.service.js';
+
+const one = { params: endpointParams, replies: { 200: endpointSchema } };
+const existing = { ...one, problems: { 404: 'The tenant has no such endpoint' } };
+
+@Controller('v1/tenants/:tenant/endpoints')
+export class EndpointsController {
+  constructor(private readonly tenants: TenantsService) {}
+
+  @Get()
+  @Operation({
+    id: 'listEndpoints',
+    summary: 'List the endpoints of a tenant, by name',
+    scope: 'read',
+    params: tenantParams,
+    query: listQuery,
+    replies: { 200: pageOf(endpointSchema) },
+  })
+  async list(@Param() { tenant }: Addressee, @Query() listing: Listing): Promise<EndpointPage> {
+    const { items, next } = await this.tenants.store.endpoints(tenant, listing);
+    return { items: items.map(endpointView), next };
+  }
+
+  @Get(':endpoint')
+  @Operation({ ...existing, id: 'getEndpoint', summary: 'Show an endpoint', scope: 'read' })
+  async get(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.tenants.get(addressee));
+  }
+
+  @Put(':endpoint')
+  @Operation({
+    ...one,
+    id: 'putEndpoint',
+    summary: 'Register an endpoint, or replace its settings',
+    description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
+    scope: 'admin',
+    body: endpointChangeSchema,
+  })
+  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
+    return endpointView(await this.tenants.put(addressee, change));
+  }
+
+  @Patch(':endpoint')
+  @Operation({
+    ...existing,
+    id: 'patchEndpoint',
+    summary: "Change some of an endpoint's settings",
+    description: 'A JSON merge patch: what is left out stays, and `null` removes.',
+    scope: 'admin',
+    body: endpointChangeSchema,
+  })
+  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
+    return endpointView(await this.tenants.patch(addressee, change));
+  }
+
+  @Delete(':endpoint')
+  @HttpCode(204)
+  @Operation({
+    ...existing,
+    id: 'deleteEndpoint',
+    summary: 'Remove an endpoint',
+    description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
+    scope: 'admin',
+    replies: { 204: null },
+  })
+  remove(@Param() addressee: Addressee): Promise<void> {
+    return this.tenants.remove(addressee);
+  }
+
+  @Post(':endpoint/pause')
+  @HttpCode(200)
+  @Operation({
+    ...existing,
+    id: 'pauseEndpoint',
+    summary: 'Pause an endpoint',
+    description: 'Its callbacks wait, and spend no attempt.',
+    scope: 'operate',
+  })
+  async pause(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.tenants.setPaused(addressee, true));
+  }
+
+  @Post(':endpoint/resume')
+  @HttpCode(200)
+  @Operation({ ...existing, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
+  async resume(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.tenants.setPaused(addressee, false));
+  }
+}

@@ -1,0 +1,102 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import type { Addressee } from '../callback/ports.js';
+import type { Listing } from '../store/tenants.js';
+import {
+  type Change,
+  tenantChangeSchema,
+  type TenantPage,
+  tenantParams,
+  tenantSchema,
+  type TenantView,
+} from '../tenants/schemas.js';
+import { tenantView } from '../tenants/views.js';
+import { Operation } from './operation.js';
+import { pageOf } from './schemas/fields.js';
+import { listQuery, TenantsService } from './tenants.service.js';
+
+const one = { params: tenantParams, replies: { 200: tenantSchema } };
+const existing = { ...one, problems: { 404: 'The tenant is not registered' } };
+
+@Controller('v1/tenants')
+export class TenantsController {
+  constructor(private readonly tenants: TenantsService) {}
+
+  @Get()
+  @Operation({
+    id: 'listTenants',
+    summary: 'List the registered tenants, by name',
+    scope: 'read',
+    query: listQuery,
+    replies: { 200: pageOf(tenantSchema) },
+  })
+  async list(@Query() listing: Listing): Promise<TenantPage> {
+    const { items, next } = await this.tenants.store.tenants(listing);
+    return { items: items.map(tenantView), next };
+  }
+
+  @Get(':tenant')
+  @Operation({ ...existing, id: 'getTenant', summary: 'Show a tenant', scope: 'read' })
+  async get(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.tenants.get(addressee));
+  }
+
+  @Put(':tenant')
+  @Operation({
+    ...one,
+    id: 'putTenant',
+    summary: 'Register a tenant, or replace its settings',
+    description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
+    scope: 'admin',
+    body: tenantChangeSchema,
+  })
+  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.tenants.put(addressee, change));
+  }
+
+  @Patch(':tenant')
+  @Operation({
+    ...existing,
+    id: 'patchTenant',
+    summary: "Change some of a tenant's settings",
+    description: 'A JSON merge patch: what is left out stays, and `null` removes.',
+    scope: 'admin',
+    body: tenantChangeSchema,
+  })
+  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.tenants.patch(addressee, change));
+  }
+
+  @Delete(':tenant')
+  @HttpCode(204)
+  @Operation({
+    ...existing,
+    id: 'deleteTenant',
+    summary: 'Remove a tenant and its endpoints',
+    description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
+    scope: 'admin',
+    replies: { 204: null },
+  })
+  remove(@Param() addressee: Addressee): Promise<void> {
+    return this.tenants.remove(addressee);
+  }
+
+  @Post(':tenant/pause')
+  @HttpCode(200)
+  @Operation({
+    ...one,
+    id: 'pauseTenant',
+    summary: 'Pause a tenant',
+    description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
+    scope: 'operate',
+  })
+  async pause(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(addressee, true));
+  }
+
+  @Post(':tenant/resume')
+  @HttpCode(200)
+  @Operation({ ...existing, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
+  async resume(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(addressee, false));
+  }
+}

@@ -1,0 +1,73 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { Policies } from '../callback/policy.js';
+import type { Addressee } from '../callback/ports.js';
+import type { Settings } from '../config/settings.js';
+import { Mongo } from '../store/mongo.js';
+import { TenantStore } from '../store/tenants.js';
+import { InvalidSetting } from '../tenants/invalid.js';
+import type { Registration } from '../tenants/registration.js';
+import { Registry } from '../tenants/registry.js';
+import type { Change } from '../tenants/schemas.js';
+import { Vault } from '../tenants/vault.js';
+import { TenantDirectory } from '../tenants/directory.js';
+import { within } from '../runtime/within.js';
+import { Problem } from './problem.js';
+import { pageQuery } from './schemas/fields.js';
+import { POLICIES, SETTINGS } from './tokens.js';
+
+const CATCH_UP_MS = 2000;
+
+export const listQuery = z.strictObject({ q: z.string().optional().describe('How the name starts'), ...pageQuery });
+
+/** What the routes of tenants and of endpoints have in common. */
+@Injectable()
+export class TenantsService {
+  readonly store: TenantStore;
+  private readonly registry: Registry;
+
+  constructor(
+    mongo: Mongo,
+    private readonly directory: TenantDirectory,
+    @Inject(SETTINGS) settings: Settings,
+    @Inject(POLICIES) policies: Policies,
+  ) {
+    this.store = new TenantStore(mongo);
+    this.registry = new Registry(this.store, new Vault(settings.encryptionKey), policies);
+  }
+
+  async get(addressee: Addressee): Promise<Registration> {
+    return (await this.registry.get(addressee)) ?? missing(addressee);
+  }
+
+  put(addressee: Addressee, change: Change): Promise<Registration> {
+    return this.changed(addressee, this.registry.put(addressee, change));
+  }
+
+  patch(addressee: Addressee, change: Change): Promise<Registration> {
+    return this.changed(addressee, this.registry.patch(addressee, change));
+  }
+
+  setPaused(addressee: Addressee, paused: boolean): Promise<Registration> {
+    return this.changed(addressee, this.registry.setPaused(addressee, paused));
+  }
+
+  async remove(addressee: Addressee): Promise<void> {
+    await this.changed(addressee, this.store.remove(addressee));
+  }
+
+  /** The reply waits until this instance goes by the change. */
+  private async changed<Result>(addressee: Addressee, change: Promise<Result | undefined | false>): Promise<Result> {
+    const result = await change.catch((error: unknown) => {
+      throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
+    });
+    if (!result) return missing(addressee);
+    await within(CATCH_UP_MS, this.directory.catchUp());
+    return result;
+  }
+}
+
+function missing({ tenant, endpoint }: Addressee): never {
+  const lack = endpoint === undefined ? 'is not registered' : `has no endpoint ${JSON.stringify(endpoint)}`;
+  throw new Problem(404, `Tenant ${JSON.stringify(tenant)} ${lack}; PUT registers it`);
+}

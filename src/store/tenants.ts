@@ -1,0 +1,114 @@
+import { type Collection, type Filter, MongoServerError } from 'mongodb';
+import type { Addressee } from '../callback/ports.js';
+import { nameOf, type Registration } from '../tenants/registration.js';
+import { FORMAT } from './documents.js';
+import type { Mongo } from './mongo.js';
+import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from './page.js';
+import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './tenants-documents.js';
+
+const DUPLICATE_KEY = 11000;
+const RESEAL_PAGE = 500;
+const PRESENT = { removed: { $exists: false } };
+
+export interface Listing extends Paging {
+  /** How the name starts. */
+  q?: string;
+}
+
+type Sealed = Addressee & { sealed: string };
+
+export class TenantStore {
+  private readonly registrations: Collection<RegistrationDocument>;
+
+  constructor(mongo: Mongo) {
+    this.registrations = registrationsOf(mongo);
+  }
+
+  async prepare(): Promise<void> {
+    await this.registrations.createIndexes([{ key: { changedAt: 1 } }, { key: { endpoint: 1, tenant: 1 } }]);
+  }
+
+  /** Finds a removed one too, whose revision the next save must follow. */
+  async load(addressee: Addressee): Promise<Registration | undefined> {
+    const document = await this.registrations.findOne({ _id: nameOf(addressee) });
+    return document ? registrationOf(document) : undefined;
+  }
+
+  /** False unless the stored revision is the one before. */
+  async save(registration: Registration): Promise<boolean> {
+    const _id = nameOf(registration);
+    const document = { ...registration, format: FORMAT, changedAt: UNSETTLED };
+    try {
+      await this.registrations.replaceOne({ _id, revision: registration.revision - 1 }, document, { upsert: true });
+      return true;
+    } catch (error) {
+      if (error instanceof MongoServerError && error.code === DUPLICATE_KEY) return false;
+      throw error;
+    }
+  }
+
+  /** A tenant's endpoints go first, so that repeating the call finishes it. False if there was no such thing. */
+  async remove(addressee: Addressee): Promise<boolean> {
+    const endpoints = addressee.endpoint === undefined && (await this.empty(endpointsOf(addressee.tenant)));
+    return (await this.empty({ _id: nameOf(addressee) })) || endpoints;
+  }
+
+  /** In the order of their names; the cursor is the last name. */
+  async tenants({ q = '', cursor = '', limit }: Listing): Promise<Page<Registration>> {
+    const filter = { endpoint: { $exists: false }, tenant: { ...startingWith(q), $gt: cursor } };
+    return pageFrom(await this.find(filter, { endpoint: 1, tenant: 1 }, limit), limit, ({ tenant }) => tenant);
+  }
+
+  async endpoints(tenant: string, { q, cursor, limit }: Listing): Promise<Page<Registration>> {
+    const found = await this.find(endpointsOf(tenant, q, cursor), { _id: 1 }, limit);
+    return pageFrom(found, limit, ({ endpoint = '' }) => endpoint);
+  }
+
+  /** Pages of those whose sealed text does not begin with `prefix`. With none, of all that have one. */
+  async *sealedWithout(prefix: string | undefined): AsyncGenerator<Sealed[]> {
+    const sealed = { $exists: true, ...(prefix && { $not: startingWith(prefix) }) };
+    for (let after = ''; ;) {
+      const page = await this.registrations
+        .find({ _id: { $gt: after }, sealed }, { sort: { _id: 1 }, limit: RESEAL_PAGE })
+        .project<Sealed & { _id: string }>({ tenant: 1, endpoint: 1, sealed: 1 })
+        .toArray();
+      const last = page.at(-1);
+      if (!last) return;
+      yield page;
+      after = last._id;
+    }
+  }
+
+  /** Not a change: an instance that lacks the new key goes on with what it has in memory. */
+  async reseal(changes: { addressee: Addressee; from: string; to: string }[]): Promise<void> {
+    const updates = changes.map(({ addressee, from, to }) => ({
+      updateOne: { filter: { _id: nameOf(addressee), sealed: from }, update: { $set: { sealed: to } } },
+    }));
+    if (updates.length > 0) await this.registrations.bulkWrite(updates, { ordered: false });
+  }
+
+  private find(filter: Filter<RegistrationDocument>, sort: Record<string, 1>, limit: number): Promise<Registration[]> {
+    const options = { sort, limit: limit + 1, maxTimeMS: SEARCH_TIME_MS };
+    return this.registrations
+      .find({ ...filter, ...PRESENT }, options)
+      .map(registrationOf)
+      .toArray();
+  }
+
+  private async empty(filter: Filter<RegistrationDocument>): Promise<boolean> {
+    const { modifiedCount } = await this.registrations.updateMany(
+      { ...filter, ...PRESENT },
+      { $set: { removed: true, shown: {}, changedAt: UNSETTLED }, $unset: { sealed: true }, $inc: { revision: 1 } },
+    );
+    return modifiedCount > 0;
+  }
+}
+
+function endpointsOf(tenant: string, start = '', after = ''): Filter<RegistrationDocument> {
+  return { _id: { ...startingWith(nameOf({ tenant, endpoint: start })), $gt: nameOf({ tenant, endpoint: after }) } };
+}
+
+/** A range, which an index serves exactly. No name holds the last code point, which is not a character. */
+function startingWith(start: string): { $gte: string; $lt: string } {
+  return { $gte: start, $lt: `${start}\u{10ffff}` };
+}

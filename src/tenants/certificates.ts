@@ -1,0 +1,46 @@
+import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
+import { codeOf } from '../sender/failure.js';
+import type { TlsIdentity } from '../sender/route.js';
+import { InvalidSetting } from './invalid.js';
+
+/** Refuses what would fail every handshake. */
+export function checkTls({ ca, cert, key }: TlsIdentity): void {
+  if (ca !== undefined) certificatesIn(ca, 'tls.ca');
+  const [own] = cert === undefined ? [] : certificatesIn(cert, 'tls.cert');
+  const privateKey = key === undefined ? undefined : privateKeyIn(key);
+  if (!own && !privateKey) return;
+  if (!privateKey) throw new InvalidSetting('tls.key', 'is required with tls.cert');
+  if (!own) throw new InvalidSetting('tls.cert', 'is required with tls.key; to remove both, write null for each');
+  if (!own.checkPrivateKey(privateKey)) {
+    throw new InvalidSetting('tls.key', 'is not the key of the first certificate in tls.cert');
+  }
+  try {
+    createSecureContext({ cert, key });
+  } catch (error) {
+    throw new InvalidSetting('tls.cert', `is one that OpenSSL refuses to use (${codeOf(error)})`);
+  }
+}
+
+function certificatesIn(pem: string, field: string): X509Certificate[] {
+  // Certificates are shown to whoever may read.
+  if (pem.includes('PRIVATE KEY')) throw new InvalidSetting(field, 'holds a private key; give that as tls.key alone');
+  const blocks = pem.split(/(?=-----BEGIN )/).filter((block) => block.startsWith('-----BEGIN '));
+  try {
+    if (blocks.length > 0) return blocks.map((block) => new X509Certificate(block));
+  } catch {
+    // The advice is the same.
+  }
+  throw new InvalidSetting(field, 'is not a certificate in PEM; write its lines, from -----BEGIN CERTIFICATE----- on');
+}
+
+function privateKeyIn(pem: string): KeyObject {
+  if (pem.includes('ENCRYPTED')) {
+    throw new InvalidSetting('tls.key', 'has a passphrase; take it off with: openssl pkey -in key.pem');
+  }
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new InvalidSetting('tls.key', 'is not a private key in PEM; write its lines, from -----BEGIN on');
+  }
+}

@@ -1,0 +1,65 @@
+import { MAX_HEADER_BYTES } from '../callback/limits.js';
+import { MASK } from '../callback/mask.js';
+import type { Policies } from '../callback/policy.js';
+import { nearest } from '../callback/spelling.js';
+import { addressOf } from '../sender/address.js';
+import { publicKeyOf, SIGNING_SCHEMES, signingKeyOf } from '../sender/signing.js';
+import { checkTls } from './certificates.js';
+import { InvalidSetting } from './invalid.js';
+import type { Auth, Profile, Signing } from './registration.js';
+import { secretsOf } from './secrets.js';
+
+const AUTH_FIELDS = {
+  basic: ['username', 'password'],
+  bearer: ['token'],
+  oauth2: ['tokenUrl', 'clientId', 'clientSecret', 'scope'],
+};
+
+/** Throws on what is wrong with a profile as a whole, once a change has been laid over it. Adds the public keys. */
+export function checked(profile: Profile, policies: Policies): Profile {
+  const { policy, signing, auth, tls, headers } = profile;
+  for (const [field, secret] of secretsOf(profile)) {
+    if (secret !== MASK) continue;
+    throw new InvalidSetting(field, 'stands for a stored secret, but there is none to be used here; write the secret');
+  }
+  if (policy !== undefined && !policies.has(policy)) {
+    const names = [...policies.keys()];
+    const advice = nearest(policy, names) ?? `one of ${names.join(', ')}`;
+    throw new InvalidSetting('policy', `does not exist; write ${advice}, or define it in callbackd.yaml`);
+  }
+  if (Object.entries(headers ?? {}).join().length > MAX_HEADER_BYTES) {
+    throw new InvalidSetting('headers', `is over the limit of ${MAX_HEADER_BYTES / 1024} KiB`);
+  }
+  if (auth) checkAuth(auth, profile);
+  if (tls) checkTls(tls);
+  return signing ? { ...profile, signing: checkedSigning(signing) } : profile;
+}
+
+function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): void {
+  const { type, ...given } = auth;
+  if (!type) throw new InvalidSetting('auth.type', 'is required; write basic, bearer or oauth2');
+  const fields = AUTH_FIELDS[type];
+  const stray = Object.keys(given).find((name) => !fields.includes(name));
+  if (stray) throw new InvalidSetting(`auth.${stray}`, `does not belong to ${type}, which has ${fields.join(', ')}`);
+  const missing = fields.find((name) => name !== 'scope' && !(name in given));
+  if (missing) throw new InvalidSetting(`auth.${missing}`, `is required for ${type}`);
+
+  const header = Object.keys(headers).find((name) => name.toLowerCase() === 'authorization');
+  if (header) throw new InvalidSetting(`headers.${header}`, 'is set by auth too; write null for one of the two');
+  if (addressOf(url)?.origin.basic) {
+    throw new InvalidSetting('url', 'holds a user, and auth is set too; leave the user out, or write "auth": null');
+  }
+}
+
+function checkedSigning({ scheme, secrets }: Partial<Signing>): Signing {
+  if (!scheme) throw new InvalidSetting('signing.scheme', `is required; write one of ${SIGNING_SCHEMES.join(', ')}`);
+  if (!secrets) throw new InvalidSetting('signing.secrets', 'is required; write a list with one secret or more');
+  const publicKeys = secrets.flatMap((secret, index) => {
+    try {
+      return publicKeyOf(signingKeyOf(scheme, secret)) ?? [];
+    } catch (error) {
+      throw new InvalidSetting(`signing.secrets.${index}`, (error as Error).message);
+    }
+  });
+  return { scheme, secrets, ...(publicKeys.length > 0 && { publicKeys }) };
+}

@@ -1,0 +1,56 @@
+import type { Logger } from 'pino';
+import type { Directory } from '../callback/ports.js';
+import type { Settings } from '../config/settings.js';
+import { batched } from '../runtime/batcher.js';
+import { systemClock } from '../runtime/clock.js';
+import { repeat } from '../runtime/repeat.js';
+import type { HttpRoute } from '../sender/route.js';
+import type { Mongo } from '../store/mongo.js';
+import { TenantStore } from '../store/tenants.js';
+import { TenantChanges } from '../store/tenants-changes.js';
+import { Roster } from './roster.js';
+import { rotate } from './rotation.js';
+import { Vault } from './vault.js';
+
+const LOOK_EVERY_MS = 500;
+
+/** The roster, kept in step with MongoDB. */
+export class TenantDirectory extends Roster implements Directory<HttpRoute> {
+  private readonly changes: TenantChanges;
+  private stop: (() => void) | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly mongo: Mongo,
+    { encryptionKey }: Pick<Settings, 'encryptionKey'>,
+    private readonly logger: Logger,
+  ) {
+    super(new Vault(encryptionKey));
+    this.changes = new TenantChanges(mongo);
+  }
+
+  /** Resolves once every tenant is known. Waits for as long as MongoDB is away. */
+  async start(): Promise<void> {
+    const store = new TenantStore(this.mongo);
+    await this.mongo.patiently(() => store.prepare());
+    await this.catchUp();
+    if (this.closed) return;
+    const failed = (err: unknown): void => void (this.closed || this.logger.error({ err }, 'reading tenants failed'));
+    this.stop = repeat(systemClock, LOOK_EVERY_MS, () => this.catchUp(), failed);
+    this.mongo.patiently(() => rotate(store, this.vault, this.logger)).catch(failed);
+  }
+
+  catchUp(): Promise<void> {
+    return this.read(undefined);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.stop?.();
+  }
+
+  private readonly read = batched<undefined>(
+    () => this.mongo.patiently(() => this.changes.read((registration) => this.learn(registration))),
+    Infinity,
+  );
+}

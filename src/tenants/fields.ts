@@ -1,0 +1,99 @@
+import { isIP } from 'node:net';
+import { domainToASCII } from 'node:url';
+import { z } from 'zod';
+import { Fault, field } from '../callback/fields/fault.js';
+import { url } from '../callback/fields/http.js';
+import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../callback/limits.js';
+import { RESERVED_HEADERS } from '../sender/call.js';
+
+// The kinds of value in a tenant's or an endpoint's settings. No message quotes a value, which may be a secret.
+
+const MAX_SECRET_LENGTH = 8192;
+const MAX_PEM_LENGTH = 256 * 1024;
+
+export function line(maxLength = MAX_TEXT_LENGTH): z.ZodString {
+  return z
+    .string('is not text; write a string')
+    .max(maxLength, `is over the limit of ${maxLength} characters`)
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'holds a line break or another control character; leave that out');
+}
+
+/** White space around it, as a copy from a file or a page brings along, is dropped. */
+export function trimmed(maxLength?: number) {
+  return z
+    .string('is not text; write a string')
+    .trim()
+    .pipe(line(maxLength).min(1, 'is empty; write a value, or leave it out'));
+}
+
+export function list<Item extends z.ZodType>(item: Item, most: number, example: string): z.ZodArray<Item> {
+  return z.array(item, `is not a list; write one such as ${example}`).max(most, `has over ${most} items`);
+}
+
+export const secret = trimmed(MAX_SECRET_LENGTH);
+export const password = line(MAX_SECRET_LENGTH);
+export const username = line().refine(
+  (text) => !text.includes(':'),
+  'holds a colon, which Basic authentication forbids',
+);
+export const token = secret
+  .refine((text) => /^[ -~]*$/.test(text), 'holds a character outside ASCII, which HTTP does not carry')
+  .transform((text) => text.replace(/^Bearer +/i, ''));
+
+export const tokenUrl = url.refine(
+  (text) => !/^https?:\/\/[^/?#]*@/i.test(text),
+  'holds a user or a password; give those as clientId and clientSecret',
+);
+
+/** Line ends may be written as `\n`, as they are after a trip through an environment variable. */
+export const pem = z
+  .string('is not text; write the PEM text itself')
+  .max(MAX_PEM_LENGTH, 'is over the limit of 256 KiB')
+  .transform((text) => text.replaceAll(/(?:\\r)?\\n/g, '\n').replaceAll(/^[ \t\uFEFF]+|\r/gm, ''));
+
+export const type = trimmed().refine(
+  (text) => !text.slice(0, -1).includes('*'),
+  'has a * that is not at its end; write a type, or the start of one as in payment.*',
+);
+
+export const host = field(trimmed(MAX_NAME_LENGTH), (written) => {
+  const [, wildcard = '', name = ''] = /^(\*\.)?(.*?)\.?$/.exec(written) ?? [];
+  const address = name.replace(/^\[(.*)]$/, '$1');
+  if (!wildcard && isIP(address) === 6 && URL.canParse(`http://[${address}]`)) {
+    return new URL(`http://[${address}]`).hostname.slice(1, -1);
+  }
+  const ascii = /[/\\?#:@]/.test(name) ? '' : domainToASCII(name);
+  if (/^[\w-]+(?:\.[\w-]+)*$/.test(ascii) && !(wildcard && isIP(ascii))) return wildcard + ascii;
+  return new Fault('is not a host; write one with no scheme, port or path, such as shop.example or *.shop.example');
+});
+
+export const network = z
+  .string('is not text; write a CIDR such as 10.0.0.0/8')
+  .trim()
+  .pipe(z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()], 'is not a network; write a CIDR such as 10.0.0.0/8'));
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const headerValue = z
+  .union([z.string(), z.number(), z.boolean()], 'is not text; write a string')
+  .transform((value) => String(value).trim())
+  .refine(
+    (text) => /^[\t -~]*$/.test(text),
+    'holds a line break or a character outside ASCII, which HTTP does not carry',
+  );
+
+export const headers = field(
+  z.record(z.string(), headerValue.nullable(), 'is not a map; write an object such as {"name": "value"}'),
+  (written) => {
+    const names = new Set<string>();
+    for (const key of Object.keys(written)) {
+      const name = key.toLowerCase();
+      // It may be a whole header, value and all, so it is not quoted.
+      if (!HEADER_NAME.test(key))
+        return new Fault("has a key that is no header's name; write letters, digits and dashes");
+      if (RESERVED_HEADERS.has(name)) return new Fault('is set by callbackd; leave it out', { key });
+      if (names.has(name)) return new Fault('is given twice, in different cases; keep one', { key });
+      names.add(name);
+    }
+    return written;
+  },
+);

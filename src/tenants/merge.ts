@@ -1,0 +1,78 @@
+import { isCredentialHeader, MASK, maskUrl } from '../callback/mask.js';
+import type { Profile } from './registration.js';
+import type { Change } from './schemas.js';
+import { AUTH_SECRETS } from './secrets.js';
+
+type Fields = Record<string, unknown>;
+type Headers = Record<string, string | null>;
+
+/** PATCH: what is left out stays, and `null` removes. The result has yet to be checked. */
+export function patched(old: Profile, change: Change): Profile {
+  const { policy, ratePerSecond, concurrency, allowHosts, allowNetworks, types, url, signing, auth, tls } = change;
+  const sameAuth = auth?.type === undefined || auth.type === old.auth?.type;
+  const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? []);
+  return merged(old, {
+    policy,
+    ratePerSecond,
+    concurrency,
+    allowHosts,
+    allowNetworks,
+    types,
+    url: url && unmaskedUrl(url, old.url),
+    signing: signing && merged(old.signing, { scheme: signing.scheme, secrets }),
+    auth: auth && merged(sameAuth ? old.auth : undefined, auth),
+    tls: tls && orNull(merged(old.tls, tls)),
+    headers: change.headers && orNull(mergedHeaders(old.headers ?? {}, change.headers)),
+  });
+}
+
+/** PUT: what is left out goes, unless a secret would go with it. */
+export function replaced(old: Profile, change: Change): Profile {
+  const { url, signing, auth, tls } = old;
+  const credentials = Object.entries(old.headers ?? {}).filter(([name]) => isCredentialHeader(name));
+  const kept = {
+    url,
+    signing,
+    auth: auth && change.auth ? pick(auth, 'type', AUTH_SECRETS[auth.type]) : auth,
+    tls: tls?.key === undefined ? undefined : change.tls ? pick(tls, 'cert', 'key') : tls,
+    headers: orNull(Object.fromEntries(credentials)),
+  };
+  return patched(merged({}, kept), change);
+}
+
+/** A mask keeps what is there. With nothing there it stays, for the check to refuse. */
+function merged(old: object | undefined, change: Fields): Fields {
+  const fields = new Map<string, unknown>(Object.entries(old ?? {}));
+  for (const [name, value] of Object.entries(change)) {
+    if (value === null) fields.delete(name);
+    else if (value !== undefined && !(value === MASK && fields.has(name))) fields.set(name, value);
+  }
+  return Object.fromEntries(fields);
+}
+
+function mergedHeaders(old: Headers, change: Headers): Fields {
+  const spellings = new Map(Object.keys(change).map((name) => [name.toLowerCase(), name]));
+  const respelled = Object.entries(old).map(([name, value]) => [spellings.get(name.toLowerCase()) ?? name, value]);
+  return merged(Object.fromEntries(respelled) as Headers, change);
+}
+
+function unmaskedSecrets(written: string[], stored: string[]): string[] {
+  const left = [...stored];
+  return written.map((secret) => (secret === MASK ? (left.shift() ?? MASK) : secret));
+}
+
+/** A masked password stands for the stored one, but only at the same origin and for the same user. */
+function unmaskedUrl(written: string, stored = ''): string {
+  const [start = ''] = /^[^/]*\/\/[^/?#]*/.exec(stored) ?? [];
+  const shown = maskUrl(start);
+  const rest = written.slice(shown.length);
+  return start !== '' && written.startsWith(shown) && /^(?:[/?#]|$)/.test(rest) ? start + rest : written;
+}
+
+function pick(fields: object, ...names: string[]): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => names.includes(name)));
+}
+
+function orNull(fields: Fields): Fields | null {
+  return Object.keys(fields).length > 0 ? fields : null;
+}

@@ -1,0 +1,73 @@
+import type { Policies } from '../callback/policy.js';
+import type { Addressee } from '../callback/ports.js';
+import type { TenantStore } from '../store/tenants.js';
+import { checked } from './check.js';
+import { InvalidSetting } from './invalid.js';
+import { patched, replaced } from './merge.js';
+import { nameOf, type Profile, type Registration } from './registration.js';
+import type { Change } from './schemas.js';
+import { masked, opened, secretsOf } from './secrets.js';
+import type { Vault } from './vault.js';
+
+type Edit = (old: Registration) => Partial<Registration>;
+
+/** Changes tenants and endpoints. Throws `InvalidSetting`. Returns nothing where there is none to change. */
+export class Registry {
+  constructor(
+    private readonly store: TenantStore,
+    private readonly vault: Vault,
+    private readonly policies: Policies,
+  ) {}
+
+  async get(addressee: Addressee): Promise<Registration | undefined> {
+    const stored = await this.store.load(addressee);
+    return stored?.removed ? undefined : stored;
+  }
+
+  /** An endpoint's tenant is registered with it, so that it is listed. */
+  async put(addressee: Addressee, change: Change): Promise<Registration | undefined> {
+    const { tenant, endpoint } = addressee;
+    if (endpoint !== undefined && change.url === undefined) throw new InvalidSetting('url', 'is required');
+    const saved = await this.update(addressee, this.editOf(replaced, change), true);
+    if (endpoint !== undefined && !(await this.get({ tenant }))) await this.update({ tenant }, () => ({}), true);
+    return saved;
+  }
+
+  patch(addressee: Addressee, change: Change): Promise<Registration | undefined> {
+    return this.update(addressee, this.editOf(patched, change), false);
+  }
+
+  /** A tenant need not be registered to be sent to, so neither to be paused. */
+  setPaused(addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
+    return this.update(addressee, () => ({ paused }), paused && addressee.endpoint === undefined);
+  }
+
+  private async update(addressee: Addressee, edit: Edit, create: boolean): Promise<Registration | undefined> {
+    for (;;) {
+      const stored = await this.store.load(addressee);
+      const now = Date.now();
+      const present = stored?.removed ? undefined : stored;
+      if (!present && !create) return undefined;
+      const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
+      const next = { ...old, ...edit(old), revision: (stored?.revision ?? 0) + 1, updatedAt: now };
+      if (await this.store.save(next)) return next;
+    }
+  }
+
+  private editOf(lay: (old: Profile, change: Change) => Profile, change: Change): Edit {
+    return (old) => {
+      // Where the key is lost the masks stand in, and the check then asks for each secret anew.
+      const profile = checked(lay(opened(old, this.vault) ?? old.shown, change), this.policies);
+      return { shown: masked(profile), sealed: this.sealed(profile, old), paused: change.paused ?? old.paused };
+    };
+  }
+
+  private sealed(profile: Profile, owner: Addressee): string | undefined {
+    const [field] = secretsOf(profile).keys();
+    if (field === undefined) return undefined;
+    const sealed = this.vault.seal(JSON.stringify(profile), nameOf(owner));
+    if (sealed !== undefined) return sealed;
+    const mend = 'start it with CALLBACKD_ENCRYPTION_KEY set to the output of: openssl rand -base64 32';
+    throw new InvalidSetting(field, `is a secret, and the service has no key to encrypt it with; ${mend}`);
+  }
+}

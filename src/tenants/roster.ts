@@ -1,0 +1,86 @@
+import type { Addressee, Directory } from '../callback/ports.js';
+import type { Request } from '../callback/request.js';
+import type { HttpRoute } from '../sender/route.js';
+import type { Registration } from './registration.js';
+import { rerouted, routeTo } from './routes.js';
+import { type Terms, termsOf, UNREGISTERED } from './terms.js';
+import type { Vault } from './vault.js';
+
+interface Tenant {
+  registration?: Registration;
+  terms?: Terms;
+  endpoints?: Map<string, { registration: Registration; route?: HttpRoute }>;
+}
+
+/** Every tenant and endpoint, in memory. Secrets are opened when they are first needed. */
+export class Roster implements Omit<Directory<HttpRoute>, 'catchUp'> {
+  private readonly tenants = new Map<string, Tenant>();
+
+  constructor(protected readonly vault: Vault) {}
+
+  learn(registration: Registration): void {
+    const { endpoint, revision, removed } = registration;
+    const tenant = this.tenants.get(registration.tenant) ?? {};
+    if (this.registrationOf(registration)?.revision === revision) return;
+
+    if (endpoint === undefined) {
+      tenant.registration = removed ? undefined : registration;
+      tenant.terms = undefined;
+      for (const known of tenant.endpoints?.values() ?? []) known.route = undefined;
+    } else if (removed) tenant.endpoints?.delete(endpoint);
+    else (tenant.endpoints ??= new Map()).set(endpoint, { registration });
+
+    if (tenant.registration || tenant.endpoints?.size) this.tenants.set(registration.tenant, tenant);
+    else this.tenants.delete(registration.tenant);
+  }
+
+  route(request: Request, url?: string): HttpRoute | undefined {
+    const tenant = this.tenants.get(request.tenant);
+    const terms = tenant?.registration
+      ? (tenant.terms ??= termsOf(tenant.registration, UNREGISTERED, this.vault))
+      : UNREGISTERED;
+
+    let route: HttpRoute;
+    if (request.endpoint === undefined) route = routeTo(request, request.url ?? '', terms);
+    else {
+      const endpoint = tenant?.endpoints?.get(request.endpoint);
+      if (!endpoint) return undefined;
+      route = endpoint.route ??= this.endpointRoute(endpoint.registration, terms);
+    }
+    return url === undefined ? route : rerouted(route, url, terms);
+  }
+
+  policyOf(addressee: Addressee): string | undefined {
+    return (
+      this.registrationOf(addressee)?.shown.policy ?? this.tenants.get(addressee.tenant)?.registration?.shown.policy
+    );
+  }
+
+  subscribers(tenant: string, type: string | undefined): string[] {
+    const names: string[] = [];
+    for (const [name, { registration }] of this.tenants.get(tenant)?.endpoints ?? []) {
+      if (subscribes(registration.shown.types, type)) names.push(name);
+    }
+    return names.toSorted();
+  }
+
+  isPaused(addressee: Addressee): boolean {
+    return Boolean(this.registrationOf(addressee)?.paused || this.tenants.get(addressee.tenant)?.registration?.paused);
+  }
+
+  private registrationOf({ tenant, endpoint }: Addressee): Registration | undefined {
+    const known = this.tenants.get(tenant);
+    return (endpoint === undefined ? known : known?.endpoints?.get(endpoint))?.registration;
+  }
+
+  private endpointRoute(registration: Registration, tenant: Terms): HttpRoute {
+    const terms = termsOf(registration, tenant, this.vault);
+    return routeTo(registration, terms.url ?? '', terms);
+  }
+}
+
+function subscribes(types: string[] | undefined, type = ''): boolean {
+  return (
+    types?.some((wanted) => (wanted.endsWith('*') ? type.startsWith(wanted.slice(0, -1)) : type === wanted)) ?? true
+  );
+}

@@ -1,0 +1,52 @@
+import { isCredentialHeader, MASK } from '../callback/mask.js';
+import type { Addressee } from '../callback/ports.js';
+import { type Address, addressOf } from '../sender/address.js';
+import type { HttpRoute } from '../sender/route.js';
+import { nameOf } from './registration.js';
+import type { Terms } from './terms.js';
+
+export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Terms): HttpRoute {
+  const address = addressOf(url);
+  return {
+    destination: endpoint === undefined ? destinationAt(tenant, address) : nameOf({ tenant, endpoint }),
+    tenant,
+    endpoint,
+    url,
+    host: address?.origin.host ?? '',
+    address,
+    paused: terms.paused,
+    limits: terms.limits,
+    scope: terms.scope,
+    allowHosts: terms.allowHosts,
+    sign: terms.sign,
+    headers: terms.headers,
+    oauth: terms.oauth,
+    fault: terms.fault,
+  };
+}
+
+/** The route to an address that an operator gave. Another origin gets the signature, and none of the credentials. */
+export function rerouted(usual: HttpRoute, url: string, tenant: Terms): HttpRoute {
+  const address = addressOf(url);
+  if (address && address.origin.href === usual.address?.origin.href) {
+    // An operator sees only the mask of the URL's password, and so may well leave it out or copy that.
+    const ownPassword = address.origin.basic !== undefined && !url.includes(`${MASK}@`);
+    return { ...usual, url, address: ownPassword ? address : { ...address, origin: usual.address.origin } };
+  }
+  const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));
+  return {
+    ...usual,
+    destination: destinationAt(usual.tenant, address),
+    url,
+    host: address?.origin.host ?? '',
+    address,
+    scope: tenant.scope,
+    headers: Object.fromEntries(harmless),
+    oauth: undefined,
+    moved: true,
+  };
+}
+
+function destinationAt(tenant: string, address: Address | undefined): string {
+  return `${address?.origin.href} ${tenant}`;
+}

@@ -1,0 +1,167 @@
+import { z } from 'zod';
+import { url } from '../callback/fields/http.js';
+import { text, word } from '../callback/fields/text.js';
+import { EVERY_ENDPOINT } from '../callback/ids.js';
+import { MAX_NAME_LENGTH } from '../callback/limits.js';
+import { SIGNING_SCHEMES } from '../sender/signing.js';
+import * as value from './fields.js';
+
+const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;
+const NOT_AN_OBJECT = 'is not an object; write one in braces';
+const RATE = 'must be a number above 0; write null for no limit';
+const CONCURRENCY = 'must be a whole number from 1; write null for no limit';
+const WRITE_ONLY = 'Write-only: shown as `***`, and kept if it is left out or written as `***`';
+
+const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');
+export const tenantParams = z.object({ tenant: name });
+export const endpointParams = tenantParams.extend({
+  endpoint: name.refine((written) => written !== EVERY_ENDPOINT, 'stands for every endpoint; choose another name'),
+});
+
+/** So that what was read can be changed and written back. */
+const ignored = z.unknown().optional().meta({ description: 'Ignored', readOnly: true });
+
+const shared = {
+  policy: value.trimmed(MAX_NAME_LENGTH).nullish().describe('For requests that name none'),
+  signing: z
+    .strictObject(
+      {
+        scheme: word(SIGNING_SCHEMES).optional(),
+        secrets: value
+          .list(value.secret, 8, '["whsec_…"]')
+          .min(1, 'is empty; to stop signing, write "signing": null')
+          .optional()
+          .describe(`${WRITE_ONLY}. The first \`***\` stands for the first stored secret, the second for the second`),
+        publicKeys: ignored,
+      },
+      NOT_AN_OBJECT,
+    )
+    .nullish(),
+  ratePerSecond: z.number(RATE).positive(RATE).nullish().describe('For all instances together, evenly spread'),
+  concurrency: z.int(CONCURRENCY).min(1, CONCURRENCY).nullish().describe('Requests in flight, on each instance'),
+  paused: z.boolean('must be true or false').optional().describe('Left out, it stays as it is'),
+  id: ignored,
+  tenant: ignored,
+  createdAt: ignored,
+  updatedAt: ignored,
+};
+
+export const tenantChangeSchema = z
+  .strictObject(
+    {
+      ...shared,
+      allowHosts: value
+        .list(value.host, 1000, '["shop.example"]')
+        .nullish()
+        .describe('If given, no other host is called. `*.shop.example` stands for every name below that one'),
+      allowNetworks: value
+        .list(value.network, 1000, '["10.0.0.0/8"]')
+        .nullish()
+        .describe('Added to `CALLBACKD_ALLOW_NETWORKS`, for this tenant only'),
+    },
+    NOT_AN_OBJECT,
+  )
+  .meta({ id: 'TenantChange' });
+
+const authChange = z.strictObject(
+  {
+    type: word(AUTH_TYPES).optional(),
+    username: value.username.optional().describe('For `basic`'),
+    password: value.password.optional().describe(`For \`basic\`. ${WRITE_ONLY}`),
+    token: value.token.optional().describe(`For \`bearer\`. ${WRITE_ONLY}`),
+    tokenUrl: value.tokenUrl.optional().describe('For `oauth2`'),
+    clientId: value.trimmed().optional().describe('For `oauth2`'),
+    clientSecret: value.secret.optional().describe(`For \`oauth2\`. ${WRITE_ONLY}`),
+    scope: value.line().trim().nullish().describe('For `oauth2`; optional'),
+  },
+  NOT_AN_OBJECT,
+);
+
+const tlsChange = z.strictObject(
+  {
+    ca: value.pem.nullish().describe('Trusted in place of the public authorities'),
+    cert: value.pem.nullish().describe('The client certificate, then any intermediate ones'),
+    key: value.pem.nullish().describe(WRITE_ONLY),
+  },
+  NOT_AN_OBJECT,
+);
+
+export const endpointChangeSchema = z
+  .strictObject(
+    {
+      url: url.optional().describe('Required by PUT'),
+      types: value
+        .list(value.type, 1000, '["payment.*"]')
+        .nullish()
+        .describe('What it gets of requests to `"*"`: every type if left out. `payment.*` matches by its start'),
+      headers: value.headers.nullish().describe('One that is named like a credential is a secret'),
+      auth: authChange.nullish(),
+      tls: tlsChange.nullish(),
+      ...shared,
+    },
+    NOT_AN_OBJECT,
+  )
+  .meta({ id: 'EndpointChange' });
+
+/** The bodies of PUT and PATCH. `null` removes a field. */
+export type TenantChange = z.input<typeof tenantChangeSchema>;
+export type EndpointChange = z.input<typeof endpointChangeSchema>;
+export type Change = z.output<typeof tenantChangeSchema> & z.output<typeof endpointChangeSchema>;
+
+const mask = z.string().describe('Always `***`');
+const names = z.array(z.string());
+const sharedView = {
+  paused: z.boolean(),
+  policy: z.string().nullable(),
+  signing: z
+    .object({
+      scheme: z.enum(SIGNING_SCHEMES),
+      secrets: z.array(mask),
+      publicKeys: names.optional().describe('The `whpk_` key of each `whsk_` secret, for the receiver'),
+    })
+    .nullable(),
+  ratePerSecond: z.number().nullable(),
+  concurrency: z.int().nullable(),
+  createdAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime(),
+};
+
+export const tenantSchema = z
+  .object({ id: z.string(), allowHosts: names.nullable(), allowNetworks: names.nullable(), ...sharedView })
+  .meta({ id: 'Tenant' });
+export type TenantView = z.infer<typeof tenantSchema>;
+
+export const endpointSchema = z
+  .object({
+    id: z.string(),
+    tenant: z.string(),
+    url: z.string().describe('With its password masked'),
+    types: names.nullable(),
+    headers: z.record(z.string(), z.string()).nullable(),
+    auth: z
+      .discriminatedUnion('type', [
+        z.object({ type: z.literal('basic'), username: z.string(), password: mask }),
+        z.object({ type: z.literal('bearer'), token: mask }),
+        z.object({
+          type: z.literal('oauth2'),
+          tokenUrl: z.string(),
+          clientId: z.string(),
+          clientSecret: mask,
+          scope: z.string().optional(),
+        }),
+      ])
+      .nullable(),
+    tls: z.object({ ca: z.string(), cert: z.string(), key: mask }).partial().nullable(),
+    ...sharedView,
+  })
+  .meta({ id: 'Endpoint' });
+export type EndpointView = z.infer<typeof endpointSchema>;
+
+export interface TenantPage {
+  items: TenantView[];
+  next: string | null;
+}
+export interface EndpointPage {
+  items: EndpointView[];
+  next: string | null;
+}

@@ -1,0 +1,58 @@
+import { digest } from '../callback/ids.js';
+import type { Limit } from '../callback/route.js';
+import { type Address, addressOf, basic } from '../sender/address.js';
+import { networkOf } from '../sender/guard.js';
+import type { HttpRoute, OAuthClient, Scope } from '../sender/route.js';
+import { signerOf } from '../sender/signing.js';
+import { type Auth, nameOf, type Profile, type Registration } from './registration.js';
+import { opened } from './secrets.js';
+import type { Vault } from './vault.js';
+
+/** The part of a route that follows from registrations alone, and so is worked out once for each change. */
+export type Terms = Omit<HttpRoute, 'destination' | 'tenant' | 'endpoint' | 'url' | 'host' | 'address' | 'moved'>;
+
+export const UNREGISTERED: Terms = { paused: false, limits: [], scope: { key: '', allowNetworks: [] } };
+
+/** A tenant's terms are laid over `UNREGISTERED`, and an endpoint's over its tenant's. */
+export function termsOf(registration: Registration, under: Terms, vault: Vault): Terms & { url?: string } {
+  const profile = opened(registration, vault);
+  const paused = under.paused || registration.paused;
+  if (!profile) return { ...under, paused, url: registration.shown.url, fault: unopened(registration) };
+
+  const { signing, auth, ratePerSecond, concurrency } = profile;
+  const limit: Limit = { key: nameOf(registration), ratePerSecond, concurrency };
+  const scope = scopeOf(profile, under.scope);
+  return {
+    url: profile.url,
+    paused,
+    limits: (ratePerSecond ?? concurrency) === undefined ? under.limits : [limit, ...under.limits],
+    scope,
+    allowHosts: profile.allowHosts ?? under.allowHosts,
+    sign: signing ? signerOf(signing.scheme, signing.secrets) : under.sign,
+    headers: headersOf(profile),
+    oauth: auth?.type === 'oauth2' ? clientOf(auth, scope) : undefined,
+    fault: under.fault,
+  };
+}
+
+function unopened({ tenant, endpoint }: Registration): string {
+  const whose = `${endpoint === undefined ? '' : `endpoint ${JSON.stringify(endpoint)} of `}tenant ${JSON.stringify(tenant)}`;
+  return `no key in CALLBACKD_ENCRYPTION_KEY opens the secrets of ${whose}; add the key that they were saved with, or save them again`;
+}
+
+function scopeOf({ allowNetworks, tls }: Profile, under: Scope): Scope {
+  if (!allowNetworks && !tls) return under;
+  const key = digest(JSON.stringify([under.key, allowNetworks, tls]));
+  return { key, allowNetworks: allowNetworks?.map(networkOf) ?? under.allowNetworks, tls };
+}
+
+function headersOf({ auth, headers }: Profile): Profile['headers'] {
+  if (auth?.type === 'basic') return { authorization: basic(`${auth.username}:${auth.password}`), ...headers };
+  return auth?.type === 'bearer' ? { authorization: `Bearer ${auth.token}`, ...headers } : headers;
+}
+
+function clientOf(auth: Extract<Auth, { type: 'oauth2' }>, scope: Scope): OAuthClient {
+  const { tokenUrl, clientId, clientSecret, scope: permissions } = auth;
+  const key = digest(JSON.stringify([scope.key, auth]));
+  return { key, tokenUrl: addressOf(tokenUrl) as Address, scope, clientId, clientSecret, permissions };
+}

@@ -1,0 +1,44 @@
+import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
+
+const FORMAT = 'v1';
+const CIPHER = 'aes-256-gcm';
+const NONCE_BYTES = 12;
+const TAG = { authTagLength: 16 };
+
+/** Encrypts with the first key and decrypts with any. A sealed text is `v1.KEY_ID.NONCE.CIPHERTEXT.TAG`. */
+export class Vault {
+  private readonly keys: { prefix: string; key: Buffer }[];
+
+  constructor(keys: readonly Buffer[]) {
+    this.keys = keys.map((key) => ({ key, prefix: `${FORMAT}.${hash('sha256', key).slice(0, 8)}.` }));
+  }
+
+  /** Nothing if there is no key. The result opens only for the same `owner`, so it can't be moved to another tenant. */
+  seal(text: string, owner: string): string | undefined {
+    const [first] = this.keys;
+    if (!first) return undefined;
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, first.key, nonce, TAG).setAAD(Buffer.from(owner));
+    const parts = [nonce, Buffer.concat([cipher.update(text), cipher.final()]), cipher.getAuthTag()];
+    return first.prefix + parts.map((part) => part.toString('base64url')).join('.');
+  }
+
+  /** Nothing if its key is not here, or if it has been altered. */
+  open(sealed: string, owner: string): string | undefined {
+    const found = this.keys.find(({ prefix }) => sealed.startsWith(prefix));
+    if (!found) return undefined;
+    const parts = sealed.slice(found.prefix.length).split('.');
+    const [nonce, bytes, tag] = parts.map((part) => Buffer.from(part, 'base64url')) as [Buffer, Buffer, Buffer];
+    try {
+      const decipher = createDecipheriv(CIPHER, found.key, nonce, TAG).setAAD(Buffer.from(owner)).setAuthTag(tag);
+      return Buffer.concat([decipher.update(bytes), decipher.final()]).toString();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** How every text that the first key has sealed begins. */
+  get prefix(): string | undefined {
+    return this.keys[0]?.prefix;
+  }
+}

@@ -1,0 +1,21 @@
+import type { Registration } from './registration.js';
+import type { EndpointView, TenantView } from './schemas.js';
+
+export function tenantView(registration: Registration): TenantView {
+  const { allowHosts = null, allowNetworks = null } = registration.shown;
+  return { id: registration.tenant, allowHosts, allowNetworks, ...sharedView(registration) };
+}
+
+export function endpointView(registration: Registration): EndpointView {
+  const { endpoint: id = '', tenant, shown } = registration;
+  const { url = '', types = null, headers = null, auth = null, tls = null } = shown;
+  return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
+}
+
+function sharedView({ shown, paused, createdAt, updatedAt }: Registration): Pick<TenantView, Shared> {
+  const { policy = null, signing = null, ratePerSecond = null, concurrency = null } = shown;
+  const times = { createdAt: new Date(createdAt).toISOString(), updatedAt: new Date(updatedAt).toISOString() };
+  return { policy, signing, ratePerSecond, concurrency, paused, ...times };
+}
+
+type Shared = Exclude<keyof TenantView & keyof EndpointView, 'id'>;
