@@ -1,0 +1,29 @@
+// Builds dist/ unless it is newer than its sources. npm runs this after `npm ci`, before a pack or an install from git,
+// and before `npm start` and `npm run demo`.
+import { execSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+const SOURCES = ['src', 'console'];
+const BUILT = ['dist/main.js', 'dist/console/index.html'];
+
+// Standard output belongs to whoever called, such as `npm pack --json`.
+const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file));
+
+const builtAt = Math.min(...BUILT.map(changedAt));
+if (SOURCES.flatMap(filesIn).some((file) => changedAt(file) > builtAt)) {
+  if (!existsSync('node_modules/@nestjs/cli')) run('npm ci --global=false --include=dev --ignore-scripts');
+  console.error('Building callbackd…');
+  run('npm run --global=false --silent build');
+}
+
+// With `npm install -g GIT_URL`, npm links its temporary clone into the prefix, and then unpacks through that link and
+// deletes the clone (https://github.com/npm/cli/issues/8440). That also loses the dependencies, so they are bundled.
+const { npm_config_global: global, npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: isClone } = process.env;
+const link = join(prefix ?? '', 'lib/node_modules/callbackd');
+if (global && isClone && existsSync(link) && realpathSync(link) === process.cwd()) {
+  rmSync(link);
+  mkdirSync(link);
+}
