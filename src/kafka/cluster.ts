@@ -1,21 +1,20 @@
 import type { Admin } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
-import { systemClock } from '../runtime/clock.js';
+import { sleep, systemClock } from '../runtime/clock.js';
 import { persist } from '../runtime/persist.js';
 import { repeat } from '../runtime/repeat.js';
+import { within } from '../runtime/within.js';
 import { Registry } from './avro/registry.js';
 import { type Brokers, Client } from './client/client.js';
 import { Link } from './client/link.js';
-import { explain, typeOf, within } from './errors.js';
+import { explain, isMissingTopic, typeOf } from './errors.js';
 import { readLag } from './lag.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
 const COMPLAIN_EVERY_MS = 5000;
 const LAG_TIMEOUT_MS = 4000;
-/** Kafka shows a topic that may not be described as forbidden, whether or not it exists. */
-const NOT_THERE = ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'];
 
 /** The Kafka cluster: hands out clients, keeps the topics in being, and knows what is wrong. */
 export class Cluster {
@@ -25,6 +24,7 @@ export class Cluster {
   private readonly watch = this.link((client) => client.brokers());
   private readonly offsets = this.link((client) => client.brokers());
   private readonly complainedAt = new Map<string, number>();
+  private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
   private trouble?: string = 'not connected yet';
   private stopChecking?: () => void;
@@ -61,6 +61,11 @@ export class Cluster {
     return !this.missing.some(({ name }) => name === topic);
   }
 
+  /** As last seen, so a topic that has been deleted keeps its count. */
+  partitions(topic: string): number {
+    return this.partitionCounts.get(topic) ?? 0;
+  }
+
   /** As the brokers see it, so it needs no consumer here. */
   async lag(): Promise<{ topic: string; lag: number }[]> {
     const groups = this.plan.groups.map(({ name, topics }) => ({ name, topics: topics.filter((t) => this.has(t)) }));
@@ -87,7 +92,7 @@ export class Cluster {
     this.complain(what, error);
   }
 
-  private complain(what: string, error: unknown): void {
+  complain(what: string, error: unknown): void {
     if (this.isClosed || Date.now() - (this.complainedAt.get(what) ?? 0) < COMPLAIN_EVERY_MS) return;
     this.complainedAt.set(what, Date.now());
     this.logger.warn({ error: explain(error) }, `waiting for ${what}`);
@@ -95,7 +100,10 @@ export class Cluster {
 
   private async check(): Promise<void> {
     try {
-      if (!(await this.hasEveryTopic())) await this.createMissing();
+      if (!(await this.countPartitions())) {
+        await this.createMissing();
+        await this.awaitTopics();
+      }
       this.missing = [];
       this.trouble = undefined;
     } catch (error) {
@@ -104,16 +112,26 @@ export class Cluster {
     }
   }
 
-  private async hasEveryTopic(): Promise<boolean> {
+  /** False if a topic is missing. */
+  private async countPartitions(): Promise<boolean> {
+    const names = this.plan.topics.map(({ name }) => name);
     try {
       await this.watch.use(async (brokers) => {
-        await brokers.addMultipleTargetTopics(this.plan.topics.map(({ name }) => name));
+        await brokers.addMultipleTargetTopics(names);
         await brokers.refreshMetadata();
+        for (const name of names) this.partitionCounts.set(name, brokers.findTopicPartitionMetadata(name).length);
       });
       return true;
     } catch (error) {
-      if (NOT_THERE.includes(typeOf(error) ?? '')) return false;
+      if (isMissingTopic(error)) return false;
       throw error;
+    }
+  }
+
+  /** A new topic takes a moment to reach every broker. */
+  private async awaitTopics(): Promise<void> {
+    for (const deadline = Date.now() + CHECK_EVERY_MS; !(await this.countPartitions()); await sleep(systemClock, 100)) {
+      if (Date.now() > deadline) throw new Error('the new topics have not appeared yet');
     }
   }
 

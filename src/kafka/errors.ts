@@ -9,6 +9,11 @@ interface KafkaError extends Error {
 /** The topic will never take this record, so waiting is no use. */
 export class RecordRefused extends Error {}
 
+/** Kafka shows a topic that may not be described as forbidden, whether or not it exists. */
+export function isMissingTopic(error: unknown): boolean {
+  return ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'].includes(typeOf(error) ?? '');
+}
+
 /** kafkajs wraps an error each time it gives up on it. */
 function rootOf(error: unknown): KafkaError {
   const { cause, errors } = error as KafkaError;
@@ -35,12 +40,4 @@ export function explain(error: unknown): string {
   const what = message.replace(/^Connection error: /, '').trim() || code;
   const setting = /certificate|TLS|SSL/i.test(message) ? 'CALLBACKD_KAFKA_TLS and _TLS_CA' : 'CALLBACKD_KAFKA_BROKERS';
   return `${broker}: ${what}; check ${setting}`;
-}
-
-/** Rejects if `work` takes longer than `ms`. The work itself goes on. */
-export function within<T>(ms: number, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

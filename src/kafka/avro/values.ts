@@ -1,67 +1,70 @@
 import { createRequire } from 'node:module';
 import avsc, { type ForSchemaOptions, type Schema, type Type } from 'avsc';
-import { Digits } from './digits.js';
+import { DAY } from '../../callback/duration.js';
 
 const { LogicalType, LongType } = avsc.types;
 
 /** avsc's own long throws beyond 2^53. Only reading is needed. */
-const EXACT_LONG = LongType.__with({
-  fromBuffer(bytes: Buffer): number | Digits {
-    const long = bytes.readBigInt64LE();
-    return Number.isSafeInteger(Number(long)) ? Number(long) : new Digits(long);
-  },
-  toBuffer: () => Buffer.alloc(8),
-  fromJSON: Number,
-  toJSON: Number,
-  isValid: () => true,
-  compare: () => 0,
-});
+function long(read: (value: bigint) => unknown): Type {
+  return LongType.__with({
+    fromBuffer: (bytes: Buffer) => read(bytes.readBigInt64LE()),
+    toBuffer: () => Buffer.alloc(8),
+    fromJSON: Number,
+    toJSON: Number,
+    isValid: () => true,
+    compare: () => 0,
+  });
+}
 
-type Attributes = { scale?: number };
+const exact = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 
-function logical<T>(read: (value: T, attributes: Attributes) => unknown): new (...args: never[]) => Type {
+/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. Zero is a time that was never set. */
+function timestamp(perMs: bigint, zone: 'Z' | ''): Type {
+  return long((value) => {
+    const date = new Date(Number(value / perMs));
+    return value === 0n || Number.isNaN(date.getTime()) ? exact(value) : date.toISOString().replace('Z', zone);
+  });
+}
+
+const EXACT_LONG = long(exact);
+const TIMESTAMPS = new Map<unknown, Type>(
+  Object.entries({ millis: 1n, micros: 1000n, nanos: 1_000_000n }).flatMap(([unit, perMs]) => [
+    [`timestamp-${unit}`, timestamp(perMs, 'Z')],
+    [`local-timestamp-${unit}`, timestamp(perMs, '')],
+  ]),
+);
+
+function logical<T>(read: (value: T, scale: number) => unknown): new (...args: never[]) => Type {
   return class extends LogicalType {
-    private readonly attributes: Attributes;
+    private readonly scale: number;
     constructor(schema: Schema, options: ForSchemaOptions) {
       super(schema, options);
-      this.attributes = schema as Attributes;
+      this.scale = (schema as { scale?: number }).scale ?? 0;
     }
-    protected override _fromValue = (value: T): unknown => read(value, this.attributes);
+    protected override _fromValue = (value: T): unknown => read(value, this.scale);
     protected override _toValue = (value: unknown): unknown => value;
   };
 }
 
-/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. */
-function timestamp(perMs: bigint, zone: 'Z' | ''): ReturnType<typeof logical> {
-  return logical((value: number | Digits) => {
-    const date = new Date(Number(BigInt(String(value)) / perMs));
-    return Number.isNaN(date.getTime()) ? value : date.toISOString().replace('Z', zone);
-  });
-}
-
-const decimal = logical((bytes: Buffer, { scale }) => {
+/** As text, so that 10.10 keeps its digits. */
+function decimal(bytes: Buffer, scale: number): string {
   const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
-  return new Digits(unscaled, scale);
-});
+  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
+  const text = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
+  return unscaled < 0n ? `-${text}` : text;
+}
 
 /** How any writer's schema is read: with itself, so that no evolution can make it incompatible. */
 export const READING: Partial<ForSchemaOptions> = {
+  // Unwrapped, avsc refuses a union of two records, or of an int and a long.
   wrapUnions: true,
   typeHook(schema) {
-    const { type, logicalType } = schema as { type?: unknown; logicalType?: string };
-    // A logical type comes here twice: as itself, and then for the type under it.
-    const isLogical = logicalType !== undefined && logicalType in READING.logicalTypes! && !underway.delete(schema);
-    if (isLogical) underway.add(schema as object);
-    return !isLogical && (schema === 'long' || type === 'long') ? EXACT_LONG : undefined;
+    const { type, logicalType } = schema as { type?: unknown; logicalType?: unknown };
+    return schema === 'long' || type === 'long' ? (TIMESTAMPS.get(logicalType) ?? EXACT_LONG) : undefined;
   },
   logicalTypes: {
-    'timestamp-millis': timestamp(1n, 'Z'),
-    'timestamp-micros': timestamp(1000n, 'Z'),
-    'timestamp-nanos': timestamp(1_000_000n, 'Z'),
-    'local-timestamp-millis': timestamp(1n, ''),
-    'local-timestamp-micros': timestamp(1000n, ''),
-    date: logical((days: number) => new Date(days * 86_400_000).toISOString().slice(0, 10)),
-    decimal,
+    date: logical((days: number) => new Date(days * DAY).toISOString().slice(0, 10)),
+    decimal: logical(decimal),
   },
 };
 
@@ -77,8 +80,17 @@ class BoundedTap extends Tap {
 
   set pos(at: number) {
     if (at > this.buf.length) throw new Error('it ends too soon');
+    if (at < this.at) throw new Error('a length in it is negative');
     this.at = at;
   }
+}
+
+/** The value as JSON would have it: no union wrappers, and plain objects for records. */
+function plain(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Buffer.isBuffer(value)) return value;
+  if (Array.isArray(value)) return value.map(plain);
+  if ('unwrap' in value && typeof value.unwrap === 'function') return plain((value.unwrap as () => unknown)());
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]));
 }
 
 /** Nothing if the registry's schema is not an Avro one. */
@@ -89,7 +101,7 @@ export function decoder(schema: unknown): ((payload: Buffer) => unknown) | undef
     const tap = new BoundedTap(payload);
     const value = type._read(tap);
     if (tap.pos < payload.length) throw new Error('bytes are left over');
-    return value;
+    return plain(value);
   };
 }
 

@@ -2,7 +2,7 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import kafkajs, { type Cluster as Brokers, type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
-import { CLIENT_ID } from './mends.js';
+import './mends.js';
 
 export type { Brokers };
 
@@ -27,7 +27,7 @@ export class Client {
     const { kafkaSaslMechanism: mechanism, kafkaSaslUsername: username, kafkaSaslPassword: password } = settings;
     const first = Math.floor(Math.random() * kafkaBrokers.length);
     this.kafka = new kafkajs.Kafka({
-      clientId: CLIENT_ID,
+      clientId: 'callbackd',
       brokers: [...kafkaBrokers.slice(first), ...kafkaBrokers.slice(0, first)],
       ssl: kafkaTls && { ca: kafkaTlsCa, cert: kafkaTlsCert, key: kafkaTlsKey },
       sasl: mechanism && ({ mechanism, username, password } as SASLOptions),

@@ -8,6 +8,7 @@ export function internal<T>(path: string): T {
 }
 
 export interface Decoder {
+  forward(bytes: number): void;
   readInt16(): number;
   readInt32(): number;
   readInt64(): bigint;

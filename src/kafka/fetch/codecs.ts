@@ -1,5 +1,4 @@
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import lz4 from 'lz4js';
 import snappy from 'snappyjs';
@@ -13,17 +12,17 @@ const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
 
 /** In the order of Kafka's codec numbers. */
-const CODECS: ((bytes: Buffer) => Buffer | Promise<Buffer>)[] = [(bytes) => bytes, ungzip, unsnappy, unlz4, unzstd];
+const CODECS: ((bytes: Buffer) => Buffer)[] = [(bytes) => bytes, ungzip, unsnappy, unlz4, unzstd];
 
-export function expand(codec: number, bytes: Buffer): Buffer | Promise<Buffer> {
+export function expand(codec: number, bytes: Buffer): Buffer {
   const decode = CODECS[codec];
   if (!decode) throw new Error(`its compression, number ${codec}, is none of gzip, snappy, lz4 and zstd`);
   return decode(bytes);
 }
 
-async function ungzip(bytes: Buffer): Promise<Buffer> {
+function ungzip(bytes: Buffer): Buffer {
   try {
-    return await promisify(gunzip)(bytes, { maxOutputLength: MOST_BYTES });
+    return gunzipSync(bytes, { maxOutputLength: MOST_BYTES });
   } catch (error) {
     throw error instanceof RangeError ? tooLarge() : error;
   }

@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { within } from '../../runtime/within.js';
+import type { Brokers } from '../client/client.js';
+import type { Link } from '../client/link.js';
+import type { Cluster } from '../cluster.js';
+import { explain, typeOf } from '../errors.js';
+import { shortName } from '../topic-plan.js';
+import { byTopic, type Coordinator, join, type Member, SESSION_MS } from './coordinator.js';
+import { Partition } from './partition.js';
+
+const BEAT_MS = 1000;
+const AFTER_FAILURE_MS = 250;
+const LEAVE_WITHIN_MS = 3000;
+/** A new cluster answers so until it has made its offsets topic. */
+const STARTING_UP = /^(NOT_COORDINATOR|GROUP_(COORDINATOR_NOT_AVAILABLE|LOAD_IN_PROGRESS))/;
+
+/**
+ * This instance's place in one consumer group: joins, beats and commits, whatever the records are doing. kafkajs's own
+ * consumer can't: it beats only between batches, starts every partition afresh at a rebalance, and can die unnoticed.
+ *
+ * Work goes on during a rebalance, and a partition that stays here is not disturbed. Claims make two owners harmless.
+ */
+export class Membership {
+  partitions: Partition[] = [];
+  private readonly link: Link<Brokers>;
+  private readonly member: Member;
+  private readonly leaving = new AbortController();
+  /** The partition counts that the present generation was joined with. Nothing means that it is time to join. */
+  private joinedWith?: Map<string, number>;
+  private trouble?: string = 'not joined yet';
+  private beatAt = 0;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly group: { name: string; topics: string[] },
+    private readonly onAssigned: () => void,
+  ) {
+    this.link = cluster.link((client) => client.brokers());
+    this.member = { groupId: group.name, memberId: '', groupGenerationId: -1 };
+  }
+
+  problem(): string | undefined {
+    return this.trouble ?? (Date.now() - this.beatAt > 2 * SESSION_MS ? 'the coordinator does not answer' : undefined);
+  }
+
+  async run(): Promise<void> {
+    while (!this.leaving.signal.aborted) {
+      try {
+        await this.withCoordinator((coordinator) => this.takePart(coordinator));
+      } catch (error) {
+        if (this.leaving.signal.aborted) return;
+        this.trouble = explain(error);
+        if (!STARTING_UP.test(typeOf(error) ?? '')) this.cluster.complain(`the group ${this.group.name}`, error);
+        await this.rest(AFTER_FAILURE_MS);
+      }
+    }
+  }
+
+  /** If Kafka can't be told, the session runs out and the records are read again. */
+  async leave(): Promise<void> {
+    this.leaving.abort();
+    this.link.close();
+    if (this.member.memberId === '') return;
+    const leaving = this.withCoordinator(async (coordinator) => {
+      await this.commit(coordinator).finally(() => coordinator.leaveGroup(this.member));
+    });
+    await within(LEAVE_WITHIN_MS, leaving).catch((error) => {
+      this.cluster.logger.warn({ group: this.group.name, error: explain(error) }, 'left without a last commit');
+    });
+    this.link.close();
+  }
+
+  private withCoordinator(call: (coordinator: Coordinator) => Promise<void>): Promise<void> {
+    return this.link.use(async (brokers) => {
+      await brokers.refreshMetadata();
+      await call((await brokers.findGroupCoordinator({ groupId: this.group.name })) as Coordinator);
+    });
+  }
+
+  private async takePart(coordinator: Coordinator): Promise<void> {
+    while (!this.leaving.signal.aborted) {
+      try {
+        await this.commit(coordinator);
+        const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitions(topic)]));
+        if (isDeepStrictEqual(counts, this.joinedWith)) await coordinator.heartbeat(this.member);
+        else await this.rejoin(coordinator, counts);
+        [this.trouble, this.beatAt] = [undefined, Date.now()];
+        await this.rest(BEAT_MS);
+      } catch (error) {
+        const type = typeOf(error);
+        if (type === 'UNKNOWN_MEMBER_ID') this.expelled();
+        else if (type === 'REBALANCE_IN_PROGRESS' || type === 'ILLEGAL_GENERATION') this.joinedWith = undefined;
+        else throw error;
+      }
+    }
+  }
+
+  /** Others have had the partitions since, or an operator has moved the offsets. */
+  private expelled(): void {
+    for (const partition of this.partitions.splice(0)) partition.revoke();
+    this.member.memberId = '';
+    this.joinedWith = undefined;
+    this.trouble = 'its session ran out';
+  }
+
+  private async rejoin(coordinator: Coordinator, counts: Map<string, number>): Promise<void> {
+    this.joinedWith = undefined;
+    const assignment = await join(coordinator, this.member, counts);
+    const isKept = ({ topic, partition }: Partition): boolean => assignment[topic]?.includes(partition) ?? false;
+    for (const partition of this.partitions) if (!isKept(partition)) partition.revoke();
+    this.partitions = this.partitions.filter(isKept);
+
+    const added = Object.entries(assignment)
+      .flatMap(([topic, partitions]) => partitions.map((partition) => ({ topic, partition })))
+      .filter((one) => !this.partitions.some((kept) => kept.topic === one.topic && kept.partition === one.partition));
+    const asked = { groupId: this.group.name, topics: byTopic(added) };
+    for (const { topic, partitions } of added.length > 0 ? (await coordinator.offsetFetch(asked)).responses : []) {
+      for (const { partition, offset } of partitions) {
+        const committed = Number(offset) < 0 ? undefined : Number(offset);
+        this.partitions.push(new Partition(topic, shortName(this.cluster.settings, topic), partition, committed));
+      }
+    }
+    this.joinedWith = counts;
+    this.cluster.logger.info({ group: this.group.name, partitions: this.partitions.length }, 'joined');
+    this.onAssigned();
+  }
+
+  /** A group that is rebalancing may refuse it. Then it waits for the next beat, or the new owner reads them again. */
+  private async commit(coordinator: Coordinator): Promise<void> {
+    const moved = this.partitions
+      .map((owner) => ({ owner, topic: owner.topic, partition: owner.partition, offset: owner.committable() }))
+      .filter(
+        ({ owner, topic, offset }) => offset !== undefined && offset !== owner.committed && this.cluster.has(topic),
+      );
+    if (moved.length === 0) return;
+    try {
+      await coordinator.offsetCommit({ ...this.member, topics: byTopic(moved) });
+      for (const { owner, offset } of moved) owner.committed = offset;
+    } catch (error) {
+      const passing = ['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_TOPIC_OR_PARTITION'];
+      if (!passing.includes(typeOf(error) ?? '')) throw error;
+    }
+  }
+
+  private async rest(ms: number): Promise<void> {
+    await sleep(ms, undefined, { signal: this.leaving.signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,59 @@
+import { digest } from '../../callback/ids.js';
+import type { Input, RejectionReason } from '../../callback/input.js';
+import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../callback/limits.js';
+import { type Origin, readFields, readJson } from '../../callback/read.js';
+import { causeOf, type Source } from '../../callback/source.js';
+import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
+import type { Fetched } from '../fetch/records.js';
+import { COMMAND } from '../topic-plan.js';
+
+/** In 1973. Anything less is no timestamp, or one in seconds. */
+const EARLIEST_TIMESTAMP = 1e11;
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
+
+export function sourceOf(topic: string, partition: number, record: Fetched, now: number): Source {
+  const { offset, timestamp, key, value, headers } = record;
+  const isUsable = timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS;
+  const traceparent = header(headers, 'traceparent');
+  return {
+    topic,
+    partition,
+    offset,
+    timestamp: isUsable ? timestamp : now,
+    stamp: isUsable ? undefined : timestamp,
+    key,
+    value,
+    headers,
+    traceparent: traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined,
+  };
+}
+
+/** What a record asks for. `schema` is the writer's, if it is in the Confluent format. Never throws. */
+export function readInput(source: Source, schema: Schema | undefined): Input {
+  const value = source.value!;
+  const origin: Origin = {
+    internal: source.topic === COMMAND,
+    get defaultId() {
+      return header(source.headers, 'id') || digest(causeOf(source));
+    },
+  };
+  if (!schema) return readJson(value, origin);
+  if (value.length > MAX_RECORD_BYTES) {
+    return refusal('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
+  }
+  if ('unusable' in schema) return refusal('undecodable', `the record starts like Avro, but ${schema.unusable}`);
+  try {
+    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), origin);
+  } catch (error) {
+    return refusal('undecodable', `the record does not fit the Avro schema that it names: ${(error as Error).message}`);
+  }
+}
+
+export function refusal(reason: RejectionReason, message: string): Input {
+  return { kind: 'rejection', rejection: { reason, message } };
+}
+
+/** Of a repeated header the last counts, as in Kafka's own clients. */
+function header(headers: Source['headers'], name: string): string | undefined {
+  return headers.findLast(([each, value]) => each === name && value !== null)?.[1]!.toString();
+}

@@ -1,0 +1,82 @@
+import type { Fetched } from './records.js';
+
+/** A partition that has gone unwatched for this long may since have been deleted and made again. */
+const TRUSTED_FOR_MS = 3000;
+
+/** One partition's records, in order: where to fetch next, and what has been fetched but not yet taken. */
+export class Feed {
+  /** The size of the fetch that is being read. */
+  heldBytes = 0;
+  private records?: Iterator<Fetched, undefined>;
+  private head?: Fetched;
+  /** Of the record before `position`. It tells this log from another of the same name. */
+  private lastTimestamp?: number;
+  private seenAt = -Infinity;
+  private pausedUntil = 0;
+
+  constructor(
+    readonly topic: string,
+    readonly partition: number,
+    /** The offset of the next record. Nothing stands for the earliest that there is. */
+    public position?: number,
+  ) {}
+
+  isHungry(now: number): boolean {
+    return this.records === undefined && now >= this.pausedUntil;
+  }
+
+  /** After a gap it is one back, so as to see the last record again. */
+  fetchOffset(now: number): number {
+    return now - this.seenAt > TRUSTED_FOR_MS ? Math.max(0, this.position! - 1) : this.position!;
+  }
+
+  /** Takes what a fetch brought. Returns false if that is not the log that has been read so far. */
+  fill(records: Iterator<Fetched, undefined>, bytes: number, now: number): boolean {
+    if (this.records) return true;
+    const position = this.position!;
+    let record = records.next().value;
+    if (!record) {
+      if (this.fetchOffset(now) === position) this.seenAt = now;
+      return true;
+    }
+    for (; record && record.offset < position; record = records.next().value) {
+      if (record.offset === position - 1 && record.timestamp !== (this.lastTimestamp ??= record.timestamp))
+        return false;
+    }
+    this.seenAt = now;
+    if (record) [this.records, this.head, this.heldBytes] = [records, record, bytes];
+    return true;
+  }
+
+  peek(): Fetched | undefined {
+    return this.head;
+  }
+
+  /** Moves past the record that `peek` shows. */
+  advance(): void {
+    const { offset, timestamp } = this.head!;
+    this.position = offset + 1;
+    this.lastTimestamp = timestamp;
+    this.head = this.records!.next().value;
+    if (!this.head) this.pause(0);
+  }
+
+  /** Lets go of what has not been taken. It is fetched again from `until` on. */
+  pause(until: number): void {
+    this.records = this.head = undefined;
+    this.heldBytes = 0;
+    this.pausedUntil = until;
+  }
+
+  /** After an error, which may have been the topic's deletion. */
+  doubt(): void {
+    this.seenAt = -Infinity;
+  }
+
+  /** Goes on from the start of the log, which is `offset`. */
+  startAt(offset: number, now: number): void {
+    this.position = offset;
+    this.lastTimestamp = undefined;
+    this.seenAt = now;
+  }
+}

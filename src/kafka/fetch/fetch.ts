@@ -1,0 +1,70 @@
+import type { Broker } from 'kafkajs';
+import { Decoder, internal } from '../client/internals.js';
+import type { AbortedTransaction } from './batches.js';
+
+/** A broker sends the first batch whole, however large. */
+const PARTITION_BYTES = 512 * 1024;
+const RESPONSE_BYTES = 4 * 2 ** 20;
+const CONSUMER = -1;
+
+export interface Asked {
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
+export interface Answer {
+  topic: string;
+  partition: number;
+  error?: Error;
+  bytes: Buffer | null;
+  aborted: AbortedTransaction[];
+}
+
+interface Pooled {
+  connectionPool: { send(exchange: object): Promise<{ answers: Answer[] }> };
+}
+
+// The newest version that kafkajs speaks, and every broker since Kafka 2.3. It asks for committed records only.
+const fetchRequest = internal<(fields: object) => object>('protocol/requests/fetch/v11/request');
+const { createErrorFromCode } = internal<{ createErrorFromCode: (code: number) => Error }>('protocol/error');
+
+/**
+ * One fetch, with the records left as bytes. kafkajs's own reading of the response lets aborted records through, expands
+ * every batch at once, and fails all partitions for the error of one.
+ */
+export async function fetchFrom(broker: Broker, asked: Asked[], maxWaitTime: number): Promise<Answer[]> {
+  const topics: { topic: string; partitions: object[] }[] = [];
+  for (const { topic, partition, offset } of asked) {
+    if (topics.at(-1)?.topic !== topic) topics.push({ topic, partitions: [] });
+    topics.at(-1)!.partitions.push({ partition, fetchOffset: offset, maxBytes: PARTITION_BYTES });
+  }
+  const { answers } = await (broker as unknown as Pooled).connectionPool.send({
+    request: fetchRequest({ replicaId: CONSUMER, maxWaitTime, minBytes: 1, maxBytes: RESPONSE_BYTES, topics }),
+    response: { decode, parse: (decoded: unknown) => decoded },
+  });
+  return answers;
+}
+
+function decode(bytes: Buffer): { clientSideThrottleTime: number; answers: Answer[] } {
+  const decoder = new Decoder(bytes);
+  const clientSideThrottleTime = decoder.readInt32();
+  const errorCode = decoder.readInt16();
+  if (errorCode !== 0) throw createErrorFromCode(errorCode);
+  decoder.readInt32(); // session
+  const topics = decoder.readArray(() => {
+    const topic = decoder.readString();
+    return decoder.readArray(() => readAnswer(topic, decoder));
+  });
+  return { clientSideThrottleTime, answers: topics.flat() };
+}
+
+function readAnswer(topic: string, decoder: Decoder): Answer {
+  const partition = decoder.readInt32();
+  const errorCode = decoder.readInt16();
+  decoder.forward(3 * 8); // high watermark, last stable offset, log start offset
+  const aborted = decoder.readArray(() => ({ producerId: decoder.readInt64(), firstOffset: decoder.readInt64() }));
+  decoder.readInt32(); // preferred read replica
+  const error = errorCode === 0 ? undefined : createErrorFromCode(errorCode);
+  return { topic, partition, error, aborted, bytes: decoder.readBytes() };
+}

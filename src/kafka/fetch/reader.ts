@@ -1,0 +1,166 @@
+import { sleep, systemClock } from '../../runtime/clock.js';
+import type { Brokers } from '../client/client.js';
+import type { Link } from '../client/link.js';
+import type { Cluster } from '../cluster.js';
+import { explain, typeOf } from '../errors.js';
+import { readBatches } from './batches.js';
+import type { Feed } from './feed.js';
+import { type Answer, fetchFrom } from './fetch.js';
+
+/** A partition that gets hungry has to wait for the fetch in flight, so that is short while any is about to. */
+const WAIT_MS = { idle: 1000, busy: 50 };
+const AFTER_FAILURE_MS = 250;
+const MOST_HELD_BYTES = 16 * 2 ** 20;
+
+export interface Reading<F extends Feed> {
+  feeds(): F[];
+  /** The feed has records to take. */
+  onRecords(feed: F): void;
+  /** The least time between two fetches from one broker. Records that are in no hurry then come in larger batches. */
+  restMs?: number;
+}
+
+/** Keeps feeds filled, with one fetch at a time from each broker. It outlasts any failure. */
+export class Reader<F extends Feed> {
+  /** Why the last fetch failed. */
+  trouble?: string;
+  private readonly link: Link<Brokers>;
+  private wakeUp?: () => void;
+  private isClosed = false;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly reading: Reading<F>,
+  ) {
+    this.link = cluster.link((client) => client.brokers());
+  }
+
+  async run(): Promise<void> {
+    while (!this.isClosed) {
+      try {
+        await this.link.use((brokers) => this.read(brokers));
+      } catch (error) {
+        if (this.isClosed) return;
+        this.trouble = explain(error);
+        this.cluster.complain('Kafka to send records', error);
+        for (const feed of this.reading.feeds()) feed.doubt();
+        await sleep(systemClock, AFTER_FAILURE_MS);
+      }
+    }
+  }
+
+  /** A feed has become hungry. */
+  wake(): void {
+    this.wakeUp?.();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.link.close();
+    this.wake();
+  }
+
+  private async read(brokers: Brokers): Promise<void> {
+    const fetches = new Map<number, Promise<unknown>>();
+    const failures: unknown[] = [];
+    while (!this.isClosed && failures.length === 0) {
+      const feeds = this.reading.feeds().filter(({ topic }) => this.cluster.has(topic));
+      const unknown = feeds.filter((feed) => leaderOf(brokers, feed) === undefined);
+      if (unknown.length > 0) await discover(brokers, unknown);
+
+      const heldBytes = feeds.reduce((sum, feed) => sum + feed.heldBytes, 0);
+      for (const [leader, led] of heldBytes < MOST_HELD_BYTES ? hungryByLeader(brokers, feeds) : []) {
+        if (fetches.has(leader)) continue;
+        const fetch = this.fetch(brokers, leader, led, heldBytes > 0 ? WAIT_MS.busy : WAIT_MS.idle)
+          .catch((error) => failures.push(error))
+          .finally(() => {
+            fetches.delete(leader);
+            this.wake();
+          });
+        fetches.set(leader, fetch);
+      }
+      if (fetches.size === 0) this.trouble = undefined;
+      if (failures.length === 0) await this.nextWake();
+    }
+    // The other brokers get to answer, or one that is down would starve them all.
+    await Promise.all(fetches.values());
+    if (failures.length > 0) throw failures[0];
+  }
+
+  private async nextWake(): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => (timer = setTimeout((this.wakeUp = resolve), WAIT_MS.idle).unref()));
+    clearTimeout(timer);
+  }
+
+  private async fetch(brokers: Brokers, leader: number, feeds: F[], waitMs: number): Promise<void> {
+    const unplaced = feeds.filter(({ position }) => position === undefined);
+    await Promise.all(unplaced.map((feed) => this.rewind(brokers, feed)));
+    const broker = await brokers.findBroker({ nodeId: String(leader) });
+    const now = Date.now();
+    // The broker fills the response in the order asked, so each partition gets its turn at the front.
+    const first = Math.floor(Math.random() * feeds.length);
+    const order = [...feeds.slice(first), ...feeds.slice(0, first)];
+    const asked = order.map((feed) => ({
+      topic: feed.topic,
+      partition: feed.partition,
+      offset: feed.fetchOffset(now),
+    }));
+    const answers = await fetchFrom(broker, asked, waitMs);
+
+    const byName = new Map(feeds.map((feed) => [`${feed.topic}:${feed.partition}`, feed]));
+    const astray: F[] = [];
+    let failure: Error | undefined;
+    for (const answer of answers) {
+      const feed = byName.get(`${answer.topic}:${answer.partition}`)!;
+      if (answer.error && typeOf(answer.error) !== 'OFFSET_OUT_OF_RANGE') failure = answer.error;
+      else if (answer.error || !this.fill(feed, answer, now)) astray.push(feed);
+    }
+    await Promise.all(astray.map((feed) => this.rewind(brokers, feed)));
+    if (failure) throw failure;
+    this.trouble = undefined;
+    if (this.reading.restMs) await sleep(systemClock, this.reading.restMs);
+  }
+
+  private fill(feed: F, { bytes, aborted }: Answer, now: number): boolean {
+    // A copy, or the partition that is read last would keep the whole response in memory.
+    const own = Buffer.from(bytes ?? '');
+    if (!feed.fill(readBatches(own, aborted), own.length, now)) return false;
+    if (feed.peek()) this.reading.onRecords(feed);
+    return true;
+  }
+
+  private async rewind(brokers: Brokers, feed: F): Promise<void> {
+    const { topic, partition, position } = feed;
+    const [found] = await brokers.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning: true }]);
+    const earliest = Number(found!.partitions[0]!.offset);
+    if (position !== undefined && position !== earliest) {
+      const fields = { topic, partition, offset: position, earliest };
+      this.cluster.logger.warn(fields, 'the offset is not in this log; reading from the earliest');
+    }
+    feed.startAt(earliest, Date.now());
+  }
+}
+
+function leaderOf(brokers: Brokers, { topic, partition }: Feed): number | undefined {
+  if (brokers.getNodeIds().length === 0) return undefined;
+  return brokers.findTopicPartitionMetadata(topic).find(({ partitionId }) => partitionId === partition)?.leader;
+}
+
+async function discover(brokers: Brokers, feeds: Feed[]): Promise<void> {
+  await brokers.addMultipleTargetTopics(feeds.map(({ topic }) => topic));
+  await brokers.refreshMetadata();
+  const lost = feeds.find((feed) => leaderOf(brokers, feed) === undefined);
+  if (lost) throw new Error(`${lost.topic} has no partition ${lost.partition}`);
+}
+
+function hungryByLeader<F extends Feed>(brokers: Brokers, feeds: F[]): Map<number, F[]> {
+  const now = Date.now();
+  const byLeader = new Map<number, F[]>();
+  for (const feed of feeds) {
+    if (!feed.isHungry(now)) continue;
+    const leader = leaderOf(brokers, feed)!;
+    (byLeader.get(leader) ?? byLeader.set(leader, []).get(leader)!).push(feed);
+  }
+  return byLeader;
+}
