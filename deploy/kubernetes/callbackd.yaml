@@ -1,0 +1,2 @@
+# Your own named policies, beside the presets. See docs/policies.md.
+policies: {}
