@@ -9,6 +9,9 @@ import { ReplayPage } from './replays/page.js';
 import { SearchPage } from './search/page.js';
 import { Crashed, NotFound } from './shell/lost.js';
 import { Shell } from './shell/shell.js';
+import { EndpointPage } from './tenants/endpoint-page.js';
+import { TenantsPage } from './tenants/list-page.js';
+import { TenantPage } from './tenants/page.js';
 
 const pages: RouteObject[] = [
   { index: true, Component: OverviewPage },
@@ -19,6 +22,9 @@ const pages: RouteObject[] = [
   { path: 'replays', Component: ReplaysPage },
   { path: 'replays/new', Component: NewReplayPage },
   { path: 'replays/:id', Component: ReplayPage },
+  { path: 'tenants', Component: TenantsPage },
+  { path: 'tenants/:tenant', Component: TenantPage },
+  { path: 'tenants/:tenant/endpoints/:endpoint', Component: EndpointPage },
   { path: '*', Component: NotFound },
 ];
 

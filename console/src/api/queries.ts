@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery, type UseQueryOptions } from '@tanstack/react-query';
 import { type Query, segments } from '../links.js';
-import { call } from './client.js';
+import { type Addressee, pathOf } from '../tenants/addressee.js';
+import { call, orNull } from './client.js';
 import type * as Api from './types.js';
 
 const LIVE = { refetchInterval: 2000 };
@@ -10,8 +11,12 @@ const STEADY = { placeholderData: keepPreviousData };
 
 type Options<Reply> = Omit<UseQueryOptions<Reply>, 'queryKey'>;
 
+function get<Reply>(path: string, query?: Query) {
+  return { queryKey: [path, query], queryFn: () => call<Reply>('GET', path, { query }) };
+}
+
 function useGet<Reply>(path: string, query?: Query, options?: Options<Reply>) {
-  return useQuery({ queryKey: [path, query], queryFn: () => call<Reply>('GET', path, { query }), ...options });
+  return useQuery<Reply>({ ...get<Reply>(path, query), ...options });
 }
 
 export const useKey = () => useGet<Api.KeyView>('/key', {}, SLOWLY);
@@ -25,12 +30,13 @@ export const useActivity = (window: string) =>
 /** Not refreshed on its own: rows would move from under the pointer. */
 export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, STEADY);
 
+export const callbackQuery = ({ id, tenant }: Api.Receipt) =>
+  get<Api.CallbackView>(segments`/callbacks/${id}`, { tenant });
 export const useCallback = (id: string, tenant: string) =>
-  useGet<Api.CallbackView>(
-    segments`/callbacks/${id}`,
-    { tenant },
-    { refetchInterval: ({ state }) => (state.data?.finishedAt ? 4000 : 1000) },
-  );
+  useQuery({
+    ...callbackQuery({ id, tenant }),
+    refetchInterval: ({ state }) => (state.data?.finishedAt ? 4000 : 1000),
+  });
 
 export const useRejections = (query: Query) => useGet<Api.RejectionPage>('/rejections', query, SLOWLY);
 
@@ -41,3 +47,11 @@ export const useReplay = (id: string) =>
     {},
     { refetchInterval: ({ state }) => state.data?.status === 'running' && 1000 },
   );
+
+export const useTenants = (query: Query) => useGet<Api.TenantPage>('/tenants', query, { ...SLOWLY, ...STEADY });
+export const useEndpoints = (tenant: string, query: Query) =>
+  useGet<Api.EndpointPage>(segments`/tenants/${tenant}/endpoints`, query, SLOWLY);
+
+/** A tenant's or an endpoint's settings; `null` if it is not registered. */
+export const useRegistration = <View>(addressee: Addressee) =>
+  useQuery({ queryKey: [addressee], queryFn: () => orNull(call<View>('GET', pathOf(addressee))), ...SLOWLY });

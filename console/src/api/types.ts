@@ -6,3 +6,4 @@ export type * from '../../../src/api/schemas/policies.js';
 export type * from '../../../src/api/schemas/problem.js';
 export type * from '../../../src/api/schemas/rejections.js';
 export type * from '../../../src/api/schemas/replays.js';
+export type * from '../../../src/tenants/schemas.js';

@@ -1,6 +1,7 @@
 import { Link } from 'react-router';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
+import { pathOf } from '../tenants/addressee.js';
 import { Card } from '../ui/card.js';
 import { Copyable } from '../ui/copy.js';
 import { Facts } from '../ui/facts.js';
@@ -13,7 +14,7 @@ import { isOpen } from './status.js';
 const timeOf = (at: string | null) => at && <Moment at={at} />;
 
 export function Details({ callback }: { callback: CallbackView }) {
-  const { id, requestId, tenant, reference, type, metadata } = callback;
+  const { id, requestId, tenant, endpoint, reference, type, metadata } = callback;
   return (
     <div className="stack">
       <Card title="Details">
@@ -22,7 +23,7 @@ export function Details({ callback }: { callback: CallbackView }) {
             ['Id', <Copyable key="id" text={id} what="id" />],
             ['Reference', reference && <Link to={links.search({ tenant, q: reference })}>{reference}</Link>],
             ['Tenant', tenant && <Link to={links.tenant(tenant)}>{tenant}</Link>],
-            ['Endpoint', callback.endpoint],
+            ['Endpoint', endpoint && endpoint !== '*' && <Link to={pathOf({ tenant, endpoint })}>{endpoint}</Link>],
             ['Fan-out', requestId !== id && <Link to={links.callback({ id: requestId, tenant })}>{requestId}</Link>],
             ['Type', type],
             ['Ordering key', callback.orderingKey],

@@ -7,9 +7,8 @@ import { Card } from '../ui/card.js';
 import { Chip } from '../ui/chip.js';
 import { Choices } from '../ui/choices.js';
 import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
-import { Pager } from '../ui/pager.js';
+import { Paged } from '../ui/pager.js';
 import { Prose } from '../ui/prose.js';
 import { SearchBox } from '../ui/search-box.js';
 import { type Column, Table, TwoLines } from '../ui/table.js';
@@ -67,18 +66,9 @@ export function RejectionsPage() {
         {values.tenant && <Chip title="Tenant" text={values.tenant} onRemove={() => change({ tenant: undefined })} />}
       </div>
       <Card flush>
-        <Loaded query={rejections} what="the rejections">
-          {({ items, next }) => (
-            <>
-              {items.length > 0 ? (
-                <Table label="Rejections" columns={COLUMNS} rows={items} keyOf={({ eventId }) => eventId} />
-              ) : (
-                none
-              )}
-              <Pager next={next} />
-            </>
-          )}
-        </Loaded>
+        <Paged query={rejections} what="the rejections" none={none}>
+          {(items) => <Table label="Rejections" columns={COLUMNS} rows={items} keyOf={({ eventId }) => eventId} />}
+        </Paged>
       </Card>
     </Page>
   );

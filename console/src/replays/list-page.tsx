@@ -6,9 +6,8 @@ import { useAddress } from '../ui/address.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
-import { Pager } from '../ui/pager.js';
+import { Paged } from '../ui/pager.js';
 import { type Column, Table, TwoLines } from '../ui/table.js';
 import { Ago, Moment } from '../ui/time.js';
 import { count } from '../words/numbers.js';
@@ -49,30 +48,26 @@ export function ReplaysPage() {
       New replay
     </LinkButton>
   );
+  const none = (
+    <Empty icon={History} title="No replays yet">
+      After a merchant’s outage, replay its failed callbacks: to a corrected address if need be, and with a dry run
+      first.
+    </Empty>
+  );
   return (
     <Page title="Replays" hint="Send many callbacks again, at a pace that the receiver can take." actions={create}>
       <Card flush>
-        <Loaded query={replays} what="the replays">
-          {({ items, next }) => (
-            <>
-              {items.length > 0 ? (
-                <Table
-                  label="Replays"
-                  columns={COLUMNS}
-                  rows={items}
-                  keyOf={({ id }) => id}
-                  linkOf={({ id }) => links.replay(id)}
-                />
-              ) : (
-                <Empty icon={History} title="No replays yet">
-                  After a merchant’s outage, replay its failed callbacks: to a corrected address if need be, and with a
-                  dry run first.
-                </Empty>
-              )}
-              <Pager next={next} />
-            </>
+        <Paged query={replays} what="the replays" none={none}>
+          {(items) => (
+            <Table
+              label="Replays"
+              columns={COLUMNS}
+              rows={items}
+              keyOf={({ id }) => id}
+              linkOf={({ id }) => links.replay(id)}
+            />
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </Page>
   );

@@ -8,9 +8,8 @@ import { Card } from '../ui/card.js';
 import { Chip } from '../ui/chip.js';
 import { Choices } from '../ui/choices.js';
 import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
-import { Pager } from '../ui/pager.js';
+import { Paged } from '../ui/pager.js';
 import { SearchBox } from '../ui/search-box.js';
 import { FilterButton } from './filter-button.js';
 import { conditionsOf, type Filter, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
@@ -49,14 +48,9 @@ export function SearchPage() {
       </div>
       {filter.q && <RejectedNotice q={filter.q} tenant={filter.tenant} />}
       <Card flush>
-        <Loaded query={callbacks} what="the callbacks">
-          {({ items, next }) => (
-            <>
-              {items.length > 0 ? <CallbackTable callbacks={items} /> : <NoCallbacks filter={filter} />}
-              <Pager next={next} />
-            </>
-          )}
-        </Loaded>
+        <Paged query={callbacks} what="the callbacks" none={<NoCallbacks filter={filter} />}>
+          {(items) => <CallbackTable callbacks={items} />}
+        </Paged>
       </Card>
     </Page>
   );

@@ -12,11 +12,14 @@ interface Props {
   footer: ReactNode;
 }
 
-/** The fields that have something in them, trimmed. */
+/** The fields that have something in them, trimmed unless they are a password. */
 export type Values = Partial<Record<string, string>>;
 
-export function valuesOf(form: HTMLFormElement): Values {
-  const entries = [...new FormData(form)].map(([name, value]) => [name, (value as string).trim()]);
+function valuesOf(form: HTMLFormElement): Values {
+  const entries = [...new FormData(form)].map(([name, value]) => [
+    name,
+    name.endsWith('password') ? value : (value as string).trim(),
+  ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== '')) as Values;
 }
 

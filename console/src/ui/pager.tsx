@@ -1,10 +1,34 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight, ChevronsLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { useLocation, useNavigate, useSearchParams } from 'react-router';
 import { Button } from './button.js';
+import { Loaded } from './loaded.js';
 import styles from './pager.module.css';
 
+interface Props<Item> {
+  query: UseQueryResult<{ items: Item[]; next: string | null }>;
+  what: string;
+  /** Shown in place of an empty list. */
+  none: ReactNode;
+  children: (items: Item[]) => ReactNode;
+}
+
+export function Paged<Item>({ query, what, none, children }: Props<Item>) {
+  return (
+    <Loaded query={query} what={what}>
+      {({ items, next }) => (
+        <div className={styles.page} aria-busy={query.isPlaceholderData}>
+          {items.length > 0 ? children(items) : none}
+          <Pager next={next} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
 /** The cursor is in the address, so a page can be shared. A cursor only leads on, so the way back is the history's. */
-export function Pager({ next }: { next: string | null }) {
+function Pager({ next }: { next: string | null }) {
   const [params, setParams] = useSearchParams();
   const navigate = useNavigate();
   const cameByPager = useLocation().state === 'paged';

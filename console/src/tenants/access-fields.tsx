@@ -1,0 +1,54 @@
+import { useState } from 'react';
+import type { EndpointView } from '../api/types.js';
+import { Input, Select, TextArea } from '../ui/field.js';
+import { AUTH_NAMES } from './facts.js';
+
+const AUTH_FIELDS: Partial<Record<string, Record<string, string>>> = {
+  basic: { username: 'User', password: 'Password' },
+  bearer: { token: 'Token' },
+  oauth2: { tokenUrl: 'Token URL', scope: 'Scope', clientId: 'Client id', clientSecret: 'Client secret' },
+};
+const SECRETS = ['password', 'token', 'clientSecret'];
+/** Or the browser fills in the console's own key. */
+const SECRET = { type: 'password', autoComplete: 'new-password' };
+
+/** How an endpoint's receiver knows that it is us. A stored secret stands as `***`, which keeps it. */
+export function AccessFields({ old }: { old?: EndpointView }) {
+  const [type, setType] = useState<string>(old?.auth?.type ?? '');
+  const stored: Partial<Record<string, string>> = old?.auth?.type === type ? old.auth : {};
+  const headers = Object.entries(old?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+  return (
+    <>
+      <Select
+        label="Authentication"
+        name="auth.type"
+        value={type}
+        onChange={({ target }) => setType(target.value)}
+        options={[['', 'None'], ...Object.entries(AUTH_NAMES)]}
+      />
+      {type && (
+        <div key={type} className="columns wide">
+          {Object.entries(AUTH_FIELDS[type] ?? {}).map(([name, label]) => (
+            <Input
+              key={name}
+              label={label}
+              name={`auth.${name}`}
+              required={name !== 'scope'}
+              defaultValue={stored[name]}
+              {...(SECRETS.includes(name) && SECRET)}
+            />
+          ))}
+        </div>
+      )}
+      <details className="more" open={Boolean(old?.headers ?? old?.tls)}>
+        <summary>Headers and TLS</summary>
+        <div className="stack">
+          <TextArea label="Headers" name="headers" placeholder="X-Shop: 42" defaultValue={headers.join('\n')} />
+          <TextArea label="Trusted authority (PEM)" name="tls.ca" defaultValue={old?.tls?.ca} />
+          <TextArea label="Client certificate (PEM)" name="tls.cert" defaultValue={old?.tls?.cert} />
+          <TextArea label="Client key (PEM)" name="tls.key" defaultValue={old?.tls?.key} />
+        </div>
+      </details>
+    </>
+  );
+}

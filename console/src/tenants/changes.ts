@@ -1,0 +1,62 @@
+import type { EndpointChange, EndpointView, TenantChange } from '../api/types.js';
+import type { Values } from '../ui/form.js';
+
+// From a form's values to the body of a PUT or a PATCH. An empty field becomes `null`, which removes the setting.
+
+type Auth = NonNullable<EndpointChange['auth']>;
+type Signing = NonNullable<TenantChange['signing']>;
+
+const listOf = (text: string | undefined): string[] | null => text?.split(/[\s,]+/).filter(Boolean) ?? null;
+const linesOf = (text = ''): string[] => text.split('\n').filter((line) => line.trim() !== '');
+const numberOf = (text: string | undefined): number | null => (text === undefined ? null : Number(text));
+
+function sharedChange(values: Values): TenantChange & EndpointChange {
+  const scheme = values['signing.scheme'] as Signing['scheme'];
+  return {
+    policy: values.policy ?? null,
+    ratePerSecond: numberOf(values.ratePerSecond),
+    concurrency: numberOf(values.concurrency),
+    signing: scheme ? { scheme, secrets: linesOf(values['signing.secrets']) } : null,
+  };
+}
+
+export function tenantChange(values: Values): TenantChange {
+  return {
+    ...sharedChange(values),
+    allowHosts: listOf(values.allowHosts),
+    allowNetworks: listOf(values.allowNetworks),
+  };
+}
+
+export function endpointChange(values: Values, old?: EndpointView): EndpointChange {
+  const { 'tls.ca': ca = null, 'tls.cert': cert = null, 'tls.key': key = null } = values;
+  return {
+    ...sharedChange(values),
+    url: values.url,
+    types: listOf(values.types),
+    headers: headersChange(values.headers, old?.headers),
+    auth: authChange(values),
+    tls: (ca ?? cert ?? key) ? { ca, cert, key } : null,
+  };
+}
+
+function authChange(values: Values): Auth | null {
+  const given = Object.entries(values).filter(([name]) => name.startsWith('auth.'));
+  const auth: Auth = Object.fromEntries(given.map(([name, value]) => [name.slice('auth.'.length), value]));
+  if (!auth.type) return null;
+  return auth.type === 'oauth2' ? { scope: null, ...auth } : auth;
+}
+
+/** A PATCH keeps the headers that it does not name, so each one whose line is gone is named with `null`. */
+function headersChange(text: string | undefined, old: EndpointView['headers'] = null): EndpointChange['headers'] {
+  const written = linesOf(text).map((line, index): [string, string] => {
+    const colon = line.indexOf(':');
+    if (colon < 0) throw new Error(`Line ${index + 1} of the headers has no colon. Write it as Name: value.`);
+    return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
+  });
+  if (written.length === 0) return null;
+  const kept = new Set(written.map(([name]) => name.toLowerCase()));
+  if (kept.size < written.length) throw new Error('A header is given twice. Keep one line for it.');
+  const gone = Object.keys(old ?? {}).filter((name) => !kept.has(name.toLowerCase()));
+  return { ...Object.fromEntries(gone.map((name) => [name, null])), ...Object.fromEntries(written) };
+}

@@ -1,0 +1,73 @@
+import { Dices } from 'lucide-react';
+import { useState } from 'react';
+import { usePolicies } from '../api/queries.js';
+import type { EndpointView, TenantView } from '../api/types.js';
+import { Button } from '../ui/button.js';
+import { Input, Select, TextArea } from '../ui/field.js';
+import { SCHEME_NAMES } from './facts.js';
+
+type Props = { old?: TenantView | EndpointView };
+
+/** The settings that tenants and endpoints share. */
+export function DeliveryFields({ old }: Props) {
+  const known = usePolicies().data?.items.map(({ name }) => name) ?? [];
+  // The present one is an option even before the list has come, or saving would remove it.
+  const policies = [...new Set([...(old?.policy ? [old.policy] : []), ...known])];
+  const limit = { type: 'number', placeholder: 'No limit' };
+  return (
+    <>
+      <div className="columns">
+        <Select
+          label="Policy"
+          name="policy"
+          defaultValue={old?.policy ?? ''}
+          options={[['', 'Not set'], ...policies.map((name) => [name, name] as const)]}
+        />
+        <Input
+          label="Rate a second"
+          name="ratePerSecond"
+          {...limit}
+          step="any"
+          defaultValue={old?.ratePerSecond ?? ''}
+        />
+        <Input label="Concurrency" name="concurrency" {...limit} min={1} defaultValue={old?.concurrency ?? ''} />
+      </div>
+      <SigningFields old={old} />
+    </>
+  );
+}
+
+const newSecret = (): string => `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
+
+function SigningFields({ old }: Props) {
+  const [scheme, setScheme] = useState<string>(old?.signing?.scheme ?? '');
+  const [secrets, setSecrets] = useState(old?.signing?.secrets.join('\n') ?? '');
+  return (
+    <>
+      <Select
+        label="Signature"
+        name="signing.scheme"
+        value={scheme}
+        onChange={({ target }) => setScheme(target.value)}
+        options={[['', 'Not set'], ...Object.entries(SCHEME_NAMES)]}
+      />
+      {scheme && (
+        <div className="stack tight">
+          <TextArea
+            label="Signing secrets"
+            name="signing.secrets"
+            required
+            value={secrets}
+            onChange={({ target }) => setSecrets(target.value)}
+            hint="One a line, the newest first; *** keeps a stored one. Copy a new one now: it is never shown again."
+          />
+          <div>
+            <Button icon={Dices} onClick={() => setSecrets(`${newSecret()}\n${secrets}`.trim())}>
+              Generate a secret
+            </Button>
+          </div>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import type { EndpointView, TenantView } from '../api/types.js';
+import { Badge } from '../ui/badge.js';
+import { Copyable } from '../ui/copy.js';
+import { Facts } from '../ui/facts.js';
+import { Moment } from '../ui/time.js';
+import { count, plural } from '../words/numbers.js';
+
+type Settings = TenantView | EndpointView;
+
+export const SCHEME_NAMES = { 'standard-webhooks': 'Standard Webhooks', stripe: 'Stripe', github: 'GitHub' };
+export const AUTH_NAMES = { basic: 'Basic', bearer: 'Bearer token', oauth2: 'OAuth2 client credentials' };
+
+export function PausedBadge({ paused }: { paused: boolean }) {
+  return (
+    <Badge tone={paused ? 'warning' : 'good'} dot>
+      {paused ? 'Paused' : 'Active'}
+    </Badge>
+  );
+}
+
+export const limitsOf = ({ ratePerSecond, concurrency }: Settings): string =>
+  [ratePerSecond && `${count(ratePerSecond)} a second`, concurrency && `${count(concurrency)} at once`]
+    .filter(Boolean)
+    .join(', ');
+
+export const typesOf = ({ types }: EndpointView): string => (types ? types.join(', ') || 'None' : 'Every type');
+
+const unset = (words: string) => <span className="muted">{words}</span>;
+
+function sharedFacts(settings: Settings, inherited?: string): [string, ReactNode][] {
+  const { policy, signing } = settings;
+  const secrets = signing && `${SCHEME_NAMES[signing.scheme]}, ${plural(signing.secrets.length, 'secret')}`;
+  return [
+    ['Policy', policy ?? unset(inherited ?? 'default')],
+    ['Signature', secrets ?? unset(inherited ?? 'None')],
+    ['Public keys', signing?.publicKeys?.map((key) => <Copyable key={key} text={key} what="public key" />)],
+    ['Limits', limitsOf(settings) || unset(inherited ?? 'None')],
+  ];
+}
+
+export function TenantFacts({ tenant }: { tenant: TenantView }) {
+  const { allowHosts, allowNetworks, updatedAt } = tenant;
+  return (
+    <Facts
+      facts={[
+        ...sharedFacts(tenant),
+        ['Hosts', allowHosts ? allowHosts.join(', ') || 'None' : unset('Any')],
+        ['More networks', allowNetworks?.join(', ')],
+        ['Changed', <Moment key="changed" at={updatedAt} />],
+      ]}
+    />
+  );
+}
+
+export function EndpointFacts({ endpoint }: { endpoint: EndpointView }) {
+  const { url, auth, headers, tls, updatedAt } = endpoint;
+  const lines = Object.entries(headers ?? {}).map(([name, value]) => (
+    <p key={name}>
+      <code>{`${name}: ${value}`}</code>
+    </p>
+  ));
+  return (
+    <Facts
+      facts={[
+        ['URL', <Copyable key="url" text={url} what="URL" />],
+        ['Types', typesOf(endpoint)],
+        ...sharedFacts(endpoint, 'As the tenant'),
+        ['Authentication', auth ? AUTH_NAMES[auth.type] : unset('None')],
+        ['Headers', headers && lines],
+        ['TLS', tls && [tls.ca && 'Private authority', tls.cert && 'Client certificate'].filter(Boolean).join(' · ')],
+        ['Changed', <Moment key="changed" at={updatedAt} />],
+      ]}
+    />
+  );
+}

@@ -1,0 +1,62 @@
+import { Building2, SearchX } from 'lucide-react';
+import { useTenants } from '../api/queries.js';
+import type { TenantView } from '../api/types.js';
+import { links } from '../links.js';
+import { useAddress } from '../ui/address.js';
+import { LinkButton } from '../ui/button.js';
+import { Card } from '../ui/card.js';
+import { Empty } from '../ui/empty.js';
+import { Page } from '../ui/page.js';
+import { Paged } from '../ui/pager.js';
+import { SearchBox } from '../ui/search-box.js';
+import { type Column, NOTHING, Table } from '../ui/table.js';
+import { Ago } from '../ui/time.js';
+import { TenantEditor } from './editors.js';
+import { limitsOf, PausedBadge, SCHEME_NAMES } from './facts.js';
+
+const COLUMNS: Column<TenantView>[] = [
+  { title: 'Tenant', cell: ({ id }) => id },
+  { title: 'State', cell: ({ paused }) => <PausedBadge paused={paused} /> },
+  { title: 'Policy', cell: ({ policy }) => policy ?? <span className="muted">default</span> },
+  { title: 'Signature', cell: ({ signing }) => (signing ? SCHEME_NAMES[signing.scheme] : NOTHING) },
+  { title: 'Limits', cell: (tenant) => limitsOf(tenant) || NOTHING },
+  { title: 'Changed', align: 'end', cell: ({ updatedAt }) => <Ago at={updatedAt} /> },
+];
+
+export function TenantsPage() {
+  const { values, cursor, change } = useAddress(['q']);
+  const { q } = values;
+  const none = q ? (
+    <Empty
+      icon={SearchX}
+      title="No registered tenant’s name starts like that"
+      action={<LinkButton to={links.tenant(q)}>Open it anyway</LinkButton>}
+    >
+      A tenant need not be registered to be sent to, or to be paused.
+    </Empty>
+  ) : (
+    <Empty icon={Building2} title="No tenant is registered">
+      A tenant need not be registered to be sent to. Add one to give it a policy, a signature, limits or endpoints.
+    </Empty>
+  );
+  return (
+    <Page title="Tenants" hint="The merchants that have settings or endpoints of their own." actions={<TenantEditor />}>
+      <div className="row">
+        <SearchBox label="The start of a tenant’s name" value={q} onSearch={(text) => change({ q: text })} />
+      </div>
+      <Card flush>
+        <Paged query={useTenants({ q, cursor })} what="the tenants" none={none}>
+          {(rows) => (
+            <Table
+              label="Tenants"
+              columns={COLUMNS}
+              rows={rows}
+              keyOf={({ id }) => id}
+              linkOf={({ id }) => links.tenant(id)}
+            />
+          )}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

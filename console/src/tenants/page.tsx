@@ -1,0 +1,55 @@
+import { useParams } from 'react-router';
+import { useRegistration } from '../api/queries.js';
+import type { TenantView } from '../api/types.js';
+import { links } from '../links.js';
+import { Badge } from '../ui/badge.js';
+import { Card } from '../ui/card.js';
+import { Loaded } from '../ui/loaded.js';
+import { Page } from '../ui/page.js';
+import { PauseOrResume, Remove } from './actions.js';
+import { TenantEditor } from './editors.js';
+import { Endpoints } from './endpoints.js';
+import { PausedBadge, TenantFacts } from './facts.js';
+import { SendTest } from './send-test.js';
+import { Traffic } from './traffic.js';
+
+export function TenantPage() {
+  const { tenant = '' } = useParams();
+  const query = useRegistration<TenantView>({ tenant });
+  const settings = query.data;
+  const actions = settings !== undefined && (
+    <>
+      {settings && <Remove tenant={tenant} />}
+      <PauseOrResume tenant={tenant} paused={settings?.paused ?? false} />
+      <SendTest tenant={tenant} />
+    </>
+  );
+  return (
+    <Page
+      key={tenant}
+      title={tenant}
+      parent={{ title: 'Tenants', to: links.tenants() }}
+      badge={settings ? <PausedBadge paused={settings.paused} /> : settings === null && <Badge>Not registered</Badge>}
+      actions={actions}
+    >
+      <div className="with-aside">
+        <Endpoints tenant={tenant} />
+        <Card
+          title="Settings"
+          actions={settings !== undefined && <TenantEditor old={settings ?? undefined} name={tenant} />}
+        >
+          <Loaded query={query} what="the tenant">
+            {(data) =>
+              data ? (
+                <TenantFacts tenant={data} />
+              ) : (
+                <p className="muted">Its callbacks are sent all the same, with no signature and no limit.</p>
+              )
+            }
+          </Loaded>
+        </Card>
+      </div>
+      <Traffic tenant={tenant} />
+    </Page>
+  );
+}
