@@ -4,13 +4,14 @@ import * as value from './setting-values.js';
 /**
  * Every setting, under its variable's name in camelCase. `docs/settings.md` is generated from this.
  * A `secret` has a `_FILE` twin and is never echoed. `unset` says what happens without a setting that has no default.
+ * `section` starts one of the page's tables.
  */
 export const settingsSchema = z.object({
   kafkaBrokers: value
     .listOf(value.broker)
     .refine((brokers) => brokers.length > 0, 'write at least one host:port')
     .prefault('localhost:9092')
-    .meta({ description: 'Brokers to start from, as `host:port`, comma-separated' }),
+    .meta({ section: 'Kafka', description: 'Brokers to start from, as `host:port`, comma-separated' }),
   kafkaTls: value.flag
     .prefault('false')
     .meta({ description: 'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given' }),
@@ -33,6 +34,7 @@ export const settingsSchema = z.object({
   createTopics: value.flag.prefault('true').meta({ description: 'Create missing topics at start, with 6 partitions' }),
 
   schemaRegistryUrl: value.httpUrl('http://registry:8081').optional().meta({
+    section: 'Avro',
     description: 'A Confluent-compatible registry, for Avro. A user and password in it become Basic authentication',
     unset: 'JSON only',
     secret: true,
@@ -47,7 +49,7 @@ export const settingsSchema = z.object({
     .string()
     .regex(/^mongodb(?:\+srv)?:\/\/\S+$/, 'write a connection string, such as mongodb://mongo:27017/callbackd')
     .prefault('mongodb://localhost:27017/callbackd')
-    .meta({ description: "MongoDB's connection string, with the database's name", secret: true }),
+    .meta({ section: 'Storage', description: "MongoDB's connection string, with the database's name", secret: true }),
   retention: value.span.prefault('30d').meta({
     description:
       'How long a callback is kept after it ends; an open one is always kept. Keep it above the retention of `callback.requested`, or an offset reset sends again',
@@ -58,7 +60,9 @@ export const settingsSchema = z.object({
     secret: true,
   }),
 
-  host: value.host.prefault('127.0.0.1').meta({ description: 'The address that the API and the console listen on' }),
+  host: value.host
+    .prefault('127.0.0.1')
+    .meta({ section: 'API and console', description: 'The address that the API and the console listen on' }),
   port: value.port.prefault('8080').meta({ description: 'Their port; 0 takes a free one' }),
   url: value
     .httpUrl('http://callbackd:8080')
@@ -75,6 +79,7 @@ export const settingsSchema = z.object({
   apiKeyRead: value.listOf(value.apiKey).prefault('').meta({ description: 'Keys that may only read', secret: true }),
 
   allowNetworks: value.listOf(value.network).prefault('').meta({
+    section: 'Outgoing calls',
     description: 'Networks that may be called besides public addresses, as CIDRs, comma-separated',
     unset: 'only public addresses',
   }),
@@ -86,7 +91,11 @@ export const settingsSchema = z.object({
   config: z
     .string()
     .optional()
-    .meta({ description: 'The file of named policies', unset: '`callbackd.yaml`, if it exists' }),
+    .meta({
+      section: 'Policies and logs',
+      description: 'The file of named policies',
+      unset: '`callbackd.yaml`, if it exists',
+    }),
   logLevel: value
     .oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent')
     .prefault('info')

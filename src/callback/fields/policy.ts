@@ -47,10 +47,12 @@ export const statuses = list(
   '[200, 204]',
 );
 
-const wordOrLiteral = z.preprocess(
-  (written: string | number | boolean) => (typeof written === 'boolean' ? String(written) : written),
-  text(MAX_NAME_LENGTH),
-);
+const wordOrLiteral = z
+  .preprocess(
+    (written: string | number | boolean) => (typeof written === 'boolean' ? String(written) : written),
+    text(MAX_NAME_LENGTH),
+  )
+  .meta({ anyOf: undefined, type: ['string', 'number', 'boolean'] });
 
 const ackFields = {
   status: statuses.optional().describe('The statuses that count; any 2xx if left out'),
