@@ -1,5 +1,5 @@
 import { courses } from './promises/courses.js';
-import { breakerHolds, lanesKeepOrder, limitsHold, pausesHold } from './promises/fairness.js';
+import { breakerHolds, lanesKeepOrder, limitsHold, offsetsMove, pausesHold } from './promises/fairness.js';
 import type { History } from './promises/history.js';
 import { commandsTakeEffect, nothingLost, oneOutcomeARound, outcomesAreTrue } from './promises/outcomes.js';
 import { bytesArrive, noStepTwice, nothingEarly, nothingLate, reconcilerRests } from './promises/steps.js';
@@ -19,6 +19,7 @@ const PROMISES = {
   'rates and concurrency hold': limitsHold,
   'a pause holds': pausesHold,
   'a dead receiver gets one request at a time': breakerHolds,
+  'nothing holds an offset': offsetsMove,
   'the reconciler rests': reconcilerRests,
 };
 const SHOWN = 10;

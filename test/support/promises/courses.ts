@@ -16,11 +16,12 @@ export interface Course {
   tenant: string;
   webhookId: string;
   record: Record<string, any>;
+  requestedAt: number;
   dueAt: number;
   expiresAt: number;
   policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
   /** Each once, however often it was produced. `before` says that it came before the request. */
-  commands: { action: string; at: number; dueAt: number; before: boolean }[];
+  commands: { action: string; at: number; dueAt: number; before: boolean; racing?: boolean }[];
   seen: Seen[];
   steps: Step[];
   /** Every one that was published. */
@@ -91,11 +92,12 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
           at: command.at,
           dueAt: dueOf(command),
           before: command.index < request.index,
+          racing: command.racing,
         }));
       const seen = seenBy.get(webhookId) ?? [];
       const own = outcomesBy.get(name) ?? [];
       const ends = new Map(own.toReversed().map((outcome) => [outcome.round, outcome]));
-      const times = { dueAt: dueOf(request), expiresAt: time(record.expiresAt) ?? Infinity };
+      const times = { requestedAt: request.at, dueAt: dueOf(request), expiresAt: time(record.expiresAt) ?? Infinity };
       const story = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
       return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...story };
     });

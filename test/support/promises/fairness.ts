@@ -1,8 +1,11 @@
 import { type Course, endOf, finishedAt } from './courses.js';
-import { clock, during, groupBy, type History, slackOf } from './history.js';
+import { clock, deadline, during, groupBy, type History, slackOf } from './history.js';
 import { mayBeForgotten } from './steps.js';
 
 const RATE_TOLERANCE = 1.3;
+const LEAST_USE_OF_RATE = 0.9;
+/** A command may wait for a few attempts, each up to the longest time-out. */
+const LONGEST_RECORD_MS = 180_000;
 const SETTINGS_SPREAD_MS = 2000;
 const BREAKER = { opensAfter: 10, probeEveryMs: 1000, forgottenAfterMs: 600_000 };
 
@@ -48,6 +51,16 @@ export function* limitsHold(all: Course[], history: History) {
     const most = Math.ceil((ratePerSecond ?? Infinity) * RATE_TOLERANCE) + Number((ratePerSecond ?? 0) < 10);
     const crowded = sent.find(({ at }, index) => at - (sent[index - most]?.at ?? -Infinity) < 1000);
     if (crowded) yield `${tenant} got over ${most} requests in the second before ${clock(crowded.at)}`;
+
+    const waiting = all.filter(
+      ({ record, seen }) => record.tenant === tenant && !record.orderingKey && seen.length > 0,
+    );
+    for (const { name, dueAt, commands, seen } of ratePerSecond && !history.faults?.length ? waiting : []) {
+      const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length;
+      const latest = dueAt + (1000 * (sentBefore + 1)) / (ratePerSecond! * LEAST_USE_OF_RATE) + 1000 + slackOf(history);
+      if (commands.length === 0 && seen[0].at > latest)
+        yield `${name} waited until ${clock(seen[0].at)} while its rate went unused`;
+    }
 
     for (const [instance, own] of groupBy(concurrency ? sent : [], (each) => each.instance)) {
       const allowed = concurrency! * (instance ? 1 : (history.instances ?? 1));
@@ -97,5 +110,14 @@ export function* breakerHolds(all: Course[], history: History) {
         yield `${each.destination} got requests at ${clock(last.at)} and ${clock(each.at)}`;
       }
     }
+  }
+}
+
+/** Not a slow receiver, a stuck lane or a pause either. */
+export function* offsetsMove(_all: Course[], history: History) {
+  const ours = { ...history, faults: history.faults?.filter(({ tenant }) => !tenant) };
+  for (const { from, to } of history.handled ?? []) {
+    const isSlow = to - from > LONGEST_RECORD_MS && to > deadline(ours, '', from + LONGEST_RECORD_MS);
+    if (isSlow) yield `a record was unfinished from ${clock(from)} to ${clock(to)}`;
   }
 }

@@ -5,6 +5,8 @@ export interface Produced {
   record: Record<string, any>;
   /** The reason, if the record is meant to be rejected. */
   rejected?: string;
+  /** A command that went through the API, and so in no order with the others. */
+  racing?: boolean;
 }
 
 /** A request as a receiver saw it. The test receiver's `requests` fit. */
@@ -46,6 +48,8 @@ export interface History {
   instances?: number;
   /** `callbackd_reconciled_total`, if it was read. */
   reconciled?: number;
+  /** When each record was handed to the engine, and when its offset was free to commit. */
+  handled?: { from: number; to: number }[];
   /** How long anything may take on a healthy system: 10 s, for a loaded machine. */
   slackMs?: number;
   /** How far any two clocks differ. */

@@ -92,10 +92,13 @@ export function* commandsTakeEffect(all: Course[], history: History) {
     }
     // Each command may have to wait out a claim, and they go one after another.
     let appliedBy = 0;
+    let mayBeUndoneUntil = 0;
     for (const [index, { action, at, dueAt, before }] of commands.entries()) {
       const read = Math.max(appliedBy, deadline(history, tenant, at));
       appliedBy = deadline(history, tenant, read + policy.timeout + CLAIM_MARGIN_MS);
-      if (before || action === 'retry') continue;
+      const overtaken = at <= mayBeUndoneUntil && commands.slice(0, index + 1).some(({ racing }) => racing);
+      if (action !== 'cancel') mayBeUndoneUntil = appliedBy;
+      if (before || overtaken || action === 'retry') continue;
       const next = commands.slice(index + 1).find((later) => later.action !== 'cancel')?.at ?? Infinity;
       const quietUntil = Math.min(next, action === 'cancel' ? Infinity : dueAt - skewMs);
       const sent = seen.find((each) => each.at > appliedBy && each.at < quietUntil);

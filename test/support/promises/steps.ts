@@ -1,5 +1,5 @@
 import { type Course, endOf, finishedAt, type Step } from './courses.js';
-import { clock, deadline, during, type History, type Seen, slackOf } from './history.js';
+import { clock, deadline, during, groupBy, type History, type Seen, slackOf } from './history.js';
 
 export const CLAIM_MARGIN_MS = 10_000;
 
@@ -63,18 +63,25 @@ export function* nothingEarly(all: Course[], history: History) {
   }
 }
 
-/** Whatever other receivers do. It leaves out what waits by design: a lane, a limit, a callback that a command moved. */
+/** Whatever other receivers do. It leaves out what waits by design: a limit, and what a command moved. */
 export function* nothingLate(all: Course[], history: History) {
+  const laneOf = ({ name, tenant, record }: Course) => (record.orderingKey ? `${tenant} ${record.orderingKey}` : name);
+  const lanes = groupBy(all, laneOf);
   for (const course of all) {
-    const { tenant, record, commands, policy } = course;
+    const { tenant, policy } = course;
     const { ratePerSecond, concurrency } = history.tenants?.[tenant] ?? {};
-    if (ratePerSecond || concurrency || record.orderingKey || commands.length > 0) continue;
+    const lane = lanes.get(laneOf(course)) ?? [course];
+    if (ratePerSecond || concurrency || lane.some(({ commands }) => commands.length > 0)) continue;
     for (const step of course.steps) {
       const before = stepBefore(course, step)?.sends.at(-1);
       if (!before && step.number > 1) continue;
+      const [{ at }] = step.sends;
+      const turnsBefore = lane
+        .flatMap(({ ends }) => [...ends.values()].map(finishedAt))
+        .filter((end) => end <= at + (history.skewMs ?? 0));
       const dueAt = before
         ? endOf(before, course) + stepAfter(course, step.number - 1) * (1 + policy.jitter)
-        : course.dueAt;
+        : Math.max(course.dueAt, course.requestedAt, ...turnsBefore);
       // A fault that held up the save before holds up the step with it.
       const savedBy = before ? deadline(history, tenant, endOf(before, course)) : 0;
       let latest = Math.max(deadline(history, tenant, dueAt), savedBy);
@@ -85,7 +92,6 @@ export function* nothingLate(all: Course[], history: History) {
       )) {
         if (from <= latest) latest = Math.max(latest, deadline(history, tenant, from + claimMs));
       }
-      const [{ at }] = step.sends;
       if (at > latest)
         yield `${named(course, step)} was due at ${clock(dueAt)} and began ${Math.round(at - dueAt)} ms later`;
     }

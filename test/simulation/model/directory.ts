@@ -1,0 +1,28 @@
+import type { Directory } from '../../../src/callback/ports.js';
+import type { World } from '../world.js';
+import type { Process } from './process.js';
+
+/** The tenants as one process knows them: a pause and its end reach it up to 2 s late. */
+export function directoryOf({ chance, history, time }: World, process: Process): Directory {
+  const lagMs = chance.between(0, 2000);
+  const pauses = history.faults.filter(({ kind }) => kind === 'pause');
+  let caughtUpAt = 0;
+
+  const isPaused: Directory['isPaused'] = ({ tenant }) => {
+    const known = Math.max(time.now - lagMs, caughtUpAt);
+    return pauses.some((pause) => pause.tenant === tenant && pause.from <= known && known < pause.to);
+  };
+  return {
+    isPaused,
+    route({ tenant, endpoint, url = `http://${endpoint}.${tenant}.example/` }) {
+      const { ratePerSecond, concurrency, endpoints = [] } = history.tenants[tenant] ?? {};
+      if (endpoint !== undefined && !endpoints.includes(endpoint)) return undefined;
+      const host = url.split('/')[2];
+      const limits = ratePerSecond || concurrency ? [{ key: tenant, ratePerSecond, concurrency }] : [];
+      return { destination: `${tenant} ${host}`, tenant, endpoint, url, host, paused: isPaused({ tenant }), limits };
+    },
+    policyOf: () => undefined,
+    subscribers: (tenant) => history.tenants[tenant]?.endpoints ?? [],
+    catchUp: () => process.read('mongodb', () => time.now).then((at) => void (caughtUpAt = Math.max(caughtUpAt, at))),
+  };
+}

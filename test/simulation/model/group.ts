@@ -1,0 +1,77 @@
+import { sleep } from '../../../src/runtime/clock.js';
+import type { World } from '../world.js';
+import { Instance } from './instance.js';
+import { COMMAND, type Partition } from './log.js';
+import { Reader } from './reader.js';
+
+export const SESSION_MS = 10_000;
+
+/** The running instances, and who reads which partition. */
+export class Group {
+  /** A dead or stalled instance stays one until its session ends. */
+  readonly members = new Set<Instance>();
+  readonly running = new Set<Instance>();
+  private started = 0;
+
+  constructor(private readonly world: World) {}
+
+  isLeader(instance: Instance) {
+    return [...this.world.log.of(COMMAND)[0].readers].some((reader) => reader.instance === instance);
+  }
+
+  start() {
+    const instance = new Instance(this.world, `instance-${++this.started}`);
+    this.running.add(instance);
+    this.join(instance);
+  }
+
+  kill(instance: Instance) {
+    instance.process.dead = true;
+    this.running.delete(instance);
+    for (const reader of instance.readers) reader.stop();
+    this.world.time.after(SESSION_MS, () => this.leave(instance));
+  }
+
+  stall(instance: Instance, ms: number) {
+    const { time } = this.world;
+    instance.process.stalledUntil = time.now + ms;
+    if (ms <= SESSION_MS) return;
+    time.after(SESSION_MS, () => this.leave(instance));
+    instance.process.clock.after(ms + 1000, () => instance.stopping || this.join(instance));
+  }
+
+  /** As on SIGTERM: stop reading, let the records finish, commit, leave, finish the attempts. */
+  async terminate(instance: Instance) {
+    const readers = [...instance.readers];
+    instance.stopping = true;
+    for (const reader of readers) reader.stop();
+    while (!readers.every(({ idle }) => idle)) await sleep(instance.process.clock, 250);
+    for (const reader of readers) reader.commit();
+    this.leave(instance);
+    await instance.engine.idle();
+    this.kill(instance);
+  }
+
+  /** An old owner hears of it up to `unawareMs` later, and till then a partition has two. */
+  rebalance(unawareMs = 0, partitions: Partition[] = this.world.log.partitions) {
+    const { chance } = this.world;
+    const takers = [...this.members].filter(({ stopping, process }) => !stopping && !process.dead);
+    for (const partition of partitions) {
+      for (const reader of partition.readers) {
+        if (unawareMs === 0 && reader.instance.process.stalledUntil <= this.world.time.now) reader.stop();
+        else reader.instance.process.clock.after(chance.between(0, unawareMs) + 500, () => reader.stop());
+      }
+      partition.owner = undefined;
+      if (takers.length > 0) void new Reader(this.world, chance.pick(takers), partition);
+    }
+  }
+
+  private join(instance: Instance) {
+    this.members.add(instance);
+    this.rebalance();
+  }
+
+  private leave(instance: Instance) {
+    if (this.members.delete(instance)) this.rebalance();
+  }
+}

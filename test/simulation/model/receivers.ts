@@ -1,0 +1,64 @@
+import type { AttemptResult } from '../../../src/callback/attempt.js';
+import { requestIdOf, WEBHOOK_ID_PREFIX } from '../../../src/callback/ids.js';
+import type { Delivery } from '../../../src/callback/ports.js';
+import type { Seen } from '../../support/promises.js';
+import type { World } from '../world.js';
+import type { Process } from './process.js';
+
+/** A status, or what happens in place of one. */
+export type Answer = number | 'hang' | 'refuse';
+
+/** How a receiver treats one callback: these answers in turn, then 200. */
+export interface Script {
+  answers: Answer[];
+  delayMs: number;
+}
+
+const TIMED_OUT: AttemptResult = { kind: 'unreachable', error: 'timeout', detail: 'no reply in time' };
+
+function resultOf(answer: Answer): AttemptResult {
+  if (answer === 'hang') return TIMED_OUT;
+  if (answer === 'refuse') return { kind: 'unreachable', error: 'connection_refused', detail: 'nobody listens' };
+  const reply = { statusCode: answer, response: '' };
+  return answer === 200 ? { kind: 'acknowledged', reply } : { kind: 'refused', reply, error: 'bad_status', detail: '' };
+}
+
+/** The network and everyone on it. */
+export class Receivers {
+  /** By the request's id. */
+  readonly scripts = new Map<string, Script>();
+  readonly outages: { tenant: string; from: number; to: number; answer: Answer }[] = [];
+  private readonly counts = new Map<string, number>();
+
+  constructor(private readonly world: World) {}
+
+  send(process: Process, { request, route, policy, webhookId, attempt }: Delivery): Promise<AttemptResult> {
+    const { chance, history, store, time } = this.world;
+    const at = time.now;
+    const { answers, delayMs } = this.scripts.get(requestIdOf(request.id))!;
+    const count = this.counts.get(webhookId) ?? 0;
+    const outage = this.outages.find(({ tenant, from, to }) => tenant === route.tenant && from <= at && at < to);
+    if (!outage) this.counts.set(webhookId, count + 1);
+    const answer = outage?.answer ?? answers[count] ?? 200;
+    const durationMs =
+      answer === 'hang' ? policy.timeout : outage ? 1 : chance.between(Math.ceil(delayMs / 2), delayMs);
+
+    const seen: Seen = {
+      at,
+      answeredAt: answer === 'hang' ? undefined : at + durationMs,
+      status: typeof answer === 'number' ? answer : undefined,
+      headers: { 'webhook-id': webhookId, 'callbackd-attempt': attempt },
+      text: String(request.body),
+      instance: process.name,
+      destination: route.destination,
+      round: store.callbacks.get(webhookId.slice(WEBHOOK_ID_PREFIX.length))?.state.round ?? 1,
+    };
+    if (!process.dead) history.received.push(seen);
+    return new Promise((resolve) =>
+      process.clock.after(durationMs, () => {
+        // After a stall, the timer may fire before the reply is read.
+        resolve(time.now > at + policy.timeout && chance.of(0.5) ? TIMED_OUT : resultOf(answer));
+      }),
+    );
+  }
+}

@@ -1,0 +1,119 @@
+import type { Attempt } from '../../../src/callback/attempt.js';
+import { type Accepted, type Callback, isOpen, type State } from '../../../src/callback/callback.js';
+import type { Addressee, Holder, Saved } from '../../../src/callback/ports.js';
+import type { Reminder } from '../../../src/callback/ticket.js';
+
+export interface Stored extends Callback {
+  /** Stands for the save that wrote it. A save that is repeated knows its own work by it. */
+  token?: object;
+  /** A first claim is hidden from queries until it is loaded, exposed or saved again. */
+  listed: boolean;
+  log: Attempt[];
+}
+
+const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
+const reminderOf = ({ key, stateId, state }: Stored): Reminder => ({
+  callback: key,
+  state: stateId,
+  version: state.version,
+  dueAt: state.dueAt ?? 0,
+});
+
+/** What MongoDB is to the engine: one document a callback, changed atomically. The real store is tested against it. */
+export class ModelStore {
+  readonly callbacks = new Map<string, Stored>();
+  readonly open = new Set<Stored>();
+  readonly holders = new Map<string, Holder>();
+  private readonly lastSlots = new Map<string, number>();
+
+  insert(key: string, stateId: string, accepted: Accepted | undefined, state: State): Callback | undefined {
+    if (!this.callbacks.has(key)) this.put({ key, stateId, accepted, state, listed: false, log: [] });
+    return this.callbacks.get(key)!.stateId === stateId ? { key, stateId, accepted, state } : undefined;
+  }
+
+  load(key: string): Callback | undefined {
+    const stored = this.callbacks.get(key);
+    if (!stored) return undefined;
+    stored.listed = true;
+    return { key, stateId: stored.stateId, accepted: stored.accepted, state: stored.state };
+  }
+
+  save(callback: Callback, state: State, token: object, attempt?: Attempt): Saved {
+    const stored = this.callbacks.get(callback.key);
+    if (stored?.stateId !== callback.stateId) return 'lost';
+    if (stored.state.version === callback.state.version) {
+      if (attempt) stored.log.push(attempt);
+      this.put(Object.assign(stored, { accepted: callback.accepted, state, token, listed: true }));
+    }
+    return stored.token === token ? 'saved' : 'lost';
+  }
+
+  clearCause({ key, state }: Callback) {
+    const stored = this.callbacks.get(key);
+    if (stored?.state.version === state.version) stored.state = { ...stored.state, cause: undefined };
+  }
+
+  first(lane: string): Holder | undefined {
+    const [first] = this.listed(({ accepted }) => accepted?.lane?.name === lane).sort(
+      (a, b) => a.accepted!.lane!.offset - b.accepted!.lane!.offset,
+    );
+    return first && { key: first.key, stateId: first.stateId, round: first.state.round };
+  }
+
+  swap(lane: string, from: Holder | undefined, to: Holder | undefined) {
+    const holder = this.holders.get(lane);
+    if (holder?.stateId !== from?.stateId || holder?.round !== from?.round) return;
+    if (to) this.holders.set(lane, to);
+    else this.holders.delete(lane);
+  }
+
+  lanes(after = '') {
+    const names = this.listed(() => true).map(({ accepted }) => accepted?.lane?.name ?? '');
+    return [...new Set(names)].filter((name) => name > after).sort();
+  }
+
+  overdue(before: number, after: Reminder | undefined, limit: number) {
+    const order = (a: Reminder, b: Reminder) => a.dueAt - b.dueAt || compare(a.state, b.state);
+    return this.page(({ state }) => !state.parked && state.dueAt! < before, order, after, limit);
+  }
+
+  pauses(): Addressee[] {
+    const requests = this.listed(({ state }) => state.parked === 'pause').map(({ accepted }) => accepted!.request);
+    return [
+      ...new Map(requests.map(({ tenant, endpoint }) => [`${tenant} ${endpoint}`, { tenant, endpoint }])).values(),
+    ];
+  }
+
+  paused({ tenant, endpoint }: Addressee, after: Reminder | undefined, limit: number) {
+    const matches = ({ state, accepted }: Stored) =>
+      state.parked === 'pause' && accepted!.request.tenant === tenant && accepted!.request.endpoint === endpoint;
+    return this.page(matches, (a, b) => compare(a.state, b.state), after, limit);
+  }
+
+  takeSlot(key: string, ratePerSecond: number, now: number) {
+    const slot = Math.max(now, (this.lastSlots.get(key) ?? 0) + 1000 / ratePerSecond);
+    if (slot > now + 1000) return undefined;
+    this.lastSlots.set(key, slot);
+    return slot - now;
+  }
+
+  private put(stored: Stored) {
+    this.callbacks.set(stored.key, stored);
+    if (isOpen(stored.state)) this.open.add(stored);
+    else this.open.delete(stored);
+  }
+
+  private listed(matches: (stored: Stored) => boolean) {
+    return [...this.open].filter((stored) => stored.listed && matches(stored));
+  }
+
+  private page(
+    matches: (stored: Stored) => boolean,
+    order: (a: Reminder, b: Reminder) => number,
+    after: Reminder | undefined,
+    limit: number,
+  ) {
+    const reminders = this.listed(matches).map(reminderOf).sort(order);
+    return reminders.filter((reminder) => !after || order(reminder, after) > 0).slice(0, limit);
+  }
+}

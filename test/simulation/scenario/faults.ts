@@ -1,0 +1,115 @@
+import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
+import type { Fault } from '../../support/promises.js';
+import type { Instance } from '../model/instance.js';
+import type { Process, Server } from '../model/process.js';
+import { MINUTE, SECOND } from '../time.js';
+import type { World } from '../world.js';
+
+const BACK_OFF_MS = 2000;
+const MOST_STRIKES = 16;
+
+/** What goes wrong on our side. Each seed allows a random few kinds, since one kind's excuses can hide another's bug. */
+export class Faults {
+  readonly struck: string[] = [];
+  private readonly downUntil = { kafka: 0, mongodb: 0 };
+  private readonly allowed: string[];
+  private readonly strikeChance: number;
+  private readonly mishapChance: number;
+  private noCrashUntil = 0;
+  /** When the last fault ends. */
+  calmFrom = 0;
+
+  constructor(private readonly world: World) {
+    const { chance } = world;
+    const share = chance.pick([0, 0.15, 0.3, 0.3, 0.6, 1]);
+    this.allowed = Object.keys(this.kinds).filter(() => chance.of(share));
+    this.strikeChance = chance.pick([0.002, 0.01, 0.04]);
+    this.mishapChance = chance.of(share) ? chance.pick([0.01, 0.1]) : 0;
+  }
+
+  /** How long a call must wait for the server, with its back-off. */
+  backIn(server: Server) {
+    const left = this.downUntil[server] - this.world.time.now;
+    return left > 0 ? left + this.world.chance.between(0, BACK_OFF_MS) : 0;
+  }
+
+  mishap(server: Server) {
+    const { chance } = this.world;
+    if (!chance.of(this.mishapChance)) return undefined;
+    if (chance.of(0.95)) return 'repeats';
+    this.struck.push('a write that throws');
+    this.record(server, 0);
+    return 'throws';
+  }
+
+  mayStrike(process: Process) {
+    const { chance, group, time } = this.world;
+    if (this.allowed.length === 0 || this.struck.length >= MOST_STRIKES || !chance.of(this.strikeChance)) return;
+    const instance = [...group.running].find((each) => each.process === process)!;
+    const kind = chance.pick(this.allowed);
+    if (process.stalledUntil <= time.now && this.kinds[kind](instance) !== false) this.struck.push(kind);
+  }
+
+  private readonly kinds: Record<string, (instance: Instance) => false | void> = {
+    crash: (instance) => {
+      const { chance, group, time } = this.world;
+      if (time.now < this.noCrashUntil) return false;
+      const downMs = chance.scale(SECOND, 2 * MINUTE);
+      group.kill(instance);
+      if (!instance.stopping) time.after(downMs, () => group.start());
+      this.record('crash', downMs);
+    },
+    stall: (instance) => {
+      const ms = this.world.chance.scale(100, 2 * MINUTE);
+      this.world.group.stall(instance, ms);
+      this.record('stall', ms);
+    },
+    'rolling restart': (instance) => {
+      const { chance, group, time } = this.world;
+      if (instance.stopping) return false;
+      const downMs = chance.scale(100, 20 * SECOND);
+      void group.terminate(instance);
+      time.after(downMs, () => group.start());
+      this.record('restart', downMs);
+    },
+    'two owners': () => {
+      this.world.group.rebalance(this.world.chance.scale(10, 20 * SECOND));
+      this.record('restart', 0);
+    },
+    rewind: () => {
+      const { chance, group, log } = this.world;
+      for (const partition of log.partitions) partition.committed = chance.between(0, partition.committed);
+      group.rebalance();
+      this.record('restart', 0);
+    },
+    'Kafka outage': () => this.outage('kafka'),
+    'MongoDB outage': () => this.outage('mongodb'),
+    'lost tier': () => {
+      const { chance, group, log, time } = this.world;
+      // A record that is lost while a crash has it owing an outcome takes the outcome with it: docs/guarantees.md.
+      if (time.now < this.calmFrom + MINUTE) return false;
+      this.noCrashUntil = Infinity;
+      const waiting = TIERS.map(tierTopic).filter((topic) =>
+        log.of(topic).some((each) => each.committed < each.entries.length),
+      );
+      if (waiting.length === 0) return false;
+      const partitions = log.of(chance.pick(waiting));
+      for (const partition of partitions) Object.assign(partition, { entries: [], committed: 0 });
+      group.rebalance(0, partitions);
+      this.record('lost-tickets', 0);
+    },
+  };
+
+  private outage(server: Server) {
+    const { chance, time } = this.world;
+    const ms = chance.scale(200, 10 * MINUTE);
+    this.downUntil[server] = Math.max(this.downUntil[server], time.now + ms);
+    this.record(server, ms + BACK_OFF_MS);
+  }
+
+  private record(kind: Fault['kind'], ms: number) {
+    const { history, time } = this.world;
+    history.faults.push({ kind, from: time.now, to: time.now + ms });
+    this.calmFrom = Math.max(this.calmFrom, time.now + ms);
+  }
+}
