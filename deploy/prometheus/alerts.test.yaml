@@ -1,9 +1,9 @@
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 
-# A series has one value a minute.
 tests:
   - name: a million callbacks that wait in the tiers raise nothing
+    interval: 1m
     input_series:
       - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.retry.2h"}
         values: 1000000+50000x60
@@ -32,6 +32,7 @@ tests:
         exp_samples: []
 
   - name: the last worker goes, and an API instance stays
+    interval: 1m
     input_series:
       - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.requested"}
         values: 0x5 stale
@@ -50,6 +51,7 @@ tests:
               runbook: docs/runbook.md#callbackdnoworker
 
   - name: one of two instances loses Kafka
+    interval: 1m
     input_series:
       - series: callbackd_breakers_open{job="callbackd", instance="a"}
         values: 0x20
@@ -72,6 +74,7 @@ tests:
               runbook: docs/runbook.md#callbackdkafkaunreachable
 
   - name: requests back up, under another prefix, and two instances report the same lag
+    interval: 1m
     input_series:
       - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="pay.requested"}
         values: 0x5 20000x20
@@ -92,6 +95,7 @@ tests:
               runbook: docs/runbook.md#callbackdrequestsbackedup
 
   - name: the same lag is a few seconds of work for a busy service
+    interval: 1m
     input_series:
       - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
         values: 20000x20
@@ -103,6 +107,7 @@ tests:
         exp_alerts: []
 
   - name: a tier falls behind on one instance
+    interval: 1m
     input_series:
       - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.5s"}
         values: 0+60x20
@@ -131,6 +136,7 @@ tests:
               runbook: docs/runbook.md#callbackdfaroverdue
 
   - name: a restart's short delay passes
+    interval: 1m
     input_series:
       - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.5s"}
         values: 0 0 45 0 0 0
@@ -143,6 +149,7 @@ tests:
         exp_alerts: []
 
   - name: faults go on in one instance, and come once in another
+    interval: 1m
     input_series:
       - series: callbackd_interruptions_total{job="callbackd", instance="a"}
         values: 0+5x20
@@ -169,6 +176,7 @@ tests:
               runbook: docs/runbook.md#callbackdunexpectederrors
 
   - name: the reconciler mends once
+    interval: 1m
     input_series:
       - series: callbackd_reconciled_total{job="callbackd", instance="a"}
         values: 0x5 3x30
@@ -188,6 +196,7 @@ tests:
         exp_alerts: []
 
   - name: one record is rejected, and later one callback fails
+    interval: 1m
     input_series:
       - series: callbackd_outcomes_total{job="callbackd", instance="a", status="rejected", reason="invalid"}
         values: 0x2 1x30
@@ -215,6 +224,7 @@ tests:
               runbook: docs/runbook.md#callbackdcallbacksundelivered
 
   - name: three attempts in four fail
+    interval: 1m
     input_series:
       - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
         values: 0+600x30
@@ -233,6 +243,7 @@ tests:
               runbook: docs/runbook.md#callbackdmostattemptsfail
 
   - name: the only callback of the night fails
+    interval: 1m
     input_series:
       - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
         values: 0x30
@@ -244,6 +255,7 @@ tests:
         exp_alerts: []
 
   - name: two instances find the same receivers down
+    interval: 1m
     input_series:
       - series: callbackd_breakers_open{job="callbackd", instance="a"}
         values: 0 2x30

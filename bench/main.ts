@@ -1,0 +1,84 @@
+import { rmSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command } from 'commander';
+import { stopSignal } from '../src/cli/stop-signal.js';
+import { flushed, note, sayJson } from '../src/cli/terminal.js';
+import { type Stack, startStack } from '../src/local/stack.js';
+import { machine, report, valueOf } from './report.js';
+import { meetsTarget, type Result } from './result.js';
+import { Deployment } from './rig/deployment.js';
+import type { Scenario } from './scenario.js';
+import { ended } from './scenarios/ended.js';
+import { hanging, outage, rate } from './scenarios/fairness.js';
+import { idle } from './scenarios/idle.js';
+import { backlog, body, drain, large, realistic, receivers } from './scenarios/throughput.js';
+import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
+import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
+
+// Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
+const SCENARIOS = [
+  [latency, retry, neighbour, drain, realistic],
+  [lateness, hanging, rate, outage],
+  [idle, receivers, body, backlog, large, ended, waiting],
+].flat();
+
+const command = new Command('npm run bench --')
+  .description('Measures the built service on a Kafka and a MongoDB of its own. Needs Linux, and 10 GB of disk.')
+  .addArgument(new Argument('[scenario...]', 'without any, all').choices(SCENARIOS.map(({ name }) => name)))
+  .option('--quick', 'small sizes, to see that it works; the figures mean little')
+  .option('--json', 'print JSON')
+  .addHelpText(
+    'after',
+    ['\nScenarios:', ...SCENARIOS.map(({ name, load }) => `  ${name.padEnd(11)}${load}`)].join('\n'),
+  )
+  .parse();
+const { quick, json } = command.opts<{ quick?: boolean; json?: boolean }>();
+const named = SCENARIOS.filter(({ name }) => command.args.length === 0 || command.args.includes(name));
+const chosen = SCENARIOS.filter((scenario) => named.some((one) => one === scenario || one.against === scenario));
+
+const folder = await mkdtemp(join(tmpdir(), 'callbackd-bench-'));
+const results = new Map<Scenario, Result>();
+let stack: Stack | undefined;
+
+async function measure(scenario: Scenario, service: Deployment): Promise<void> {
+  const startedAt = Date.now();
+  await Promise.all([service.start(), service.producer.connect()]);
+  const base = (scenario.against && results.get(scenario.against)) ?? { figures: [] };
+  const result = await scenario.run({ service, base, size: (full, small) => (quick ? small : full) });
+  results.set(scenario, result);
+  const figures = result.figures.map((figure) => `${figure.name} ${valueOf(figure)}`);
+  note(`${scenario.name} (${Math.round((Date.now() - startedAt) / 1000)} s): ${figures.join('; ')}`);
+  if (result.figures.some((figure) => figure.promise && !meetsTarget(figure))) process.exitCode = 1;
+}
+
+async function measureAll(): Promise<void> {
+  stack = await startStack(folder, {
+    kafka: {
+      javaOptions: ['-Xms1g', '-Xmx1g'],
+      properties: { 'log.message.timestamp.after.max.ms': 2 * CLOCK_AHEAD_MS },
+    },
+    mongo: { cacheGb: Math.min(4, Math.ceil(totalmem() / 2 ** 32)) },
+  });
+  for (const scenario of chosen) {
+    const service = new Deployment(stack, folder);
+    await measure(scenario, service).catch((error: unknown) => {
+      console.error(`${scenario.name} failed:`, error);
+      process.exitCode = 1;
+    });
+    await service.close();
+  }
+}
+
+try {
+  await Promise.race([measureAll(), stopSignal().then(() => (process.exitCode = 1))]);
+} finally {
+  const byName = [...results].map(([{ name }, result]): [string, Result] => [name, result]);
+  if (json) sayJson({ machine: machine(), quick: quick ?? false, results: Object.fromEntries(byName) });
+  else report(byName);
+  await stack?.kill();
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+await flushed();
+process.exit();

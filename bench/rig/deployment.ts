@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { pino } from 'pino';
+import type { Stack } from '../../src/local/stack.js';
+import { Mongo } from '../../src/store/mongo.js';
+import { Flow, type FlowOptions } from './flow.js';
+import { Instance } from './instance.js';
+import { meter, residentMb, type Usage } from './meter.js';
+import { Producer } from './producer.js';
+import { Receivers } from './receivers.js';
+
+/** One scenario's service: its instances, with new topics and an empty database, and the receivers that they call. */
+export class Deployment {
+  readonly producer: Producer;
+  readonly mongo: Mongo;
+  private readonly env: NodeJS.ProcessEnv;
+  private readonly instances: Instance[] = [];
+  private readonly allReceivers: Receivers[] = [];
+
+  constructor(
+    private readonly stack: Stack,
+    private readonly folder: string,
+  ) {
+    const name = `bench${randomBytes(4).toString('hex')}`;
+    this.producer = new Producer(stack.kafka.brokers, name);
+    this.mongo = new Mongo(stack.mongo.url(name), pino({ enabled: false }));
+    this.env = {
+      CALLBACKD_KAFKA_BROKERS: stack.kafka.brokers.join(),
+      CALLBACKD_MONGODB_URL: stack.mongo.url(name),
+      CALLBACKD_TOPIC_PREFIX: name,
+      CALLBACKD_API_KEY: randomBytes(24).toString('hex'),
+      CALLBACKD_ALLOW_NETWORKS: '127.0.0.0/8',
+    };
+  }
+
+  get residentMb(): number {
+    return residentMb(this.instances.map(({ pid }) => pid));
+  }
+
+  /** Starts one more instance, and waits until all are ready. */
+  async start(env?: NodeJS.ProcessEnv): Promise<void> {
+    this.instances.push(await Instance.start(this.folder, { ...this.env, ...env }));
+    await Promise.all(this.instances.map((instance) => instance.ready()));
+  }
+
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    for (const instance of this.instances.splice(0)) {
+      await instance.end(signal);
+      await rm(instance.logFile);
+    }
+  }
+
+  async receivers(count = 1): Promise<Receivers> {
+    const receivers = await Receivers.start(count);
+    this.allReceivers.push(receivers);
+    return receivers;
+  }
+
+  /** A flow with receivers of its own. */
+  async flow(options: FlowOptions & { receivers?: number }): Promise<Flow> {
+    return new Flow(await this.receivers(options.receivers), options);
+  }
+
+  async putTenant(tenant: string, settings: object): Promise<void> {
+    const response = await fetch(`${this.instances[0]?.url}/v1/tenants/${tenant}`, {
+      method: 'PUT',
+      headers: { authorization: `Bearer ${this.env.CALLBACKD_API_KEY}` },
+      body: JSON.stringify(settings),
+    });
+    if (!response.ok) throw new Error(`The tenant was refused: ${await response.text()}`);
+  }
+
+  meter(work: () => Promise<unknown>): Promise<Usage> {
+    const pidsOf = (processes: { pid?: number }[]): number[] => processes.map(({ pid }) => pid!);
+    const { kafka, mongo } = this.stack;
+    const servers = { kafka: pidsOf(kafka.nodes), mongodb: pidsOf(mongo.nodes) };
+    return meter({ service: pidsOf(this.instances), ...servers, driver: [process.pid] }, work);
+  }
+
+  async close(): Promise<void> {
+    await this.stop('SIGKILL');
+    for (const receivers of this.allReceivers) receivers.close();
+    await Promise.all([this.producer.close(), this.mongo.db.dropDatabase().finally(() => this.mongo.close())]);
+  }
+}

@@ -1,0 +1,102 @@
+import { randomBytes } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import type { Receivers } from './receivers.js';
+import { reached, STALLED_AFTER_MS } from './wait.js';
+
+let flows = 0;
+
+export interface FlowOptions {
+  count: number;
+  bodyBytes?: number;
+  /** More fields for each request. */
+  fields?: object;
+  /** The status for a callback's attempt, counted from 1, or nothing to leave it hanging. Without this, 200. */
+  answer?: (attempt: number) => number | undefined;
+  answerAfterMs?: number;
+}
+
+/** A run of like callbacks: the records that ask for them, and what their receivers saw. */
+export class Flow {
+  readonly count: number;
+  readonly bodyBytes: number;
+  /** Callbacks that were acknowledged, and acknowledgements beyond a callback's first. */
+  delivered = 0;
+  repeats = 0;
+  /** Requests that have come and are neither answered nor given up. */
+  inFlight = 0;
+  /** When each request came. */
+  readonly arrivals: number[] = [];
+  /** From producing a callback to its first request, in ms. */
+  readonly latencies: number[] = [];
+  /** From a reply to the next request for the same callback. */
+  readonly retries: { attempt: number; afterMs: number }[] = [];
+
+  private readonly name = `flow${++flows}`;
+  private readonly urlOf: (index: number) => string;
+  private readonly attempts: Uint8Array;
+  private readonly acknowledged: Uint8Array;
+  /** When each was produced, and then when it was last answered. */
+  private readonly waitsSince: Float64Array;
+
+  constructor(
+    receivers: Receivers,
+    private readonly options: FlowOptions,
+  ) {
+    this.count = options.count;
+    this.bodyBytes = options.bodyBytes ?? 1024;
+    this.attempts = new Uint8Array(this.count);
+    this.acknowledged = new Uint8Array(this.count);
+    this.waitsSince = new Float64Array(this.count);
+    this.urlOf = receivers.route(this.name, (index, response) => this.receive(index, response));
+  }
+
+  /** Call it just before producing: a callback's latency counts from here. */
+  records(from: number, to: number): { key: string; value: string }[] {
+    const { fields } = this.options;
+    const each = this.bodyBytes - '{"data":""}'.length;
+    // Random, so that no store can compress it away.
+    const data = randomBytes(Math.ceil(((to - from) * each * 3) / 4)).toString('base64');
+    this.waitsSince.fill(Date.now(), from, to);
+    return Array.from({ length: to - from }, (_, at) => {
+      const id = `${this.name}-${from + at}`;
+      const request = { id, tenant: 'shop', reference: `order-${id}`, type: 'payment.succeeded', ...fields };
+      const body = { data: data.slice(at * each, (at + 1) * each) };
+      return { key: id, value: JSON.stringify({ ...request, url: this.urlOf(from + at), body }) };
+    });
+  }
+
+  /** Waits until this many are delivered, or until none has been for a long time. */
+  async delivering(count = this.count): Promise<void> {
+    while (this.delivered < count) {
+      const before = this.delivered;
+      if (!(await reached(() => this.delivered > before, STALLED_AFTER_MS))) return;
+    }
+  }
+
+  private receive(index: number, response: ServerResponse): void {
+    const { answer = () => 200, answerAfterMs } = this.options;
+    const now = Date.now();
+    const attempt = ++this.attempts[index]!;
+    const afterMs = now - this.waitsSince[index]!;
+    this.arrivals.push(now);
+    if (attempt === 1) this.latencies.push(afterMs);
+    else this.retries.push({ attempt, afterMs });
+    this.inFlight++;
+    response.on('close', () => this.inFlight--);
+
+    const status = answer(attempt);
+    if (status === undefined) return;
+    if (answerAfterMs) setTimeout(() => this.reply(index, response, status), answerAfterMs);
+    else this.reply(index, response, status);
+  }
+
+  private reply(index: number, response: ServerResponse, status: number): void {
+    this.waitsSince[index] = Date.now();
+    response.statusCode = status;
+    response.end('ok');
+    if (status !== 200) return;
+    if (this.acknowledged[index]) this.repeats++;
+    else this.delivered++;
+    this.acknowledged[index] = 1;
+  }
+}

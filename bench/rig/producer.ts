@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import kafkajs, { type Admin, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
+import '../../src/kafka/client/mends.js';
+import type { Flow } from './flow.js';
+import { reached, STALLED_AFTER_MS } from './wait.js';
+
+const BYTES_A_SEND = 2 ** 20;
+
+/** The domain service: it writes requests, and sees how far the service's topics have grown. */
+export class Producer {
+  private readonly admin: Admin;
+  private readonly plain: KafkaProducer;
+  private readonly transactional: KafkaProducer;
+
+  constructor(
+    brokers: string[],
+    private readonly prefix: string,
+  ) {
+    const kafka = new kafkajs.Kafka({ brokers, logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 10_000 });
+    const createPartitioner = kafkajs.Partitioners.DefaultPartitioner;
+    this.admin = kafka.admin();
+    this.plain = kafka.producer({ createPartitioner });
+    this.transactional = kafka.producer({
+      createPartitioner,
+      transactionalId: prefix,
+      transactionTimeout: 600_000,
+      maxInFlightRequests: 1,
+      idempotent: true,
+    });
+  }
+
+  async connect(): Promise<void> {
+    await Promise.all([this.admin.connect(), this.plain.connect(), this.transactional.connect()]);
+  }
+
+  /** Writes a flow as fast as it can. */
+  pour(flow: Flow): Promise<void> {
+    return this.write(flow, this.plain);
+  }
+
+  /** Writes a flow in one transaction, so that a warm service finds all of it at once, with no producer at work. */
+  async backlog(flow: Flow): Promise<void> {
+    const transaction = await this.transactional.transaction();
+    await this.write(flow, transaction);
+    await transaction.commit();
+  }
+
+  /** Writes each record at its time, however slow the ones before it were. */
+  async pace(flow: Flow, perSecond: number): Promise<void> {
+    const sends: Promise<unknown>[] = [];
+    for (let sent = 0, start = Date.now(); sent < flow.count; await sleep(1000 / perSecond)) {
+      const due = Math.min(flow.count, 1 + Math.floor(((Date.now() - start) * perSecond) / 1000));
+      if (due > sent) sends.push(this.plain.send({ topic: this.full('requested'), messages: flow.records(sent, due) }));
+      sent = due;
+    }
+    await Promise.all(sends);
+  }
+
+  /** How many records the service has written to a topic. */
+  async written(name: string): Promise<number> {
+    const partitions = await this.admin.fetchTopicOffsets(this.full(name));
+    return partitions.reduce((sum, { high }) => sum + Number(high), 0);
+  }
+
+  /** Waits until a topic has `count` records or stops growing, and returns how many it lacks. */
+  async unwritten(name: string, count: number): Promise<number> {
+    let written = await this.written(name);
+    const grew = async (): Promise<boolean> => written < (written = await this.written(name));
+    while (written < count && (await reached(grew, STALLED_AFTER_MS, 100))) await sleep(100);
+    return Math.max(0, count - written);
+  }
+
+  /** Deletes the topics too. */
+  async close(): Promise<void> {
+    await Promise.all([this.plain.disconnect(), this.transactional.disconnect()]);
+    const topics = (await this.admin.listTopics()).filter((topic) => topic.startsWith(this.full('')));
+    await this.admin.deleteTopics({ topics, timeout: 60_000 });
+    await this.admin.disconnect();
+  }
+
+  private async write(flow: Flow, through: KafkaProducer | Transaction): Promise<void> {
+    const step = Math.max(1, Math.floor(BYTES_A_SEND / flow.bodyBytes));
+    for (let from = 0; from < flow.count; from += step) {
+      const messages = flow.records(from, Math.min(from + step, flow.count));
+      await through.send({ topic: this.full('requested'), messages });
+    }
+  }
+
+  private full(name: string): string {
+    return `${this.prefix}.${name}`;
+  }
+}
