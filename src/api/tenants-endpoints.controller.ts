@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Addressee } from '../callback/ports.js';
 import type { Listing } from '../store/tenants.js';
 import {
@@ -20,7 +20,7 @@ const existing = { ...one, problems: { 404: 'The tenant has no such endpoint' } 
 
 @Controller('v1/tenants/:tenant/endpoints')
 export class EndpointsController {
-  constructor(private readonly tenants: TenantsService) {}
+  constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
 
   @Get()
   @Operation({

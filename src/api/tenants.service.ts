@@ -3,15 +3,15 @@ import { z } from 'zod';
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import type { Settings } from '../config/settings.js';
+import { within } from '../runtime/within.js';
 import { Mongo } from '../store/mongo.js';
 import { TenantStore } from '../store/tenants.js';
+import { TenantDirectory } from '../tenants/directory.js';
 import { InvalidSetting } from '../tenants/invalid.js';
 import type { Registration } from '../tenants/registration.js';
 import { Registry } from '../tenants/registry.js';
 import type { Change } from '../tenants/schemas.js';
 import { Vault } from '../tenants/vault.js';
-import { TenantDirectory } from '../tenants/directory.js';
-import { within } from '../runtime/within.js';
 import { Problem } from './problem.js';
 import { pageQuery } from './schemas/fields.js';
 import { POLICIES, SETTINGS } from './tokens.js';
@@ -27,8 +27,8 @@ export class TenantsService {
   private readonly registry: Registry;
 
   constructor(
-    mongo: Mongo,
-    private readonly directory: TenantDirectory,
+    @Inject(Mongo) mongo: Mongo,
+    @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(SETTINGS) settings: Settings,
     @Inject(POLICIES) policies: Policies,
   ) {
@@ -62,7 +62,8 @@ export class TenantsService {
       throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
     });
     if (!result) return missing(addressee);
-    await within(CATCH_UP_MS, this.directory.catchUp());
+    // It is saved, even if MongoDB has gone away since.
+    await within(CATCH_UP_MS, this.directory.catchUp()).catch(() => undefined);
     return result;
   }
 }
