@@ -1,0 +1,65 @@
+// Fails if an import in src/ points up the layers, closes a cycle of folders, or takes a driver out of its folder.
+// Imports of types count too. Cycles of files are the linter's to find.
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, sep } from 'node:path';
+
+// An import would first scan all of TypeScript for its exports, which takes seconds.
+const ts = createRequire(import.meta.url)('typescript');
+
+/** Top to bottom. A folder may import from its own layer and those below. */
+const LAYERS = [
+  ['main.ts'],
+  ['cli'],
+  ['service', 'local'],
+  ['api'],
+  ['engine'],
+  ['kafka', 'store', 'sender', 'tenants', 'destinations', 'telemetry', 'config'],
+  ['runtime'],
+  ['index.ts'],
+  ['callback'],
+];
+
+/** The only folders that may import these packages. */
+const CONFINED = [
+  [/^(kafkajs|@kafkajs)\b/, ['kafka']],
+  [/^mongodb\b/, ['store']],
+  [/^undici\b/, ['sender']],
+  [/^(@nestjs|@fastify|fastify)\b/, ['api', 'service']],
+  [/^node:(?!crypto|buffer|net$|util)/, LAYERS.flat().filter((part) => !['callback', 'index.ts'].includes(part))],
+];
+
+const [root = 'src'] = process.argv.slice(2);
+const partOf = (file) => file.split(sep)[0].replace(/\.js$/, '.ts');
+const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
+const faults = [];
+/** For each folder, the folders that it imports, each with one file that does. */
+const uses = new Map();
+
+for (const file of readdirSync(root, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
+  const from = partOf(file);
+  if (layerOf(from) < 0) faults.push(`${file}: ${from} is in no layer; add it to scripts/check-imports.js`);
+  for (const { fileName: name } of ts.preProcessFile(readFileSync(join(root, file), 'utf8')).importedFiles) {
+    if (name.startsWith('.')) {
+      const to = partOf(join(dirname(file), name));
+      if (layerOf(to) < layerOf(from)) faults.push(`${file} imports ${name}, but ${to} is not below ${from}`);
+      else if (to !== from) uses.set(from, (uses.get(from) ?? new Map()).set(to, file));
+    } else if (CONFINED.some(([packages, parts]) => packages.test(name) && !parts.includes(from))) {
+      faults.push(`${file} imports ${name}, which ${from} may not`);
+    }
+  }
+}
+
+function findCycles(path) {
+  for (const next of uses.get(path.at(-1))?.keys() ?? []) {
+    if (next === path[0]) {
+      const files = path.map((part, index) => uses.get(part).get(path[index + 1] ?? next));
+      faults.push(`a cycle of folders: ${[...path, next].join(' → ')}, through ${files.join(', ')}`);
+      // Each cycle is reported once, from its first folder in the alphabet.
+    } else if (next > path[0] && !path.includes(next)) findCycles([...path, next]);
+  }
+}
+for (const part of uses.keys()) findCycles([part]);
+
+for (const fault of faults) console.error(fault);
+process.exitCode = faults.length > 0 ? 1 : 0;
