@@ -1,14 +1,25 @@
 import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
-import type { z } from 'zod';
+import { z } from 'zod';
+import { excerpt } from '../callback/quote.js';
+import { nearest } from '../callback/spelling.js';
 import { operationOf } from './operation.js';
 import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
+
+/** Ignored, `?dryRun=true` or `?tenant=` on a route that takes them in its body would do what was not meant. */
+const NO_QUERY = z.strictObject({}, 'is not a query parameter here; /openapi.json lists what the route takes');
 
 /** Replaces a request's parameters, query and body with what its operation's schemas make of them. */
 export class Validation implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
-    const { params, query, body, rawBody } = operationOf(context.getHandler()) ?? {};
+    const {
+      scope,
+      params,
+      body,
+      rawBody,
+      query = scope === 'none' ? undefined : NO_QUERY,
+    } = operationOf(context.getHandler())!;
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (params) request.params = validated(params, request.params);
     if (query) request.query = validated(query, withoutBlanks(request.query as object));
@@ -19,9 +30,9 @@ export class Validation implements NestInterceptor {
 
 /** Throws a 400 that names each wrong field. */
 export function validated<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? 'is required' : undefined) });
+  const result = schema.safeParse(value, { error: plainWords });
   if (result.success) return result.data;
-  throw Problem.invalid(...result.error.issues.flatMap(errorsOf).slice(0, MOST_ERRORS));
+  throw Problem.invalid(...result.error.issues.map(errorOf).slice(0, MOST_ERRORS));
 }
 
 /** A form sends `?type=` for a field that was left empty. */
@@ -29,12 +40,15 @@ function withoutBlanks(query: object): object {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
 
-function errorsOf(issue: z.core.$ZodIssue): FieldError[] {
-  if (issue.code !== 'unrecognized_keys') return [{ field: issue.path.join('.') || 'body', detail: issue.message }];
-  return issue.keys.map((key) => ({
-    field: [...issue.path, key].join('.'),
-    detail: 'is not known here; /openapi.json lists what is',
-  }));
+function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== 'unrecognized_keys') return issue.input === undefined ? 'is required' : undefined;
+  const known = Object.keys((issue.inst as z.ZodObject).shape);
+  return `is not known here; write ${nearest(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
+}
+
+function errorOf(issue: z.core.$ZodIssue): FieldError {
+  const path = issue.code === 'unrecognized_keys' ? [...issue.path, excerpt(issue.keys[0]!)] : issue.path;
+  return { field: path.join('.') || 'body', detail: issue.message };
 }
 
 function jsonOf(bytes: Buffer | undefined): unknown {

@@ -60,9 +60,9 @@ function parameters(place: 'path' | 'query', object: z.ZodObject | undefined, co
   }));
 }
 
-function responses({ scope, params, query, body, replies, problems }: OperationSpec, components: Components): object {
+function responses({ scope, replies, problems }: OperationSpec, components: Components): object {
   const implied = {
-    ...((params ?? query ?? body) && { 400: 'Something that was sent is wrong; `detail` says what' }),
+    ...(scope !== 'none' && { 400: 'Something that was sent is wrong; `detail` says what' }),
     ...(scope !== 'none' && { 401: 'No key of this service was sent', 503: 'Kafka or MongoDB is not answering' }),
     ...(scope !== 'none' && scope !== 'read' && { 403: "The key's scope is too weak" }),
   };

@@ -111,8 +111,14 @@ export const retrySchema = z.strictObject({
 export type RetryBody = z.input<typeof retrySchema>;
 
 export const rescheduleSchema = z.strictObject({
-  deliverAt: z.union([z.string(), z.number()]).nullish().describe('RFC 3339, or epoch seconds or milliseconds'),
-  delay: z.string().nullish().describe('A duration, added to `deliverAt` or else to now'),
+  deliverAt: z
+    .union([z.string(), z.number()], 'must be a time')
+    .nullish()
+    .describe('RFC 3339, or epoch seconds or milliseconds'),
+  delay: z
+    .string('has no unit; write a duration such as "5s"')
+    .nullish()
+    .describe('A duration, added to `deliverAt` or else to now'),
   commandId,
 });
 export type RescheduleBody = z.input<typeof rescheduleSchema>;

@@ -48,16 +48,26 @@ const fields = {
   type: value.optional(),
   host: host.optional().describe('Without a port, any port will do'),
   webhookId: value.optional(),
-  q: value.optional().describe('An id, a reference or a webhookId, whichever it is'),
+  q: value
+    .transform((text) => text.trim())
+    .optional()
+    .describe('An id, a reference or a webhookId, whichever it is'),
   status: statuses.optional().describe(`One or more of ${STATUSES.join(', ')}; \`open\` stands for the first three`),
   from: moment.optional().describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
   to: moment.optional().describe('Requested before'),
 };
 
-export const filterSchema = z.strictObject(fields);
+const inOrder = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to = Infinity }) => from <= to, {
+  path: ['to'],
+  error: 'must be after from',
+});
+
+export const filterSchema = z.strictObject(fields).check(inOrder);
 export type FilterInput = z.input<typeof filterSchema>;
 
-export const listQuery = z.strictObject({ ...fields, ...pageQuery, cursor: cursorLike(/^[\da-f]{24}$/) });
+export const listQuery = z
+  .strictObject({ ...fields, ...pageQuery, cursor: cursorLike(/^[\da-f]{24}$/) })
+  .check(inOrder);
 
 const shown = z.string().optional();
 export const filterViewSchema = z.object({

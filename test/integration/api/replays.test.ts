@@ -1,0 +1,126 @@
+import { describe, expect, it } from 'vitest';
+import { createdReplaySchema, replayPageSchema, replaySchema } from '../../../src/api/schemas/replays.js';
+import { until } from '../../support/until.js';
+import { expectProblem, fitting, pathOf, receiver, service, useService } from './service.js';
+
+useService();
+
+const start = async (order) =>
+  fitting(createdReplaySchema, await service.api.post('/v1/replays', order), order.dryRun ? 200 : 202);
+const show = async (id: string) => fitting(replaySchema, await service.api.get(`/v1/replays/${id}`));
+const once = (id: string, holds) => until(async () => [await show(id)].find(holds), { everyMs: 100 });
+const completed = (id: string) => once(id, ({ status }) => status === 'completed');
+const outcomes = (tenant: string, round: number) =>
+  new Map(service.outcomes.filter((it) => it.tenant === tenant && it.round === round).map((it) => [it.id, it]));
+const ended = (tenant: string, round: number, count: number) => until(() => outcomes(tenant, round).size >= count);
+
+/** Fails `count` callbacks at /TENANT/old, and gives the replay that sends them to /TENANT/new. */
+async function outage(tenant: string, count: number) {
+  const url = receiver.url(`/${tenant}/old`, 410);
+  const requests = Array.from({ length: count }, (_, n) => ({ id: `${n}`, tenant, url: `${url}?n=${n}`, body: {} }));
+  await service.produce(...requests);
+  await ended(tenant, 1, count);
+  return { filter: { tenant, status: 'failed' }, rewriteUrl: { from: url, to: receiver.url(`/${tenant}/new`) } };
+}
+
+describe.concurrent('a replay', () => {
+  it('counts in a dry run, then sends what matches to the new address, at its pace', async () => {
+    const order = await outage('paced', 20);
+    await service.produce(
+      { id: 'fine', tenant: 'paced', url: receiver.url('/paced/fine'), body: {} },
+      { id: 'elsewhere', tenant: 'paced', url: receiver.url('/paced/elsewhere', 410, 200), body: {} },
+    );
+    await ended('paced', 1, 22);
+
+    const dry = await start({ ...order, dryRun: true });
+    expect(dry).toMatchObject({ status: 'dry_run', matched: 21, rewritten: 20, queued: 0 });
+    expect(dry.sample[0]).toMatchObject({ id: 'elsewhere', newUrl: null });
+    expect(dry.sample[1].newUrl).toBe(dry.sample[1].url.replace('/old', '/new'));
+
+    const startedAt = Date.now();
+    const { id } = await start({ ...order, ratePerSecond: 10 });
+    expect(await completed(id)).toMatchObject({ matched: 21, queued: 21, skipped: 0 });
+    await ended('paced', 2, 21);
+    const sent = receiver.at('/paced/new');
+    expect(sent.map(({ url }) => url).sort()).toEqual(
+      receiver
+        .at('/paced/old')
+        .map(({ url }) => url.replace('old', 'new'))
+        .sort(),
+    );
+    sent.forEach(({ at }, index) => expect(at - startedAt).toBeGreaterThanOrEqual(index * 100));
+    expect([receiver.at('/paced/fine').length, receiver.at('/paced/elsewhere').length]).toEqual([1, 2]);
+    expect(await show(dry.id)).toMatchObject({ status: 'dry_run', queued: 0 });
+  });
+
+  it('stops, with a count that is final', async () => {
+    const order = await outage('stopped', 200);
+    const { id } = await start({ ...order, ratePerSecond: 5 });
+    await once(id, ({ queued }) => queued >= 2);
+    const stopped = fitting(replaySchema, await service.api.delete(`/v1/replays/${id}`));
+    expect(stopped.status).toBe('stopped');
+    expect(stopped.queued).toBeLessThan(200);
+    await ended('stopped', 2, stopped.queued);
+
+    // What it left is still failed, and a second replay finds just that.
+    const rest = await start({ ...order, ratePerSecond: 1000 });
+    expect(await completed(rest.id)).toMatchObject({ queued: 200 - stopped.queued });
+    await ended('stopped', 2, 200);
+    expect(receiver.at('/stopped/new')).toHaveLength(200);
+    expect((await service.api.delete(`/v1/replays/${id}`)).body).toEqual(stopped);
+    expect((await service.api.delete(`/v1/replays/${rest.id}`)).body.status).toBe('completed');
+  });
+
+  it.each([
+    [{}, /filter: is required/],
+    [{ filter: { tennant: 'x' } }, /filter.tennant: is not known/],
+    [{ filter: { tenant: '' } }, /filter.tenant: must not be empty/],
+    [{ filter: {}, dryrun: true }, /dryrun: is not known.*write dryRun/],
+    [{ filter: {}, dryRun: 'false' }, /dryRun/],
+    [{ filter: {}, ratePerSecond: 0 }, /ratePerSecond/],
+    [{ filter: {}, rewriteUrl: { from: 'old.example', to: 'https://new.example' } }, /rewriteUrl.from/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://' } }, /rewriteUrl.to/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://a:***@new.example' } }, /masked/],
+  ])('refuses %j', async (order, detail) => expectProblem(await service.api.post('/v1/replays', order), 400, detail));
+
+  it('is not found under another id', async () => {
+    expectProblem(await service.api.get('/v1/replays/rpl_0'), 404);
+    expectProblem(await service.api.delete('/v1/replays/rpl_0'), 404);
+  });
+});
+
+describe('replays', () => {
+  it('are listed newest first, without dry runs', async () => {
+    const order = { filter: { tenant: 'nobody', from: '2024-05-01' } };
+    const [older, , newer] = [await start(order), await start({ ...order, dryRun: true }), await start(order)];
+    expect(newer).toMatchObject({ status: 'completed', matched: 0, filter: { from: '2024-05-01T00:00:00.000Z' } });
+    const first = fitting(replayPageSchema, await service.api.get('/v1/replays?limit=1'));
+    const second = fitting(replayPageSchema, await service.api.get(`/v1/replays?limit=1&cursor=${first.next}`));
+    expect([first.items[0].id, second.items[0].id]).toEqual([newer.id, older.id]);
+  });
+
+  it('go on after a restart, send each callback once, and skip what was erased meanwhile', async () => {
+    // More than one stored page of members.
+    const count = 1200;
+    const [order, api] = await Promise.all([
+      outage('restart', count),
+      service.another({ role: 'api' }).then((it) => it.api),
+    ]);
+    const { id, sample } = await start({ ...order, ratePerSecond: 200 });
+    await receiver.received('/restart/new', 20);
+    expect(await service.stop()).toBe(0);
+
+    const { body: halted } = await api.get(`/v1/replays/${id}`);
+    expect(halted.status).toBe('running');
+    expect((await api.delete(pathOf(sample[0].id, 'restart'))).status).toBe(200);
+    // As if the last slice had been counted and never sent: its commands go out again, and must do nothing twice.
+    expect((await service.db.collection('replays').findOne({ _id: id }))?.unsent.length).toBeGreaterThan(0);
+    await service.start();
+
+    expect(await completed(id)).toMatchObject({ matched: count, queued: count - 1, skipped: 1 });
+    await ended('restart', 2, count - 1);
+    const sent = receiver.at('/restart/new').map(({ url }) => url);
+    expect([sent.length, new Set(sent).size, outcomes('restart', 3).size]).toEqual([count - 1, count - 1, 0]);
+    expect(await service.db.collection('replayPages').countDocuments()).toBe(0);
+  });
+});
