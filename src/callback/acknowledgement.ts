@@ -1,7 +1,7 @@
 import type { ErrorCode } from './attempt.js';
 import type { Ack } from './policy.js';
 import { excerpt } from './quote.js';
-import { type Found, jsonValue, xmlValue } from './reply-values.js';
+import { type Found, jsonValue, MAX_XML_LENGTH, xmlValue } from './reply-values.js';
 
 /** Why a reply does not count as "received", in words for support. Nothing if it does. */
 export function judge(ack: Ack, status: number, text: string): { error: ErrorCode; detail: string } | undefined {
@@ -37,6 +37,7 @@ function mismatch({ json, xml }: Ack, word: string, body: string, found: Found):
   const format = json ? 'JSON' : 'XML';
   const what = {
     malformed: body === '' ? 'the body was empty' : `the body was not ${format} that can be read: ${shown(body)}`,
+    too_long: `the body was over the limit of ${MAX_XML_LENGTH} characters of XML`,
     absent: `the ${format} had no ${place}`,
     not_text: `${place} held more than one value`,
   }[found.lack];

@@ -1,4 +1,5 @@
 import { type Rejection, rejectionOf } from './input.js';
+import { MAX_URL_BYTES } from './limits.js';
 import type { Policies, Policy } from './policy.js';
 import { DEFAULT_POLICY } from './presets.js';
 import { quote } from './quote.js';
@@ -20,6 +21,13 @@ export function choosePolicy(policies: Policies, request: Request, fallbackName?
     const unknown = request.unknownFields.map(quote).join(', ');
     const message = `this POST has no body, and a field that is not known: ${unknown}; write the content as body, or "body": "" for none`;
     return rejectionOf(request, 'invalid', message);
+  }
+  if (policy.method === 'GET' && request.form && (request.url?.length ?? 0) + request.form.length >= MAX_URL_BYTES) {
+    return rejectionOf(
+      request,
+      'too_large',
+      'form takes the URL of this GET over the limit of 8 KiB; send less, or POST it',
+    );
   }
   return policy;
 }

@@ -79,7 +79,11 @@ function written(fields: object, { shape }: z.ZodObject): string {
     throw new InvalidRecordError(`${unknown} is not a known field; write ${advice}`);
   }
   checked(readFields(fields, ORIGIN));
-  return jsonOf(fields);
+  try {
+    return jsonOf(fields);
+  } catch {
+    throw new InvalidRecordError("a field can't be written as JSON; write a plain object in place of a Map");
+  }
 }
 
 function checked(input: Input): Input {

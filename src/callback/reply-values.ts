@@ -1,7 +1,7 @@
 import { XMLParser } from 'fast-xml-parser';
 
 /** Where a reply should hold its word: the text there, or why there is none. */
-export type Found = { text: string } | { lack: 'malformed' | 'absent' | 'not_text' };
+export type Found = { text: string } | { lack: 'malformed' | 'too_long' | 'absent' | 'not_text' };
 
 const isBranch = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
@@ -21,6 +21,9 @@ export function jsonValue(reply: string, pointer: string): Found {
   return isBranch(value) ? { lack: 'not_text' } : { text: String(value) };
 }
 
+/** A megabyte of small elements would hold up every other callback for a second. */
+export const MAX_XML_LENGTH = 65_536;
+
 const xmlParser = new XMLParser({
   parseTagValue: false,
   trimValues: false,
@@ -34,6 +37,7 @@ const xmlParser = new XMLParser({
 export function xmlValue(reply: string, element: string): Found {
   // Only a reply that defines entities can grow as it is parsed.
   if (!reply.startsWith('<') || /<!ENTITY/i.test(reply)) return { lack: 'malformed' };
+  if (reply.length > MAX_XML_LENGTH) return { lack: 'too_long' };
   const branches: unknown[] = [];
   try {
     branches.push(xmlParser.parse(reply, true));

@@ -1,0 +1,154 @@
+import { describe, expect, it } from 'vitest';
+import { environment, loadSettings } from '../../../src/config/settings.js';
+import { faultsOf, file, folder } from './files.js';
+
+const load = (variables: Record<string, string>) =>
+  loadSettings(Object.fromEntries(Object.entries(variables).map(([name, value]) => [`CALLBACKD_${name}`, value])));
+const faults = (variables) => faultsOf(() => load(variables));
+const PEM = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----';
+const [NEW_KEY, OLD_KEY] = [Buffer.alloc(32, 0xfb), Buffer.alloc(32, 1)];
+
+describe('the settings', () => {
+  it('have safe defaults', () => {
+    expect(load({})).toEqual({
+      ...{ kafkaBrokers: ['localhost:9092'], kafkaTls: false, topicPrefix: 'callback', createTopics: true },
+      ...{ registerSchemas: true, outcomeFormat: 'json', mongodbUrl: 'mongodb://localhost:27017/callbackd' },
+      ...{ retention: 30 * 86_400_000, encryptionKey: [], host: '127.0.0.1', port: 8080, url: 'http://127.0.0.1:8080' },
+      ...{ apiKey: [], apiKeyOperate: [], apiKeyRead: [], allowNetworks: [], logLevel: 'info', warnings: [] },
+    });
+  });
+
+  it.each([
+    [{ KAFKA_BROKERS: ' a:1, SASL_SSL://b:2,[::1]:3,' }, { kafkaBrokers: ['a:1', 'b:2', '[::1]:3'] }],
+    [
+      { KAFKA_TLS: 'TRUE', CREATE_TOPICS: 'no', REGISTER_SCHEMAS: '0' },
+      { kafkaTls: true, createTopics: false, registerSchemas: false },
+    ],
+    [{ KAFKA_TLS_CA: PEM.replaceAll('\n', '\\n') }, { kafkaTls: true, kafkaTlsCa: PEM }],
+    [
+      { KAFKA_SASL_MECHANISM: 'SCRAM-SHA-512', KAFKA_SASL_USERNAME: 'u', KAFKA_SASL_PASSWORD: 'p' },
+      { kafkaSaslMechanism: 'scram-sha-512' },
+    ],
+    [
+      { ALLOW_NETWORKS: '10.0.0.0/8, 192.0.2.7,fd00::/8' },
+      { allowNetworks: ['10.0.0.0/8', '192.0.2.7/32', 'fd00::/8'] },
+    ],
+    [
+      { ENCRYPTION_KEY: `${NEW_KEY.toString('base64')},${OLD_KEY.toString('base64url')}` },
+      { encryptionKey: [NEW_KEY, OLD_KEY] },
+    ],
+    [
+      { HOST: '0.0.0.0', PORT: '90' },
+      { host: '0.0.0.0', port: 90, url: 'http://127.0.0.1:90' },
+    ],
+    [{ HOST: '[::]' }, { host: '::', url: 'http://[::1]:8080' }],
+    [
+      { RETENTION: 'P7D', LOG_LEVEL: 'WARN' },
+      { retention: 7 * 86_400_000, logLevel: 'warn' },
+    ],
+    [
+      { PORT: '', PROXY_URL: ' ', API_KEY_FILE: '' },
+      { port: 8080, apiKey: [] },
+    ],
+  ])('read %j', (variables, settings) => expect(load(variables)).toMatchObject(settings));
+
+  it.each([
+    ['KAFKA_BROKERS', 'kafka', 'write host:port'],
+    ['KAFKA_BROKERS', 'a:1;b:2', 'with commas between several'],
+    ['KAFKA_BROKERS', ',', 'write at least one'],
+    ['KAFKA_TLS', 'maybe', 'write true or false'],
+    ['TOPIC_PREFIX', 'callback.', 'with no dot last'],
+    ['OUTCOME_FORMAT', 'protobuf', 'write one of json, avro'],
+    ['PORT', '80800', 'write a number from 0 to 65535'],
+    ['HOST', 'localhost:8080', 'with no port'],
+    ['RETENTION', '30', 'write a duration with its unit'],
+    ['ALLOW_NETWORKS', '10.0.0.0/33', 'write CIDRs'],
+  ])('refuse %s=%s by name, with what to write', (name, value, advice) => {
+    expect(faults({ [name]: value })).toMatch(new RegExp(`^CALLBACKD_${name} "${value}" is not valid; .*${advice}.*$`));
+  });
+
+  it.each([
+    'MONGODB_URL',
+    'PROXY_URL',
+    'SCHEMA_REGISTRY_URL',
+    'ENCRYPTION_KEY',
+    'API_KEY',
+    'KAFKA_TLS_CA',
+    'API_KEY_FILE',
+  ])('never show a wrong %s', (name) => {
+    const message = faults({ [name]: 'ftp://me:hunter2@host/ x' });
+    expect(message).toContain(`CALLBACKD_${name}`);
+    expect(message).not.toContain('hunter2');
+  });
+
+  it('list every fault at once', () => {
+    const variables = { PORT: 'x', OUTCOME_FORMAT: 'avro', KAFKA_TLS_CERT: PEM, KAFKA_BROKER: 'a:1' };
+    expect(faults(variables).split('\n')).toEqual([
+      'CALLBACKD_PORT "x" is not valid; write a number from 0 to 65535',
+      'CALLBACKD_KAFKA_TLS_CERT needs CALLBACKD_KAFKA_TLS_KEY; set that too',
+      'CALLBACKD_OUTCOME_FORMAT needs CALLBACKD_SCHEMA_REGISTRY_URL; set that too',
+      'CALLBACKD_KAFKA_BROKER is not a setting; write CALLBACKD_KAFKA_BROKERS',
+    ]);
+  });
+
+  it('only warn of a variable that resembles no setting', () => {
+    expect(load({ IMAGE_TAG: 'v1' }).warnings).toEqual(['CALLBACKD_IMAGE_TAG is not a setting, and is ignored']);
+  });
+
+  it('pass over what Kubernetes sets for a Service of the same name', () => {
+    const address = 'tcp://10.96.0.7:8080';
+    const links = { PORT: address, API_PORT: address, PORT_8080_TCP: address, SERVICE_HOST: '10.96.0.7' };
+    expect(load(links)).toEqual(load({}));
+  });
+});
+
+describe("a secret's _FILE twin", () => {
+  it('is read without its byte-order mark and line end', () => {
+    expect(load({ API_KEY_FILE: file('keys', '\ufeffone\r\ntwo\r\n') }).apiKey).toEqual(['one', 'two']);
+    expect(load({ KAFKA_TLS_CA_FILE: file('ca', `${PEM}\n`) })).toMatchObject({ kafkaTls: true, kafkaTlsCa: PEM });
+  });
+
+  it('must be there, hold something, and be the only one set', () => {
+    expect(faults({ API_KEY_FILE: `${folder}/none` })).toContain("CALLBACKD_API_KEY_FILE can't be read (ENOENT)");
+    expect(faults({ API_KEY_FILE: file('empty', '\n') })).toContain('is empty');
+    expect(faults({ API_KEY_FILE: file('key', 'a'), API_KEY: 'b' })).toContain('are both set; keep one');
+  });
+});
+
+describe('.env', () => {
+  const read = (text, real = {}) => environment(real, file('.env', text));
+
+  it.each([
+    'CALLBACKD_API_KEY=k',
+    '\ufeffCALLBACKD_API_KEY=k\r\n',
+    '# CALLBACKD_API_KEY=old\n\n  CALLBACKD_API_KEY = k  # the new one',
+    'export CALLBACKD_API_KEY="k"',
+    "CALLBACKD_API_KEY='k'",
+  ])('is read from %j', (text) => expect(read(text)).toEqual({ CALLBACKD_API_KEY: 'k' }));
+
+  it('gives way to a real variable, and to its twin', () => {
+    const real = { CALLBACKD_PORT: '2', CALLBACKD_API_KEY_FILE: 'path' };
+    const text = 'CALLBACKD_PORT=1\nCALLBACKD_API_KEY=k\nCALLBACKD_HOST=h';
+    expect(read(text, real)).toEqual({ ...real, CALLBACKD_HOST: 'h' });
+  });
+
+  it('may be missing, or a folder', () => {
+    expect([`${folder}/none`, folder].map((path) => environment({ A: '1' }, path))).toEqual([{ A: '1' }, { A: '1' }]);
+  });
+
+  it.each([
+    ['CALLBACKD_API_KEY hunter2', 'this line sets nothing'],
+    ['set CALLBACKD_API_KEY=hunter2', 'this line sets nothing'],
+    ['CALLBACKD_API_KEY=hunter2#more', 'put the value in quotes'],
+    ['CALLBACKD_API_KEY=“hunter2”', 'curly quotes'],
+    ['CALLBACKD_API_KEY="hunter2', 'never closed'],
+  ])('gives the line of %s, and not its value', (line, advice) => {
+    const message = faultsOf(() => read(`# keys\r\n\r\n${line}\r\n`));
+    expect(message).toMatch(new RegExp(`^\\.env:3: .*${advice}`));
+    expect(message).not.toContain('hunter2');
+  });
+
+  it('is refused in UTF-16, by name', () => {
+    expect(faultsOf(() => read(Buffer.from('\ufeffCALLBACKD_PORT=1', 'utf16le')))).toContain('save it as UTF-8');
+  });
+});
