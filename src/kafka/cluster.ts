@@ -19,6 +19,7 @@ const LAG_TIMEOUT_MS = 4000;
 /** The Kafka cluster: hands out clients, keeps the topics in being, and knows what is wrong. */
 export class Cluster {
   readonly registry?: Registry;
+  isClosed = false;
   private readonly plan: TopicPlan;
   private readonly clients = new Set<Client>();
   private readonly watch = this.link((client) => client.brokers());
@@ -28,7 +29,6 @@ export class Cluster {
   private missing: PlannedTopic[] = [];
   private trouble?: string = 'not connected yet';
   private stopChecking?: () => void;
-  private isClosed = false;
 
   constructor(
     readonly settings: Settings,

@@ -1,5 +1,6 @@
 import type { TopicOffsets } from 'kafkajs';
 import type { Brokers } from './client/client.js';
+import { coordinatorOf } from './client/coordinator.js';
 import type { TopicPlan } from './topic-plan.js';
 
 type Offsets = Map<string, number>;
@@ -12,7 +13,7 @@ export async function readLag(brokers: Brokers, groups: TopicPlan['groups']): Pr
 
   const committed = await Promise.all(
     groups.map(async ({ name: groupId, topics }) => {
-      const coordinator = await brokers.findGroupCoordinator({ groupId });
+      const coordinator = await coordinatorOf(brokers, groupId);
       const asked = topics.map((topic) => ({ topic, partitions: partitionsOf(brokers, topic) })) as TopicOffsets[];
       return (await coordinator.offsetFetch({ groupId, topics: asked })).responses;
     }),

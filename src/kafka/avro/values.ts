@@ -34,7 +34,9 @@ const TIMESTAMPS = new Map<unknown, Type>(
   ]),
 );
 
-function logical<T>(read: (value: T, scale: number) => unknown): new (...args: never[]) => Type {
+type LogicalClass = NonNullable<ForSchemaOptions['logicalTypes']>[string];
+
+function logical<T>(read: (value: T, scale: number) => unknown): LogicalClass {
   return class extends LogicalType {
     private readonly scale: number;
     constructor(schema: Schema, options: ForSchemaOptions) {

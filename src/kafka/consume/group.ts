@@ -29,6 +29,7 @@ export class Group<I extends Intake = Intake> {
     this.reader = new Reader(cluster, {
       feeds: () => this.partitions,
       onRecords: (partition) => this.intake.offer(partition),
+      onTrouble: (error) => cluster.complain(`the records of ${full(name)}`, error),
       restMs: name === 'retry' ? TICKET_REST_MS : 0,
     });
   }
@@ -43,7 +44,7 @@ export class Group<I extends Intake = Intake> {
   }
 
   problem(): string | undefined {
-    const problem = this.membership.problem() ?? this.reader.trouble;
+    const problem = this.membership.problem() ?? this.reader.trouble.lasting();
     return problem && `${fullName(this.cluster.settings, this.name)}: ${problem}`;
   }
 

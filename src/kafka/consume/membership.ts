@@ -2,18 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { within } from '../../runtime/within.js';
 import type { Brokers } from '../client/client.js';
+import { type Coordinator, coordinatorOf, type Member } from '../client/coordinator.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, typeOf } from '../errors.js';
 import { shortName } from '../topic-plan.js';
-import { byTopic, type Coordinator, join, type Member, SESSION_MS } from './coordinator.js';
+import { Trouble } from '../trouble.js';
+import { byTopic, join, SESSION_MS } from './join.js';
 import { Partition } from './partition.js';
 
 const BEAT_MS = 1000;
 const AFTER_FAILURE_MS = 250;
 const LEAVE_WITHIN_MS = 3000;
-/** A new cluster answers so until it has made its offsets topic. */
-const STARTING_UP = /^(NOT_COORDINATOR|GROUP_(COORDINATOR_NOT_AVAILABLE|LOAD_IN_PROGRESS))/;
 
 /**
  * This instance's place in one consumer group: joins, beats and commits, whatever the records are doing. kafkajs's own
@@ -28,20 +28,21 @@ export class Membership {
   private readonly leaving = new AbortController();
   /** The partition counts that the present generation was joined with. Nothing means that it is time to join. */
   private joinedWith?: Map<string, number>;
-  private trouble?: string = 'not joined yet';
-  private beatAt = 0;
+  private readonly trouble: Trouble;
+  private isMember = false;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly group: { name: string; topics: string[] },
     private readonly onAssigned: () => void,
   ) {
+    this.trouble = new Trouble((error) => cluster.complain(`the group ${group.name}`, error));
     this.link = cluster.link((client) => client.brokers());
     this.member = { groupId: group.name, memberId: '', groupGenerationId: -1 };
   }
 
   problem(): string | undefined {
-    return this.trouble ?? (Date.now() - this.beatAt > 2 * SESSION_MS ? 'the coordinator does not answer' : undefined);
+    return this.isMember ? this.trouble.lasting() : (this.trouble.latest() ?? 'not joined yet');
   }
 
   async run(): Promise<void> {
@@ -49,9 +50,8 @@ export class Membership {
       try {
         await this.withCoordinator((coordinator) => this.takePart(coordinator));
       } catch (error) {
-        if (this.leaving.signal.aborted) return;
-        this.trouble = explain(error);
-        if (!STARTING_UP.test(typeOf(error) ?? '')) this.cluster.complain(`the group ${this.group.name}`, error);
+        if (this.leaving.signal.aborted || this.cluster.isClosed) return;
+        this.trouble.note(error);
         await this.rest(AFTER_FAILURE_MS);
       }
     }
@@ -73,8 +73,9 @@ export class Membership {
 
   private withCoordinator(call: (coordinator: Coordinator) => Promise<void>): Promise<void> {
     return this.link.use(async (brokers) => {
-      await brokers.refreshMetadata();
-      await call((await brokers.findGroupCoordinator({ groupId: this.group.name })) as Coordinator);
+      // With no topic named, the broker would describe every one in the cluster.
+      await brokers.addMultipleTargetTopics(this.group.topics.filter((topic) => this.cluster.has(topic)));
+      await call(await coordinatorOf(brokers, this.group.name));
     });
   }
 
@@ -85,7 +86,7 @@ export class Membership {
         const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitions(topic)]));
         if (isDeepStrictEqual(counts, this.joinedWith)) await coordinator.heartbeat(this.member);
         else await this.rejoin(coordinator, counts);
-        [this.trouble, this.beatAt] = [undefined, Date.now()];
+        this.trouble.clear();
         await this.rest(BEAT_MS);
       } catch (error) {
         const type = typeOf(error);
@@ -101,7 +102,7 @@ export class Membership {
     for (const partition of this.partitions.splice(0)) partition.revoke();
     this.member.memberId = '';
     this.joinedWith = undefined;
-    this.trouble = 'its session ran out';
+    this.isMember = false;
   }
 
   private async rejoin(coordinator: Coordinator, counts: Map<string, number>): Promise<void> {
@@ -122,6 +123,7 @@ export class Membership {
       }
     }
     this.joinedWith = counts;
+    this.isMember = true;
     this.cluster.logger.info({ group: this.group.name, partitions: this.partitions.length }, 'joined');
     this.onAssigned();
   }

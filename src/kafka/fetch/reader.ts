@@ -2,7 +2,8 @@ import { sleep, systemClock } from '../../runtime/clock.js';
 import type { Brokers } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
-import { explain, typeOf } from '../errors.js';
+import { typeOf } from '../errors.js';
+import { Trouble } from '../trouble.js';
 import { readBatches } from './batches.js';
 import type { Feed } from './feed.js';
 import { type Answer, fetchFrom } from './fetch.js';
@@ -16,14 +17,15 @@ export interface Reading<F extends Feed> {
   feeds(): F[];
   /** The feed has records to take. */
   onRecords(feed: F): void;
+  /** Fetches have been failing for some seconds. */
+  onTrouble: (error: unknown) => void;
   /** The least time between two fetches from one broker. Records that are in no hurry then come in larger batches. */
   restMs?: number;
 }
 
 /** Keeps feeds filled, with one fetch at a time from each broker. It outlasts any failure. */
 export class Reader<F extends Feed> {
-  /** Why the last fetch failed. */
-  trouble?: string;
+  readonly trouble: Trouble;
   private readonly link: Link<Brokers>;
   private wakeUp?: () => void;
   private isClosed = false;
@@ -32,6 +34,7 @@ export class Reader<F extends Feed> {
     private readonly cluster: Cluster,
     private readonly reading: Reading<F>,
   ) {
+    this.trouble = new Trouble(reading.onTrouble);
     this.link = cluster.link((client) => client.brokers());
   }
 
@@ -40,9 +43,8 @@ export class Reader<F extends Feed> {
       try {
         await this.link.use((brokers) => this.read(brokers));
       } catch (error) {
-        if (this.isClosed) return;
-        this.trouble = explain(error);
-        this.cluster.complain('Kafka to send records', error);
+        if (this.isClosed || this.cluster.isClosed) return;
+        this.trouble.note(error);
         for (const feed of this.reading.feeds()) feed.doubt();
         await sleep(systemClock, AFTER_FAILURE_MS);
       }
@@ -62,6 +64,7 @@ export class Reader<F extends Feed> {
 
   private async read(brokers: Brokers): Promise<void> {
     const fetches = new Map<number, Promise<unknown>>();
+    const answered = new Set<number>();
     const failures: unknown[] = [];
     while (!this.isClosed && failures.length === 0) {
       const feeds = this.reading.feeds().filter(({ topic }) => this.cluster.has(topic));
@@ -72,14 +75,17 @@ export class Reader<F extends Feed> {
       for (const [leader, led] of heldBytes < MOST_HELD_BYTES ? hungryByLeader(brokers, feeds) : []) {
         if (fetches.has(leader)) continue;
         const fetch = this.fetch(brokers, leader, led, heldBytes > 0 ? WAIT_MS.busy : WAIT_MS.idle)
-          .catch((error) => failures.push(error))
+          .then(
+            () => answered.add(leader),
+            (error) => failures.push(error),
+          )
           .finally(() => {
             fetches.delete(leader);
             this.wake();
           });
         fetches.set(leader, fetch);
       }
-      if (fetches.size === 0) this.trouble = undefined;
+      if ([...fetches.keys()].every((leader) => answered.has(leader))) this.trouble.clear();
       if (failures.length === 0) await this.nextWake();
     }
     // The other brokers get to answer, or one that is down would starve them all.
@@ -118,7 +124,6 @@ export class Reader<F extends Feed> {
     }
     await Promise.all(astray.map((feed) => this.rewind(brokers, feed)));
     if (failure) throw failure;
-    this.trouble = undefined;
     if (this.reading.restMs) await sleep(systemClock, this.reading.restMs);
   }
 

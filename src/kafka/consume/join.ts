@@ -1,31 +1,10 @@
-import kafkajs, { type Assignment, type Broker, type TopicOffsets } from 'kafkajs';
+import kafkajs, { type Assignment, type TopicOffsets } from 'kafkajs';
+import type { Coordinator, Member } from '../client/coordinator.js';
 
 /** How long the partitions of a killed instance go unread. Brokers allow no less than 6 s. */
 export const SESSION_MS = 8000;
 const ASSIGNOR = 'roundrobin';
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
-
-export interface Member {
-  groupId: string;
-  /** Empty until the coordinator has given one. */
-  memberId: string;
-  groupGenerationId: number;
-}
-
-interface Joined {
-  generationId: number;
-  leaderId: string;
-  memberId: string;
-  members: { memberId: string }[];
-}
-
-/** kafkajs has these calls, though its types leave them out. */
-export interface Coordinator extends Broker {
-  joinGroup(request: object): Promise<Joined>;
-  syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
-  heartbeat(member: Member): Promise<unknown>;
-  leaveGroup(member: Member): Promise<unknown>;
-}
 
 /** Joins the group's next generation, which it notes in `member`, and returns this member's partitions. */
 export async function join(coordinator: Coordinator, member: Member, counts: Map<string, number>): Promise<Assignment> {
