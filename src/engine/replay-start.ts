@@ -1,5 +1,5 @@
 import type { Callback } from '../callback/callback.js';
-import { type Replay, rewritten, urlOf } from '../callback/replay.js';
+import { type Member, type Replay, rewritten, urlOf } from '../callback/replay.js';
 import { newReplayId, type ReplayStore } from '../store/replays.js';
 
 export const MOST_MEMBERS = 1_000_000;
@@ -29,7 +29,7 @@ export async function startReplay(
   let [matched, rewrites, pages] = [0, 0, 0];
 
   for await (const members of store.match(order.filter)) {
-    if (matched === 0) sample = [...(await store.load(members.slice(0, SAMPLE_SIZE))).values()];
+    if (matched === 0) sample = await inOrder(store, members.slice(0, SAMPLE_SIZE));
     matched += members.length;
     if (!dryRun) await store.addPage(id, pages++, members);
     if (!countsRewrites) continue;
@@ -43,4 +43,9 @@ export async function startReplay(
   const replay: Replay = { id, status, ...order, matched, queued: 0, skipped: 0, createdAt: now, finishedAt };
   await store.add(replay);
   return { replay, sample, rewrites: countsRewrites ? rewrites : undefined };
+}
+
+async function inOrder(store: ReplayStore, members: Member[]): Promise<Callback[]> {
+  const callbacks = await store.load(members);
+  return members.flatMap(({ key }) => callbacks.get(key) ?? []);
 }

@@ -38,8 +38,6 @@ interface Lookups {
   type?: string;
   /** Absent in what is not listed: a stub, and a fan-out's parent. */
   status?: Status;
-  /** `state.host` without its port. */
-  hostname?: string;
   /** Open and not parked: a ticket should be on its way for this time. */
   dueAt?: number;
   /** Open and in a lane. */
@@ -89,7 +87,6 @@ export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups
     reference: request?.reference,
     type: request?.type,
     status: state.stub || isParent(state) ? undefined : state.status,
-    hostname: state.host?.replace(/:\d+$/, ''),
     dueAt: open && !state.parked ? state.dueAt : undefined,
     lane: lane?.name,
     offset: lane?.offset,

@@ -14,7 +14,7 @@ import { stateIdAt } from './state-id.js';
 export const SEARCH_INDEXES = {
   reference: { reference: 1, _id: 1 },
   tenant: { tenant: 1, status: 1, _id: 1 },
-  hostname: { hostname: 1, status: 1, _id: 1 },
+  'state.host': { 'state.host': 1, status: 1, _id: 1 },
   type: { type: 1, status: 1, _id: 1 },
   status: { status: 1, _id: 1 },
 } as const;
@@ -32,7 +32,7 @@ export interface Branch {
 /** The states that match `filter` are those of the branches together. */
 export async function planSearch(mongo: Mongo, filter: Filter): Promise<Branch[]> {
   const { id, webhookId, q, tenant } = filter;
-  const query = queryOf(filter);
+  const query = await queryOf(mongo, filter);
   const keys = id === undefined ? undefined : await keysOfId(mongo, id, tenant);
   const named =
     webhookId === undefined ? keys : keysOfWebhookId(webhookId).filter((key) => keys?.includes(key) ?? true);
@@ -50,17 +50,24 @@ export async function planSearch(mongo: Mongo, filter: Filter): Promise<Branch[]
 }
 
 /** What is `undefined` is left out by the driver. */
-function queryOf({ tenant, reference, type, host, status = EVERY_STATUS, from, to }: Filter): Query<StateDocument> {
-  const hostname = host?.replace(/:\d+$/, '');
+async function queryOf(mongo: Mongo, filter: Filter): Promise<Query<StateDocument>> {
+  const { tenant, reference, type, host, status = EVERY_STATUS, from, to } = filter;
   const span = { $gte: stateIdAt(from ?? 0), $lt: to === undefined ? undefined : stateIdAt(to) };
-  const port = host === hostname ? undefined : host;
-  return { tenant, reference, type, hostname, 'state.host': port, status: { $in: status }, _id: span };
+  const hosts = host === undefined ? undefined : { $in: await withEveryPort(mongo, host) };
+  return { tenant, reference, type, 'state.host': hosts, status: { $in: status }, _id: span };
+}
+
+/** Named one by one, since a range of hosts would not come out of the index in the order of `_id`. */
+async function withEveryPort(mongo: Mongo, host: string): Promise<string[]> {
+  // ";" is the character after ":".
+  const withPort = { 'state.host': { $gt: `${host}:`, $lt: `${host};` } };
+  return [host, ...(await statesOf(mongo).distinct('state.host', withPort))];
 }
 
 /** Of several fields, the one with the fewest callbacks, as far as a short count can tell. */
 async function bestIndex(mongo: Mongo, query: Query<StateDocument>): Promise<Branch['hint']> {
   if (query.reference !== undefined) return SEARCH_INDEXES.reference;
-  const fields = (['tenant', 'hostname', 'type'] as const).filter((field) => query[field] !== undefined);
+  const fields = (['tenant', 'state.host', 'type'] as const).filter((field) => query[field] !== undefined);
   if (fields.length < 2) return SEARCH_INDEXES[fields[0] ?? 'status'];
   const counts = await Promise.all(
     fields.map((field) =>

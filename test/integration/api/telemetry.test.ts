@@ -79,7 +79,7 @@ it('counts attempts and outcomes, under no label that holds a tenant, host or id
 describe.concurrent('a trace', () => {
   it('continues through every attempt, to the receiver and onto the outcome', async () => {
     const [traceId, traceparent] = traceOf('a');
-    const url = receiver.url('/traced?token=secret', 500, 'reset', 200);
+    const url = receiver.url('/traced?token=secret', 500, 503, 200);
     const value = JSON.stringify({ id: 'traced', url, body: {}, ladder: ['100ms', '100ms'] });
     await service.topics.send('requested', [{ value, headers: { traceparent } }]);
     await service.outcome('traced');
@@ -88,7 +88,7 @@ describe.concurrent('a trace', () => {
     expect(spans.map((span) => span.parentSpanId)).toEqual([PARENT, PARENT, PARENT]);
     expect(spans.map(valuesOf)).toMatchObject([
       { 'callbackd.attempt': 1, 'error.type': 'bad_status', 'http.response.status_code': 500 },
-      { 'callbackd.attempt': 2, 'error.type': 'connection_reset' },
+      { 'callbackd.attempt': 2, 'http.response.status_code': 503 },
       { 'callbackd.attempt': 3, 'callbackd.id': 'traced', 'http.response.status_code': 200 },
     ]);
     const heard = new Set(receiver.at('/traced').map(({ headers }) => headers.traceparent));

@@ -1,0 +1,78 @@
+import type { CallbackPage } from '../../src/api/schemas/callbacks.js';
+import type { CreatedReplay } from '../../src/api/schemas/replays.js';
+import { keyOf, webhookIdOf } from '../../src/callback/ids.js';
+import { table } from '../../src/cli/table.js';
+import { say } from '../../src/cli/terminal.js';
+import type { Mongo } from '../../src/store/mongo.js';
+import { requestOf } from './callbacks.js';
+import { median } from './median.js';
+
+const TARGET_MS = 100;
+const REPEATS = 9;
+
+export type Api = <Reply>(path: string, body?: object) => Promise<Reply>;
+
+/** Each looks for what is old or rare as well, which a walk in the order of time would find last. */
+function filters(early: number): string[] {
+  const { id, tenant, reference } = requestOf(7);
+  return [
+    '',
+    'tenant=large',
+    `tenant=${tenant}`,
+    'tenant=nobody',
+    `reference=${reference}`,
+    'type=payment.succeeded',
+    'type=dispute.opened',
+    'status=delivered',
+    'status=failed',
+    'status=open',
+    'status=cancelled',
+    'host=large.example',
+    `host=${tenant}.example`,
+    'host=large.example:8443',
+    `webhookId=${webhookIdOf(keyOf(tenant, id))}`,
+    `from=${early}`,
+    `to=${early}`,
+    `id=${id}&tenant=${tenant}`,
+    `id=${id}`,
+    `q=${reference}`,
+    'tenant=large&status=failed',
+    `tenant=outage&status=failed&to=${early}`,
+    'tenant=large&type=dispute.opened',
+    'tenant=large&type=refund.succeeded',
+  ];
+}
+
+/** Times each filter's first page over HTTP. `early` is a time shortly after the oldest callback's. */
+export async function timePages(api: Api, mongo: Mongo, early: number): Promise<void> {
+  const rows = [];
+  for (const filter of filters(early)) {
+    const readBefore = await documentsRead(mongo);
+    const times: number[] = [];
+    let found = 0;
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      const startedAt = performance.now();
+      found = (await api<CallbackPage>(`callbacks?${filter}`)).items.length;
+      times.push(Math.round(performance.now() - startedAt));
+    }
+    const read = Math.round(((await documentsRead(mongo)) - readBefore) / REPEATS);
+    const verdict = median(times) <= TARGET_MS ? 'met' : 'MISSED';
+    rows.push([filter || '(none)', found, read, times[0], median(times), verdict]);
+  }
+  table(['FILTER', 'ITEMS', 'DOCUMENTS READ', 'FIRST MS', 'MEDIAN MS', `≤ ${TARGET_MS} MS`], rows);
+}
+
+export async function timeDryRuns(api: Api): Promise<void> {
+  for (const rewriteUrl of [undefined, { from: 'https://outage.example', to: 'https://mended.example' }]) {
+    const startedAt = performance.now();
+    const order = { filter: { tenant: 'outage', status: 'failed' }, rewriteUrl, dryRun: true };
+    const { matched } = await api<CreatedReplay>('replays', order);
+    const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
+    say(`A replay's dry run over ${matched} callbacks, ${rewriteUrl ? 'with' : 'without'} rewriteUrl: ${seconds} s`);
+  }
+}
+
+async function documentsRead(mongo: Mongo): Promise<number> {
+  const status = await mongo.db.admin().serverStatus();
+  return Number(status.metrics.queryExecutor.scannedObjects);
+}
