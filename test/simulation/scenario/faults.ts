@@ -2,7 +2,7 @@ import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
 import type { Fault } from '../../support/promises.js';
 import type { Instance } from '../model/instance.js';
 import type { Process, Server } from '../model/process.js';
-import { MINUTE, SECOND } from '../time.js';
+import { HOUR, MINUTE, SECOND } from '../time.js';
 import type { World } from '../world.js';
 
 const BACK_OFF_MS = 2000;
@@ -15,7 +15,9 @@ export class Faults {
   private readonly allowed: string[];
   private readonly strikeChance: number;
   private readonly mishapChance: number;
-  private noCrashUntil = 0;
+  private readonly longestLullMs: number;
+  private nextStrikeAt = 0;
+  private hasLostTier = false;
   /** When the last fault ends. */
   calmFrom = 0;
 
@@ -23,7 +25,8 @@ export class Faults {
     const { chance } = world;
     const share = chance.pick([0, 0.15, 0.3, 0.3, 0.6, 1]);
     this.allowed = Object.keys(this.kinds).filter(() => chance.of(share));
-    this.strikeChance = chance.pick([0.002, 0.01, 0.04]);
+    this.strikeChance = chance.pick([0.01, 0.05, 0.2]);
+    this.longestLullMs = chance.pick([5 * SECOND, MINUTE, HOUR]);
     this.mishapChance = chance.of(share) ? chance.pick([0.01, 0.1]) : 0;
   }
 
@@ -44,16 +47,19 @@ export class Faults {
 
   mayStrike(process: Process) {
     const { chance, group, time } = this.world;
-    if (this.allowed.length === 0 || this.struck.length >= MOST_STRIKES || !chance.of(this.strikeChance)) return;
+    if (this.allowed.length === 0 || time.now < this.nextStrikeAt || !chance.of(this.strikeChance)) return;
     const instance = [...group.running].find((each) => each.process === process)!;
     const kind = chance.pick(this.allowed);
-    if (process.stalledUntil <= time.now && this.kinds[kind](instance) !== false) this.struck.push(kind);
+    if (process.stalledUntil > time.now || this.kinds[kind](instance) === false) return;
+    this.struck.push(kind);
+    // Some come on top of each other, and some far up a ladder.
+    this.nextStrikeAt = this.struck.length < MOST_STRIKES ? time.now + chance.scale(1, this.longestLullMs) : Infinity;
   }
 
   private readonly kinds: Record<string, (instance: Instance) => false | void> = {
     crash: (instance) => {
       const { chance, group, time } = this.world;
-      if (time.now < this.noCrashUntil) return false;
+      if (this.hasLostTier) return false;
       const downMs = chance.scale(SECOND, 2 * MINUTE);
       group.kill(instance);
       if (!instance.stopping) time.after(downMs, () => group.start());
@@ -78,7 +84,9 @@ export class Faults {
     },
     rewind: () => {
       const { chance, group, log } = this.world;
-      for (const partition of log.partitions) partition.committed = chance.between(0, partition.committed);
+      for (const partition of log.partitions) {
+        if (chance.of(0.3)) partition.committed = chance.between(0, partition.committed);
+      }
       group.rebalance();
       this.record('restart', 0);
     },
@@ -88,11 +96,12 @@ export class Faults {
       const { chance, group, log, time } = this.world;
       // A record that is lost while a crash has it owing an outcome takes the outcome with it: docs/guarantees.md.
       if (time.now < this.calmFrom + MINUTE) return false;
-      this.noCrashUntil = Infinity;
+
       const waiting = TIERS.map(tierTopic).filter((topic) =>
         log.of(topic).some((each) => each.committed < each.entries.length),
       );
       if (waiting.length === 0) return false;
+      this.hasLostTier = true;
       const partitions = log.of(chance.pick(waiting));
       for (const partition of partitions) Object.assign(partition, { entries: [], committed: 0 });
       group.rebalance(0, partitions);

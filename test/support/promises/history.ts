@@ -73,14 +73,15 @@ export function deadline(history: History, tenant: string, dueAt: number): numbe
   const faults = (history.faults ?? []).filter((fault) => (fault.tenant ?? tenant) === tenant);
   // The reconciler waits for calm, so every later fault can put it off again.
   let mending = false;
+  let heldFrom: number | undefined;
   let latest = dueAt + slack;
   for (const { kind, from, to } of faults.toSorted((a, b) => a.from - b.from)) {
     if (from > latest) break;
     mending ||= kind === 'lost-tickets';
-    const recovery = kind === 'receiver' ? 2 * RECOVERY_MS + Math.min((to - from) / 2, LONGEST_HOLD_MS) : RECOVERY_MS;
-    const back = mending
-      ? Math.max(to + (kind === 'receiver' ? recovery : 0), dueAt) + MENDED_WITHIN_MS
-      : to + recovery;
+    if (kind === 'receiver') heldFrom ??= from;
+    // What is held for a receiver waits half as long again as it has waited, whatever the reason for that was.
+    const heldMs = heldFrom === undefined ? 0 : Math.min(Math.max((to - heldFrom) / 2, RECOVERY_MS), LONGEST_HOLD_MS);
+    const back = heldMs + (mending ? Math.max(to, dueAt) + MENDED_WITHIN_MS : to + RECOVERY_MS);
     latest = Math.max(latest, back + (history.skewMs ?? 0));
   }
   return latest;

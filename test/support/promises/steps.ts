@@ -3,6 +3,8 @@ import { clock, deadline, during, groupBy, type History, type Seen, slackOf } fr
 
 export const CLAIM_MARGIN_MS = 10_000;
 
+const LONG_STALL_MS = 30_000;
+
 const named = ({ name }: Course, { round, number }: Step) => `${name} round ${round} attempt ${number}`;
 const stepAfter = ({ policy: { ladder } }: Course, number: number) => ladder[Math.min(number, ladder.length) - 1];
 const stepBefore = ({ steps }: Course, { round, number }: Step) =>
@@ -19,6 +21,12 @@ export function mayBeForgotten(seen: Seen, course: Course, history: History): bo
   if (during(history, seen.at, seen.at + course.policy.timeout, 'stall').length > 0) return true;
   const savedBy = endOf(seen, course) + awayMs + slack;
   return during(history, 0, savedBy, 'crash').some(({ from }) => from >= seen.at - slack);
+}
+
+/** When its sender learnt how a request had ended. */
+function heardAt(seen: Seen, course: Course, history: History) {
+  const stalls = during(history, seen.at, Infinity, 'stall').sort((a, b) => a.from - b.from);
+  return stalls.reduce((at, { from, to }) => (from <= at ? Math.max(at, to) : at), endOf(seen, course));
 }
 
 export function* noStepTwice(all: Course[], history: History) {
@@ -80,7 +88,7 @@ export function* nothingLate(all: Course[], history: History) {
         .flatMap(({ ends }) => [...ends.values()].map(finishedAt))
         .filter((end) => end <= at + (history.skewMs ?? 0));
       const dueAt = before
-        ? endOf(before, course) + stepAfter(course, step.number - 1) * (1 + policy.jitter)
+        ? heardAt(before, course, history) + stepAfter(course, step.number - 1) * (1 + policy.jitter)
         : Math.max(course.dueAt, course.requestedAt, ...turnsBefore);
       // A fault that held up the save before holds up the step with it.
       const savedBy = before ? deadline(history, tenant, endOf(before, course)) : 0;
@@ -112,7 +120,9 @@ export function* bytesArrive(all: Course[], { received }: History) {
 
 export function* reconcilerRests(_all: Course[], history: History) {
   const { reconciled = 0 } = history;
-  if (reconciled > 0 && during(history, 0, Infinity, 'lost-tickets').length === 0) {
+  // What a stalled instance has kept to itself for a minute can't be told from what is lost.
+  const stalledMs = during(history, 0, Infinity, 'stall').reduce((sum, { from, to }) => sum + to - from, 0);
+  if (reconciled > 0 && stalledMs < LONG_STALL_MS && during(history, 0, Infinity, 'lost-tickets').length === 0) {
     yield `it issued ${reconciled} tickets though none was lost`;
   }
 }

@@ -1,0 +1,55 @@
+import { setImmediate } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { MUTATIONS } from './mutations.js';
+import { simulate } from './simulate.js';
+import { HOUR, START } from './time.js';
+
+const SEEDS = 300;
+const timeout = 180_000;
+
+describe('the simulation', { timeout }, () => {
+  it(`finds every promise kept in seeds 1 to ${SEEDS}, which cover every fault and every ending`, async () => {
+    const met = new Set<string>();
+    for (let seed = 1; seed <= SEEDS; seed++) {
+      const { world, repeats } = await simulate(seed);
+      const { outcomes, reconciled, skewMs, tenants } = world.history;
+      const whole = outcomes.some((each) => each.attempts === 22 && Date.parse(each.finishedAt) > START + 25 * HOUR);
+      const notes = { whole, repeats, reconciled, skewMs, rounds: outcomes.some(({ round }) => round > 2) };
+      const endings = outcomes.map(({ reason, status }) => reason ?? status);
+      for (const each of [...world.faults.struck, ...Object.keys(tenants), ...endings]) met.add(each);
+      for (const [name, value] of Object.entries(notes)) if (value) met.add(name);
+      await setImmediate();
+    }
+    expect([...met].sort()).toEqual(
+      [
+        ['crash', 'stall', 'rolling restart', 'two owners', 'rewind', 'lost tier', 'a write that throws'],
+        ['Kafka outage', 'MongoDB outage', 'skewMs', 'whole', 'repeats', 'reconciled', 'rounds'],
+        ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd'],
+        ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted'],
+        ['conflict', 'invalid', 'unknown_callback'],
+      ]
+        .flat()
+        .sort(),
+    );
+  });
+
+  it('replays a seed exactly', async () => {
+    const [first, second, other] = [await simulate(19), await simulate(19), await simulate(20)];
+    expect(second.world.history).toEqual(first.world.history);
+    expect(other.world.history).not.toEqual(first.world.history);
+  });
+
+  it.each([
+    ['commit before publish', /nothing is lost|the reconciler rests/],
+    ['no claim', /no step is sent twice/],
+    ['no version check', /no step is sent twice|a round has one outcome/],
+    ['no re-publish', /nothing is lost|the reconciler rests/],
+  ])('catches an engine with %s, and names the seed', async (name, breach) => {
+    for (let seed = 1; seed <= SEEDS; seed++) {
+      const message = await simulate(seed, MUTATIONS[name]).then(() => '', String);
+      if (!breach.test(message)) continue;
+      return expect(message).toContain(`npm run simulate -- --seed ${seed}`);
+    }
+    expect.fail(`${SEEDS} seeds passed`);
+  });
+});
