@@ -90,11 +90,15 @@ export class Destinations {
 
   /** When all the rates allow a request, or the one that has no slot left within a second. */
   private async takeSlot(limits: Rated[]): Promise<number | Rated> {
+    const { clock } = this.around;
     let at = 0;
     for (const limit of limits) {
-      const inMs = await this.rates.take(limit.key, limit.ratePerSecond);
+      const askedAt = clock.now();
+      let inMs = await this.rates.take(limit.key, limit.ratePerSecond);
+      // An answer that was held up names a slot that may be past. Only once, as answers that are all slow bunch nothing.
+      if (clock.now() - askedAt > SLOT_LAPSES_MS) inMs = await this.rates.take(limit.key, limit.ratePerSecond);
       if (inMs === undefined) return limit;
-      at = Math.max(at, this.around.clock.now() + Math.ceil(inMs));
+      at = Math.max(at, clock.now() + Math.ceil(inMs));
     }
     return at;
   }
