@@ -70,7 +70,12 @@ function showAttempt(attempt: AttemptView, first: AttemptView, nextAt: string | 
 
 function firstOutcome(settings: Settings): Promise<Outcome> {
   return new Promise((onOutcome, reject) => {
-    tailOutcomes(settings, { fromBeginning: true, signal: new AbortController().signal, onOutcome }).catch(reject);
+    tailOutcomes(settings, {
+      fromBeginning: true,
+      signal: new AbortController().signal,
+      onReady() {},
+      onOutcome,
+    }).catch(reject);
   });
 }
 

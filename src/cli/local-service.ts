@@ -50,10 +50,7 @@ export async function startLocalService(path: string, own: Settings, defer: Defe
 }
 
 function inWords({ message }: { message: string }): never {
-  // A failure is printed as one line, and a server's last words are many.
-  const lines = message.split('\n');
-  lines.slice(0, -1).forEach(note);
-  throw new Failure(lines.at(-1) ?? '', EXIT.unavailable);
+  throw new Failure(message, EXIT.unavailable);
 }
 
 function portOf([address = '']: string[]): number {

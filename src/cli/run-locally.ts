@@ -1,4 +1,5 @@
 import { killGuarded } from '../local/guarded.js';
+import { Failure } from './failure.js';
 import { stopSignal } from './stop-signal.js';
 import { note } from './terminal.js';
 
@@ -12,6 +13,12 @@ export async function runLocally(work: (defer: Defer) => Promise<void>): Promise
     const signal = await Promise.race([stopSignal(), work((undo) => undos.unshift(undo))]);
     if (signal) note('Stopping…');
     return signal;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    // A failure is printed as one line, and a server's last words are many.
+    const lines = error.message.split('\n');
+    lines.slice(0, -1).forEach((line) => note(line));
+    throw new Failure(lines.at(-1) ?? '', error.exitCode);
   } finally {
     for (const undo of undos.splice(0)) await undo();
     await killGuarded();
