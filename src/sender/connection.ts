@@ -1,7 +1,10 @@
 import type { Socket } from 'node:net';
 import { Client, type Dispatcher, errors } from 'undici';
 import type { Origin } from './address.js';
+import { Failure } from './failure.js';
 import { InterimReplies } from './interim-replies.js';
+
+const MAX_HEAD_BYTES = 64 * 1024;
 
 /** An undici client that has this socket and never makes another, which would not have passed the guard. */
 export function clientOn(socket: Socket, { host }: Origin): Client {
@@ -11,7 +14,7 @@ export function clientOn(socket: Socket, { host }: Origin): Client {
     headersTimeout: 0,
     bodyTimeout: 0,
     keepAliveMaxTimeout: 60_000,
-    maxHeaderSize: 64 * 1024,
+    maxHeaderSize: MAX_HEAD_BYTES,
     connect(_, callback) {
       const first = !given;
       given = true;
@@ -30,6 +33,8 @@ function closed(): Error {
 export class Connection {
   private readonly client: Client;
   private readonly interim = new InterimReplies();
+  private received = 0;
+  private mostToReceive = 0;
 
   constructor(
     readonly socket: Socket,
@@ -38,17 +43,23 @@ export class Connection {
     this.client = clientOn(socket, origin);
     const push = socket.push.bind(socket);
     socket.push = (chunk: Buffer | null): boolean => {
-      if (chunk) this.interim.rewrite(chunk);
+      if (!chunk) return push(chunk);
+      this.received += chunk.length;
+      // 1xx replies, blank lines and chunk extensions are in no body, and undici would read them without end.
+      if (this.received > this.mostToReceive) socket.destroy(new Failure('bad_reply', 'the reply does not end'));
+      this.interim.rewrite(chunk);
       return push(chunk);
     };
   }
 
   /** Whether any byte has come since the last request. */
   get heard(): boolean {
-    return this.interim.heard;
+    return this.received > 0;
   }
 
-  send(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
+  send(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler, maxBodyBytes: number): void {
+    this.received = 0;
+    this.mostToReceive = 2 * (MAX_HEAD_BYTES + maxBodyBytes);
     this.interim.expect();
     this.client.dispatch(request, handler);
   }

@@ -10,7 +10,9 @@ import type { Scope } from './route.js';
 
 /** A stale connection fails within a round trip. One that fails later may have had its request worked on. */
 const STALE_WITHIN_MS = 1000;
-const MAX_INTERIM_REPLIES = 20;
+/** Under TLS 1.3 the client's handshake is over before the receiver has judged it. */
+const SILENT_AFTER_TLS =
+  'the receiver closed the connection without a reply; one cause is a client certificate that it lacks or refuses';
 
 /** One HTTP request. */
 export interface Call {
@@ -44,7 +46,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private connection: Connection | undefined;
   private dial: Dial | undefined;
   private reusedAt = 0;
-  private interimReplies = 0;
   private bytes = 0;
   private ended = false;
 
@@ -56,6 +57,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   ) {
     this.key = call.scope.key + call.origin.href;
     this.forwarder = call.origin.secure ? undefined : dialer.proxy;
+    // Among the call's own headers, so that it is masked if the proxy's error page repeats it.
+    if (this.forwarder?.basic) call.headers.push('proxy-authorization', this.forwarder.basic);
     this.timer = setTimeout(Exchange.expire, call.timeout, this);
   }
 
@@ -74,8 +77,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
     } else if (statusCode >= 200) {
       this.answer.statusCode = statusCode;
       this.answer.headers = headers;
-    } else if (++this.interimReplies > MAX_INTERIM_REPLIES) {
-      this.fail(new Failure('bad_reply', `the receiver sent over ${MAX_INTERIM_REPLIES} 1xx replies and no final one`));
     }
     return true;
   }
@@ -98,9 +99,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onError(error: Error): void {
     if (this.ended) return;
     const failure = failureOf(error);
-    const stale =
-      failure.error === 'connection_reset' && !this.connection?.heard && Date.now() - this.reusedAt < STALE_WITHIN_MS;
-    if (!stale) return this.fail(failure);
+    if (failure.error !== 'connection_reset' || this.connection?.heard) return this.fail(failure);
+    if (this.reusedAt === 0 && this.call.origin.secure) return this.fail(new Failure(failure.error, SILENT_AFTER_TLS));
+    if (Date.now() - this.reusedAt >= STALE_WITHIN_MS) return this.fail(failure);
     this.reusedAt = 0;
     this.connection = undefined;
     void this.connect();
@@ -131,14 +132,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   private send(connection: Connection): void {
-    const { origin, method, target, body } = this.call;
-    const { forwarder } = this;
-    const path = forwarder ? origin.href + target : target;
-    const headers = forwarder?.basic
-      ? [...this.call.headers, 'proxy-authorization', forwarder.basic]
-      : this.call.headers;
+    const { origin, method, target, headers, body } = this.call;
+    const path = this.forwarder ? origin.href + target : target;
     this.connection = connection;
-    connection.send({ method, path, headers, body }, this);
+    connection.send({ method, path, headers, body }, this, this.call.maxReplyBytes);
   }
 
   private fail(failure: Failure): void {

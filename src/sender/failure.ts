@@ -35,10 +35,11 @@ const BY_CODE: Record<string, [ErrorCode | undefined, string]> = {
 };
 
 const UNTRUSTED = "the receiver's certificate is not signed by a trusted authority; for a private one, set tls.ca";
+const UNCHAINED =
+  "the receiver's certificate leads to no trusted authority: it sends no intermediate certificate, or its authority is a private one, for which set tls.ca";
 const TLS_BY_CODE: Record<string, string> = {
-  UNABLE_TO_VERIFY_LEAF_SIGNATURE:
-    "the receiver's certificate can't be verified: it sends no intermediate certificate, or its authority is not trusted",
-  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNCHAINED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNCHAINED,
   SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
   DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
   CERT_HAS_EXPIRED: "the receiver's certificate has expired",
@@ -46,6 +47,8 @@ const TLS_BY_CODE: Record<string, string> = {
   ERR_TLS_CERT_ALTNAME_INVALID: "the receiver's certificate is for another host",
   ERR_SSL_WRONG_VERSION_NUMBER: 'the receiver does not speak TLS on that port; is the URL meant to be http?',
   ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED: 'the receiver wants a client certificate; set tls.cert and tls.key',
+  ERR_SSL_SSLV3_ALERT_HANDSHAKE_FAILURE:
+    'the receiver refused the TLS handshake: it wants a client certificate, or has no cipher in common with us',
   ERR_SSL_TLSV1_ALERT_UNKNOWN_CA: "the receiver does not trust the client certificate's authority",
 };
 
@@ -63,7 +66,8 @@ export function failureOf(thrown: unknown): Failure {
 }
 
 export function tlsFailureOf(thrown: unknown): Failure {
-  const code = codeOf(thrown);
+  // OpenSSL 3.2 renamed these alerts.
+  const code = codeOf(thrown).replace('SSL/TLS_ALERT', 'SSLV3_ALERT');
   return new Failure('tls_failure', TLS_BY_CODE[code] ?? `the TLS handshake failed (${code})`);
 }
 

@@ -1,5 +1,5 @@
 import { isIP, type Socket } from 'node:net';
-import { connect, createSecureContext, type SecureContext } from 'node:tls';
+import { connect, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import type { Origin } from './address.js';
 import type { Dial } from './dial.js';
@@ -22,6 +22,8 @@ export class Handshakes {
         secureContext: this.contextOf(scope),
         session: this.sessions.get(key),
         ALPNProtocols: ['http/1.1'],
+        // Or NODE_TLS_REJECT_UNAUTHORIZED, set for some other client's sake, would turn the check off here too.
+        rejectUnauthorized: true,
       });
       secured.on('session', (session: Buffer) => this.sessions.set(key, session));
       return await dial.ready(secured, 'secureConnect');
@@ -31,9 +33,13 @@ export class Handshakes {
     }
   }
 
-  private contextOf({ key, tls }: Scope): SecureContext {
+  private contextOf({ key, tls, publicToo }: Scope): SecureContext {
     const name = tls ? key : '';
-    const context = this.contexts.get(name) ?? createSecureContext(tls);
+    const known = this.contexts.get(name);
+    if (known) return known;
+    const ca = publicToo && tls?.ca ? [tls.ca, ...rootCertificates] : tls?.ca;
+    // A merchant may hand over the authority that issued its certificate, and not the root above that.
+    const context = createSecureContext({ ...tls, ca, allowPartialTrustChain: ca !== undefined });
     this.contexts.set(name, context);
     return context;
   }

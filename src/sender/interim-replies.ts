@@ -11,16 +11,12 @@ export class InterimReplies {
   /** How far into a reply's head the next byte is. */
   private offset = FINAL;
   private lineIsEmpty = false;
-  /** Whether anything has come since `expect`. */
-  heard = false;
 
   expect(): void {
     this.offset = 0;
-    this.heard = false;
   }
 
   rewrite(chunk: Buffer): void {
-    this.heard = true;
     for (let index = 0; index < chunk.length && this.offset !== FINAL; index++) {
       const byte = chunk[index];
       if (this.offset === STATUS_AT + 2 && byte === DIGIT_0) chunk[index] = DIGIT_2;

@@ -1,20 +1,16 @@
+import type { TlsIdentity } from '../callback/registration.js';
 import type { Route } from '../callback/route.js';
+import type { Address } from './address.js';
 import type { Network } from './guard.js';
 import type { Signer } from './signing.js';
-import type { Address } from './address.js';
-
-/** PEM. `ca` takes the place of the public roots. */
-export interface TlsIdentity {
-  ca?: string;
-  cert?: string;
-  key?: string;
-}
 
 /** What a connection may reach, and who it says it is. Only equal keys share connections. */
 export interface Scope {
   key: string;
   allowNetworks: readonly Network[];
   tls?: TlsIdentity;
+  /** The public roots are trusted besides `tls.ca`. */
+  publicToo?: true;
 }
 
 export interface OAuthClient {

@@ -1,7 +1,5 @@
 import { createHmac, createPrivateKey, createPublicKey, createSecretKey, type KeyObject, sign } from 'node:crypto';
-
-export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github'] as const;
-export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
+import type { SigningScheme } from '../callback/registration.js';
 
 /** Returns the name and the value of the signature's header. `timestamp` is in epoch seconds. */
 export type Signer = (webhookId: string, timestamp: string, body: Buffer) => [name: string, value: string];

@@ -78,7 +78,7 @@ export class Tokens {
     const { text } = bodyOf(answer);
     if (statusCode >= 300) return refusal(`it answered ${statusCode} ${ERROR_CODE.exec(text)?.[1] ?? ''}`.trim());
     try {
-      return grantSchema.parse(JSON.parse(text));
+      return grantSchema.parse(JSON.parse(text.trim()));
     } catch {
       return refusal('its reply is not JSON with an access_token');
     }

@@ -1,5 +1,5 @@
 import type { Collection } from 'mongodb';
-import type { Registration } from '../tenants/registration.js';
+import type { Registration } from '../callback/registration.js';
 import type { Mongo } from './mongo.js';
 
 /**

@@ -1,6 +1,6 @@
 import { type Collection, type Filter, MongoServerError } from 'mongodb';
 import type { Addressee } from '../callback/ports.js';
-import { nameOf, type Registration } from '../tenants/registration.js';
+import { nameOf, type Registration } from '../callback/registration.js';
 import { FORMAT } from './documents.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from './page.js';

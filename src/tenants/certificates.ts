@@ -1,7 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
+import type { TlsIdentity } from '../callback/registration.js';
 import { codeOf } from '../sender/failure.js';
-import type { TlsIdentity } from '../sender/route.js';
 import { InvalidSetting } from './invalid.js';
 
 /** Refuses what would fail every handshake. */

@@ -1,12 +1,12 @@
 import { MAX_HEADER_BYTES } from '../callback/limits.js';
 import { MASK } from '../callback/mask.js';
 import type { Policies } from '../callback/policy.js';
+import { type Auth, type Profile, type Signing, SIGNING_SCHEMES } from '../callback/registration.js';
 import { nearest } from '../callback/spelling.js';
 import { addressOf } from '../sender/address.js';
-import { publicKeyOf, SIGNING_SCHEMES, signingKeyOf } from '../sender/signing.js';
+import { publicKeyOf, signingKeyOf } from '../sender/signing.js';
 import { checkTls } from './certificates.js';
 import { InvalidSetting } from './invalid.js';
-import type { Auth, Profile, Signing } from './registration.js';
 import { secretsOf } from './secrets.js';
 
 const AUTH_FIELDS = {

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { z } from 'zod';
 import { Fault, field } from '../callback/fields/fault.js';
-import { url } from '../callback/fields/http.js';
+import { HEADER_NAME, HEADER_VALUE, HEADER_VALUE_ADVICE, url } from '../callback/fields/http.js';
 import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../callback/limits.js';
 import { RESERVED_HEADERS } from '../sender/call.js';
 
@@ -72,28 +72,24 @@ export const network = z
   .trim()
   .pipe(z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()], 'is not a network; write a CIDR such as 10.0.0.0/8'));
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const headerValue = z
-  .union([z.string(), z.number(), z.boolean()], 'is not text; write a string')
-  .transform((value) => String(value).trim())
-  .refine(
-    (text) => /^[\t -~]*$/.test(text),
-    'holds a line break or a character outside ASCII, which HTTP does not carry',
-  );
+const headerValue = z.union([z.string(), z.number(), z.boolean(), z.null()], 'is not text; write a string');
 
 export const headers = field(
-  z.record(z.string(), headerValue.nullable(), 'is not a map; write an object such as {"name": "value"}'),
+  z.record(z.string(), headerValue, 'is not a map; write an object such as {"name": "value"}'),
   (written) => {
-    const names = new Set<string>();
-    for (const key of Object.keys(written)) {
+    const read = new Map<string, [string, string | null]>();
+    for (const [key, given] of Object.entries(written)) {
       const name = key.toLowerCase();
+      const value = given === null ? null : String(given).trim();
+      const fault = (advice: string): Fault => new Fault(advice, { key });
       // It may be a whole header, value and all, so it is not quoted.
       if (!HEADER_NAME.test(key))
         return new Fault("has a key that is no header's name; write letters, digits and dashes");
-      if (RESERVED_HEADERS.has(name)) return new Fault('is set by callbackd; leave it out', { key });
-      if (names.has(name)) return new Fault('is given twice, in different cases; keep one', { key });
-      names.add(name);
+      if (RESERVED_HEADERS.has(name)) return fault('is set by callbackd; leave it out');
+      if (read.has(name)) return fault('is given twice, in different cases; keep one');
+      if (!HEADER_VALUE.test(value ?? '')) return fault(HEADER_VALUE_ADVICE);
+      read.set(name, [key, value]);
     }
-    return written;
+    return Object.fromEntries(read.values());
   },
 );

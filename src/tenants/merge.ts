@@ -1,5 +1,5 @@
 import { isCredentialHeader, MASK, maskUrl } from '../callback/mask.js';
-import type { Profile } from './registration.js';
+import type { Profile } from '../callback/registration.js';
 import type { Change } from './schemas.js';
 import { AUTH_SECRETS } from './secrets.js';
 

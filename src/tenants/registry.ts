@@ -1,10 +1,10 @@
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
+import { nameOf, type Profile, type Registration } from '../callback/registration.js';
 import type { TenantStore } from '../store/tenants.js';
 import { checked } from './check.js';
 import { InvalidSetting } from './invalid.js';
 import { patched, replaced } from './merge.js';
-import { nameOf, type Profile, type Registration } from './registration.js';
 import type { Change } from './schemas.js';
 import { masked, opened, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';

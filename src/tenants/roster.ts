@@ -1,7 +1,7 @@
 import type { Addressee, Directory } from '../callback/ports.js';
+import type { Registration } from '../callback/registration.js';
 import type { Request } from '../callback/request.js';
 import type { HttpRoute } from '../sender/route.js';
-import type { Registration } from './registration.js';
 import { rerouted, routeTo } from './routes.js';
 import { type Terms, termsOf, UNREGISTERED } from './terms.js';
 import type { Vault } from './vault.js';

@@ -1,8 +1,8 @@
 import { isCredentialHeader, MASK } from '../callback/mask.js';
 import type { Addressee } from '../callback/ports.js';
+import { nameOf } from '../callback/registration.js';
 import { type Address, addressOf } from '../sender/address.js';
 import type { HttpRoute } from '../sender/route.js';
-import { nameOf } from './registration.js';
 import type { Terms } from './terms.js';
 
 export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Terms): HttpRoute {

@@ -3,7 +3,7 @@ import { url } from '../callback/fields/http.js';
 import { text, word } from '../callback/fields/text.js';
 import { EVERY_ENDPOINT } from '../callback/ids.js';
 import { MAX_NAME_LENGTH } from '../callback/limits.js';
-import { SIGNING_SCHEMES } from '../sender/signing.js';
+import { SIGNING_SCHEMES } from '../callback/registration.js';
 import * as value from './fields.js';
 
 const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;

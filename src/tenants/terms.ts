@@ -1,10 +1,10 @@
 import { digest } from '../callback/ids.js';
+import { type Auth, nameOf, type Profile, type Registration } from '../callback/registration.js';
 import type { Limit } from '../callback/route.js';
 import { type Address, addressOf, basic } from '../sender/address.js';
 import { networkOf } from '../sender/guard.js';
 import type { HttpRoute, OAuthClient, Scope } from '../sender/route.js';
 import { signerOf } from '../sender/signing.js';
-import { type Auth, nameOf, type Profile, type Registration } from './registration.js';
 import { opened } from './secrets.js';
 import type { Vault } from './vault.js';
 
@@ -51,8 +51,10 @@ function headersOf({ auth, headers }: Profile): Profile['headers'] {
   return auth?.type === 'bearer' ? { authorization: `Bearer ${auth.token}`, ...headers } : headers;
 }
 
-function clientOf(auth: Extract<Auth, { type: 'oauth2' }>, scope: Scope): OAuthClient {
+function clientOf(auth: Extract<Auth, { type: 'oauth2' }>, endpoint: Scope): OAuthClient {
   const { tokenUrl, clientId, clientSecret, scope: permissions } = auth;
-  const key = digest(JSON.stringify([scope.key, auth]));
+  const key = digest(JSON.stringify([endpoint.key, auth]));
+  // A receiver with a private authority may well take its tokens from a public server.
+  const scope: Scope = endpoint.tls?.ca ? { ...endpoint, key: `${endpoint.key}+`, publicToo: true } : endpoint;
   return { key, tokenUrl: addressOf(tokenUrl) as Address, scope, clientId, clientSecret, permissions };
 }

@@ -1,4 +1,4 @@
-import type { Registration } from './registration.js';
+import type { Registration } from '../callback/registration.js';
 import type { EndpointView, TenantView } from './schemas.js';
 
 export function tenantView(registration: Registration): TenantView {

@@ -34,9 +34,9 @@ function shownUrl(address: string): string {
   return quote(at < 0 ? address.slice(0, end) : scheme + MASK + address.slice(at, end));
 }
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const HEADER_VALUE = /^[\t -~]*$/;
-const HEADER_VALUE_ADVICE =
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_VALUE = /^[\t -~]*$/;
+export const HEADER_VALUE_ADVICE =
   'holds a line break or a character outside ASCII, which HTTP does not carry; percent-encode it';
 const CONNECTION_HEADER = /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
 

@@ -1,6 +1,7 @@
-import type { Addressee } from '../callback/ports.js';
-import type { TlsIdentity } from '../sender/route.js';
-import type { SigningScheme } from '../sender/signing.js';
+import type { Addressee } from './ports.js';
+
+export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github'] as const;
+export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 
 export interface Signing {
   scheme: SigningScheme;
@@ -13,6 +14,13 @@ export type Auth =
   | { type: 'basic'; username: string; password: string }
   | { type: 'bearer'; token: string }
   | { type: 'oauth2'; tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
+
+/** PEM. `ca` takes the place of the public roots. */
+export interface TlsIdentity {
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
 
 /** What a tenant or an endpoint is set to. */
 export interface Profile {

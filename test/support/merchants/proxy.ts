@@ -1,0 +1,15 @@
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createProxy } from 'proxy';
+import { listen } from './listen.js';
+
+/** A forward proxy that wants `credentials`, as `user:password`. `asked` holds each method and target. */
+export async function startProxy(credentials: string, server: Server = createServer()) {
+  const asked: string[] = [];
+  createProxy(server).authenticate = ({ method, url, headers }: IncomingMessage) => {
+    asked.push(`${method} ${url}`);
+    return headers['proxy-authorization'] === `Basic ${btoa(credentials)}`;
+  };
+  const listening = await listen(server);
+  const userInfo = credentials.split(':').map(encodeURIComponent).join(':');
+  return { ...listening, url: listening.url.replace('//', `//${userInfo}@`), asked };
+}
