@@ -21,7 +21,7 @@ export function Standing({ callback }: { callback: CallbackView }) {
     <Notice role="region" label="Where it stands" tone={TONES[callback.status]} title={title}>
       {why && (
         <p>
-          The last attempt did not count: <Prose text={why} />
+          The last attempt did not count: <Prose text={why} />.
         </p>
       )}
       {detail && <p>{sentence(detail)}</p>}

@@ -34,11 +34,11 @@ export function verdictOf(tiers: TiersView, destinations: DestinationView[]): Ve
     return { tone: 'good', title: 'All is well', detail: 'Nothing is overdue, and no destination is failing.' };
   }
   const tenants = [...new Set(failing.map(({ tenant }) => tenant))];
-  const names = tenants.length > NAMED ? [...tenants.slice(0, NAMED), `${tenants.length - NAMED} more`] : tenants;
+  const names = tenants.length > NAMED + 1 ? [...tenants.slice(0, NAMED), `${tenants.length - NAMED} more`] : tenants;
   return {
     tone: 'warning',
     title: `It’s them: ${areFailing}`,
-    detail: `callbackd is on time: nothing is overdue. Callbacks to ${allOf(names)} are not being acknowledged, and wait for their next attempt.`,
+    detail: `Nothing is overdue on our side. Callbacks to ${allOf(names)} are not being acknowledged.`,
   };
 }
 

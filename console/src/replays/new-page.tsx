@@ -81,10 +81,13 @@ export function NewReplayPage() {
             <FilterFields filter={filter} />
             <hr />
             <h2>Where to, and how fast</h2>
-            <div className="columns wide">
-              <Input label="Replace the URL prefix" name="rewriteUrl.from" placeholder="https://old.example" />
-              <Input label="With" name="rewriteUrl.to" placeholder="https://new.example" />
-            </div>
+            <Input
+              label="Replace the URL prefix"
+              name="rewriteUrl.from"
+              placeholder="https://old.example"
+              hint="Leave both empty to keep the addresses."
+            />
+            <Input label="With" name="rewriteUrl.to" placeholder="https://new.example" />
             <Input
               label="Callbacks a second"
               name="ratePerSecond"

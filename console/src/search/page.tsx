@@ -1,4 +1,4 @@
-import { History, RefreshCw, SearchX, Send } from 'lucide-react';
+import { History, RefreshCw } from 'lucide-react';
 import { useCallbacks } from '../api/queries.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
@@ -7,12 +7,12 @@ import { Button, LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Chip } from '../ui/chip.js';
 import { Choices } from '../ui/choices.js';
-import { Empty } from '../ui/empty.js';
 import { Page } from '../ui/page.js';
 import { Paged } from '../ui/pager.js';
 import { SearchBox } from '../ui/search-box.js';
 import { FilterButton } from './filter-button.js';
-import { conditionsOf, type Filter, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
+import { conditionsOf, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
+import { NoCallbacks } from './none.js';
 import { CallbackTable } from './table.js';
 
 export function SearchPage() {
@@ -53,25 +53,5 @@ export function SearchPage() {
         </Paged>
       </Card>
     </Page>
-  );
-}
-
-function NoCallbacks({ filter }: { filter: Filter }) {
-  if (Object.keys(filter).length === 0) {
-    return (
-      <Empty icon={Send} title="No callbacks yet">
-        Produce a request to Kafka, or try <code>callbackd send --help</code>.
-      </Empty>
-    );
-  }
-  return (
-    <Empty
-      icon={SearchX}
-      title="No callback matches"
-      action={<LinkButton to={links.search()}>Show all callbacks</LinkButton>}
-    >
-      {filter.q && 'The search needs the whole reference, id or webhook-id, in the same case as the request had it. '}A
-      callback is removed once it has ended and its retention has passed.
-    </Empty>
   );
 }

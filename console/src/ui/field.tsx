@@ -1,3 +1,4 @@
+import { ChevronDown } from 'lucide-react';
 import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
 import styles from './field.module.css';
 
@@ -48,13 +49,16 @@ type Options = { options: (readonly [value: string, label: string])[] };
 
 export function Select({ label, name, hint, options, ...rest }: Labelled & Options & ComponentProps<'select'>) {
   const control = (props: object) => (
-    <select {...props} {...rest}>
-      {options.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-    </select>
+    <div className={styles.select}>
+      <select {...props} {...rest}>
+        {options.map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+      <ChevronDown />
+    </div>
   );
   return <Field {...{ label, name, hint, control }} />;
 }

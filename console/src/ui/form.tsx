@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { Problem } from '../api/client.js';
 import { FieldErrors } from './field.js';
 import { Notice } from './notice.js';
@@ -24,8 +24,11 @@ function valuesOf(form: HTMLFormElement): Values {
 }
 
 export function Form({ onSubmit, onChange, error, children, footer }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [error]);
   return (
     <form
+      ref={form}
       className="stack"
       onChange={onChange}
       onSubmit={(event) => {

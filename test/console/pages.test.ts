@@ -1,0 +1,202 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { KEYS } from '../support/service.js';
+import { act, button, CHROMIUM, PHONE, shows, violations } from './browser.js';
+import { useStage } from './stage.js';
+
+const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script><h1>502</h1>';
+const AWKWARD = { id: `a/b?c#d %2F <i>订单</i> ${'x'.repeat(120)}`, tenant: 'shop/1 & <i>co</i>' };
+const AWKWARD_PAGE = `/callbacks/${encodeURIComponent(AWKWARD.id)}?tenant=${encodeURIComponent(AWKWARD.tenant)}`;
+
+describe.runIf(CHROMIUM).concurrent('the console', () => {
+  const stage = useStage();
+  const status = (page) => page.getByRole('status');
+
+  beforeAll(async () => {
+    const { service, receiver } = stage;
+    const url = receiver.url('/markup', { body: MARKUP, headers: { 'content-type': 'text/html' } });
+    const request = { url, body: MARKUP, policy: 'quick', maxAttempts: 1, metadata: { note: MARKUP } };
+    await service.api.put('/v1/tenants/acme/endpoints/orders', { url: receiver.url('/orders') });
+    await service.produce(
+      { ...request, ...AWKWARD, type: '<i>paid</i>', headers: { 'X-Note': MARKUP } },
+      { ...request, id: 'no-zone', reference: 'order-7', deliverAt: '2026-03-01 10:00' },
+      { id: 'fan', reference: 'order-1001', tenant: 'acme', endpoint: '*', type: 'paid', body: {} },
+    );
+    await Promise.all([AWKWARD.id, 'no-zone', 'fan~orders'].map((id) => service.outcome(id)));
+    await service.api.post('/v1/replays', { filter: { tenant: 'nobody' } });
+  });
+
+  it.for([
+    ['in light', { colorScheme: 'light' }],
+    ['in dark on a phone', { colorScheme: 'dark', ...PHONE }],
+  ] as const)('has pages that pass axe and fit the screen, %s', async ([, look], test) => {
+    const page = await stage.visit(test, '/', look);
+    const pages = {
+      '/': /Destinations with failures/,
+      '/callbacks': /fan~orders/,
+      [AWKWARD_PAGE]: /Gave up/,
+      '/destinations': /A breaker opens/,
+      '/rejections': /order-7/,
+      '/replays': /nobody/,
+      '/tenants': /acme/,
+      '/tenants/acme': /\/orders/,
+      '/tenants/acme/endpoints/orders': /Every type/,
+    };
+    for (const [path, text] of Object.entries(pages)) {
+      await page.goto(stage.service.url + path);
+      await shows(page.getByRole('main'), text);
+      await page
+        .getByRole('progressbar', { name: /^Loading/ })
+        .first()
+        .waitFor({ state: 'detached' });
+      expect(await violations(page), path).toEqual([]);
+      expect(await page.evaluate('document.documentElement.scrollWidth'), path).toBe(page.viewportSize()!.width);
+    }
+    await button(page, 'Edit').click();
+    expect(await violations(page)).toEqual([]);
+  });
+
+  it('leads a shared link through the sign-in, and shows a reply as text', async (test) => {
+    const page = await stage.visit(test, AWKWARD_PAGE, { key: null });
+    await page.getByLabel('API key').fill('not-the-key');
+    await button(page, 'Sign in').click();
+    await shows(page.getByRole('alert'), /knows no such key/);
+    expect(await violations(page)).toEqual([]);
+    await page.getByLabel('API key').fill(` ${KEYS.read} `);
+    await button(page, 'Sign in').click();
+
+    expect(await page.getByRole('group', { name: 'Reply to attempt 1' }).innerText()).toBe(MARKUP);
+    expect(await page.getByRole('group', { name: 'Body' }).innerText()).toBe(MARKUP);
+    expect(await page.locator('h1').allInnerTexts()).toEqual([AWKWARD.id]);
+    expect(await page.locator('main :is(img, script, i)').count()).toBe(0);
+
+    await button(page, 'Send again').press('Enter');
+    await shows(status(page), /Your key can only read/);
+    await button(page, 'Sign out').click();
+    await page.getByLabel('API key').waitFor();
+    expect(await page.evaluate('JSON.stringify([localStorage, sessionStorage])')).not.toContain(KEYS.read);
+  });
+
+  it('takes the key out of the sign-in link, and runs under a policy that blocks inline script', async (test) => {
+    const page = await stage.visit(test, '/tenants');
+    await page.getByRole('heading', { name: 'Tenants' }).waitFor();
+    expect(page.url()).toBe(`${stage.service.url}/tenants`);
+
+    // A second tab, since the first fails its test on any violation.
+    const tab = await page.context().newPage();
+    await tab.goto(page.url());
+    await expect(tab.addScriptTag({ content: 'window.ran = true' })).rejects.toThrow(/Content Security Policy/);
+  });
+
+  it('points a search for a rejected order to its reason', async (test) => {
+    const page = await stage.visit(test, '/callbacks?q=order-7');
+    await shows(page.getByRole('main'), /No callback matches/);
+    await page.getByRole('link', { name: 'See the rejection' }).click();
+    await shows(page.getByRole('table'), /order-7[^]*has no time zone[^]*Invalid/);
+  });
+
+  it('offers the reference that a bare order number stands for', async (test) => {
+    const page = await stage.visit(test, '/callbacks?q=1001&tenant=acme');
+    await page.getByRole('link', { name: 'Did you mean order-1001?' }).click();
+    await shows(page.getByRole('table'), /fan~orders/);
+  });
+
+  it('keeps filters and pages in the address', async (test) => {
+    const request = { tenant: 'paged', url: stage.receiver.url('/paged'), body: {}, delay: '1h' };
+    await stage.service.produce(
+      ...Array.from({ length: 53 }, (_, n) => ({ ...request, id: `p${n}`, type: n ? 'paid' : 'refunded' })),
+    );
+    const stored = async () => (await stage.service.api.get('/v1/callbacks?tenant=paged&limit=99')).body.items.length;
+    await expect.poll(stored, { timeout: 30_000 }).toBe(53);
+
+    const page = await stage.visit(test, '/callbacks?status=open');
+    const hasRows = (count) => expect.poll(() => page.locator('tbody tr').count(), { timeout: 30_000 }).toBe(count);
+    await act(page, 'Filter', { Tenant: 'paged', Type: 'paid' });
+    await button(page, 'Next').click();
+    await hasRows(2);
+    await page.reload();
+    await hasRows(2);
+    await button(page, /Remove the filter Type/).click();
+    await hasRows(50);
+    expect(new URL(page.url()).search).toBe('?status=open&tenant=paged');
+  });
+
+  it('reschedules, cancels, copies and erases a callback', async (test) => {
+    const { service, receiver } = stage;
+    await service.produce({ id: 'later', url: receiver.url('/later'), body: '{"amount":10.10}', delay: '1h' });
+    // The page keeps looking for one that has not been read yet.
+    const page = await stage.visit(test, '/callbacks/later', { timezoneId: 'Asia/Shanghai' });
+    const standing = page.getByRole('region', { name: 'Where it stands' });
+    await shows(standing, /The first attempt is due in 59m/);
+
+    const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
+    await act(page, 'Reschedule', { 'Next attempt': `${day}T18:30` });
+    await shows(standing, /due in [45]d/);
+    expect((await service.api.get('/v1/callbacks/later')).body.nextAttemptAt).toBe(`${day}T10:30:00.000Z`);
+
+    await button(page, 'Copy as curl').click();
+    await shows(status(page), /Copied as curl/);
+    expect(await page.evaluate('navigator.clipboard.readText()')).toMatch(/^curl .*\/later'[^]*'{"amount":10.10}'$/);
+
+    await act(page, 'Cancel');
+    await shows(standing, /^Cancelled/);
+    await act(page, 'Erase');
+    await shows(page.getByRole('region', { name: 'Request' }), /were erased/);
+    expect(receiver.at('/later')).toEqual([]);
+  });
+
+  it('adds and edits an endpoint without showing or losing its secrets, and sends it a test', async (test) => {
+    const { service, receiver } = stage;
+    const page = await stage.visit(test, '/tenants/new-shop');
+    const dialog = page.getByRole('dialog');
+    await button(page, 'Add endpoint').click();
+    await dialog.getByLabel('Name').fill('hooks');
+    await dialog.getByLabel('URL').fill('shop.example/hooks');
+    await dialog.getByLabel('Signature').selectOption('Standard Webhooks');
+    await button(dialog, 'Generate a secret').click();
+    await dialog.getByLabel('Authentication').selectOption('Bearer token');
+    await dialog.getByLabel('Token').fill('t0ken');
+    await dialog.getByText('Headers and TLS').click();
+    await dialog.getByLabel('Headers').fill('X-Api-Key: k3y\nX-Old: 1');
+    await button(dialog, 'Save').click();
+    await dialog.locator('[name=url][aria-invalid=true]:focus').fill(receiver.url('/hooks'));
+    await button(dialog, 'Save').click();
+
+    await page.getByRole('heading', { name: 'hooks', exact: true }).waitFor();
+    await act(page, 'Edit', { Headers: 'X-Api-Key: ***\nX-Shop: a:b' });
+    await shows(page.getByRole('main'), /X-Shop: a:b/);
+    expect(await page.content()).not.toMatch(/t0ken|k3y|whsec_/);
+
+    await act(page, 'Send a test');
+    await shows(page.getByRole('region', { name: 'Where it stands' }), /Delivered on attempt 1/);
+    const [{ headers }] = receiver.at('/hooks');
+    expect(headers).toMatchObject({ authorization: 'Bearer t0ken', 'x-api-key': 'k3y', 'x-shop': 'a:b' });
+    expect(headers['webhook-signature']).toMatch(/^v1,/);
+    expect(headers).not.toHaveProperty('x-old');
+
+    await page.getByRole('link', { name: 'new-shop' }).click();
+    await act(page, 'Add endpoint', { Name: 'hooks', URL: receiver.url('/other') });
+    await shows(dialog.getByRole('alert'), /Another endpoint has this name/);
+    await page.keyboard.press('Escape');
+    await act(page, 'Pause');
+    await button(page, 'Resume').waitFor();
+    expect((await service.api.get('/v1/tenants/new-shop')).body.paused).toBe(true);
+    await act(page, 'Remove');
+    await page.getByRole('heading', { name: 'Tenants' }).waitFor();
+    expect((await service.api.get('/v1/tenants/new-shop/endpoints/hooks')).status).toBe(404);
+  });
+
+  it('marks an overdue tier, and says so when its figures have stopped or never came', async (test) => {
+    const page = await stage.visit(test, '/');
+    const tiers = (await stage.service.api.get('/v1/tiers')).body;
+    Object.assign(tiers.items[2], { waiting: 1200, overdueSeconds: 95 });
+    await page.route('**/v1/tiers', (route) => route.fulfill({ json: { ...tiers, workers: 1 } }));
+    await shows(page.getByRole('list', { name: 'Tiers' }), /30s\s+1.2K\s+waiting\s+1m late/);
+
+    await page.route('**/v1/**', (route) => route.abort());
+    await shows(page.getByRole('main'), /What you see is \w+ old\s+callbackd is not answering/);
+    await page.getByRole('link', { name: 'Rejections' }).click();
+    await shows(page.getByRole('main'), /Could not load the rejections/);
+    await page.unrouteAll();
+    await shows(page.getByRole('main'), /order-7/);
+  });
+});
