@@ -2,7 +2,7 @@ import kafkajs, { type Assignment, type TopicOffsets } from 'kafkajs';
 import type { Coordinator, Member } from '../client/coordinator.js';
 
 /** How long the partitions of a killed instance go unread. Brokers allow no less than 6 s. */
-export const SESSION_MS = 8000;
+const SESSION_MS = 8000;
 const ASSIGNOR = 'roundrobin';
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 

@@ -8,7 +8,7 @@ import type { Cluster } from '../cluster.js';
 import { explain, typeOf } from '../errors.js';
 import { shortName } from '../topic-plan.js';
 import { Trouble } from '../trouble.js';
-import { byTopic, join, SESSION_MS } from './join.js';
+import { byTopic, join } from './join.js';
 import { Partition } from './partition.js';
 
 const BEAT_MS = 1000;
