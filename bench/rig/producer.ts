@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Admin, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
+import kafkajs, { type Admin, type KafkaJSError, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
 import '../../src/kafka/client/mends.js';
+import { persist } from '../../src/runtime/persist.js';
 import type { Flow } from './flow.js';
 import { reached, STALLED_AFTER_MS } from './wait.js';
 
@@ -58,7 +59,13 @@ export class Producer {
 
   /** How many records the service has written to a topic. */
   async written(name: string): Promise<number> {
-    const partitions = await this.admin.fetchTopicOffsets(this.full(name));
+    const partitions = await persist(
+      () => this.admin.fetchTopicOffsets(this.full(name)),
+      (error) => {
+        // A topic that was just made may have no leader yet.
+        if (!(error as KafkaJSError).retriable) throw error;
+      },
+    );
     return partitions.reduce((sum, { high }) => sum + Number(high), 0);
   }
 

@@ -10,7 +10,7 @@ tests:
       - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.retry.5s"}
         values: 200000x60
       - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
-        values: 40x60
+        values: 40 12 55 31 0 47 20 38 9 61 25 44 0x48
       - series: callbackd_overdue_seconds{job="callbackd", instance="a", topic="callback.retry.2h"}
         values: 0x60
       - series: callbackd_breakers_open{job="callbackd", instance="a"}
@@ -25,7 +25,7 @@ tests:
         values: 0+6x60
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
-        eval_time: 10m
+        eval_time: 11m
         exp_samples: []
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 1h
@@ -47,7 +47,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations:
-              summary: 'No callbackd worker is reading Kafka, so nothing is being sent'
+              summary: 'No callbackd worker is running, so nothing is being sent'
               runbook: docs/runbook.md#callbackdnoworker
 
   - name: one of two instances loses Kafka
@@ -105,6 +105,23 @@ tests:
       - alertname: CallbackdRequestsBackedUp
         eval_time: 20m
         exp_alerts: []
+
+  - name: three requests are never read
+    interval: 1m
+    input_series:
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", topic="callback.requested"}
+        values: 0x5 1 2 3x20
+    alert_rule_test:
+      - alertname: CallbackdRequestsStuck
+        eval_time: 15m
+        exp_alerts: []
+      - alertname: CallbackdRequestsStuck
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, topic: callback.requested }
+            exp_annotations:
+              summary: 'The lag of callback.requested has not fallen for 10 minutes'
+              runbook: docs/runbook.md#callbackdrequestsstuck
 
   - name: a tier falls behind on one instance
     interval: 1m

@@ -8,7 +8,7 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: 'No callbackd worker is reading Kafka, so nothing is being sent'
+          summary: 'No callbackd worker is running, so nothing is being sent'
           runbook: docs/runbook.md#callbackdnoworker
 
       # Every instance has the first gauge. It has the second only while Kafka answers.
@@ -30,6 +30,17 @@ groups:
         annotations:
           summary: '{{ $value | humanize }} records wait in {{ $labels.topic }}'
           runbook: docs/runbook.md#callbackdrequestsbackedup
+
+      # However few they are: the lag is above 0, and has not fallen once.
+      - alert: CallbackdRequestsStuck
+        expr: |
+          max by (job, topic) (callbackd_consumer_lag{topic=~".+[.]requested"}) > 0
+            unless max by (job, topic) (resets(callbackd_consumer_lag{topic=~".+[.]requested"}[5m])) > 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The lag of {{ $labels.topic }} has not fallen for 10 minutes'
+          runbook: docs/runbook.md#callbackdrequestsstuck
 
       - alert: CallbackdOverdue
         expr: max by (job, topic) (callbackd_overdue_seconds) > 30

@@ -40,7 +40,7 @@ export async function inspectMongo(url: string): Promise<Finding[]> {
       ...(await disk(db)),
     ];
   } catch (error) {
-    return [{ check: 'mongodb', status: 'fail', detail: (error as Error).message, fix: remedy(error, !mongo) }];
+    return [{ check: 'MongoDB', status: 'fail', detail: (error as Error).message, fix: remedy(error, !mongo) }];
   } finally {
     await mongo?.close();
   }
@@ -55,7 +55,7 @@ function remedy(error: unknown, malformed: boolean): string {
 }
 
 function judgeDatabase(version: string, name: string): Finding {
-  const found = { check: 'mongodb', detail: `version ${version}, database ${name}` };
+  const found = { check: 'MongoDB', detail: `version ${version}, database ${name}` };
   // The driver's choice for a URL that names none.
   if (name !== 'test') return { ...found, status: 'ok' };
   return {
@@ -66,7 +66,7 @@ function judgeDatabase(version: string, name: string): Finding {
 }
 
 export function judgeReplication({ setName, hosts = [], arbiters = [], msg }: Hello): Finding {
-  const check = 'mongodb replication';
+  const check = 'MongoDB replication';
   if (msg === 'isdbgrid') return { check, status: 'ok', detail: 'a sharded cluster' };
   if (!setName) {
     const detail = 'a standalone server: if its disk is lost, so is every open callback';
@@ -86,11 +86,11 @@ async function rights(db: Db): Promise<Finding> {
   if (user) return judgeRights(user.user, authInfo.authenticatedUserPrivileges ?? [], db.databaseName);
   // Throws if the server does ask for a user.
   await db.listCollections({}, { nameOnly: true }).toArray();
-  return { check: 'mongodb rights', status: 'ok', detail: 'the server asks for no user' };
+  return { check: 'MongoDB rights', status: 'ok', detail: 'the server asks for no user' };
 }
 
 export function judgeRights(user: string, privileges: Privilege[], database: string): Finding {
-  const check = 'mongodb rights';
+  const check = 'MongoDB rights';
   const granted = privileges
     .filter(
       ({ resource: { anyResource, db, collection } }) =>
@@ -104,7 +104,7 @@ export function judgeRights(user: string, privileges: Privilege[], database: str
 }
 
 export function judgeClock(skewMs: number): Finding {
-  const check = 'mongodb clock';
+  const check = 'MongoDB clock';
   if (Math.abs(skewMs) <= MOST_SKEW_MS) return { check, status: 'ok', detail: "agrees with this machine's" };
   const detail = `${Math.round(Math.abs(skewMs) / 1000)} s ${skewMs > 0 ? 'ahead of' : 'behind'} this machine's`;
   return { check, status: 'warn', detail, fix: 'run NTP on both: due times are compared across machines' };
@@ -117,7 +117,7 @@ async function disk(db: Db): Promise<Finding[]> {
 }
 
 export function judgeDisk(used: number): Finding {
-  const found = { check: 'mongodb disk', detail: `${Math.round(100 * used)} % full` };
+  const found = { check: 'MongoDB disk', detail: `${Math.round(100 * used)} % full` };
   if (used < FULL_DISK) return { ...found, status: 'ok' };
   return { ...found, status: 'warn', fix: 'add space, or shorten CALLBACKD_RETENTION' };
 }
