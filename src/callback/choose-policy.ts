@@ -9,7 +9,7 @@ import { nearest } from './spelling.js';
 /** The policy that a callback keeps for life. `fallbackName` is its endpoint's, else its tenant's. */
 export function choosePolicy(policies: Policies, request: Request, fallbackName?: string): Policy | Rejection {
   const name = request.policy ?? fallbackName ?? DEFAULT_POLICY;
-  const named = policies.get(name);
+  const named = policies.get(name) ?? policies.get(name.trim().toLowerCase());
   if (!named) return rejectionOf(request, 'unknown_policy', unknownPolicy(name, [...policies.keys()], request));
 
   const policy = overridden(named, request);

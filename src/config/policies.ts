@@ -14,19 +14,13 @@ import { SettingsError } from './settings-error.js';
 import { readTextFile } from './text-file.js';
 
 const DEFAULT_PATH = 'callbackd.yaml';
-const JITTER = 'is not a share; write a number from 0 to 1, such as 0.1';
 
 const policySchema = closedObject(
   {
     extends: text(MAX_NAME_LENGTH).optional().describe('A preset, or a policy further up, to start from'),
     ladder: field.ladder.optional().describe('The waits between attempts'),
     maxAttempts: field.maxAttempts.optional().describe("The ladder's length + 1; beyond that the last step repeats"),
-    jitter: z
-      .number(JITTER)
-      .min(0, JITTER)
-      .max(1, JITTER)
-      .optional()
-      .describe('The most that is added to a step, as a share of it'),
+    jitter: field.share.optional().describe('The most that is added to a step, as a share of it'),
     ack: field.ack.optional().describe('What counts as received'),
     method: field.method.optional().describe('POST if left out'),
     connectTimeout: field.timeout.optional().describe('5s if left out'),
@@ -46,7 +40,9 @@ export function loadPolicies(path?: string): Policies {
   if (path === undefined && !existsSync(DEFAULT_PATH)) return PRESETS;
   const file = path ?? DEFAULT_PATH;
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(file), { lineCounter, prettyErrors: false, merge: true });
+  // What is copied from a web page may hold no-break spaces.
+  const yaml = readTextFile(file).replaceAll(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  const document = parseDocument(yaml, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, fault: string): string => `${file}:${lineCounter.linePos(offset).line}: ${fault}`;
   const [malformed] = document.errors;
   if (malformed) throw new SettingsError([at(malformed.pos[0], `this is not YAML: ${malformed.message}`)]);

@@ -88,14 +88,11 @@ export const settingsSchema = z.object({
     .optional()
     .meta({ description: 'An HTTP proxy for every callback', secret: true }),
 
-  config: z
-    .string()
-    .optional()
-    .meta({
-      section: 'Policies and logs',
-      description: 'The file of named policies',
-      unset: '`callbackd.yaml`, if it exists',
-    }),
+  config: z.string().optional().meta({
+    section: 'Policies and logs',
+    description: 'The file of named policies',
+    unset: '`callbackd.yaml`, if it exists',
+  }),
   logLevel: value
     .oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent')
     .prefault('info')

@@ -8,11 +8,21 @@ import { duration } from './timing.js';
 
 // The fields that a request and a policy in callbackd.yaml have in common.
 
+/** A template or an environment variable turns a number into its text. */
+const numeral = (written: number): unknown =>
+  typeof written === 'string' && /^\d+(?:\.\d+)?$/.test(written) ? Number(written) : written;
+
 function wholeNumber(min: number, max: number, advice: string) {
-  const digits = (written: number): unknown =>
-    typeof written === 'string' && /^\d+$/.test(written) ? Number(written) : written;
-  return z.preprocess(digits, z.int(advice).min(min, advice).max(max, advice));
+  return z.preprocess(numeral, z.int(advice).min(min, advice).max(max, advice));
 }
+
+const SHARE = 'is not a share; write a number from 0 to 1, such as 0.1';
+export const share = z.preprocess(numeral, z.number(SHARE).min(0, SHARE).max(1, SHARE));
+
+const flag = z.preprocess(
+  (written: boolean) => (typeof written === 'string' ? (z.stringbool().safeParse(written).data ?? written) : written),
+  z.boolean('is not a boolean; write true or false'),
+);
 
 /** Also takes one item alone, or all of them in one string. A list that is too long is refused unread. */
 function list<Item extends z.ZodType>(item: Item, maxItems: number, example: string) {
@@ -59,7 +69,7 @@ const ackFields = {
   equals: wordOrLiteral.optional().describe('The word that the body, or the value at `json` or `xml`, must be'),
   json: text(MAX_NAME_LENGTH).optional().describe('A JSON pointer into the reply, such as `/code`'),
   xml: text(MAX_NAME_LENGTH).optional().describe('The name of an XML element in the reply, such as `return_code`'),
-  ignoreCase: z.boolean('is not a boolean; write true or false').optional().describe('Compare in any case'),
+  ignoreCase: flag.optional().describe('Compare in any case'),
 };
 
 export const ack = field(closedObject(ackFields, '{"equals": "success"}'), (written): Ack | Fault => {

@@ -47,6 +47,13 @@ policies:\r
     expect(PRESETS.get('alipay')?.timeout).toBe(15_000);
   });
 
+  it.each([
+    'policies:\r  mine:\r    ladder: [1s]\r    jitter: 0.5\r    ack: {equals: ok, ignoreCase: true}',
+    'policies:\n\u00a0\u00a0mine:\u00a0{ladder: [1s], jitter: "0.5", ack: {equals: ok, ignoreCase: yes}}',
+  ])('is read as it is saved or pasted: %j', (yaml) => {
+    expect(load(yaml).get('mine')).toMatchObject({ ladder: [1000], jitter: 0.5, ack: { ignoreCase: true } });
+  });
+
   it('follows anchors and merge keys', () => {
     const policies = load('policies:\n  a: &a {ladder: [1s], timeout: 2s}\n  b: {<<: *a, timeout: 3s}');
     expect(policies.get('b')).toMatchObject({ ladder: [1000], timeout: 3000 });

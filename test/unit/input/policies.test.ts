@@ -43,6 +43,9 @@ describe("a request's policy", () => {
     expect(names).toEqual(['quick', 'alipay', 'default']);
   });
 
+  it('may be named in capitals, or with spaces around', () =>
+    expect(chosen({ policy: ' Alipay ' }).name).toBe('alipay'));
+
   it.each([
     [{ ladder: ['1s', '2s'] }, { ladder: [1000, 2000], maxAttempts: 3 }],
     [{ ladder: [] }, { ladder: [], maxAttempts: 1 }],
