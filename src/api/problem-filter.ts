@@ -2,6 +2,7 @@ import { type ArgumentsHost, type ExceptionFilter, HttpException } from '@nestjs
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { isOutage } from '../store/outage.js';
+import { SEARCH_TIME_MS, tookTooLong } from '../store/page.js';
 import { Problem } from './problem.js';
 
 export const BODY_LIMIT_MIB = 16;
@@ -33,6 +34,9 @@ export function noSuchRoute({ method, url }: FastifyRequest): Problem {
 
 function problemOf(error: unknown, request: FastifyRequest): Problem {
   if (error instanceof Problem) return error;
+  if (tookTooLong(error)) {
+    return new Problem(503, `The search took over ${SEARCH_TIME_MS / 1000} s; narrow it, or try again shortly`);
+  }
   if (isOutage(error)) return new Problem(503, 'MongoDB is not answering; try again shortly');
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === 404) return noSuchRoute(request);

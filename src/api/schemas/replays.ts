@@ -9,9 +9,14 @@ const prefix = z
   .max(8192)
   .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space');
 const replacement = prefix
-  .refine((text) => URL.canParse(text), 'must have a valid host and port')
+  .refine((text) => text.endsWith('://') || URL.canParse(text), 'must have a valid host and port')
   .refine((text) => !text.includes(`${MASK}@`), 'has a masked password; leave user and password out to keep them');
-const rewriteSchema = z.strictObject({ from: prefix, to: replacement });
+const rewriteSchema = z
+  .strictObject({ from: prefix, to: replacement })
+  .refine(({ from, to }) => from.endsWith('://') === to.endsWith('://'), {
+    path: ['to'],
+    error: 'must have a host if from has one, and none if it has none',
+  });
 
 export const newReplaySchema = z
   .strictObject({

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { describe, expect, it } from 'vitest';
 import { KEYS } from '../../support/service.js';
@@ -79,8 +82,8 @@ describe.concurrent('/openapi.json', () => {
     const validator = new Validator();
     expect(await validator.validate(body)).toEqual({ valid: true });
     const { paths } = validator.resolveRefs() as any;
-    const [request] = paths['/v1/callbacks'].post.requestBody.content['application/json'].schema.anyOf;
-    expect(request.properties.url.type).toBe('string');
+    const [one] = paths['/v1/callbacks'].post.requestBody.content['application/json'].schema.anyOf;
+    expect(one.properties.url.type).toBe('string');
   });
 });
 
@@ -137,6 +140,15 @@ describe.concurrent('problems', () => {
       /dryRun: is not a query/,
     );
     expectProblem(await service.api.post('/v1/callbacks?tenant=shop', []), 400, /tenant: is not a query/);
+  });
+
+  it('refuses a body over 16 MiB before it is sent', async () => {
+    const headers = { authorization: `Bearer ${KEYS.admin}`, 'content-length': 17 * 2 ** 20 };
+    const call = request(`${service.url}/v1/callbacks`, { method: 'POST', headers });
+    call.flushHeaders();
+    const [response] = await once(call, 'response');
+    expect(await json(response)).toMatchObject({ status: 413, detail: expect.stringContaining('16 MiB') });
+    call.destroy();
   });
 
   it('does not quote a body that is not JSON', async () => {

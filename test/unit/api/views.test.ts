@@ -1,0 +1,43 @@
+import { expect, it } from 'vitest';
+import { destinationViews } from '../../../src/api/views/destinations.js';
+import { tiersView } from '../../../src/api/views/tiers.js';
+
+const report = (host: string, fields = {}) => ({
+  destination: host,
+  tenant: 't',
+  host,
+  breaker: 'closed' as const,
+  inFlight: 1,
+  limit: 4,
+  attempts: 10,
+  failures: 0,
+  deferred: 0,
+  ...fields,
+});
+
+it("adds up the workers' reports of a destination, and puts the worst first", () => {
+  const views = destinationViews([
+    report('busy', { attempts: 1000 }),
+    report('flaky', { failures: 9 }),
+    report('dead', { latencyMs: 10, failingSince: 5000 }),
+    report('dead', { breaker: 'open', failures: 3, lastError: 'timeout', failingSince: 1000 }),
+  ]);
+  expect(views.map(({ host }) => host)).toEqual(['dead', 'flaky', 'busy']);
+  expect(views[0]).toMatchObject({
+    breaker: 'open',
+    attempts: 20,
+    failures: 3,
+    latencyMs: 10,
+    lastError: 'timeout',
+    failingSince: '1970-01-01T00:00:01.000Z',
+  });
+});
+
+it('shows a tier as overdue as its worst worker, and as unknown if none reports on it', () => {
+  const workers = [2, 40].map((seconds) => ({ overdue: [{ topic: 'retry.5s', seconds }], destinations: [] }));
+  const { items } = tiersView({ topicPrefix: 'p' }, [{ topic: 'retry.10s', lag: 7 }], workers);
+  expect(items.slice(0, 2)).toMatchObject([
+    { topic: 'p.retry.5s', waiting: 0, overdueSeconds: 40 },
+    { topic: 'p.retry.10s', waiting: 7, overdueSeconds: null },
+  ]);
+});
