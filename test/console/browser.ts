@@ -20,7 +20,7 @@ if (!CHROMIUM) {
 
 export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
 
-export const launch = () => chromium.launch({ executablePath: CHROMIUM ?? undefined });
+export const launch = () => chromium.launch({ executablePath: CHROMIUM ?? undefined, args: ['--disable-gpu'] });
 
 export interface Visit extends BrowserContextOptions {
   /** `null` arrives signed out. */

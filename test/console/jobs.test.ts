@@ -12,7 +12,7 @@ describe.runIf(CHROMIUM)('the three jobs', () => {
 
   it('on call: tells us from them, and names the destination that fails', async (test) => {
     const { service, receiver } = stage;
-    const failing = { tenant: 'harbor', url: receiver.url('/harbor', 500), body: {}, ladder: ['2h'] };
+    const failing = { tenant: 'harbor', url: receiver.url('/harbor', 500), body: {}, ladder: ['3h'] };
     const healthy = { tenant: 'acme', url: receiver.url('/acme', 200), body: {} };
     await service.produce(...many(7, (n) => ({ ...failing, id: `h${n}` })), { ...healthy, id: 'a' });
 
@@ -34,54 +34,51 @@ describe.runIf(CHROMIUM)('the three jobs', () => {
     await expect.poll(() => page.getByRole('row', { name: /Retrying/ }).count(), { timeout: 30_000 }).toBe(7);
   });
 
-  it.concurrent(
-    'support: finds order 1001, sees why it did not count, and sends it again, by keyboard',
-    async (test) => {
-      const { service, receiver } = stage;
-      const url = receiver.url('/notify', { body: 'OK' }, { body: 'OK' }, { body: 'success' });
-      const request = { id: 'pay/1001.a', tenant: 'shop-42', reference: '1001', url, body: { order: 1001 } };
-      await service.produce({ ...request, policy: 'quick', ladder: ['1s'] });
-      await service.outcome({ id: request.id, status: 'failed' });
+  it('support: finds order 1001, sees why it did not count, and sends it again, by keyboard', async (test) => {
+    const { service, receiver } = stage;
+    const url = receiver.url('/notify', { body: 'OK' }, { body: 'OK' }, { body: 'success' });
+    const request = { id: 'pay/1001.a', tenant: 'shop-42', reference: '1001', url, body: { order: 1001 } };
+    await service.produce({ ...request, policy: 'quick', ladder: ['1s'] });
+    await service.outcome({ id: request.id, status: 'failed' });
 
-      const page = await stage.visit(test, '/replays', { key: KEYS.operate });
-      const { keyboard } = page;
-      const tabTo = async (target) => {
-        await target.waitFor();
-        for (let presses = 0; !(await target.evaluate((element) => element.matches(':focus-visible'))); presses++) {
-          expect(presses).toBeLessThan(30);
-          await keyboard.press('Tab');
-        }
-      };
-      await page.getByRole('heading', { name: 'Replays' }).waitFor();
-      await keyboard.press('/');
-      await page.locator('input[type=search]:focus').waitFor();
-      await keyboard.type(' 1001 \n');
-      await expect.poll(() => page.getByRole('row').count(), { timeout: 30_000 }).toBe(2);
-      await tabTo(page.getByRole('link', { name: /^1001/ }));
-      await keyboard.press('Enter');
+    const page = await stage.visit(test, '/replays', { key: KEYS.operate });
+    const { keyboard } = page;
+    const tabTo = async (target) => {
+      await target.waitFor();
+      for (let presses = 0; !(await target.evaluate((element) => element.matches(':focus-visible'))); presses++) {
+        expect(presses).toBeLessThan(30);
+        await keyboard.press('Tab');
+      }
+    };
+    await page.getByRole('heading', { name: 'Replays' }).waitFor();
+    await keyboard.press('/');
+    await page.locator('input[type=search]:focus').waitFor();
+    await keyboard.type(' 1001 \n');
+    await expect.poll(() => page.getByRole('row').count(), { timeout: 30_000 }).toBe(2);
+    await tabTo(page.getByRole('link', { name: /^1001/ }));
+    await keyboard.press('Enter');
 
-      const standing = page.getByRole('region', { name: 'Where it stands' });
-      await shows(standing, /Gave up after 2 attempts[^]*200, but the body was OK; this policy needs success/);
-      await shows(page.getByRole('group', { name: 'Reply to attempt 2' }), /^OK$/);
+    const standing = page.getByRole('region', { name: 'Where it stands' });
+    await shows(standing, /Gave up after 2 attempts[^]*200, but the body was OK; this policy needs success/);
+    await shows(page.getByRole('group', { name: 'Reply to attempt 2' }), /^OK$/);
 
-      // Escape leaves the dialog and hands the focus back.
-      await tabTo(button(page, 'Send again'));
-      await keyboard.press('Enter');
-      await page.getByRole('dialog').waitFor();
-      await keyboard.press('Escape');
-      await page.getByRole('dialog').waitFor({ state: 'detached' });
-      expect(receiver.at('/notify')).toHaveLength(2);
-      await keyboard.press('Enter');
-      await page.locator('dialog input:focus').waitFor();
-      await keyboard.press('Enter');
+    // Escape leaves the dialog and hands the focus back.
+    await tabTo(button(page, 'Send again'));
+    await keyboard.press('Enter');
+    await page.getByRole('dialog').waitFor();
+    await keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(receiver.at('/notify')).toHaveLength(2);
+    await keyboard.press('Enter');
+    await page.locator('dialog input:focus').waitFor();
+    await keyboard.press('Enter');
 
-      await shows(standing, /Delivered on attempt 1/);
-      await shows(page.getByRole('list', { name: 'Timeline' }), /Acknowledged[^]*round 2[^]*Attempt 2[^]*Attempt 1/);
-      expect(receiver.at('/notify').map(({ text }) => text)).toEqual(many(3, () => '{"order":1001}'));
-    },
-  );
+    await shows(standing, /Delivered on attempt 1/);
+    await shows(page.getByRole('list', { name: 'Timeline' }), /Acknowledged[^]*round 2[^]*Attempt 2[^]*Attempt 1/);
+    expect(receiver.at('/notify').map(({ text }) => text)).toEqual(many(3, () => '{"order":1001}'));
+  });
 
-  it.concurrent('after an outage: replays to a corrected URL, with a dry run, a pace and a stop', async (test) => {
+  it('after an outage: replays to a corrected URL, with a dry run, a pace and a stop', async (test) => {
     const { service, receiver } = stage;
     const url = receiver.url('/old/paid', 410);
     await service.produce(...many(60, (n) => ({ id: `s${n}`, tenant: 'sunset', url, body: { n } })), {
