@@ -93,7 +93,7 @@ export async function startKafka(folder: string, options: KafkaOptions = {}): Pr
   return kafka;
 }
 
-function installKafka(): Promise<string> {
+export function installKafka(): Promise<string> {
   return fromMaven({
     name: `kafka-${VERSION}`,
     title: `Apache Kafka ${VERSION}`,

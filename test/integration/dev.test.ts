@@ -26,7 +26,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
 
   it.concurrent('prints a command that works in another terminal with no settings', async () => {
     const output = await terminal.run(banner.tryNext.replace('callbackd', CALLBACKD));
-    expect(output).toMatch(/503[^]*200, acknowledged[^]*is delivered/);
+    expect(output).toMatch(/retrying[^]*200, acknowledged[^]*is delivered/);
   });
 
   it.concurrent("takes the user's own key too, and does not print it", async () => {

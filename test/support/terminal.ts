@@ -8,6 +8,9 @@ import { hasExited, lastLines, spawnGuarded } from '../../src/local/guarded.js';
 import { environment } from './instance.js';
 import { until } from './until.js';
 
+/** What npm sets for the tests' own script, and which would steer any npm that runs in a test. */
+const SET_BY_NPM = /^npm_(?!config_)|^npm_config_(\w*prefix|loglevel)$|^INIT_CWD$/;
+
 /** A command line that was typed and may still be running. */
 export class Job {
   /** Standard output and error, as they came. */
@@ -69,8 +72,7 @@ export class Terminal {
 
   start(line: string, { cwd = this.folder, env = {} }: { cwd?: string; env?: NodeJS.ProcessEnv } = {}) {
     const own = { XDG_CACHE_HOME: join(this.home, 'cache'), TMPDIR: this.temporary, ...this.env, ...env };
-    // What npm sets for the tests' own script would steer any npm that runs here.
-    const variables = Object.entries(environment()).filter(([name]) => !/^(npm_|INIT_CWD)/.test(name));
+    const variables = Object.entries(environment()).filter(([name]) => !SET_BY_NPM.test(name));
     const options = { cwd, env: { ...Object.fromEntries(variables), ...own }, output: 'pipe' } as const;
     const job = new Job(line, spawnGuarded('bash', ['-o', 'pipefail', '-ec', line], options));
     this.jobs.push(job);

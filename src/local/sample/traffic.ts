@@ -7,7 +7,8 @@ import { type Merchant, MERCHANTS, WRONG_WORD } from './merchants.js';
 import { Notices, type Written } from './notices.js';
 import type { MerchantServer } from './server.js';
 
-const FIRST_ORDERS = 240;
+/** The first seconds' orders, so that the console has something of each kind at once. */
+const OPENING = [20, 30, 40, 50, 50, 50];
 const EVERY_MS = 1000;
 const BUSY_EVERY_MS = 7 * 60_000;
 const BY_SHARE = MERCHANTS.flatMap((merchant) => Array<Merchant>(merchant.share).fill(merchant));
@@ -17,7 +18,7 @@ export async function startTraffic(settings: Settings, server: MerchantServer): 
   await Promise.all(MERCHANTS.map((merchant) => register(merchant, settings, server)));
   const notices = new Notices(server);
   const producer = domainProducer(settings);
-  // Ten numbers a second is more than are used, so a later run on the same data repeats none.
+  // From the clock, so that a later run on the same data has new orders.
   let order = Math.floor(Date.now() / 100) % 1e9;
 
   // The stride shares no factor with the length, so each merchant gets exactly its share.
@@ -31,9 +32,11 @@ export async function startTraffic(settings: Settings, server: MerchantServer): 
           : { key: `${record.tenant}/${record.id}`, value: JSON.stringify(record) },
       ),
     );
-  const pace = (): number => randomInt(2) + Math.round(2 + Math.sin((2 * Math.PI * Date.now()) / BUSY_EVERY_MS));
+  const opening = [...OPENING];
+  const pace = (): number =>
+    opening.shift() ?? randomInt(2) + Math.round(2 + Math.sin((2 * Math.PI * Date.now()) / BUSY_EVERY_MS));
 
-  await send([notices.paid(WRONG_WORD, 1001), ...orders(FIRST_ORDERS)]);
+  await send([notices.paid(WRONG_WORD, 1001), ...orders(pace())]);
   const warn = (error: unknown): void => console.error(`Sample orders were not sent: ${String(error)}`);
   const stop = repeat(systemClock, EVERY_MS, () => send(orders(pace())), warn);
   return () => {
