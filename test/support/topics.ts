@@ -1,4 +1,5 @@
 import { type Consumer, type IHeaders, Kafka, logLevel, type Message, Partitioners } from 'kafkajs';
+import '../../src/kafka/client/mends.js';
 import { uniqueName } from './servers.js';
 import { until } from './until.js';
 

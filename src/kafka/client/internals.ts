@@ -18,3 +18,9 @@ export interface Decoder {
 }
 
 export const Decoder = internal<new (bytes: Buffer) => Decoder>('protocol/decoder');
+
+/** Puts `exports` in a module's place, for the parts of kafkajs that load it later. */
+export function replaceInternal(path: string, exports: unknown): void {
+  internal(path);
+  require.cache[require.resolve(`kafkajs/src/${path}`)]!.exports = exports;
+}

@@ -1,4 +1,5 @@
-import { internal } from './internals.js';
+import { internal, replaceInternal } from './internals.js';
+import { encodeRecord } from './record-encoder.js';
 
 // What kafkajs 2.2.4 gets wrong and has no option for. It is no longer maintained, so it is mended here, on import.
 
@@ -32,3 +33,6 @@ queue.scheduleRequestTimeoutCheck = function () {
     if (!this.isConnected()) this.destroy();
   }, TIMEOUT_CHECK_MS).unref();
 };
+
+// Its encoder throws on a header with no value, and a rejected record is copied with the headers that it came with.
+replaceInternal('protocol/recordBatch/record/v0', encodeRecord);

@@ -29,6 +29,6 @@ export function* rejectedCopies({ reason, message }: Rejection, source: Source):
 function byName(headers: Source['headers']): IHeaders {
   const values = new Map<string, (Buffer | null)[]>();
   for (const [name, value] of headers) (values.get(name) ?? values.set(name, []).get(name)!).push(value);
-  // kafkajs writes a null value, though its types don't say so.
+  // Mended, kafkajs writes a null value too.
   return Object.fromEntries(values) as IHeaders;
 }

@@ -1,0 +1,159 @@
+import fc from 'fast-check';
+import { describe, expect, it, vi } from 'vitest';
+import { Partition } from '../../../src/kafka/consume/partition.js';
+import { MOST_EARLY, MOST_TICKETS, TierIntake } from '../../../src/kafka/consume/tier-intake.js';
+import { fetched, record, settled, signals, T0 } from './records.js';
+
+const ticket = (inMs: number, more?: object) => ({
+  format: 1,
+  callback: 'a'.repeat(32),
+  state: 'b'.repeat(24),
+  version: 2,
+  dueAt: T0 + inMs,
+  wakeAt: T0 + inMs,
+  ...more,
+});
+
+function tiers(handle = () => Promise.resolve()) {
+  const fired: Record<string, any>[] = [];
+  const logger = { warn: vi.fn() };
+  const onTicket = (ticket, { offset }) => (fired.push({ ...ticket, offset }), handle());
+  const intake = new TierIntake(logger, { ticket: onTicket }, signals);
+  function runAt(ms: number) {
+    intake.readAhead(T0 + ms);
+    while (intake.step(T0 + ms));
+    return fired.map(({ offset }) => offset);
+  }
+  return { intake, logger, fired, runAt };
+}
+
+function* endless(inMs: number) {
+  const { value } = record(0, ticket(inMs));
+  for (let offset = 0; offset < 1_000_000; offset++) yield record(offset, value);
+  return undefined;
+}
+
+function million(name: string, inMs: number) {
+  const partition = new Partition(name, name, 0, 0);
+  partition.fill(endless(inMs), 1, T0);
+  return partition;
+}
+
+describe('a tier', () => {
+  it('fires a ticket at its time, and not a millisecond before', () => {
+    const { intake, runAt } = tiers();
+    intake.offer(fetched('retry.10s', [ticket(9000)]));
+    expect(runAt(8999)).toEqual([]);
+    expect(intake.readyAt()).toBe(T0 + 9000);
+    expect(runAt(9000)).toEqual([0]);
+  });
+
+  it('pauses at the first ticket beyond 10 s, holds nothing of the rest, and resumes in good time', () => {
+    const { intake, runAt } = tiers();
+    const partition = fetched('retry.1m', [ticket(10_000), ticket(40_000), ticket(41_000)]);
+    intake.offer(partition);
+    runAt(0);
+    expect([partition.position, partition.peek(), partition.heldBytes]).toEqual([1, undefined, 0]);
+    expect([partition.isHungry(T0 + 34_999), partition.isHungry(T0 + 35_000)]).toEqual([false, true]);
+  });
+
+  it('knows when a paused partition falls due, though it has not been fetched again', () => {
+    const { intake, runAt } = tiers();
+    const partition = fetched('retry.1m', [ticket(40_000)]);
+    intake.offer(partition);
+    runAt(0);
+    expect([partition.earliestDue(), partition.committable()]).toEqual([T0 + 40_000, 0]);
+  });
+
+  it('lets a short wait in 5s overtake a longer one, and commits neither until the first is done', async () => {
+    const { intake, runAt } = tiers();
+    const partition = fetched('retry.5s', [ticket(5000), ticket(100)]);
+    intake.offer(partition);
+    expect(runAt(100)).toEqual([1]);
+    await settled();
+    expect(partition.committable()).toBe(0);
+    runAt(5000);
+    await settled();
+    expect(partition.committable()).toBe(2);
+  });
+
+  it('holds a bounded number when a million fall due together', () => {
+    const { intake, runAt } = tiers(() => new Promise(() => {}));
+    const partition = million('retry.2h', 0);
+    intake.offer(partition);
+    for (const ms of [0, 100, 200]) runAt(ms);
+    expect(partition.position).toBe(MOST_TICKETS);
+  });
+
+  it('keeps room for a due ticket when early ones fill the buffer', () => {
+    const { intake, runAt } = tiers();
+    const early = million('retry.1m', 9000);
+    intake.offer(early);
+    runAt(0);
+    intake.offer(fetched('retry.5s', [ticket(0)]));
+    expect(runAt(0)).toEqual([0]);
+    expect(early.position).toBe(MOST_EARLY);
+  });
+
+  it('fires nothing for a partition that has gone to another instance', () => {
+    const { intake, runAt } = tiers();
+    const partition = fetched('retry.5s', [ticket(1000)]);
+    intake.offer(partition);
+    runAt(0);
+    partition.revoke();
+    expect(runAt(1000)).toEqual([]);
+  });
+
+  it.each([
+    ['text', Buffer.from('hello')],
+    ['null', Buffer.from('null')],
+    ['a request', { id: 'pay-1', url: 'https://shop.example' }],
+    ['a state that is no id', ticket(0, { state: 'x' })],
+    ['a time in words', ticket(0, { wakeAt: 'soon' })],
+    ['a wake after its due time', ticket(0, { wakeAt: T0 + 1 })],
+  ])('skips %s, says so and goes on', async (_, value) => {
+    const { intake, logger, runAt } = tiers();
+    const partition = fetched('retry.30s', [value, null, ticket(0)]);
+    intake.offer(partition);
+    expect(runAt(0)).toEqual([2]);
+    await settled();
+    expect([partition.committable(), logger.warn.mock.calls.length]).toEqual([3, 1]);
+  });
+
+  it('reads a ticket of a later format', () => {
+    const { intake, runAt } = tiers();
+    intake.offer(fetched('retry.5s', [ticket(0, { format: 2, priority: 'high' })]));
+    expect(runAt(0)).toEqual([0]);
+  });
+
+  it('makes a ticket from a clock that ran ahead hop, so that it holds up no other', () => {
+    const { intake, fired, runAt } = tiers();
+    intake.offer(fetched('retry.30s', [ticket(86_400_000), ticket(1000)]));
+    runAt(0);
+    expect(runAt(1000)).toEqual([0, 1]);
+    expect(fired[0]).toMatchObject({ wakeAt: T0, dueAt: T0 + 86_400_000 });
+  });
+
+  it('fires every ticket once, exactly on time, through any pauses and fetch sizes', () => {
+    const gaps = fc.array(fc.nat(80), { minLength: 1, maxLength: 30 });
+    const property = fc.property(gaps, fc.integer({ min: 1, max: 10 }), (gaps, perFetch) => {
+      let last = 0;
+      const log = gaps.map((gap, offset) => record(offset, ticket((last += gap * 250))));
+      const partition = new Partition('callback.retry.10m', 'retry.10m', 0, 0);
+      const { intake, fired, runAt } = tiers();
+      for (let ms = 0; ms <= last; ms += 250) {
+        const before = fired.length;
+        while (partition.isHungry(T0 + ms) && partition.position! < log.length) {
+          const from = partition.fetchOffset(T0 + ms);
+          partition.fill(log.slice(from, from + perFetch).values(), 1, T0 + ms);
+          intake.offer(partition);
+          runAt(ms);
+        }
+        runAt(ms);
+        for (const { wakeAt } of fired.slice(before)) expect(wakeAt).toBe(T0 + ms);
+      }
+      expect(fired.map(({ offset }) => offset).sort((a, b) => a - b)).toEqual([...log.keys()]);
+    });
+    fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+});
