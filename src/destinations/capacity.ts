@@ -4,7 +4,6 @@ import { Share } from './share.js';
 
 const IN_FLIGHT = 8192;
 const BYTES_A_PLACE = 16 * 1024;
-const HOUR_MS = 3_600_000;
 
 /** A tenant's or an endpoint's configured limits, as they stand on this instance. */
 interface Configured extends Limit {
@@ -37,7 +36,7 @@ export class Capacity {
     const known = this.configured.get(limit.key);
     if (known && known.ratePerSecond === limit.ratePerSecond && known.concurrency === limit.concurrency) return known;
     // Times handed out at the old pace say nothing about the new one.
-    const configured = { ...limit, share: known?.share ?? new Share(0, false), pace: new Pace(HOUR_MS) };
+    const configured = { ...limit, share: known?.share ?? new Share(0, false), pace: new Pace() };
     configured.share.size = limit.concurrency ?? Infinity;
     this.configured.set(limit.key, configured);
     return configured;

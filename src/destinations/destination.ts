@@ -11,8 +11,6 @@ import type { Queues } from './queues.js';
 import type { Share } from './share.js';
 import { Tally } from './tally.js';
 
-const HORIZON_MS = 300_000;
-
 export interface Surroundings {
   clock: Clock;
   capacity: Capacity;
@@ -35,7 +33,7 @@ export class Destination implements Issuer {
   usedAt = 0;
   private readonly limit = new AdaptiveLimit();
   private readonly pulse = new Pulse();
-  private readonly pace = new Pace(HORIZON_MS);
+  private readonly pace = new Pace();
   private readonly queue: Waiter[] = [];
   private inFlight = 0;
   /** The share that the last one to try did not fit; none if it was the destination's own limit. */
@@ -175,22 +173,25 @@ export class Destination implements Issuer {
   }
 
   /** The slowest of the paces that bind it. None if it has no configured rate and has never replied. */
-  private tightest(now: number): { pace: Pace; perSecond: number } | undefined {
+  private tightest(now: number): { pace: Pace; perSecond: number; isRate: boolean } | undefined {
     const { capacity } = this.around;
     const turnsPerSecond = 1000 / (this.pulse.turnMs ?? 0);
     const room = this.blockedBy === capacity.slow ? Math.max(1, this.inFlight) : this.limit.expected(now);
-    let tightest = { pace: this.pace, perSecond: room * turnsPerSecond };
+    let tightest = { pace: this.pace, perSecond: room * turnsPerSecond, isRate: false };
     for (const limit of this.route.limits) {
       const perSecond = Math.min(limit.ratePerSecond ?? Infinity, (limit.concurrency ?? Infinity) * turnsPerSecond);
-      if (perSecond < tightest.perSecond) tightest = { pace: capacity.of(limit).pace, perSecond };
+      const isRate = perSecond === limit.ratePerSecond;
+      if (perSecond < tightest.perSecond) tightest = { pace: capacity.of(limit).pace, perSecond, isRate };
     }
     return tightest.perSecond < Infinity ? tightest : undefined;
   }
 
   private defer(now: number): Deferral | undefined {
     const tightest = this.tightest(now);
-    if (tightest) this.tally.deferred();
-    return tightest?.pace.defer(tightest.perSecond, now);
+    if (!tightest) return undefined;
+    this.tally.deferred();
+    const { pace, perSecond, isRate } = tightest;
+    return isRate ? pace.atRate(perSecond, now) : pace.asMeasured(perSecond, now);
   }
 
   private hold(): Hold {

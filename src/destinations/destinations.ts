@@ -73,7 +73,7 @@ export class Destinations {
     if (typeof slot !== 'number') {
       permit.release();
       to.tally.deferred();
-      return capacity.of(slot).pace.defer(slot.ratePerSecond, clock.now());
+      return capacity.of(slot).pace.atRate(slot.ratePerSecond, clock.now());
     }
 
     permit.awaitSlot = async () => {

@@ -84,6 +84,16 @@ describe("a destination's limit", () => {
     expect(new Set(times.slice(1).map((time, index) => time - times[index]!))).toEqual(new Set([250]));
   });
 
+  it('does not let one slow reply put a backlog off for long', async () => {
+    const narrow = routeTo('shop.example', [{ key: 'shop', concurrency: 3 }]);
+    await ask(narrow, 1, { replyMs: 10_000 });
+    await pass(10_000);
+    const answers = await ask(narrow, 1000);
+    const waits = answers.flatMap((answer) => (answer.kind === 'deferred' ? answer.until - Date.now() : []));
+    expect(waits.length).toBeGreaterThan(990);
+    expect(Math.max(...waits)).toBeLessThanOrEqual(30_000);
+  });
+
   it('counts a large body for more', async () => {
     expect(permits(await ask(shop, 32, { bodyBytes: 1024 * 1024 }))).toHaveLength(31);
   });
