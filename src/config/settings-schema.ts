@@ -39,7 +39,11 @@ export const settingsSchema = z.object({
     unset: 'JSON only',
     secret: true,
   }),
-  registerSchemas: value.flag.prefault('true').meta({ description: "Register callbackd's schemas in the registry" }),
+  registerSchemas: value.flag
+    .prefault('true')
+    .meta({
+      description: 'Register the schema of Avro outcomes. If `false`, register `schemas/outcome.avsc` yourself',
+    }),
   outcomeFormat: value
     .oneOf('json', 'avro')
     .prefault('json')

@@ -147,6 +147,8 @@ describe.concurrent('a scheduled sender', () => {
     const lapsed = await service.outcome('lapsing');
     expect(lapsed).toMatchObject({ status: 'expired', reason: null, attempts: 1 });
     expect(Date.parse(lapsed.finishedAt)).toBeGreaterThanOrEqual(expiresAt);
+    await service.produce({ action: 'retry', id: 'stale' });
+    expect(await service.outcome({ id: 'stale', round: 2 })).toMatchObject({ status: 'expired', attempts: 0 });
     expect(receiver.at('/stale')).toEqual([]);
   });
 });

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { choosePolicy } from '../../../src/callback/choose-policy.js';
-import { formatDuration, HOUR } from '../../../src/callback/duration.js';
+import { formatDuration, HOUR, parseDuration } from '../../../src/callback/duration.js';
 import { ladderLength } from '../../../src/callback/ladder.js';
 import { PRESETS } from '../../../src/callback/presets.js';
 import { request } from './reading.js';
@@ -32,6 +33,14 @@ describe('the presets', () => {
     const { ladder, ...policy } = chosen({ policy: name });
     expect(ladder.map(formatDuration).join(' ')).toBe(steps);
     expect(policy).toEqual({ name, maxAttempts, ...usual, ...rest });
+  });
+
+  it('are those of the manual', () => {
+    const page = readFileSync(new URL('../../../docs/policies.md', import.meta.url), 'utf8');
+    const rows = [...page.matchAll(/^\| `([\w-]+)` +\| (\d[^|]*?) +\| (\d+) /gm)];
+    expect(rows.map(([, name, steps, attempts]) => [name, steps.split(' ').map(parseDuration), +attempts])).toEqual(
+      [...PRESETS.values()].map(({ name, ladder, maxAttempts }) => [name, ladder, maxAttempts]),
+    );
   });
 
   it('keep trying for about 26 hours by default', () => expect(ladderLength(chosen({})) / HOUR).toBeCloseTo(26, 0));
