@@ -107,7 +107,7 @@ describe('replays', () => {
       service.another({ role: 'api' }).then((it) => it.api),
     ]);
     const { id, sample } = await start({ ...order, ratePerSecond: 200 });
-    await receiver.received('/restart/new', 20);
+    await once(id, ({ queued }) => queued >= 20);
     expect(await service.stop()).toBe(0);
 
     const { body: halted } = await api.get(`/v1/replays/${id}`);
