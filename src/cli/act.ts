@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import { callbackPath, Client } from './client.js';
 import { filled, type JsonOption, operatorCommand } from './command.js';
+import { EXIT, Failure, unless } from './failure.js';
 import { follow } from './follow.js';
 import { note, say, sayJson, statusStyle } from './terminal.js';
 import { standing } from './words.js';
@@ -23,11 +24,15 @@ export function actCommand(action: string, summary: string, description: string)
 export async function act(action: string, id: string, options: ActOptions, body: object = {}): Promise<void> {
   const { tenant, json, wait } = options;
   const client = await Client.open();
-  const before = wait ? await client.get<CallbackView>(callbackPath(id), { tenant }) : undefined;
+  const before = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+  if (!before) {
+    const hint = 'Check --tenant; `callbackd get` searches every tenant';
+    throw new Failure(`The tenant ${tenant} has no callback "${id}". ${hint}.`, EXIT.notFound);
+  }
   const path = `${callbackPath(id)}/${action}`;
   const { status, reply } = await client.call<CallbackView>('POST', path, { query: { tenant }, body });
 
-  if (before) return follow(client, { id, tenant }, { json, before });
+  if (wait) return follow(client, { id, tenant }, { json, before });
   if (status === ACCEPTED) note(`The ${action} is queued. It waits for the attempt in flight, or for a worker.`);
   if (json) sayJson(reply);
   else if (status !== ACCEPTED) say(`${id} is ${standing(reply)}`, statusStyle(reply.status));

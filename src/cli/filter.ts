@@ -22,6 +22,10 @@ export function withFilter(command: Command, defaultStatus?: string): Command {
     .addOption(new Option('--since <duration>', 'requested in the last 30m, 2h, 7d…').argParser(ago).conflicts('from'));
 }
 
+export function hasFilter(command: Command): boolean {
+  return [...NAMES, 'since'].some((name) => command.getOptionValueSource(name) === 'cli');
+}
+
 export function filterOf(options: FilterOptions): Filter {
   return { ...Object.fromEntries(NAMES.map((name) => [name, options[name]])), from: options.since ?? options.from };
 }

@@ -19,7 +19,6 @@ interface Options extends JsonOption {
 /** Shows a callback's attempts as they are made, until it ends. Sets the exit code unless it is delivered. */
 export async function follow(client: Client, { id, tenant }: Receipt, options: Options): Promise<void> {
   const { json, before, oldRejections = [] } = options;
-  const firstRound = before ? before.round + (isOpen(before) || before.callbacks ? 0 : 1) : 0;
   let shown = before?.totalAttempts ?? 0;
   let told: string | null | undefined;
 
@@ -29,7 +28,7 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
     const { attempts, totalAttempts, waitingFor, nextAttemptAt } = callback;
     if (!json && totalAttempts > shown) attempts.slice(shown - totalAttempts).forEach(showAttempt);
     shown = totalAttempts;
-    if (callback.round < firstRound) return undefined;
+    if (before && !hasBegunAgain(before, callback)) return undefined;
     if (!isOpen(callback) && !callback.callbacks?.some(isOpen)) return callback;
 
     const awaited = nextAttemptAt ?? waitingFor;
@@ -42,6 +41,14 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
   else if (ended.callbacks?.length) showSummaries(ended.callbacks);
   else say(`${id} is ${standing(ended)}`, statusStyle(ended.status));
   if (ended.status !== 'delivered') process.exitCode = EXIT.failed;
+}
+
+/** A retry gives each ended callback a new round, and may still be on its way to a worker. */
+function hasBegunAgain(before: CallbackView, now: CallbackView): boolean {
+  const rounds = new Map((now.callbacks ?? [now]).map(({ id, round }) => [id, round]));
+  return (before.callbacks ?? [before]).every(
+    (old) => isOpen(old) || old.erased || (rounds.get(old.id) ?? Infinity) > old.round,
+  );
 }
 
 export async function rejectionsOf(client: Client, { id, tenant }: Receipt): Promise<RejectionView[]> {

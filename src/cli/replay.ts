@@ -3,7 +3,7 @@ import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../api/sc
 import { Client } from './client.js';
 import { examples, filled, type JsonOption, operatorCommand } from './command.js';
 import { EXIT, Failure } from './failure.js';
-import { filterOf, type FilterOptions, withFilter } from './filter.js';
+import { filterOf, type FilterOptions, hasFilter, withFilter } from './filter.js';
 import { poll } from './poll.js';
 import { progressBar } from './progress.js';
 import { showDryRun, showReplay, showReplays } from './replay-report.js';
@@ -62,13 +62,16 @@ function rate(text: string): number {
 
 const pathOf = (id: string): string => `replays/${encodeURIComponent(id)}`;
 
-async function replay(options: Options): Promise<void> {
+async function replay(options: Options, command: Command): Promise<void> {
   const client = await Client.open();
   const show = options.json ? sayJson : showReplay;
   if (options.list) return (options.json ? sayJson : showReplays)(await client.get<ReplayPage>('replays'));
   if (options.stop) return show(await stop(client, options.stop));
   if (options.watch) return show(await watch(client, options.watch));
 
+  if (!options.dryRun && !hasFilter(command)) {
+    throw new Failure("Say which callbacks, as with --tenant. For every tenant's, write --status failed.", EXIT.usage);
+  }
   const { reply: created } = await client.call<CreatedReplay>('POST', 'replays', { body: newReplay(options) });
   if (options.dryRun) return (options.json ? sayJson : showDryRun)(created);
   if (options.detach) return show(created);

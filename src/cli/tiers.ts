@@ -25,7 +25,7 @@ export function tiersCommand(): Command {
         client.get<TiersView>('tiers'),
         client.get<DestinationList>('destinations'),
       ]);
-      const failing = destinations.items.filter(({ breaker, failingSince }) => breaker === 'open' || failingSince);
+      const failing = destinations.items.filter(({ failures, failingSince }) => failures > 0 || failingSince);
       if (json) return sayJson({ ...tiers, failing });
       showTiers(tiers);
       say();

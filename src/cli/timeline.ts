@@ -32,7 +32,7 @@ export function showCallback(callback: CallbackView): void {
     ['policy', `${policy}: ladder ${ladder.join(' ') || 'none'}, attempts ${maxAttempts} at most`],
     ['ordering key', callback.orderingKey],
     ['metadata', cut(pairs(callback.metadata))],
-    ['webhook-id', callback.webhookId],
+    ['webhook-id', callback.callbacks ? null : callback.webhookId],
     ['requested', `${moment(requestedAt)}, ${fromNow(requestedAt)}`],
     ['expires', callback.expiresAt && moment(callback.expiresAt)],
     ...callback.warnings.map((warning): [string, string] => ['warning', warning]),

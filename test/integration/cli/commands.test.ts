@@ -177,6 +177,17 @@ describe.concurrent('cancel and retry', () => {
     expect(stdout).toMatch(/200, acknowledged\nmoved is delivered\n$/);
     expect(receiver.at('/new')).toHaveLength(1);
   });
+
+  it("retry waits for each of a fan-out's callbacks", async () => {
+    await service.api.put('/v1/tenants/fan/endpoints/a', { url: receiver.url('/fan/a', 410, 200) });
+    await service.api.put('/v1/tenants/fan/endpoints/b', { url: receiver.url('/fan/b', 410, { delayMs: 1000 }) });
+    await service.produce({ id: 'fan', tenant: 'fan', endpoint: '*' });
+    await Promise.all(['fan~a', 'fan~b'].map((id) => service.outcome(id)));
+    const result = await callbackd('retry fan -t fan --wait --json');
+
+    expect(result.code).toBe(0);
+    expect(result.json()[0].callbacks).toMatchObject(Array(2).fill({ status: 'delivered', round: 2 }));
+  });
 });
 
 describe.concurrent('replay', () => {
@@ -290,9 +301,11 @@ describe.concurrent('the exit code', () => {
     ['list --status lost', {}, 2, 'is not a status'],
     ['list', { CALLBACKD_PORT: 'eighty' }, 2, 'CALLBACKD_PORT'],
     ['send absent.jsonl', {}, 2, "Can't read absent.jsonl"],
+    ['replay', {}, 2, 'Say which callbacks'],
+    ['cancel nonesuch', {}, 3, '--tenant'],
     ['replay --stop nonesuch', {}, 3, 'replay'],
     ['list', noKeys, 6, 'CALLBACKD_API_KEY'],
-    ['retry any', { CALLBACKD_API_KEY: KEYS.read }, 6, 'key'],
+    ['replay -t any', { CALLBACKD_API_KEY: KEYS.read }, 6, 'key'],
   ])('of %s with %j is %i', async (args, env, code, words) => {
     expect(await callbackd(args, { env })).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(words) });
   });

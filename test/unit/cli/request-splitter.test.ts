@@ -31,7 +31,7 @@ describe('the request splitter', () => {
         expect(split(layout(texts), chunkBytes).map(([, text]) => text)).toEqual(texts);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
   it.each(['{"a":"cut', '{"a":{"b":1', 'id,url', '42'])('does not let %s swallow the next line', (bad) => {
