@@ -15,11 +15,9 @@ export class Problem extends Error {
   }
 }
 
-export const isNotFound = (error: Error | null): boolean => error instanceof Problem && error.status === 404;
-
 /** For a thing that need not exist. */
 export const orNull = <Reply>(reply: Promise<Reply>): Promise<Reply | null> =>
-  reply.catch((error: Error) => (isNotFound(error) ? null : Promise.reject(error)));
+  reply.catch((error: Error) => (error instanceof Problem && error.status === 404 ? null : Promise.reject(error)));
 
 interface Options {
   query?: Query;

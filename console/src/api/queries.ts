@@ -11,12 +11,13 @@ const STEADY = { placeholderData: keepPreviousData };
 
 type Options<Reply> = Omit<UseQueryOptions<Reply>, 'queryKey'>;
 
-function get<Reply>(path: string, query?: Query) {
-  return { queryKey: [path, query], queryFn: () => call<Reply>('GET', path, { query }) };
+function useGet<Reply>(path: string, query?: Query, options?: Options<Reply>) {
+  return useQuery({ queryKey: [path, query], queryFn: () => call<Reply>('GET', path, { query }), ...options });
 }
 
-function useGet<Reply>(path: string, query?: Query, options?: Options<Reply>) {
-  return useQuery<Reply>({ ...get<Reply>(path, query), ...options });
+/** Its data is `null` if there is no such thing. */
+function useOne<Reply>(path: string, query: Query, options: Options<Reply | null>) {
+  return useGet(path, query, { queryFn: () => orNull(call<Reply>('GET', path, { query })), ...options });
 }
 
 export const useKey = () => useGet<Api.KeyView>('/key', {}, SLOWLY);
@@ -30,19 +31,18 @@ export const useActivity = (window: string) =>
 /** Not refreshed on its own: rows would move from under the pointer. */
 export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, STEADY);
 
-export const callbackQuery = ({ id, tenant }: Api.Receipt) =>
-  get<Api.CallbackView>(segments`/callbacks/${id}`, { tenant });
 export const useCallback = (id: string, tenant: string) =>
-  useQuery({
-    ...callbackQuery({ id, tenant }),
-    refetchInterval: ({ state }) => (state.data?.finishedAt ? 4000 : 1000),
-  });
+  useOne<Api.CallbackView>(
+    segments`/callbacks/${id}`,
+    { tenant },
+    { refetchInterval: ({ state }) => (state.data?.finishedAt ? 4000 : 1000) },
+  );
 
 export const useRejections = (query: Query) => useGet<Api.RejectionPage>('/rejections', query, SLOWLY);
 
 export const useReplays = (query: Query) => useGet<Api.ReplayPage>('/replays', query, { ...LIVE, ...STEADY });
 export const useReplay = (id: string) =>
-  useGet<Api.ReplayView>(
+  useOne<Api.ReplayView>(
     segments`/replays/${id}`,
     {},
     { refetchInterval: ({ state }) => state.data?.status === 'running' && 1000 },
@@ -52,6 +52,4 @@ export const useTenants = (query: Query) => useGet<Api.TenantPage>('/tenants', q
 export const useEndpoints = (tenant: string, query: Query) =>
   useGet<Api.EndpointPage>(segments`/tenants/${tenant}/endpoints`, query, SLOWLY);
 
-/** A tenant's or an endpoint's settings; `null` if it is not registered. */
-export const useRegistration = <View>(addressee: Addressee) =>
-  useQuery({ queryKey: [addressee], queryFn: () => orNull(call<View>('GET', pathOf(addressee))), ...SLOWLY });
+export const useRegistration = <View>(addressee: Addressee) => useOne<View>(pathOf(addressee), {}, SLOWLY);

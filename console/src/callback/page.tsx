@@ -1,5 +1,4 @@
 import { useParams } from 'react-router';
-import { isNotFound } from '../api/client.js';
 import { useCallback } from '../api/queries.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
@@ -29,7 +28,7 @@ export function CallbackPage() {
   if (query.data) return <Callback key={query.data.webhookId} callback={query.data} />;
   return (
     <Page title={id} parent={PARENT}>
-      {isNotFound(query.error) && <RejectedNotice q={id} tenant={tenant} />}
+      {query.data === null && <RejectedNotice q={id} tenant={tenant} />}
       <Missing
         query={query}
         what="callback"

@@ -33,6 +33,7 @@ const MAIN: Column<DestinationView>[] = [
   },
   {
     title: 'State',
+    phone: 'corner',
     cell: (destination) => {
       const { name, tone } = STATES[healthOf(destination)];
       return (

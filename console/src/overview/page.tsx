@@ -67,7 +67,7 @@ export function OverviewPage() {
       <Card
         flush
         title="Destinations with failures"
-        actions={<LinkButton to={links.destinations()}>All destinations</LinkButton>}
+        actions={<LinkButton to={links.destinations()}>See all</LinkButton>}
       >
         <Loaded query={destinations} what="the destinations">
           {({ items }) => {

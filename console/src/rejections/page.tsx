@@ -32,7 +32,7 @@ const COLUMNS: Column<RejectionView>[] = [
       <TwoLines first={<Prose text={message} />} second={`${topic}, partition ${partition}, offset ${offset}`} />
     ),
   },
-  { title: 'Reason', cell: ({ reason }) => <Badge tone="bad">{REASONS[reason]}</Badge> },
+  { title: 'Reason', phone: 'corner', cell: ({ reason }) => <Badge tone="bad">{REASONS[reason]}</Badge> },
   {
     title: 'Rejected',
     align: 'end',

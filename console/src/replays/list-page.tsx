@@ -20,7 +20,7 @@ const COLUMNS: Column<ReplayView>[] = [
       <TwoLines first={replayName(replay)} second={replay.rewriteUrl ? `to ${replay.rewriteUrl.to}` : replay.id} />
     ),
   },
-  { title: 'Status', cell: (replay) => <ReplayBadge {...replay} /> },
+  { title: 'Status', phone: 'corner', cell: (replay) => <ReplayBadge {...replay} /> },
   {
     title: 'Progress',
     cell: (replay) =>
@@ -33,7 +33,7 @@ const COLUMNS: Column<ReplayView>[] = [
         </>
       ),
   },
-  { title: 'Pace', align: 'end', cell: ({ ratePerSecond }) => `${count(ratePerSecond)} a second` },
+  { title: 'Pace', phone: 'hidden', align: 'end', cell: ({ ratePerSecond }) => `${count(ratePerSecond)} a second` },
   {
     title: 'Started',
     align: 'end',

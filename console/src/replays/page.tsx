@@ -6,6 +6,7 @@ import type { ReplayView } from '../api/types.js';
 import { links, segments } from '../links.js';
 import { conditionsOf } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
+import { TenantDestinations } from '../tenants/destinations.js';
 import { Action } from '../ui/action.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
@@ -68,6 +69,7 @@ function Replay({ replay }: { replay: ReplayView }) {
           note={status === 'running' ? `about ${span(Math.ceil(left / ratePerSecond) * 1000)} to go` : 'not sent'}
         />
       </Figures>
+      {filter.tenant && status !== 'dry_run' && <TenantDestinations tenant={filter.tenant} />}
       <div className="halves">
         <Card title="Which callbacks">
           {conditions.length > 0 ? <Facts facts={conditions.map(({ title, text }) => [title, text])} /> : <p>All.</p>}

@@ -33,9 +33,9 @@ const COLUMNS: Column<CallbackSummary>[] = [
       <TwoLines first={reference ?? id} second={[type, reference && id].filter(Boolean).join(' · ')} />
     ),
   },
-  { title: 'Status', cell: ({ status }) => <StatusBadge status={status} /> },
+  { title: 'Status', phone: 'corner', cell: ({ status }) => <StatusBadge status={status} /> },
   { title: 'Tenant', cell: ({ tenant, host }) => <TwoLines first={tenant} second={host} /> },
-  { title: 'Last result', cell: (callback) => <Attempts {...callback} /> },
+  { title: 'Last result', phone: 'hidden', cell: (callback) => <Attempts {...callback} /> },
   {
     title: 'Requested',
     align: 'end',

@@ -1,5 +1,4 @@
 import { cache } from '../api/cache.js';
-import { isNotFound } from '../api/client.js';
 import { Notice } from '../ui/notice.js';
 import { useNow } from '../ui/time.js';
 import { span } from '../words/time.js';
@@ -11,7 +10,7 @@ export function StaleWarning() {
     queryKey: [],
     exact: false,
     type: 'active',
-    predicate: ({ state }) => state.status === 'error' && state.data !== undefined && !isNotFound(state.error),
+    predicate: ({ state }) => state.status === 'error' && state.data !== undefined,
   });
   if (!stale) return null;
   return (

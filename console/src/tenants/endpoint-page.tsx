@@ -1,19 +1,18 @@
-import { SearchX } from 'lucide-react';
 import { useParams } from 'react-router';
 import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { links } from '../links.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
+import { Missing } from '../ui/missing.js';
 import { Notice } from '../ui/notice.js';
 import { Page } from '../ui/page.js';
 import { PauseOrResume, Remove } from './actions.js';
+import { TenantDestinations } from './destinations.js';
 import { EndpointEditor } from './editors.js';
 import { EndpointFacts, PausedBadge } from './facts.js';
+import { LatestCallbacks } from './latest-callbacks.js';
 import { SendTest } from './send-test.js';
-import { Traffic } from './traffic.js';
 
 export function EndpointPage() {
   const { tenant = '', endpoint = '' } = useParams();
@@ -37,20 +36,19 @@ export function EndpointPage() {
       actions={actions}
     >
       {isTenantPaused && <Notice tone="warning" title="Its tenant is paused, so nothing is sent" action={toTenant} />}
-      <Card title="Settings" actions={settings && <EndpointEditor tenant={tenant} old={settings} />}>
-        <Loaded query={query} what="the endpoint">
-          {(data) =>
-            data ? (
-              <EndpointFacts endpoint={data} />
-            ) : (
-              <Empty icon={SearchX} title="No such endpoint" action={toTenant}>
-                It may have been removed.
-              </Empty>
-            )
-          }
-        </Loaded>
-      </Card>
-      {settings && <Traffic {...addressee} host={new URL(settings.url).host} />}
+      {settings ? (
+        <>
+          <Card title="Settings" actions={<EndpointEditor tenant={tenant} old={settings} />}>
+            <EndpointFacts endpoint={settings} />
+          </Card>
+          <TenantDestinations {...addressee} />
+          <LatestCallbacks tenant={tenant} host={new URL(settings.url).host} />
+        </>
+      ) : (
+        <Missing query={query} what="endpoint" action={toTenant}>
+          It may have been removed.
+        </Missing>
+      )}
     </Page>
   );
 }

@@ -13,7 +13,7 @@ import { PausedBadge, typesOf } from './facts.js';
 const COLUMNS: Column<EndpointView>[] = [
   { title: 'Endpoint', cell: ({ id, url }) => <TwoLines first={id} second={url} /> },
   { title: 'Types', cell: typesOf },
-  { title: 'State', cell: ({ paused }) => <PausedBadge paused={paused} /> },
+  { title: 'State', phone: 'corner', cell: ({ paused }) => <PausedBadge paused={paused} /> },
 ];
 
 export function Endpoints({ tenant }: { tenant: string }) {

@@ -16,7 +16,7 @@ import { limitsOf, PausedBadge, SCHEME_NAMES } from './facts.js';
 
 const COLUMNS: Column<TenantView>[] = [
   { title: 'Tenant', cell: ({ id }) => id },
-  { title: 'State', cell: ({ paused }) => <PausedBadge paused={paused} /> },
+  { title: 'State', phone: 'corner', cell: ({ paused }) => <PausedBadge paused={paused} /> },
   { title: 'Policy', cell: ({ policy }) => policy ?? <span className="muted">default</span> },
   { title: 'Signature', cell: ({ signing }) => (signing ? SCHEME_NAMES[signing.scheme] : NOTHING) },
   { title: 'Limits', cell: (tenant) => limitsOf(tenant) || NOTHING },

@@ -7,11 +7,12 @@ import { Card } from '../ui/card.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
 import { PauseOrResume, Remove } from './actions.js';
+import { TenantDestinations } from './destinations.js';
 import { TenantEditor } from './editors.js';
 import { Endpoints } from './endpoints.js';
 import { PausedBadge, TenantFacts } from './facts.js';
+import { LatestCallbacks } from './latest-callbacks.js';
 import { SendTest } from './send-test.js';
-import { Traffic } from './traffic.js';
 
 export function TenantPage() {
   const { tenant = '' } = useParams();
@@ -49,7 +50,8 @@ export function TenantPage() {
           </Loaded>
         </Card>
       </div>
-      <Traffic tenant={tenant} />
+      <TenantDestinations tenant={tenant} />
+      <LatestCallbacks tenant={tenant} />
     </Page>
   );
 }

@@ -1,10 +1,8 @@
 import { Send } from 'lucide-react';
 import { useNavigate } from 'react-router';
-import { cache } from '../api/cache.js';
-import { call, isNotFound } from '../api/client.js';
-import { callbackQuery } from '../api/queries.js';
+import { call, orNull } from '../api/client.js';
 import type { Receipt } from '../api/types.js';
-import { links } from '../links.js';
+import { links, segments } from '../links.js';
 import { useForbidden } from '../session/scope.js';
 import { Action } from '../ui/action.js';
 import { Input, TextArea } from '../ui/field.js';
@@ -12,15 +10,21 @@ import type { Values } from '../ui/form.js';
 import type { Addressee } from './addressee.js';
 
 const TYPE = 'callbackd.test';
-const UNTIL_READ = { retry: (failures: number, error: Error) => failures < 20 && isNotFound(error), retryDelay: 250 };
+
+/** A request has a page once a worker has read it. If that takes long, the page itself goes on looking. */
+async function untilRead({ id, tenant }: Receipt): Promise<void> {
+  for (let looks = 0; looks < 12; looks++) {
+    if (await orNull(call('GET', segments`/callbacks/${id}`, { query: { tenant } }))) return;
+    await new Promise((resolve) => setTimeout(resolve, 250));
+  }
+}
 
 export function SendTest({ tenant, endpoint }: Addressee) {
   const navigate = useNavigate();
   const send = async ({ url, body = '' }: Values) => {
     const request = { tenant, endpoint, url, type: TYPE, body, maxAttempts: 1 };
     const receipt = await call<Receipt>('POST', '/callbacks', { body: request });
-    // It has a page once a worker has read it. If that takes long, the page itself goes on looking.
-    await cache.prefetchQuery({ ...callbackQuery(receipt), ...UNTIL_READ });
+    await untilRead(receipt);
     await navigate(links.callback(receipt));
     return 'The test is on its way.';
   };

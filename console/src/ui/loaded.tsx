@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CloudOff, RefreshCw } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from './button.js';
 import { Empty } from './empty.js';
 import styles from './loaded.module.css';
@@ -14,9 +14,11 @@ interface Props<Data> {
 
 /** Shows a query's data, or that it is on its way, or why it did not come. Data that came once stays on show. */
 export function Loaded<Data>({ query, what, children }: Props<Data>) {
+  // A query forgets its error while it tries again, which would make the message blink.
+  const [error, remember] = useState(query.error);
+  if (query.error && query.error !== error) remember(query.error);
   if (query.data !== undefined) return children(query.data);
-  const error = query.error ?? query.failureReason;
-  if (error) {
+  if (error && query.errorUpdateCount > 0) {
     const again = (
       <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
         Try again

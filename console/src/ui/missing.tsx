@@ -1,7 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isNotFound } from '../api/client.js';
 import { Card } from './card.js';
 import { Empty } from './empty.js';
 import { Loaded } from './loaded.js';
@@ -18,7 +17,7 @@ interface Props {
 export function Missing({ query, what, action, children }: Props) {
   return (
     <Card flush>
-      {isNotFound(query.error ?? query.failureReason) ? (
+      {query.data === null ? (
         <Empty icon={SearchX} title={`No such ${what}`} action={action}>
           {children}
         </Empty>

@@ -8,6 +8,8 @@ export interface Column<Row> {
   align?: 'end';
   /** It holds sentences, and gets the most room. */
   wide?: boolean;
+  /** On a phone: beside the first cell and with no title, as suits a badge; or left to the row's own page. */
+  phone?: 'corner' | 'hidden';
 }
 
 interface Props<Row> {
@@ -40,8 +42,8 @@ export function Table<Row>({ label, columns, rows, keyOf, linkOf }: Props<Row>) 
       <tbody>
         {rows.map((row) => (
           <tr key={keyOf(row)} onClick={(event) => open(event, row)}>
-            {columns.map(({ title, cell, align, wide }, index) => (
-              <td key={title} data-title={title} data-align={align} data-wide={wide}>
+            {columns.map(({ title, cell, align, wide, phone }, index) => (
+              <td key={title} data-title={title} data-align={align} data-wide={wide} data-phone={phone}>
                 {index === 0 && linkOf ? <Link to={linkOf(row)}>{cell(row)}</Link> : <div>{cell(row)}</div>}
               </td>
             ))}

@@ -1,0 +1,15 @@
+import { useDestinations } from '../api/queries.js';
+import { worstFirst } from '../destinations/health.js';
+import { DestinationTable } from '../destinations/table.js';
+import { Card } from '../ui/card.js';
+import type { Addressee } from './addressee.js';
+
+export function TenantDestinations({ tenant, endpoint }: Addressee) {
+  const destinations = useDestinations(tenant).data?.items.filter((each) => !endpoint || each.endpoint === endpoint);
+  if (!destinations?.length) return null;
+  return (
+    <Card flush title="Destinations" hint="How they have answered in the last minute or two.">
+      <DestinationTable destinations={worstFirst(destinations)} />
+    </Card>
+  );
+}
