@@ -13,12 +13,16 @@ import { Registry } from '../tenants/registry.js';
 import type { Change } from '../tenants/schemas.js';
 import { Vault } from '../tenants/vault.js';
 import { Problem } from './problem.js';
-import { pageQuery } from './schemas/fields.js';
+import { cursorLike, pageQuery } from './schemas/fields.js';
 import { POLICIES, SETTINGS } from './tokens.js';
 
 const CATCH_UP_MS = 2000;
 
-export const listQuery = z.strictObject({ q: z.string().optional().describe('How the name starts'), ...pageQuery });
+export const listQuery = z.strictObject({
+  q: z.string().optional().describe('How the name starts'),
+  ...pageQuery,
+  cursor: cursorLike(/^[\w-]+$/),
+});
 
 /** What the routes of tenants and of endpoints have in common. */
 @Injectable()

@@ -44,14 +44,14 @@ export class Dial {
     let timer: NodeJS.Timeout | undefined;
 
     return new Promise((resolve, reject) => {
-      const next = (): void => {
+      const tryAnother = (): void => {
         clearTimeout(timer);
         const host = this.cancelled ? undefined : waiting.shift();
         if (host === undefined) return running === 0 ? reject(errors[0] ?? new Error('cancelled')) : undefined;
         const socket = connect({ host, port, noDelay: true });
         const index = tried.push(socket) - 1;
         running++;
-        if (waiting.length > 0) timer = setTimeout(next, NEXT_ADDRESS_MS);
+        if (waiting.length > 0) timer = setTimeout(tryAnother, NEXT_ADDRESS_MS);
         this.ready(socket, 'connect').then(
           () => {
             waiting.length = 0;
@@ -61,11 +61,11 @@ export class Dial {
           (error: unknown) => {
             errors[index] = error;
             running--;
-            next();
+            tryAnother();
           },
         );
       };
-      next();
+      tryAnother();
     });
   }
 }

@@ -53,15 +53,15 @@ export class TenantStore {
     return (await this.empty({ _id: nameOf(addressee) })) || endpoints;
   }
 
-  /** In the order of their names; the cursor is the last name. */
-  async tenants({ q = '', cursor = '', limit }: Listing): Promise<Page<Registration>> {
-    const filter = { endpoint: { $exists: false }, tenant: { ...startingWith(q), $gt: cursor } };
-    return pageFrom(await this.find(filter, { endpoint: 1, tenant: 1 }, limit), limit, ({ tenant }) => tenant);
+  /** In the order of their names. */
+  async tenants({ q = '', cursor, limit }: Listing): Promise<Page<Registration>> {
+    const filter = { endpoint: { $exists: false }, tenant: { ...startingWith(q), $gt: nameIn(cursor) } };
+    return pageFrom(await this.find(filter, { endpoint: 1, tenant: 1 }, limit), limit, cursorAfter);
   }
 
   async endpoints(tenant: string, { q, cursor, limit }: Listing): Promise<Page<Registration>> {
-    const found = await this.find(endpointsOf(tenant, q, cursor), { _id: 1 }, limit);
-    return pageFrom(found, limit, ({ endpoint = '' }) => endpoint);
+    const found = await this.find(endpointsOf(tenant, q, nameIn(cursor)), { _id: 1 }, limit);
+    return pageFrom(found, limit, cursorAfter);
   }
 
   /** Pages of those whose sealed text does not begin with `prefix`. With none, of all that have one. */
@@ -102,6 +102,15 @@ export class TenantStore {
     );
     return modifiedCount > 0;
   }
+}
+
+/** Encoded, so that it can go into a query as it is. */
+function cursorAfter({ tenant, endpoint }: Addressee): string {
+  return Buffer.from(endpoint ?? tenant).toString('base64url');
+}
+
+function nameIn(cursor = ''): string {
+  return Buffer.from(cursor, 'base64url').toString();
 }
 
 function endpointsOf(tenant: string, start = '', after = ''): Filter<RegistrationDocument> {

@@ -12,7 +12,7 @@ import { Roster } from './roster.js';
 import { rotate } from './rotation.js';
 import { Vault } from './vault.js';
 
-const LOOK_EVERY_MS = 500;
+const LOOK_EVERY_MS = 1000;
 
 /** The roster, kept in step with MongoDB. */
 export class TenantDirectory extends Roster implements Directory<HttpRoute> {
@@ -35,7 +35,9 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
     await this.mongo.patiently(() => store.prepare());
     await this.catchUp();
     if (this.closed) return;
-    const failed = (err: unknown): void => void (this.closed || this.logger.error({ err }, 'reading tenants failed'));
+    const failed = (err: unknown): void => {
+      if (!this.closed) this.logger.error({ err }, 'reading tenants failed');
+    };
     this.stop = repeat(systemClock, LOOK_EVERY_MS, () => this.catchUp(), failed);
     this.mongo.patiently(() => rotate(store, this.vault, this.logger)).catch(failed);
   }

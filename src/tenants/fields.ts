@@ -30,6 +30,12 @@ export function list<Item extends z.ZodType>(item: Item, most: number, example: 
   return z.array(item, `is not a list; write one such as ${example}`).max(most, `has over ${most} items`);
 }
 
+/** A form or a spreadsheet gives a number as text. */
+export function number(schema: z.ZodNumber) {
+  const isDigits = (written: unknown): boolean => typeof written === 'string' && /^\s*\d+(?:\.\d+)?\s*$/.test(written);
+  return z.preprocess((written: number) => (isDigits(written) ? Number(written) : written), schema);
+}
+
 export const secret = trimmed(MAX_SECRET_LENGTH);
 export const password = line(MAX_SECRET_LENGTH);
 export const username = line().refine(

@@ -37,8 +37,14 @@ const shared = {
       NOT_AN_OBJECT,
     )
     .nullish(),
-  ratePerSecond: z.number(RATE).positive(RATE).nullish().describe('For all instances together, evenly spread'),
-  concurrency: z.int(CONCURRENCY).min(1, CONCURRENCY).nullish().describe('Requests in flight, on each instance'),
+  ratePerSecond: value
+    .number(z.number(RATE).positive(RATE))
+    .nullish()
+    .describe('For all instances together, evenly spread'),
+  concurrency: value
+    .number(z.int(CONCURRENCY).min(1, CONCURRENCY))
+    .nullish()
+    .describe('Requests in flight, on each instance'),
   paused: z.boolean('must be true or false').optional().describe('Left out, it stays as it is'),
   id: ignored,
   tenant: ignored,

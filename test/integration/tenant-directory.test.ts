@@ -32,7 +32,7 @@ function setUp() {
     store,
     documents: mongo.db.collection<any>('tenants'),
     registry: (...keys: Buffer[]) => new Registry(store, new Vault(keys), PRESETS),
-    async directory(...encryptionKey: Buffer[]) {
+    directory: async (...encryptionKey: Buffer[]) => {
       const directory = new TenantDirectory(mongo, { encryptionKey }, logger);
       directories.push(directory);
       await directory.start();

@@ -7,7 +7,7 @@ const names = (prefix: string, length: number) => Array.from({ length }, (_, ind
 
 it('a crash half-way through a fan-out, and just after a resume, loses no callback and doubles none', async () => {
   const [service, receiver] = await Promise.all([startService(), startReceiver()]);
-  onTestFinished(async () => void (await Promise.all([service.close(), receiver.close()])));
+  onTestFinished(() => service.close().finally(() => receiver.close()));
   const { api } = service;
   const stored = service.db.collection('requests');
 

@@ -21,7 +21,10 @@ beforeAll(async () => {
   service = await startService({ env: { CALLBACKD_PROXY_URL: proxy.url, CALLBACKD_LOG_LEVEL: 'trace' }, ready: false });
   [front] = await Promise.all([service.another({ role: 'api' }), service.ready()]);
 });
-afterAll(() => Promise.all([service?.close(), receiver?.close(), proxy?.close()]));
+afterAll(async () => {
+  proxy?.close();
+  await Promise.all([service?.close(), receiver?.close()]);
+});
 
 async function register(path: string, settings: object) {
   const reply = await front.api.put(`/v1/tenants/${path}`, settings);
@@ -240,7 +243,7 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
   const client = await root.issue('Platform');
   const oauth = await startOAuthServer({ clientSecret: 'MARKER-client-secret' });
   const secure = await startTlsReceiver({ ...(await root.issue('Shop')), ca: root.cert });
-  onTestFinished(() => void [oauth.close(), secure.close()]);
+  onTestFinished(() => [oauth, secure].forEach((server) => server.close()));
 
   // As an error page does, it repeats the request's headers.
   const echo = (name: string) =>

@@ -72,6 +72,7 @@ describe('PUT', () => {
 describe('PATCH', () => {
   it.each([
     [{}, {}],
+    [{ ratePerSecond: '0.5' }, { ratePerSecond: 0.5 }],
     [
       { ratePerSecond: null, concurrency: 2 },
       { ratePerSecond: undefined, concurrency: 2 },
