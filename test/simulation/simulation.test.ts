@@ -23,7 +23,17 @@ describe('the simulation', { timeout }, () => {
     expect([...met].sort()).toEqual(
       [
         ['crash', 'stall', 'rolling restart', 'two owners', 'rewind', 'lost tier', 'a write that throws'],
-        ['Kafka outage', 'MongoDB outage', 'skewMs', 'whole', 'repeats', 'reconciled', 'rounds'],
+        [
+          'backlog',
+          'no socket',
+          'Kafka outage',
+          'MongoDB outage',
+          'skewMs',
+          'whole',
+          'repeats',
+          'reconciled',
+          'rounds',
+        ],
         ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd'],
         ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted'],
         ['conflict', 'invalid', 'unknown_callback'],

@@ -9,6 +9,13 @@ import type { World } from '../world.js';
 import { directoryOf } from './directory.js';
 import { LostAnswer, type Process } from './process.js';
 
+/** Every body of an odd length counts as large. */
+function withoutLargeBody(callback: Callback | undefined) {
+  const accepted = callback?.accepted;
+  if (!accepted || accepted.bodyBytes % 2 === 0) return callback;
+  return { ...callback, accepted: { ...accepted, request: { ...accepted.request, body: undefined } } };
+}
+
 function storeOf(world: World, process: Process): Store {
   const { store } = world;
   const read = <Result>(effect: () => Result) => process.read('mongodb', effect);
@@ -25,7 +32,7 @@ function storeOf(world: World, process: Process): Store {
       if (inserted && !state.claimed) await expose(inserted);
       return inserted;
     },
-    load: (key) => read(() => store.load(key)),
+    load: (key) => read(() => withoutLargeBody(store.load(key))),
     body: ({ key }) => read(() => store.load(key)?.accepted?.request.body),
     save,
     fill: (stub, accepted, next) => save({ ...stub, accepted }, next),
@@ -78,6 +85,6 @@ export function portsOf(world: World, process: Process): Ports {
       failed: (error) => void (error instanceof LostAnswer || world.errors.push(error)),
     },
     policies: PRESETS,
-    overloaded: () => false,
+    overloaded: () => time.now < world.faults.backlog.until,
   };
 }

@@ -16,6 +16,7 @@ export class Reader {
   private readonly entries: Entry[];
   private readonly window = new OffsetWindow();
   private running = 0;
+  private takenAt = 0;
   private fetching = false;
   private committing = false;
   private stopped = false;
@@ -39,7 +40,8 @@ export class Reader {
 
   /** How long the oldest ticket that it knows of has been due. */
   overdueMs() {
-    return this.instance.process.clock.now() - this.window.earliestDue();
+    const unread = this.entries.slice(this.next).map((entry) => wakeOf(entry) || Infinity);
+    return this.instance.process.clock.now() - Math.min(this.window.earliestDue(), ...unread);
   }
 
   /** What has begun goes on. */
@@ -68,7 +70,8 @@ export class Reader {
 
   private fetch() {
     const { clock } = this.instance.process;
-    const backIn = this.world.faults.backIn('kafka');
+    const { faults, time } = this.world;
+    const backIn = faults.backIn('kafka');
     if (backIn > 0) return this.fetchSoon(backIn);
     while (!this.stopped && this.next < this.entries.length) {
       const entry = this.entries[this.next];
@@ -76,6 +79,9 @@ export class Reader {
       // The head of a tier blocks what is behind it, which is why a tier must be in wake order.
       if (waitMs > READ_AHEAD_MS) return this.fetchSoon(waitMs - READ_AHEAD_MS);
       if (this.instance.engine.busy()) return this.fetchSoon(BUSY_FOR_MS);
+      const slowMs = Math.min(this.takenAt + faults.backlog.gapMs, faults.backlog.until) - time.now;
+      if (slowMs > 0) return this.fetchSoon(slowMs);
+      this.takenAt = time.now;
       const offset = this.next++;
       this.window.begin(offset, wakeOf(entry) || Infinity);
       if (waitMs > 0) clock.after(waitMs, () => this.stopped || void this.handle(offset, entry));

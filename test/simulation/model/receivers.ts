@@ -33,7 +33,8 @@ export class Receivers {
   constructor(private readonly world: World) {}
 
   send(process: Process, { request, route, policy, webhookId, attempt }: Delivery): Promise<AttemptResult> {
-    const { chance, history, store, time } = this.world;
+    const { chance, faults, history, store, time } = this.world;
+    if (faults.interrupts()) return Promise.resolve({ kind: 'interrupted', detail: 'no socket is left' });
     const at = time.now;
     const { answers, delayMs } = this.scripts.get(requestIdOf(request.id))!;
     const count = this.counts.get(webhookId) ?? 0;

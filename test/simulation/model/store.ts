@@ -43,7 +43,7 @@ export class ModelStore {
     if (stored?.stateId !== callback.stateId) return 'lost';
     if (stored.state.version === callback.state.version) {
       if (attempt) stored.log.push(attempt);
-      this.put(Object.assign(stored, { accepted: callback.accepted, state, token, listed: true }));
+      this.put(Object.assign(stored, { accepted: stored.accepted ?? callback.accepted, state, token, listed: true }));
     }
     return stored.token === token ? 'saved' : 'lost';
   }

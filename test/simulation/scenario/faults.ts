@@ -18,6 +18,8 @@ export class Faults {
   private readonly longestLullMs: number;
   private nextStrikeAt = 0;
   private hasLostTier = false;
+  /** Until then each partition yields a record only this often, as if a flood of others stood in between. */
+  backlog = { until: 0, gapMs: 0 };
   /** When the last fault ends. */
   calmFrom = 0;
 
@@ -43,6 +45,14 @@ export class Faults {
     this.struck.push('a write that throws');
     this.record(server, 0);
     return 'throws';
+  }
+
+  /** Whether a request can't be made for a reason of ours, such as having no socket left. */
+  interrupts() {
+    if (!this.world.chance.of(this.mishapChance / 2)) return false;
+    this.struck.push('no socket');
+    this.record('backlog', 0);
+    return true;
   }
 
   mayStrike(process: Process) {
@@ -89,6 +99,13 @@ export class Faults {
       }
       group.rebalance();
       this.record('restart', 0);
+    },
+    backlog: () => {
+      const { chance, time } = this.world;
+      if (time.now < this.backlog.until) return false;
+      const ms = chance.scale(10 * SECOND, 10 * MINUTE);
+      this.backlog = { until: time.now + ms, gapMs: chance.scale(100, 20 * SECOND) };
+      this.record('backlog', ms);
     },
     'Kafka outage': () => this.outage('kafka'),
     'MongoDB outage': () => this.outage('mongodb'),

@@ -22,7 +22,7 @@ export const TENANTS: Record<string, [share: number, setUp: (world: World, tenan
     (world, tenant) => {
       const ratePerSecond = world.chance.pick([0.5, 5, 20, 50]);
       world.history.tenants[tenant] = { ratePerSecond };
-      burst(world, Math.ceil(5 + ratePerSecond * world.chance.between(1, 6)), () => ({ tenant }));
+      burst(world, Math.ceil(5 + ratePerSecond * world.chance.between(1, 4)), () => ({ tenant }));
     },
   ],
   narrow: [

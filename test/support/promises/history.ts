@@ -24,11 +24,12 @@ export interface Seen {
 
 /**
  * Any fault excuses a delay. `crash`, `stall` and `mongodb` also excuse repeating an attempt that they caught in flight.
- * `restart` is whatever only moves partitions or offsets: SIGTERM, scaling, a rewind. `lost-tickets` is a deleted tier
+ * `restart` is whatever only moves partitions or offsets: SIGTERM, scaling, a rewind. `backlog` is a lack of room.
+ * `lost-tickets` is a deleted tier
  * or skipped offsets. `receiver` (it is down) and `pause` concern one tenant, if one is named.
  */
 export interface Fault {
-  kind: 'crash' | 'stall' | 'restart' | 'kafka' | 'mongodb' | 'lost-tickets' | 'receiver' | 'pause';
+  kind: 'crash' | 'stall' | 'restart' | 'backlog' | 'kafka' | 'mongodb' | 'lost-tickets' | 'receiver' | 'pause';
   from: number;
   /** When what had failed was back. */
   to: number;
