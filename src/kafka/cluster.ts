@@ -1,19 +1,21 @@
 import type { Admin } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
-import { sleep, systemClock } from '../runtime/clock.js';
+import { systemClock } from '../runtime/clock.js';
 import { persist } from '../runtime/persist.js';
 import { repeat } from '../runtime/repeat.js';
 import { within } from '../runtime/within.js';
 import { Registry } from './avro/registry.js';
 import { type Brokers, Client } from './client/client.js';
 import { Link } from './client/link.js';
-import { explain, isMissingTopic, typeOf } from './errors.js';
-import { readLag } from './lag.js';
+import { createTopics } from './create-topics.js';
+import { explain, isMissingTopic } from './errors.js';
+import { edgeOffsets, readLag } from './lag.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
 const COMPLAIN_EVERY_MS = 5000;
+const OPENED_WITHIN_MS = 5000;
 const LAG_TIMEOUT_MS = 4000;
 
 /** The Kafka cluster: hands out clients, keeps the topics in being, and knows what is wrong. */
@@ -21,12 +23,14 @@ export class Cluster {
   readonly registry?: Registry;
   isClosed = false;
   private readonly plan: TopicPlan;
+  private readonly names: string[];
   private readonly clients = new Set<Client>();
   private readonly watch = this.link((client) => client.brokers());
   private readonly offsets = this.link((client) => client.brokers());
   private readonly complainedAt = new Map<string, number>();
   private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
+  private isServed = false;
   private trouble?: string = 'not connected yet';
   private stopChecking?: () => void;
 
@@ -35,6 +39,7 @@ export class Cluster {
     readonly logger: Logger,
   ) {
     this.plan = topicPlan(settings);
+    this.names = this.plan.topics.map(({ name }) => name);
     if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
   }
 
@@ -100,10 +105,13 @@ export class Cluster {
 
   private async check(): Promise<void> {
     try {
-      if (!(await this.countPartitions())) {
+      await this.countPartitions().catch(async (error) => {
+        if (!isMissingTopic(error)) throw error;
         await this.createMissing();
-        await this.awaitTopics();
-      }
+        this.isServed = false;
+      });
+      if (!this.isServed) await this.awaitLeaders();
+      this.isServed = true;
       this.missing = [];
       this.trouble = undefined;
     } catch (error) {
@@ -112,52 +120,34 @@ export class Cluster {
     }
   }
 
-  /** False if a topic is missing. */
-  private async countPartitions(): Promise<boolean> {
-    const names = this.plan.topics.map(({ name }) => name);
-    try {
-      await this.watch.use(async (brokers) => {
-        await brokers.addMultipleTargetTopics(names);
-        await brokers.refreshMetadata();
-        for (const name of names) this.partitionCounts.set(name, brokers.findTopicPartitionMetadata(name).length);
-      });
-      return true;
-    } catch (error) {
-      if (isMissingTopic(error)) return false;
-      throw error;
-    }
+  private countPartitions(): Promise<void> {
+    return this.watch.use(async (brokers) => {
+      await brokers.addMultipleTargetTopics(this.names);
+      await brokers.refreshMetadata();
+      for (const name of this.names) this.partitionCounts.set(name, brokers.findTopicPartitionMetadata(name).length);
+    });
   }
 
-  /** A new topic takes a moment to reach every broker. */
-  private async awaitTopics(): Promise<void> {
-    for (const deadline = Date.now() + CHECK_EVERY_MS; !(await this.countPartitions()); await sleep(systemClock, 100)) {
-      if (Date.now() > deadline) throw new Error('the new topics have not appeared yet');
-    }
+  /** A new topic takes a moment to reach every broker, and is listed before its leaders have opened it. */
+  private async awaitLeaders(): Promise<void> {
+    const deadline = Date.now() + OPENED_WITHIN_MS;
+    const ask = async (): Promise<void> => {
+      await this.countPartitions();
+      await this.watch.use((brokers) => edgeOffsets(brokers, this.names, true));
+    };
+    await persist(ask, (error) => {
+      if (this.isClosed || Date.now() > deadline) throw error;
+    });
   }
 
   private async createMissing(): Promise<void> {
     const link = this.link((client) => client.kafka.admin());
-    await link.use((admin) => this.create(admin)).finally(() => link.close());
-  }
-
-  private async create(admin: Admin): Promise<void> {
-    const present = new Set(await admin.listTopics());
-    this.missing = this.plan.topics.filter(({ name }) => !present.has(name));
-    if (this.missing.length === 0) return;
-
-    const names = this.missing.map(({ name }) => name);
-    const lacking = (why: string): Error =>
-      new Error(`missing topics: ${names.join(', ')}. ${why}; create them as \`callbackd topics\` shows`);
-    if (!this.settings.createTopics) throw lacking('CALLBACKD_CREATE_TOPICS is false');
-    const topics = this.missing.map(({ name, partitions, config }) => ({
-      topic: name,
-      numPartitions: partitions,
-      configEntries: Object.entries(config).map(([name, value]) => ({ name, value })),
-    }));
-    const created = await admin.createTopics({ topics, waitForLeaders: false, timeout: 8000 }).catch((error) => {
-      const forbidden = typeOf(error) === 'TOPIC_AUTHORIZATION_FAILED';
-      throw lacking(forbidden ? 'This user may not create or describe them' : explain(error));
-    });
-    if (created) this.logger.info({ topics: names }, 'created topics');
+    const create = async (admin: Admin): Promise<void> => {
+      const present = new Set(await admin.listTopics());
+      this.missing = this.plan.topics.filter(({ name }) => !present.has(name));
+      if (this.missing.length === 0 || !(await createTopics(admin, this.missing, this.settings))) return;
+      this.logger.info({ topics: this.missing.map(({ name }) => name) }, 'created topics');
+    };
+    await link.use(create).finally(() => link.close());
   }
 }

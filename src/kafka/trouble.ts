@@ -18,6 +18,11 @@ export class Trouble {
     this.run = undefined;
   }
 
+  /** How long to rest before the next try. */
+  restMs(): number {
+    return this.lasting() ? 1000 : 250;
+  }
+
   latest(): string | undefined {
     return this.run?.reason;
   }

@@ -2,6 +2,7 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import kafkajs, { type Cluster as Brokers, type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
+import { within } from '../../runtime/within.js';
 import './mends.js';
 
 export type { Brokers };
@@ -9,6 +10,11 @@ export type { Brokers };
 const CONNECT_TIMEOUT_MS = 5000;
 export const REQUEST_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_MS = 30_000;
+
+/** A last resort, well beyond kafkajs's own time-outs, so that no loop can sit silent on a call that never settles. */
+export function inTime<T>(call: Promise<T>): Promise<T> {
+  return within(4 * REQUEST_TIMEOUT_MS, call);
+}
 
 /**
  * A kafkajs client that can be ended at once. kafkajs's own `disconnect` waits for every request in flight, and after

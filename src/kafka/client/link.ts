@@ -1,4 +1,4 @@
-import type { Client } from './client.js';
+import { type Client, inTime } from './client.js';
 
 /** Something of kafkajs's that connects at its first use, and is thrown away with its client when a use fails. */
 export class Link<T extends { connect(): Promise<void> }> {
@@ -28,6 +28,6 @@ export class Link<T extends { connect(): Promise<void> }> {
   private connect(): NonNullable<Link<T>['current']> {
     const client = this.newClient();
     const end = this.open(client);
-    return { client, end, connected: end.connect() };
+    return { client, end, connected: inTime(end.connect()) };
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { within } from '../../runtime/within.js';
-import type { Brokers } from '../client/client.js';
+import { type Brokers, inTime } from '../client/client.js';
 import { type Coordinator, coordinatorOf, type Member } from '../client/coordinator.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
@@ -12,7 +12,6 @@ import { byTopic, join } from './join.js';
 import { Partition } from './partition.js';
 
 const BEAT_MS = 1000;
-const AFTER_FAILURE_MS = 250;
 const LEAVE_WITHIN_MS = 3000;
 
 /**
@@ -52,7 +51,7 @@ export class Membership {
       } catch (error) {
         if (this.leaving.signal.aborted || this.cluster.isClosed) return;
         this.trouble.note(error);
-        await this.rest(AFTER_FAILURE_MS);
+        await this.rest(this.trouble.restMs());
       }
     }
   }
@@ -74,18 +73,15 @@ export class Membership {
   private withCoordinator(call: (coordinator: Coordinator) => Promise<void>): Promise<void> {
     return this.link.use(async (brokers) => {
       // With no topic named, the broker would describe every one in the cluster.
-      await brokers.addMultipleTargetTopics(this.group.topics.filter((topic) => this.cluster.has(topic)));
-      await call(await coordinatorOf(brokers, this.group.name));
+      await inTime(brokers.addMultipleTargetTopics(this.group.topics.filter((topic) => this.cluster.has(topic))));
+      await call(await inTime(coordinatorOf(brokers, this.group.name)));
     });
   }
 
   private async takePart(coordinator: Coordinator): Promise<void> {
     while (!this.leaving.signal.aborted) {
       try {
-        await this.commit(coordinator);
-        const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitions(topic)]));
-        if (isDeepStrictEqual(counts, this.joinedWith)) await coordinator.heartbeat(this.member);
-        else await this.rejoin(coordinator, counts);
+        await inTime(this.beat(coordinator));
         this.trouble.clear();
         await this.rest(BEAT_MS);
       } catch (error) {
@@ -95,6 +91,13 @@ export class Membership {
         else throw error;
       }
     }
+  }
+
+  private async beat(coordinator: Coordinator): Promise<void> {
+    await this.commit(coordinator);
+    const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitions(topic)]));
+    if (isDeepStrictEqual(counts, this.joinedWith)) await coordinator.heartbeat(this.member);
+    else await this.rejoin(coordinator, counts);
   }
 
   /** Others have had the partitions since, or an operator has moved the offsets. */

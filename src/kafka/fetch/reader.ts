@@ -1,5 +1,5 @@
 import { sleep, systemClock } from '../../runtime/clock.js';
-import type { Brokers } from '../client/client.js';
+import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { typeOf } from '../errors.js';
@@ -10,7 +10,6 @@ import { type Answer, fetchFrom } from './fetch.js';
 
 /** A partition that gets hungry has to wait for the fetch in flight, so that is short while any is about to. */
 const WAIT_MS = { idle: 1000, busy: 50 };
-const AFTER_FAILURE_MS = 250;
 const MOST_HELD_BYTES = 16 * 2 ** 20;
 
 export interface Reading<F extends Feed> {
@@ -46,7 +45,7 @@ export class Reader<F extends Feed> {
         if (this.isClosed || this.cluster.isClosed) return;
         this.trouble.note(error);
         for (const feed of this.reading.feeds()) feed.doubt();
-        await sleep(systemClock, AFTER_FAILURE_MS);
+        await sleep(systemClock, this.trouble.restMs());
       }
     }
   }
@@ -69,12 +68,12 @@ export class Reader<F extends Feed> {
     while (!this.isClosed && failures.length === 0) {
       const feeds = this.reading.feeds().filter(({ topic }) => this.cluster.has(topic));
       const unknown = feeds.filter((feed) => leaderOf(brokers, feed) === undefined);
-      if (unknown.length > 0) await discover(brokers, unknown);
+      if (unknown.length > 0) await inTime(discover(brokers, unknown));
 
       const heldBytes = feeds.reduce((sum, feed) => sum + feed.heldBytes, 0);
       for (const [leader, led] of heldBytes < MOST_HELD_BYTES ? hungryByLeader(brokers, feeds) : []) {
         if (fetches.has(leader)) continue;
-        const fetch = this.fetch(brokers, leader, led, heldBytes > 0 ? WAIT_MS.busy : WAIT_MS.idle)
+        const fetch = inTime(this.fetch(brokers, leader, led, heldBytes > 0 ? WAIT_MS.busy : WAIT_MS.idle))
           .then(
             () => answered.add(leader),
             (error) => failures.push(error),
