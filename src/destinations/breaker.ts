@@ -7,6 +7,7 @@ const PROBE_EVERY_MS = 1000;
 export class Breaker {
   private run = 0;
   private nextProbeAt = 0;
+  private answeredSentAt = 0;
 
   get open(): boolean {
     return this.run >= OPENS_AFTER;
@@ -20,14 +21,20 @@ export class Breaker {
     if (this.open) this.nextProbeAt = now + PROBE_EVERY_MS;
   }
 
-  record(result: AttemptResult): void {
+  record(result: AttemptResult, sentAt: number): void {
     if (result.kind === 'interrupted') return;
-    if (result.kind === 'unreachable') {
-      // Neither of these got as far as the receiver.
-      if (result.error !== 'blocked_address' && result.error !== 'auth_failure') this.run++;
-    } else {
-      const { statusCode } = result.reply;
-      this.run = result.kind === 'refused' && statusCode >= 502 && statusCode <= 504 ? this.run + 1 : 0;
+    if (foundNobody(result)) {
+      // A time-out is old news if a request that left later has been answered.
+      if (sentAt >= this.answeredSentAt) this.run++;
+    } else if (result.kind !== 'unreachable') {
+      this.run = 0;
+      this.answeredSentAt = Math.max(this.answeredSentAt, sentAt);
     }
   }
+}
+
+function foundNobody(result: AttemptResult): boolean {
+  if (result.kind === 'refused') return result.reply.statusCode >= 502 && result.reply.statusCode <= 504;
+  // Neither of these got as far as the receiver.
+  return result.kind === 'unreachable' && result.error !== 'blocked_address' && result.error !== 'auth_failure';
 }

@@ -116,7 +116,7 @@ export class Destination implements Issuer {
 
   private learn({ result, claimMs, sentAt, timeoutMs }: Exchange): void {
     const now = (this.usedAt = this.around.clock.now());
-    this.breaker.record(result);
+    this.breaker.record(result, sentAt);
     this.tally.attempted(result, now);
     if ('reply' in result) {
       this.pulse.replied(now - sentAt, claimMs, now);
