@@ -7,9 +7,16 @@ const MEND_EVERY_MS = 20_000;
 /** Tickets that were merely late get this long to be handled before they are taken for lost. */
 const SETTLE_MS = 10_000;
 const LOST_AFTER_MS = 60_000;
+/** Longer than a ticket can be overdue while it is calm. */
+const STOPPED_AFTER_MS = 35_000;
 const PAGE = 500;
 const BETWEEN_PAGES_MS = 200;
 const LANES_A_PASS = 10_000;
+
+interface Suspect {
+  standstill: string;
+  since: number;
+}
 
 /**
  * Mends what Kafka lost, such as a deleted tier or a reset offset, from what MongoDB knows. It only publishes tickets,
@@ -21,7 +28,7 @@ export class Reconciler {
   private calmSince: number | undefined;
   private lastLane: string | undefined;
   /** The lanes that stood still in the last pass. One look can't tell a stop from the moment between two turns. */
-  private suspects = new Map<string, string>();
+  private suspects = new Map<string, Suspect>();
 
   /** `calm` says that this instance is the one to mend, and that no tier is far overdue. */
   constructor(
@@ -59,11 +66,14 @@ export class Reconciler {
 
   private async mendLanes(): Promise<void> {
     const before = this.suspects;
-    const suspects = new Map<string, string>();
+    const suspects = new Map<string, Suspect>();
     const examine = async (lane: string): Promise<void> => {
       const standstill = await this.lanes.standstill(lane);
       if (standstill === undefined) return;
-      if (before.get(lane) !== standstill) return void suspects.set(lane, standstill);
+      const now = this.ports.clock.now();
+      const known = before.get(lane);
+      const since = known?.standstill === standstill ? known.since : now;
+      if (now - since < STOPPED_AFTER_MS) return void suspects.set(lane, { standstill, since });
       await this.lanes.advance(lane);
       this.ports.observer.reconciled(1);
     };

@@ -19,6 +19,8 @@ export function mixedTraffic(world: World, tenants: string[]) {
   for (let left = chance.between(2, 12); left > 0; left--) {
     const at = START + SECOND + chance.between(0, spanMs);
     const fields: Fields = { tenant: chance.pick(tenants), ...timing(world, at) };
+    // One request that hangs for a minute would keep the breaker from probing for as long.
+    if (fields.tenant === 'down') delete fields.timeout;
     if (chance.of(lanes)) fields.orderingKey = chance.pick(['order-1', 'order-1', 'order-2']);
     if (chance.of(fanOuts / 2)) fields.endpoint = '*';
     const script = scriptFor(world, fields);

@@ -7,7 +7,7 @@ const LEAST_USE_OF_RATE = 0.9;
 /** A command may wait for a few attempts, each up to the longest time-out. */
 const LONGEST_RECORD_MS = 180_000;
 const SETTINGS_SPREAD_MS = 2000;
-const BREAKER = { opensAfter: 10, probeEveryMs: 1000, forgottenAfterMs: 600_000 };
+const BREAKER = { opensAfter: 10, probeEveryMs: 1000, forgottenAfterMs: { closed: 120_000, open: 600_000 } };
 
 /** Each request with its course and its end, in the order of arrival. */
 function exchanges(all: Course[]) {
@@ -95,15 +95,19 @@ export function* breakerHolds(all: Course[], history: History) {
     const byEnd = sent.toSorted((a, b) => a.end - b.end);
     let ended = 0;
     let run = 0;
+    let answeredAt = 0;
     let openedAt = Infinity;
     for (const [index, each] of sent.entries()) {
       for (; byEnd[ended]?.end <= each.at && byEnd[ended] !== each; ended++) {
-        const { status = 503, end, course } = byEnd[ended];
-        run = status >= 502 && status <= 504 && !mayBeForgotten(byEnd[ended], course, history) ? run + 1 : 0;
+        const { status = 503, at, end, course } = byEnd[ended];
+        const foundNobody = status >= 502 && status <= 504 && !mayBeForgotten(byEnd[ended], course, history);
+        if (!foundNobody) answeredAt = Math.max(answeredAt, at);
+        run = foundNobody ? run + Number(at >= answeredAt) : 0;
         openedAt = run < BREAKER.opensAfter ? Infinity : Math.min(openedAt, end);
       }
       const last = sent[index - 1];
-      if (last && each.at - last.end > BREAKER.forgottenAfterMs) [run, openedAt] = [0, Infinity];
+      const keptMs = BREAKER.forgottenAfterMs[openedAt < Infinity ? 'open' : 'closed'];
+      if (last && each.at - last.end > keptMs) [run, openedAt] = [0, Infinity];
       const settled = last?.at > openedAt + slackOf(history);
       if (!settled || during(history, last.at - slackOf(history), each.at, 'stall', 'mongodb').length > 0) continue;
       if (each.at < Math.max(last.end, last.at + BREAKER.probeEveryMs)) {

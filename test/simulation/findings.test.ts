@@ -1,0 +1,74 @@
+import { describe, expect, it } from 'vitest';
+import type { AttemptResult } from '../../src/callback/attempt.js';
+import type { Route } from '../../src/callback/route.js';
+import { Breaker } from '../../src/destinations/breaker.js';
+import { Destinations } from '../../src/destinations/destinations.js';
+import type { Permit } from '../../src/destinations/permit.js';
+import type { Ports } from '../../src/engine/ports.js';
+import { Reconciler } from '../../src/engine/reconciler.js';
+
+// What the simulation has found, pinned without a seed: any change to the engine's timing gives a seed another run.
+
+function manualClock() {
+  const clock = {
+    ms: 1_000_000,
+    now: () => clock.ms,
+    random: () => 0,
+    after(ms: number, task: () => void) {
+      clock.ms += ms;
+      queueMicrotask(task);
+      return () => {};
+    },
+  };
+  return clock;
+}
+
+describe('a rate', () => {
+  it('does not use a slot whose answer a stall held up', async () => {
+    const clock = manualClock();
+    const slots = [0, 700];
+    const take = async () => {
+      if (slots.length === 2) clock.ms += 5000;
+      return slots.shift();
+    };
+    const route = { destination: 'shop', limits: [{ key: 'shop', ratePerSecond: 20 }] } as unknown as Route;
+    const permit = await new Destinations({ clock, rates: { take }, overloaded: () => false }).admit(route, 0);
+    expect(await (permit as Permit).ready()).toBe(true);
+    expect(clock.ms).toBe(1_005_700);
+  });
+});
+
+describe('the breaker', () => {
+  const timedOut: AttemptResult = { kind: 'unreachable', error: 'timeout', detail: '' };
+
+  it.each([
+    ['stays closed for time-outs of requests that left before', 1000, false],
+    ['opens on time-outs of requests that left after', 3000, true],
+  ])('%s one that was answered', (_, sentAt, open) => {
+    const breaker = new Breaker();
+    breaker.record({ kind: 'acknowledged', reply: { statusCode: 200, response: '' } }, 2000);
+    for (let count = 0; count < 30; count++) breaker.record(timedOut, sentAt);
+    expect(breaker.open).toBe(open);
+  });
+});
+
+describe('the reconciler', () => {
+  it("waits longer for a lane's ticket than a backlog can hold it up, and then mends the lane", async () => {
+    const clock = manualClock();
+    const holder = { key: 'key', stateId: 'state', round: 1 };
+    const state = { status: 'pending', parked: 'lane', round: 1, version: 1 };
+    const looks: number[] = [];
+    const mends: number[] = [];
+    const ports = {
+      clock,
+      backlog: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
+      lanes: { holder: async () => (looks.push(clock.ms), holder) },
+      store: { load: async () => ({ ...holder, state }) },
+      log: { remind: async () => mends.push(clock.ms) },
+      observer: { reconciled: () => {} },
+    };
+    const reconciler = new Reconciler(ports as unknown as Ports, async () => true);
+    for (let left = 15; left > 0; left--, clock.ms += 5000) await reconciler.look();
+    expect(mends.map((at) => at - looks[0])).toEqual([40_000]);
+  });
+});
