@@ -9,6 +9,7 @@ export class Mongo {
   readonly db: Db;
   private readonly client: MongoClient;
   private complainedAt = 0;
+  private opened = false;
   private closed = false;
 
   constructor(
@@ -33,7 +34,7 @@ export class Mongo {
 
   /** Repeats `call` for as long as MongoDB is away. For the path; a route that a person waits on should fail instead. */
   patiently<T>(call: () => Promise<T>): Promise<T> {
-    return persist(call, (error) => {
+    return persist(this.opened ? call : () => this.open().then(call), (error) => {
       if (this.closed) throw error;
       if (Date.now() - this.complainedAt < COMPLAIN_EVERY_MS) return;
       this.complainedAt = Date.now();
@@ -43,6 +44,7 @@ export class Mongo {
 
   /** Rejects with the reason if there is no primary to talk to. */
   async ping(): Promise<void> {
+    await this.open();
     await this.db.command({ ping: 1 }, { timeoutMS: 2000 });
   }
 
@@ -55,5 +57,12 @@ export class Mongo {
   async close(): Promise<void> {
     this.closed = true;
     await this.client.close();
+  }
+
+  /** The driver connects by itself at the first call, but if that fails it never tries again. */
+  private async open(): Promise<void> {
+    if (this.opened || this.closed) return;
+    await this.client.connect();
+    this.opened = true;
   }
 }
