@@ -1,3 +1,6 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Instance } from '../support/instance.js';
@@ -10,20 +13,26 @@ import { KEYS, type Service, startService } from '../support/service.js';
 import type { Consumed } from '../support/topics.js';
 import { until } from '../support/until.js';
 
-// Every change is made at one instance and every callback is sent by another, through a proxy.
+const PROXY_CA = join(tmpdir(), `callbackd-${crypto.randomUUID()}.pem`);
+
+// Every change is made at one instance and every callback is sent by another, through a proxy that speaks TLS.
 let service: Service;
 let front: Instance;
 let receiver: Receiver;
 let proxy: Awaited<ReturnType<typeof startProxy>>;
 
 beforeAll(async () => {
-  [receiver, proxy] = await Promise.all([startReceiver(), startProxy('platform:MARKER-proxy')]);
-  service = await startService({ env: { CALLBACKD_PROXY_URL: proxy.url, CALLBACKD_LOG_LEVEL: 'trace' }, ready: false });
+  const authority = await newAuthority('Proxy');
+  await writeFile(PROXY_CA, authority.cert);
+  proxy = await startProxy('platform:MARKER-proxy', await authority.issue('Egress'));
+  receiver = await startReceiver();
+  const env = { CALLBACKD_PROXY_URL: proxy.url, NODE_EXTRA_CA_CERTS: PROXY_CA, CALLBACKD_LOG_LEVEL: 'trace' };
+  service = await startService({ env, ready: false });
   [front] = await Promise.all([service.another({ role: 'api' }), service.ready()]);
 });
 afterAll(async () => {
   proxy?.close();
-  await Promise.all([service?.close(), receiver?.close()]);
+  await Promise.all([service?.close(), receiver?.close(), rm(PROXY_CA)]);
 });
 
 async function register(path: string, settings: object) {

@@ -1,15 +1,17 @@
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { createProxy } from 'proxy';
 import { listen } from './listen.js';
 
 /** A forward proxy that wants `credentials`, as `user:password`. `asked` holds each method and target. */
-export async function startProxy(credentials: string, server: Server = createServer()) {
+export async function startProxy(credentials: string, tls?: { cert: string; key: string }) {
+  const server = tls ? createTlsServer({ cert: tls.cert, key: tls.key }) : createServer();
   const asked: string[] = [];
   createProxy(server).authenticate = ({ method, url, headers }: IncomingMessage) => {
     asked.push(`${method} ${url}`);
     return headers['proxy-authorization'] === `Basic ${btoa(credentials)}`;
   };
-  const listening = await listen(server);
+  const listening = await listen(server, tls ? 'https' : 'http');
   const userInfo = credentials.split(':').map(encodeURIComponent).join(':');
   return { ...listening, url: listening.url.replace('//', `//${userInfo}@`), asked };
 }

@@ -79,6 +79,14 @@ describe.each(['TLSv1.2', 'TLSv1.3'] as const)('mutual %s', (maxVersion) => {
   });
 });
 
+it("a token server is called with the endpoint's authority and client certificate", async () => {
+  const server = await started(startTlsReceiver({ ...chain, ca }));
+  const { cert, key } = await root.issue('Platform');
+  const auth = { type: 'oauth2' as const, tokenUrl: server.url, clientId: 'id', clientSecret: 'secret' };
+  await send({}, { endpoint: { url: server.url, auth, tls: { ca, cert, key } } });
+  expect(server.requests).toMatchObject([{ client: 'Platform', authorization: `Basic ${btoa('id:secret')}` }]);
+});
+
 describe('https', () => {
   it('at a plain port suggests http', async () => {
     const { port } = await started(startReceiver());
