@@ -8,7 +8,7 @@ import { excerpt } from './quote.js';
 import { commandSchema, requestSchema } from './request-schema.js';
 import { fold, speller } from './spelling.js';
 
-export const DEFAULT_TENANT = 'default';
+const DEFAULT_TENANT = 'default';
 const MAX_UNKNOWN_FIELDS = 20;
 
 /** What is known of a record besides its value. */

@@ -23,9 +23,15 @@ policies:\r
     giveUpOn: [404, 410]\r
 `);
     expect(policies.get('bank')).toEqual({
-      ...{ name: 'bank', ladder: [500, 60_000], maxAttempts: 6, jitter: 0.2, method: 'PUT' },
-      ...{ ack: { status: [200], json: '/code', equals: 'ok', ignoreCase: true } },
-      ...{ connectTimeout: 1000, timeout: 4000, giveUpOn: [404, 410] },
+      name: 'bank',
+      ladder: [500, 60_000],
+      maxAttempts: 6,
+      jitter: 0.2,
+      method: 'PUT',
+      ack: { status: [200], json: '/code', equals: 'ok', ignoreCase: true },
+      connectTimeout: 1000,
+      timeout: 4000,
+      giveUpOn: [404, 410],
     });
     expect([...policies.keys()]).toEqual([...PRESETS.keys(), 'bank']);
   });

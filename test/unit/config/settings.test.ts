@@ -11,10 +11,24 @@ const [NEW_KEY, OLD_KEY] = [Buffer.alloc(32, 0xfb), Buffer.alloc(32, 1)];
 describe('the settings', () => {
   it('have safe defaults', () => {
     expect(load({})).toEqual({
-      ...{ kafkaBrokers: ['localhost:9092'], kafkaTls: false, topicPrefix: 'callback', createTopics: true },
-      ...{ registerSchemas: true, outcomeFormat: 'json', mongodbUrl: 'mongodb://localhost:27017/callbackd' },
-      ...{ retention: 30 * 86_400_000, encryptionKey: [], host: '127.0.0.1', port: 8080, url: 'http://127.0.0.1:8080' },
-      ...{ apiKey: [], apiKeyOperate: [], apiKeyRead: [], allowNetworks: [], logLevel: 'info', warnings: [] },
+      kafkaBrokers: ['localhost:9092'],
+      kafkaTls: false,
+      topicPrefix: 'callback',
+      createTopics: true,
+      registerSchemas: true,
+      outcomeFormat: 'json',
+      mongodbUrl: 'mongodb://localhost:27017/callbackd',
+      retention: 30 * 86_400_000,
+      encryptionKey: [],
+      host: '127.0.0.1',
+      port: 8080,
+      url: 'http://127.0.0.1:8080',
+      apiKey: [],
+      apiKeyOperate: [],
+      apiKeyRead: [],
+      allowNetworks: [],
+      logLevel: 'info',
+      warnings: [],
     });
   });
 

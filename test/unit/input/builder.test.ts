@@ -13,7 +13,11 @@ describe('requestRecord', () => {
     const { key, value } = requestRecord({ id: 1001, tenant: 'shop', url, body, deliverAt, ladder: ['5s'] });
     expect(key).toBe('1001');
     expect(request(value)).toEqual({
-      ...{ id: '1001', tenant: 'shop', url, deliverAt: deliverAt.getTime(), ladder: [5000] },
+      id: '1001',
+      tenant: 'shop',
+      url,
+      deliverAt: deliverAt.getTime(),
+      ladder: [5000],
       body: Buffer.from('{"order":18446744073709551616,"paid":"1970-01-01T00:00:00.000Z"}'),
     });
   });

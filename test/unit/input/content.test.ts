@@ -42,7 +42,7 @@ describe('a body', () => {
 
   it('in a string is its UTF-8 bytes', () => {
     const examples = [[''], ['\ufeff<xml>\r\n<a><![CDATA[已付 "1"]]></a></xml> '], ['t=%B6%A9%B5%A5&sign=x%2By%3D']];
-    const property = fc.property(anyText, (body) => void expect(request({ body }).body).toEqual(Buffer.from(body)));
+    const property = fc.property(anyText, (body) => request({ body }).body.equals(Buffer.from(body)));
     fc.assert(property, { ...seeded, examples: examples as [string][] });
   });
 
@@ -102,9 +102,21 @@ describe('a URL', () => {
   });
 
   it.each([
-    ...['shop.example/notify', '//shop.example', 'mailto:a@shop.example', 'wss://shop.example', 'file:///notify', ' '],
-    ...['https://', 'https:/shop.example', 'https:///shop.example', 'https://shop.example\\@other.example'],
-    ...['https://shop.example:99999', 'https://shop.example:0', 'https://my shop.example', `${url}\r\nX: 1`, 5],
+    'shop.example/notify',
+    '//shop.example',
+    'mailto:a@shop.example',
+    'wss://shop.example',
+    'file:///notify',
+    ' ',
+    'https://',
+    'https:/shop.example',
+    'https:///shop.example',
+    'https://shop.example\\@other.example',
+    'https://shop.example:99999',
+    'https://shop.example:0',
+    'https://my shop.example',
+    `${url}\r\nX: 1`,
+    5,
   ])('is invalid as %j', (written) => {
     expect(rejection({ url: written })).toMatchObject({ reason: 'invalid', message: expect.stringMatching(/^url /) });
   });
@@ -161,9 +173,23 @@ describe('a repeat', () => {
 
   it('is told from a request that differs in any field', () => {
     const changes = {
-      ...{ reference: 'x', type: 'x', url: `${url}/`, method: 'PUT', headers: { a: 'b' }, contentType: 'text/xml' },
-      ...{ body: 'paid ', policy: 'quick', ladder: ['1s'], maxAttempts: 2, ack: { equals: 'x' }, timeout: '1s' },
-      ...{ deliverAt: 2e9, delay: '1s', expiresAt: 2e9, orderingKey: 'x', metadata: { a: 'b' } },
+      reference: 'x',
+      type: 'x',
+      url: `${url}/`,
+      method: 'PUT',
+      headers: { a: 'b' },
+      contentType: 'text/xml',
+      body: 'paid ',
+      policy: 'quick',
+      ladder: ['1s'],
+      maxAttempts: 2,
+      ack: { equals: 'x' },
+      timeout: '1s',
+      deliverAt: 2e9,
+      delay: '1s',
+      expiresAt: 2e9,
+      orderingKey: 'x',
+      metadata: { a: 'b' },
     };
     const variants = [{}, { url: null, endpoint: 'x' }, { body: null, form: { a: 'b' } }, { body: null }];
     const all = [...variants, ...Object.entries(changes).map(([name, value]) => ({ [name]: value }))];

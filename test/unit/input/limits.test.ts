@@ -36,7 +36,9 @@ describe('a limit is met exactly, and one step past it is refused by name', () =
     const record = (bytes) => `{"id":7,"tenant":"shop","url":"${url}","body":"`.padEnd(bytes - 2, 'x') + '"}';
     expect(request(record(KIB * KIB)).id).toBe('7');
     expect(rejection(record(KIB * KIB + 1))).toMatchObject({
-      ...{ reason: 'too_large', id: '7', tenant: 'shop' },
+      reason: 'too_large',
+      id: '7',
+      tenant: 'shop',
       message: expect.stringContaining('limit of 1 MiB'),
     });
   });

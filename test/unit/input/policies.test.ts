@@ -78,7 +78,8 @@ describe("a request's policy", () => {
     [{}, 'removed', `the tenant's or endpoint's policy "removed" does not exist`],
   ])('must exist: %j', (fields, fallback, message) => {
     expect(chosen(fields, fallback)).toMatchObject({
-      ...{ reason: 'unknown_policy', id: 'pay-1' },
+      reason: 'unknown_policy',
+      id: 'pay-1',
       message: expect.stringContaining(message),
     });
   });

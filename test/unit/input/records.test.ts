@@ -83,8 +83,14 @@ describe("a request's fields", () => {
     (n) => {
       const maps = `"headers":{"n":${n}},"metadata":{"n":${n}},"form":{"n":${n}}`;
       expect(request(`{"id":${n},"tenant":${n},"reference":${n},"ordering_key":${n},"url":"${url}",${maps}}`)).toEqual({
-        ...{ id: n, tenant: n, reference: n, orderingKey: n, url },
-        ...{ headers: { n }, metadata: { n }, form: `n=${n}` },
+        id: n,
+        tenant: n,
+        reference: n,
+        orderingKey: n,
+        url,
+        headers: { n },
+        metadata: { n },
+        form: `n=${n}`,
       });
     },
   );
