@@ -54,7 +54,7 @@ export const TENANTS: Record<string, [share: number, setUp: (world: World, tenan
   ],
   // Enough receivers that hang to use up all the room there is for slow ones.
   crowd: [
-    0.01,
+    0.004,
     (world, tenant) => {
       const hosts = world.chance.pick([80, 1000]);
       outage(world, tenant, START, MINUTE, 'hang');
