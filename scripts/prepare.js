@@ -1,22 +1,32 @@
 // Builds dist/ unless it is newer than its sources. npm runs this after `npm ci`, before a pack or an install from git,
 // and before `npm start` and `npm run demo`.
-import { execSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 const SOURCES = ['src', 'console'];
-const BUILT = ['dist/main.js', 'dist/console/index.html'];
+/** Each step by a file that it makes. They leave out the type check of `npm run build`, which is most of its time. */
+const STEPS = {
+  'dist/main.js': 'tsc --noCheck --declaration false',
+  'dist/index.d.ts': 'tsc --noCheck -p scripts/tsconfig.types.json',
+  'dist/console/index.html': 'vite build console --logLevel warn',
+};
 
-// Standard output belongs to whoever called, such as `npm pack --json`.
-const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
+async function run(command) {
+  // Standard output belongs to whoever called, such as `npm pack --json`.
+  const [code] = await once(spawn(command, { shell: true, stdio: ['ignore', 2, 2] }), 'exit');
+  if (code !== 0) throw new Error(`${command} failed`);
+}
+
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file));
 
-const builtAt = Math.min(...BUILT.map(changedAt));
+const builtAt = Math.min(...Object.keys(STEPS).map(changedAt));
 if (SOURCES.flatMap(filesIn).some((file) => changedAt(file) > builtAt)) {
-  if (!existsSync('node_modules/@nestjs/cli')) run('npm ci --global=false --include=dev --ignore-scripts');
+  if (!existsSync('node_modules/typescript')) await run('npm ci --global=false --include=dev --ignore-scripts');
   console.error('Building callbackd…');
-  run('npm run --global=false --silent build');
+  await Promise.all(Object.values(STEPS).map(run));
 }
 
 // With `npm install -g GIT_URL`, npm links its temporary clone into the prefix, and then unpacks through that link and
