@@ -36,6 +36,8 @@ for (let seed = from; seed < from + seeds; seed++) {
     add('failed', 1);
     process.exitCode = 1;
   }
+  const done = seed - from + 1;
+  if (done % 500 === 0 && done < seeds) console.error(`${done} of ${seeds} seeds, ${totals.failed} failed`);
   await setImmediate();
 }
 for (const [name, total] of Object.entries(totals))

@@ -48,4 +48,10 @@ export const MUTATIONS = {
     };
     return { ...ports, store: { ...ports.store, load } };
   },
+
+  // Every instance may send whenever it likes.
+  'no shared rate': (ports) => ({ ...ports, rates: { take: async () => 0 } }),
+
+  // Nothing ever looks overdue.
+  'no reconciler': (ports) => ({ ...ports, backlog: { ...ports.backlog, overdue: async () => [] } }),
 } satisfies Record<string, Mutation>;

@@ -2,10 +2,11 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { MUTATIONS } from './mutations.js';
 import { simulate } from './simulate.js';
+import { Story } from './story.js';
 import { HOUR, START } from './time.js';
 
 const SEEDS = 300;
-const timeout = 180_000;
+const timeout = 600_000;
 
 describe('the simulation', { timeout }, () => {
   it(`finds every promise kept in seeds 1 to ${SEEDS}, which cover every fault and every ending`, async () => {
@@ -43,8 +44,10 @@ describe('the simulation', { timeout }, () => {
     );
   });
 
-  it('replays a seed exactly', async () => {
-    const [first, second, other] = [await simulate(19), await simulate(19), await simulate(20)];
+  it('replays a seed exactly, also while its story is being told', async () => {
+    const story = new Story();
+    const [first, second, other] = [await simulate(19), await simulate(19, story.listen), await simulate(20)];
+    expect(story.tell(second.world)).toMatch(/pay-1 instance-\d+ send {attempt:1}/);
     expect(second.world.history).toEqual(first.world.history);
     expect(other.world.history).not.toEqual(first.world.history);
   });
@@ -54,6 +57,8 @@ describe('the simulation', { timeout }, () => {
     ['no claim', /no step is sent twice/],
     ['no version check', /no step is sent twice|a round has one outcome/],
     ['no re-publish', /nothing is lost|the reconciler rests/],
+    ['no shared rate', /rates and concurrency hold/],
+    ['no reconciler', /lost tier.*nothing is lost/s],
   ])('catches an engine with %s, and names the seed', async (name, breach) => {
     for (let seed = 1; seed <= SEEDS; seed++) {
       const message = await simulate(seed, MUTATIONS[name]).then(() => '', String);

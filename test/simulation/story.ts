@@ -1,63 +1,69 @@
-import { keyOf, webhookIdOf } from '../../src/callback/ids.js';
+import { keyOf, WEBHOOK_ID_PREFIX } from '../../src/callback/ids.js';
 import { clock } from '../support/promises/history.js';
 import type { Mutation, World } from './world.js';
 
+interface Line {
+  at: number;
+  /** The callback's. */
+  key?: string;
+  text: string;
+}
+
+const EPOCH_MS = /\b1\d{12}\b/g;
 const brief = (value: unknown) =>
-  JSON.stringify(value)
-    ?.replace(/\b1\d{12}\b/g, (ms) => clock(Number(ms)))
-    .replaceAll('"', '');
+  (JSON.stringify(value) ?? 'done').replace(EPOCH_MS, (ms) => clock(Number(ms))).replaceAll('"', '');
+const keyIn = (webhookId?: string) => webhookId?.slice(WEBHOOK_ID_PREFIX.length);
+
+/** For each call worth telling: whose it is, and what to show of it. */
+const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefined, unknown]>> = {
+  store: {
+    insert: (key, _, state) => [key, state],
+    save: ({ key }, state) => [key, state],
+    fill: ({ key }, _, state) => [key, state],
+    clearCause: ({ key, state }) => [key, state.version],
+  },
+  lanes: { swap: (_, from, to) => [(to ?? from)?.key, { takes: to !== undefined }] },
+  log: {
+    remind: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
+    outcome: ({ webhookId, round, status }) => [keyIn(webhookId), { round, status }],
+  },
+  sender: { send: ({ webhookId, attempt }) => [keyIn(webhookId), { attempt }] },
+  observer: { reconciled: (count) => [undefined, count] },
+};
 
 /** Tells a run event by event: what was produced, the faults, and every write and request. It changes nothing. */
 export class Story {
-  private readonly lines: { at: number; key?: string; text: string }[] = [];
+  private readonly lines: Line[] = [];
 
-  readonly listen: Mutation = (ports, { name: who }, { time }) => {
-    const told = <Port extends object>(
-      port: Port,
-      method: keyof Port & string,
-      tell: (...args: any[]) => [string | undefined, unknown],
-    ) => {
-      const real = port[method] as (...args: unknown[]) => Promise<unknown>;
-      port[method] = ((...args: unknown[]) => {
-        const [key, what] = tell(...args);
-        const line = { at: time.now, key, text: `${who} ${method} ${brief(what)}` };
-        this.lines.push(line);
-        const result = real(...args);
-        result.then(
-          (value: any) =>
-            (line.text += ` -> ${brief(value?.stateId ? 'saved' : value) ?? 'done'} at ${clock(time.now)}`),
-          () => (line.text += ' -> threw'),
-        );
-        return result;
-      }) as never;
-    };
-    const ofWebhook = (id: string | null) => id?.slice(webhookIdOf('').length);
-    told(ports.store, 'insert', (key, _, state) => [key, state]);
-    told(ports.store, 'save', ({ key }, state) => [key, state]);
-    told(ports.store, 'fill', ({ key }, _, state) => [key, state]);
-    told(ports.store, 'clearCause', ({ key, state }) => [key, state.version]);
-    told(ports.lanes, 'swap', (_, from, to) => [(to ?? from)?.key, { from: from?.round, to: to?.round }]);
-    told(ports.log, 'remind', ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }]);
-    told(ports.log, 'outcome', ({ webhookId, round, status }) => [ofWebhook(webhookId), { round, status }]);
-    told(ports.sender, 'send', ({ webhookId, attempt }) => [ofWebhook(webhookId), { attempt }]);
-    ports.observer.reconciled = ((real) => (count) => (
-      this.lines.push({ at: time.now, text: `${who} reconciled ${count}` }),
-      real(count)
-    ))(ports.observer.reconciled);
+  readonly listen: Mutation = (ports, process, { time }) => {
+    for (const [port, methods] of Object.entries(TOLD)) {
+      for (const [method, tell] of Object.entries(methods)) {
+        const real = ports[port][method];
+        ports[port][method] = (...args: unknown[]) => {
+          const [key, what] = tell(...args);
+          const line = { at: time.now, key, text: `${process.name} ${method} ${brief(what)}` };
+          const ended = (how: string) => (line.text += ` -> ${how} at ${clock(time.now)}`);
+          this.lines.push(line);
+          const result = real(...args);
+          result?.then(
+            (value) => ended(method === 'insert' ? (value ? 'saved' : 'taken') : brief(value)),
+            () => ended('threw'),
+          );
+          return result;
+        };
+      }
+    }
     return ports;
   };
 
   tell({ history, store }: World): string {
-    const produced = history.produced.map(({ at, record }) => ({
-      at,
-      key: keyOf(record.tenant ?? 'default', record.id),
-      text: `produced ${brief(record)}`,
-    }));
-    const faults = history.faults.map((fault) => ({ at: fault.from, key: undefined, text: `FAULT ${brief(fault)}` }));
-    const nameOf = (key?: string) => (key && store.callbacks.get(key)?.accepted?.request.id) ?? '-';
+    const produced = history.produced.map(({ at, record }): Line => {
+      return { at, key: keyOf(record.tenant ?? 'default', record.id), text: `produced ${brief(record)}` };
+    });
+    const faults = history.faults.map((fault): Line => ({ at: fault.from, text: `FAULT ${brief(fault)}` }));
     return [...produced, ...faults, ...this.lines]
       .sort((a, b) => a.at - b.at)
-      .map(({ at, key, text }) => `${clock(at)} ${nameOf(key)} ${text}`)
+      .map(({ at, key = '', text }) => `${clock(at)} ${store.callbacks.get(key)?.accepted?.request.id ?? '-'} ${text}`)
       .join('\n');
   }
 }

@@ -25,7 +25,7 @@ export class Time {
   async runUntil(done: () => boolean) {
     while (!done()) {
       // A tick that is queued from a promise job runs once every promise job has, so each event settles before the next.
-      await new Promise(process.nextTick);
+      await new Promise((resolve) => process.nextTick(resolve));
       const { at, task } = this.events.pop()!;
       this.now = at;
       task();

@@ -16,7 +16,8 @@ import { HOUR, MINUTE, SECOND, START, Time } from './time.js';
 export type Mutation = (ports: Ports, process: Process, world: World) => Ports;
 
 const PULSE_MS = 10 * SECOND;
-const LONGEST_RUN_MS = 30 * 24 * HOUR;
+/** No scenario goes this long without a request or an outcome, unless something is stuck. */
+const LONGEST_SILENCE_MS = 24 * HOUR;
 /** The most calls to servers that stand between a due time and its request. */
 const CALLS_IN_A_ROW = 12;
 
@@ -37,6 +38,7 @@ export class World {
   private readonly dozers: (() => void)[] = [];
   private awake = true;
   private over = false;
+  private news = { count: 0, at: START };
   private stateIds = 0;
 
   constructor(
@@ -48,7 +50,13 @@ export class World {
     this.log = new ModelLog(chance.between(1, 3));
     this.faults = new Faults(this);
     this.history = {
-      ...{ produced: [], received: [], outcomes: [], faults: [], handled: [], tenants: {}, reconciled: 0 },
+      produced: [],
+      received: [],
+      outcomes: [],
+      faults: [],
+      handled: [],
+      tenants: {},
+      reconciled: 0,
       instances: chance.between(1, 3),
       slackMs: 2 * CALLS_IN_A_ROW * this.latencyMs,
       skewMs: chance.pick([0, 0, 0, 200, 3000]),
@@ -81,13 +89,15 @@ export class World {
   }
 
   private pulse() {
-    const { faults, log, producer, store, time } = this;
+    const { faults, history, log, producer, store, time } = this;
     const settled = time.now > Math.max(faults.calmFrom, START) + MINUTE;
     this.awake = !settled || [...store.open].some((stored) => this.needsChores(stored));
     if (this.awake) for (const task of this.dozers.splice(0)) task();
     const isRead = () => log.partitions.every(({ committed, entries }) => committed === entries.length);
     const atRest = settled && store.open.size === 0 && time.now > producer.lastAt && isRead();
-    this.over = atRest || time.now > START + LONGEST_RUN_MS || this.errors.length > 0;
+    const news = history.received.length + history.outcomes.length;
+    if (news > this.news.count) this.news = { count: news, at: time.now };
+    this.over = atRest || time.now > this.news.at + LONGEST_SILENCE_MS || this.errors.length > 0;
     time.after(PULSE_MS, () => this.pulse());
   }
 

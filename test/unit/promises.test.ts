@@ -14,12 +14,21 @@ const command = (action: string, ms: number, fields = {}) => ({
   record: { action, id: 'a', tenant: 'shop', ...fields },
 });
 const seen = (id: string, attempt: number, ms: number, status: number, fields: Partial<Seen> = {}): Seen => ({
-  ...{ at: T + ms, answeredAt: T + ms + 10, status, text: 'paid' },
+  at: T + ms,
+  answeredAt: T + ms + 10,
+  status,
+  text: 'paid',
   headers: { 'webhook-id': webhookIdOf(keyOf('shop', id)), 'callbackd-attempt': String(attempt) },
   ...fields,
 });
 const outcome = (id: string, attempts: number, ms: number, fields = {}) => ({
-  ...{ eventId: id, id, tenant: 'shop', status: 'delivered', reason: null, round: 1, attempts },
+  eventId: id,
+  id,
+  tenant: 'shop',
+  status: 'delivered',
+  reason: null,
+  round: 1,
+  attempts,
   finishedAt: new Date(T + ms).toISOString(),
   ...fields,
 });

@@ -39,7 +39,7 @@ export const MOVES = {
   expose: (side, _, seen) => side.expose(seen),
   clearCause: (side, _, seen) => side.clearCause(seen),
   erase: (side, key) => side.erase(key),
-  sweep: async (side, key) => void (await side.sweep(key)),
+  sweep: (side, key) => side.sweep(key).then(() => 'done'),
 } satisfies Record<string, Move>;
 export type MoveName = keyof typeof MOVES;
 

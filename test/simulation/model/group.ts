@@ -61,8 +61,7 @@ export class Group {
         if (unawareMs === 0 && reader.instance.process.stalledUntil <= this.world.time.now) reader.stop();
         else reader.instance.process.clock.after(chance.between(0, unawareMs) + 500, () => reader.stop());
       }
-      partition.owner = undefined;
-      if (takers.length > 0) void new Reader(this.world, chance.pick(takers), partition);
+      partition.owner = takers.length > 0 ? new Reader(this.world, chance.pick(takers), partition) : undefined;
     }
   }
 

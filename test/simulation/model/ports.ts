@@ -82,7 +82,7 @@ export function portsOf(world: World, process: Process): Ports {
       ended: nothing,
       rejected: nothing,
       reconciled: (count) => void (history.reconciled += count),
-      failed: (error) => void (error instanceof LostAnswer || world.errors.push(error)),
+      failed: (error) => error instanceof LostAnswer || world.errors.push(error),
     },
     policies: PRESETS,
     overloaded: () => time.now < world.faults.backlog.until,

@@ -28,7 +28,6 @@ export class Reader {
   ) {
     this.entries = partition.entries;
     this.next = partition.committed;
-    partition.owner = this;
     partition.readers.add(this);
     instance.readers.add(this);
     this.fetchSoon();

@@ -75,9 +75,10 @@ function commandsFor({ chance, history, producer }: World, request: Fields, requ
     at += chance.scale(1, chance.pick([10 * SECOND, MINUTE, 3 * HOUR]));
     const command: Fields = { action: chance.pick(['cancel', 'retry', 'retry', 'reschedule']), tenant, id: anyId() };
     if (command.action === 'reschedule') command.deliverAt = iso(at + chance.scale(1, 3 * HOUR));
-    if (chance.of(0.3)) {
+    const way = chance.pick(['by the API', 'twice', 'once', 'once']);
+    if (way === 'by the API') {
       producer.operate(at, command);
-    } else if (chance.of(0.3)) {
+    } else if (way === 'twice') {
       command.commandId = `command-${at}`;
       for (const laterMs of [0, chance.scale(1, HOUR)]) producer.produce(at + laterMs, command);
     } else {
