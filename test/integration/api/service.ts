@@ -2,7 +2,6 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { problemSchema } from '../../../src/api/schemas/problem.js';
 import { type Receiver, startReceiver } from '../../support/receiver.js';
 import { type Service, startService } from '../../support/service.js';
-import { until } from '../../support/until.js';
 
 export let service: Service;
 export let receiver: Receiver;
@@ -11,8 +10,6 @@ export let receiver: Receiver;
 export function useService(options: () => Parameters<typeof startService>[0] = () => ({})) {
   beforeAll(async () => {
     [service, receiver] = await Promise.all([startService(options()), startReceiver()]);
-    // A busy broker names a new topic's partitions long before it has opened them.
-    await until(async () => (await service.api.get('/v1/tiers')).status === 200, { everyMs: 250, timeoutMs: 90_000 });
   });
   afterAll(() => Promise.all([service?.close(), receiver?.close()]));
 }
