@@ -98,6 +98,8 @@ export class Cluster {
   }
 
   complain(what: string, error: unknown): void {
+    // While the cluster as a whole is in trouble, its own line speaks for all who wait for it.
+    if (this.trouble !== undefined && what !== 'Kafka') return;
     if (this.isClosed || Date.now() - (this.complainedAt.get(what) ?? 0) < COMPLAIN_EVERY_MS) return;
     this.complainedAt.set(what, Date.now());
     this.logger.warn({ error: explain(error) }, `waiting for ${what}`);
