@@ -57,6 +57,8 @@ export async function startReceiver({ port = 0, otherwise = 200 }: { port?: numb
     request.answeredAt = Date.now();
     response.writeHead(answer.status ?? 200, answer.headers).end(answer.body);
   });
+  // On a loaded machine Node's default of 5 s can run out with a request already waiting on the connection.
+  server.keepAliveTimeout = 120_000;
   await once(server.listen({ port, host: '127.0.0.1', backlog: 4096 }), 'listening');
   const address = server.address() as AddressInfo;
   const origin = `http://127.0.0.1:${address.port}`;
