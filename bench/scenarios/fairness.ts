@@ -68,9 +68,11 @@ export const outage: Scenario = {
   name: 'outage',
   load: 'for a minute one receiver hangs and one refuses connections, while each gets 20 a second',
   async run({ service, size }) {
-    const count = 20 * size(60, 6);
+    const count = 20 * size(60, 8);
+    // The breaker opens only once attempts have timed out.
+    const fields = { timeout: `${size(15, 2)}s` };
     let down = true;
-    const hung = await service.flow({ count, answer: () => (down ? undefined : 200) });
+    const hung = await service.flow({ count, fields, answer: () => (down ? undefined : 200) });
     const closed = await service.receivers();
     const refused = new Flow(closed, { count });
     closed.close();
