@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Kafka, logLevel, Partitioners, type Producer } from 'kafkajs';
+import type { Produced } from '../../support/promises.js';
+import type { Received, Reply } from '../../support/receiver.js';
+
+const TICK_MS = 100;
+
+/** Of every twenty requests, these go wrong in some way. The rest are acknowledged at once. */
+const KINDS = [
+  ...Array.from({ length: 5 }, () => ({ fails: 1, ladder: ['1s'] })),
+  ...Array.from({ length: 2 }, () => ({ fails: 2, ladder: ['500ms', '3s'] })),
+  ...Array.from({ length: 2 }, () => ({ fails: 1, ladder: ['10s'] })),
+  { fails: 9, ladder: ['1s', '2s'] },
+  // Slow enough for a stand-in.
+  { fails: 0, ladder: ['1s'], replyMs: 2300 },
+  { fails: 1, ladder: ['200ms'], inLane: true },
+] as { fails: number; ladder: string[]; replyMs?: number; inLane?: boolean }[];
+
+/** The receiver's side of the load. It goes by the attempt's number, so a repeat gets the same answer. */
+export function answer({ url, headers }: Received): Reply {
+  const query = new URLSearchParams(url.split('?')[1]);
+  const fails = Number(headers['callbackd-attempt']) <= Number(query.get('fails'));
+  return { status: fails ? 500 : 200, delayMs: Number(query.get('replyMs')) };
+}
+
+/** A domain service that produces steadily, and keeps at each record until Kafka has it. */
+export class Load {
+  readonly produced: Produced[] = [];
+  private producer?: Producer;
+  private running?: Promise<void>;
+  private isStopping = false;
+
+  constructor(
+    private readonly brokers: string[],
+    private readonly topic: string,
+    private readonly origin: string,
+  ) {}
+
+  start(perSecond: number, { lanes }: { lanes: boolean }) {
+    this.running = (async () => {
+      for (let number = 0; !this.isStopping;) {
+        const tick = sleep(TICK_MS);
+        await this.send(Array.from({ length: (perSecond * TICK_MS) / 1000 }, () => this.request(number++, lanes)));
+        await tick;
+      }
+    })();
+  }
+
+  async stop() {
+    this.isStopping = true;
+    await this.running;
+    await this.producer?.disconnect();
+  }
+
+  /** Resolves once Kafka has them, or the load is stopped while Kafka is away. */
+  async send(records: Record<string, any>[]) {
+    const at = Date.now();
+    const messages = records.map((record) => ({
+      key: record.orderingKey ?? record.id,
+      value: JSON.stringify(record),
+      timestamp: String(at),
+    }));
+    for (const record of records) this.produced.push({ at, record });
+    do {
+      try {
+        this.producer ??= await this.connect();
+        return void (await this.producer.send({ topic: this.topic, messages, timeout: 5000 }));
+      } catch {
+        void this.producer?.disconnect();
+        this.producer = undefined;
+        await sleep(250);
+      }
+    } while (!this.isStopping);
+    this.produced.length -= records.length;
+  }
+
+  private request(number: number, lanes: boolean) {
+    const { fails = 0, ladder = ['1s'], replyMs = 50, inLane = false } = KINDS[number % 20] ?? {};
+    return {
+      id: `pay-${number}`,
+      tenant: replyMs > 1000 ? 'slow-shop' : `shop-${number % 3}`,
+      url: `${this.origin}/notify?fails=${fails}&replyMs=${replyMs}`,
+      body: { order: number },
+      ladder,
+      timeout: '8s',
+      ...(inLane && lanes && { orderingKey: `lane-${number % 7}` }),
+    };
+  }
+
+  private async connect() {
+    const brokers = this.brokers.toSorted(() => Math.random() - 0.5);
+    // With retries of its own, kafkajs can report success for a record that it dropped.
+    const kafka = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 5000, retry: { retries: 0 } });
+    const producer = kafka.producer({
+      createPartitioner: Partitioners.DefaultPartitioner,
+      retry: { retries: 0 },
+      metadataMaxAge: 5000,
+    });
+    await producer.connect();
+    return producer;
+  }
+}
