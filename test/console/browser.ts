@@ -7,10 +7,11 @@ import { KEYS } from '../support/service.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const PATIENCE_MS = 45_000;
+// The headless shell has no window to draw, so it comes first.
+const BROWSERS = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
 
 export const CHROMIUM =
-  process.env.TEST_CHROMIUM ??
-  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  process.env.TEST_CHROMIUM ?? BROWSERS.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
 
 if (!CHROMIUM) {
   const advice = 'Chromium was not found. Install it (apt-get install chromium), or set TEST_CHROMIUM to its path.';

@@ -36,13 +36,16 @@ describe.runIf(CHROMIUM)('the console', () => {
       [AWKWARD_PAGE]: /Gave up/,
       '/destinations': /A breaker opens/,
       '/rejections': /order-7/,
-      '/replays': /nobody/,
-      '/tenants': /acme/,
+      '/replays': /callbacks of nobody/,
+      '/tenants': /acme\s+Active/,
       '/tenants/acme': /\/orders/,
-      '/tenants/acme/endpoints/orders': /Every type/,
+      '/tenants/acme/endpoints/orders': /As the tenant/,
     };
     for (const [path, text] of Object.entries(pages)) {
-      await page.goto(stage.service.url + path);
+      // As the back button does it, which spares loading axe anew.
+      await page.evaluate(
+        `history.pushState(null, '', ${JSON.stringify(path)}); dispatchEvent(new PopStateEvent('popstate'))`,
+      );
       await shows(page.getByRole('main'), text);
       await page
         .getByRole('progressbar', { name: /^Loading/ })

@@ -1,10 +1,9 @@
-import { useParams } from 'react-router';
 import { useCallback } from '../api/queries.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
 import { CallbackTable } from '../search/table.js';
-import { useAddress } from '../ui/address.js';
+import { useAddress, useSegments } from '../ui/address.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Missing } from '../ui/missing.js';
@@ -22,7 +21,7 @@ import { Timeline } from './timeline.js';
 const PARENT = { title: 'Callbacks', to: links.search() };
 
 export function CallbackPage() {
-  const { id = '' } = useParams();
+  const [, id = ''] = useSegments();
   const { tenant = 'default' } = useAddress(['tenant']).values;
   const query = useCallback(id, tenant);
   if (query.data) return <Callback key={query.data.webhookId} callback={query.data} />;

@@ -16,12 +16,21 @@ export const addressOf = ({ url, attempts }: CallbackView): string | undefined =
 
 export function Request({ callback }: { callback: CallbackView }) {
   const { method, endpoint, headers, contentType, originalUrl, erased } = callback;
+  const address = addressOf(callback);
+  const isFanOut = endpoint === '*';
   const hasOwnType = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
   return (
     <Card title="Request">
       <div>
         <p>
-          <Badge>{method}</Badge> <code>{addressOf(callback) ?? `endpoint ${endpoint}`}</code>
+          <Badge>{method}</Badge>{' '}
+          {address ? (
+            <code>{address}</code>
+          ) : isFanOut ? (
+            'to every endpoint that subscribes'
+          ) : (
+            `to the endpoint ${endpoint}`
+          )}
         </p>
         {originalUrl && (
           <p className="muted small">
@@ -33,7 +42,7 @@ export function Request({ callback }: { callback: CallbackView }) {
         mono
         facts={[
           ['content-type', !hasOwnType && (contentType ?? defaultType(callback))],
-          ['webhook-id', callback.webhookId],
+          ['webhook-id', !isFanOut && callback.webhookId],
           ...Object.entries(headers),
         ]}
       />

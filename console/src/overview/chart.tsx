@@ -10,14 +10,14 @@ import { axisTop } from './scale.js';
 const DAY_SECONDS = 86_400;
 const MOVES: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 const SERIES = [
-  { name: 'Delivered', tone: 'good', of: (period: PeriodView) => period.attempts - period.failedAttempts },
+  { name: 'Delivered', tone: 'good', of: (period: PeriodView) => period.delivered },
   { name: 'Failed', tone: 'bad', of: (period: PeriodView) => period.failedAttempts },
 ];
 
 /** Stacked bars. The pointer or the arrow keys pick one, and the legend then gives its figures. */
 export function Chart({ activity: { items, stepSeconds } }: { activity: ActivityView }) {
   const [picked, pick] = useState<number>();
-  const most = Math.max(0, ...items.map((period) => period.attempts));
+  const most = Math.max(0, ...items.map((period) => sum(SERIES, ({ of }) => of(period))));
   if (most === 0) {
     return (
       <Empty icon={ChartColumn} title="No attempts in this period">

@@ -1,5 +1,4 @@
 import { CircleStop } from 'lucide-react';
-import { useParams } from 'react-router';
 import { call } from '../api/client.js';
 import { useReplay } from '../api/queries.js';
 import type { ReplayView } from '../api/types.js';
@@ -8,6 +7,7 @@ import { conditionsOf } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
 import { TenantDestinations } from '../tenants/destinations.js';
 import { Action } from '../ui/action.js';
+import { useSegments } from '../ui/address.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Copyable } from '../ui/copy.js';
@@ -28,7 +28,7 @@ const NOTES = {
 };
 
 export function ReplayPage() {
-  const { id = '' } = useParams();
+  const [, id = ''] = useSegments();
   const query = useReplay(id);
   if (query.data) return <Replay replay={query.data} />;
   return (

@@ -39,8 +39,8 @@ export function SignIn() {
         </Form>
       </div>
       <p className="muted">
-        <code>callbackd dev</code> prints a key when it starts. In production, use one from{' '}
-        <code>CALLBACKD_API_KEY</code> or its <code>_OPERATE</code> and <code>_READ</code> twins.
+        <code>callbackd dev</code> prints a key when it starts. Elsewhere, ask whoever set{' '}
+        <code>CALLBACKD_API_KEY</code> for one.
       </p>
     </main>
   );

@@ -1,7 +1,7 @@
-import { useParams } from 'react-router';
 import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { links } from '../links.js';
+import { useSegments } from '../ui/address.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Missing } from '../ui/missing.js';
@@ -15,7 +15,7 @@ import { LatestCallbacks } from './latest-callbacks.js';
 import { SendTest } from './send-test.js';
 
 export function EndpointPage() {
-  const { tenant = '', endpoint = '' } = useParams();
+  const [, tenant = '', , endpoint = ''] = useSegments();
   const addressee = { tenant, endpoint };
   const query = useRegistration<EndpointView>(addressee);
   const isTenantPaused = useRegistration<TenantView>({ tenant }).data?.paused;

@@ -19,8 +19,8 @@ const COLUMNS: Column<TenantView>[] = [
   { title: 'State', phone: 'corner', cell: ({ paused }) => <PausedBadge paused={paused} /> },
   { title: 'Policy', cell: ({ policy }) => policy ?? <span className="muted">default</span> },
   { title: 'Signature', cell: ({ signing }) => (signing ? SCHEME_NAMES[signing.scheme] : NOTHING) },
-  { title: 'Limits', cell: (tenant) => limitsOf(tenant) || NOTHING },
-  { title: 'Changed', align: 'end', cell: ({ updatedAt }) => <Ago at={updatedAt} /> },
+  { title: 'Limits', phone: 'hidden', cell: (tenant) => limitsOf(tenant) || NOTHING },
+  { title: 'Changed', phone: 'hidden', align: 'end', cell: ({ updatedAt }) => <Ago at={updatedAt} /> },
 ];
 
 export function TenantsPage() {

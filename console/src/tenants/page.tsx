@@ -1,7 +1,7 @@
-import { useParams } from 'react-router';
 import { useRegistration } from '../api/queries.js';
 import type { TenantView } from '../api/types.js';
 import { links } from '../links.js';
+import { useSegments } from '../ui/address.js';
 import { Badge } from '../ui/badge.js';
 import { Card } from '../ui/card.js';
 import { Loaded } from '../ui/loaded.js';
@@ -15,7 +15,7 @@ import { LatestCallbacks } from './latest-callbacks.js';
 import { SendTest } from './send-test.js';
 
 export function TenantPage() {
-  const { tenant = '' } = useParams();
+  const [, tenant = ''] = useSegments();
   const query = useRegistration<TenantView>({ tenant });
   const settings = query.data;
   const actions = settings !== undefined && (

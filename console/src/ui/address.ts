@@ -1,4 +1,4 @@
-import { useSearchParams } from 'react-router';
+import { useLocation, useSearchParams } from 'react-router';
 import { type Query, toParams } from '../links.js';
 
 /** The named values of the address's query, and a way to change some. A change returns to the first page. */
@@ -11,4 +11,9 @@ export function useAddress<Name extends string>(names: readonly Name[]) {
     cursor: params.get('cursor'),
     change: (changes: Query) => setParams(toParams({ ...values, ...changes }), { preventScrollReset: true }),
   };
+}
+
+/** The path's segments. The router's own parameters turn a `%2F` that is part of an id into a slash. */
+export function useSegments(): string[] {
+  return useLocation().pathname.split('/').slice(1).map(decodeURIComponent);
 }
