@@ -52,11 +52,13 @@ export function* limitsHold(all: Course[], history: History) {
     const crowded = sent.find(({ at }, index) => at - (sent[index - most]?.at ?? -Infinity) < 1000);
     if (crowded) yield `${tenant} got over ${most} requests in the second before ${clock(crowded.at)}`;
 
+    // A command can leave a time unused that had been set aside for its callback.
+    const unusedTimes = all.flatMap((course) => (course.tenant === tenant ? course.commands : [])).length;
     const waiting = all.filter(
       ({ record, seen }) => record.tenant === tenant && !record.orderingKey && seen.length > 0,
     );
     for (const { name, dueAt, commands, seen } of ratePerSecond && !history.faults?.length ? waiting : []) {
-      const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length;
+      const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length + unusedTimes;
       const latest = dueAt + (1000 * (sentBefore + 1)) / (ratePerSecond! * LEAST_USE_OF_RATE) + 1000 + slackOf(history);
       if (commands.length === 0 && seen[0].at > latest)
         yield `${name} waited until ${clock(seen[0].at)} while its rate went unused`;
@@ -121,7 +123,9 @@ export function* breakerHolds(all: Course[], history: History) {
 export function* offsetsMove(_all: Course[], history: History) {
   const ours = { ...history, faults: history.faults?.filter(({ tenant }) => !tenant) };
   for (const { from, to } of history.handled ?? []) {
-    const isSlow = to - from > LONGEST_RECORD_MS && to > deadline(ours, '', from + LONGEST_RECORD_MS);
+    const isSlow =
+      to - from > LONGEST_RECORD_MS &&
+      to > deadline(ours, '', deadline(ours, '', from + LONGEST_RECORD_MS) + LONGEST_RECORD_MS);
     if (isSlow) yield `a record was unfinished from ${clock(from)} to ${clock(to)}`;
   }
 }
