@@ -56,6 +56,8 @@ describe.runIf(CHROMIUM)('the console', () => {
     }
     await button(page, 'Edit').click();
     expect(await violations(page)).toEqual([]);
+    await page.evaluate(`document.querySelector('dialog').append(document.createElement('button'))`);
+    expect(await violations(page), 'axe can fail').toEqual([expect.stringMatching(/^button-name/)]);
   });
 
   it('leads a shared link through the sign-in, and shows a reply as text', async (test) => {
@@ -114,6 +116,7 @@ describe.runIf(CHROMIUM)('the console', () => {
     const page = await stage.visit(test, '/callbacks?status=open');
     const hasRows = (count) => expect.poll(() => page.locator('tbody tr').count(), { timeout: 30_000 }).toBe(count);
     await act(page, 'Filter', { Tenant: 'paged', Type: 'paid' });
+    await button(page, /Remove the filter Type/).waitFor();
     await button(page, 'Next').click();
     await hasRows(2);
     await page.reload();

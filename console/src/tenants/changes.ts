@@ -1,4 +1,4 @@
-import type { EndpointChange, EndpointView, TenantChange } from '../api/types.js';
+import type { EndpointChange, EndpointView, TenantChange, TenantView } from '../api/types.js';
 import type { Values } from '../ui/form.js';
 
 // From a form's values to the body of a PUT or a PATCH. An empty field becomes `null`, which removes the setting.
@@ -6,7 +6,9 @@ import type { Values } from '../ui/form.js';
 type Auth = NonNullable<EndpointChange['auth']>;
 type Signing = NonNullable<TenantChange['signing']>;
 
-const listOf = (text: string | undefined): string[] | null => text?.split(/[\s,]+/).filter(Boolean) ?? null;
+/** An empty list allows nothing and no list allows all. Both show as an empty field, so an empty list stays one. */
+const listOf = (text: string | undefined, old?: string[] | null): string[] | null =>
+  text?.split(/[\s,]+/).filter(Boolean) ?? (old?.length === 0 ? old : null);
 const linesOf = (text = ''): string[] => text.split('\n').filter((line) => line.trim() !== '');
 const numberOf = (text: string | undefined): number | null => (text === undefined ? null : Number(text));
 
@@ -20,10 +22,10 @@ function sharedChange(values: Values): TenantChange & EndpointChange {
   };
 }
 
-export function tenantChange(values: Values): TenantChange {
+export function tenantChange(values: Values, old?: TenantView): TenantChange {
   return {
     ...sharedChange(values),
-    allowHosts: listOf(values.allowHosts),
+    allowHosts: listOf(values.allowHosts, old?.allowHosts),
     allowNetworks: listOf(values.allowNetworks),
   };
 }
@@ -33,7 +35,7 @@ export function endpointChange(values: Values, old?: EndpointView): EndpointChan
   return {
     ...sharedChange(values),
     url: values.url,
-    types: listOf(values.types),
+    types: listOf(values.types, old?.types),
     headers: headersChange(values.headers, old?.headers),
     auth: authChange(values),
     tls: (ca ?? cert ?? key) ? { ca, cert, key } : null,

@@ -15,12 +15,18 @@ import { DeliveryFields } from './delivery-fields.js';
 /** With no `old`, it adds one, and offers `name` for it. */
 export function TenantEditor({ old, name }: { old?: TenantView; name?: string }) {
   return (
-    <Editor what="tenant" old={old} name={name} addressee={(tenant) => ({ tenant })} change={tenantChange}>
+    <Editor
+      what="tenant"
+      old={old}
+      name={name}
+      addressee={(tenant) => ({ tenant })}
+      change={(values) => tenantChange(values, old)}
+    >
       <DeliveryFields old={old} />
       <Input
         label="Allowed hosts"
         name="allowHosts"
-        placeholder="Any"
+        placeholder={old?.allowHosts?.length === 0 ? 'None' : 'Any'}
         defaultValue={old?.allowHosts?.join(', ')}
         hint="If given, no other host is called. As in shop.example, *.shop.example"
       />
@@ -47,7 +53,7 @@ export function EndpointEditor({ tenant, old }: { tenant: string; old?: Endpoint
       <Input
         label="Types"
         name="types"
-        placeholder="Every type"
+        placeholder={old?.types?.length === 0 ? 'None' : 'Every type'}
         defaultValue={old?.types?.join(', ')}
         hint="What it gets of requests to every endpoint, as in payment.*, refund.succeeded"
       />

@@ -20,7 +20,7 @@ export function Paged<Item>({ query, what, none, children }: Props<Item>) {
       {({ items, next }) => (
         <div className={styles.page} aria-busy={query.isPlaceholderData}>
           {items.length > 0 ? children(items) : none}
-          <Pager next={next} />
+          <Pager next={next} isStale={query.isPlaceholderData} />
         </div>
       )}
     </Loaded>
@@ -28,7 +28,7 @@ export function Paged<Item>({ query, what, none, children }: Props<Item>) {
 }
 
 /** The cursor is in the address, so a page can be shared. A cursor only leads on, so the way back is the history's. */
-function Pager({ next }: { next: string | null }) {
+function Pager({ next, isStale }: { next: string | null; isStale: boolean }) {
   const [params, setParams] = useSearchParams();
   const navigate = useNavigate();
   const cameByPager = useLocation().state === 'paged';
@@ -53,7 +53,7 @@ function Pager({ next }: { next: string | null }) {
           Previous
         </Button>
       )}
-      <Button blocked={next ? undefined : 'This is the last page.'} onClick={() => next && turnTo(next)}>
+      <Button busy={isStale} blocked={next ? undefined : 'This is the last page.'} onClick={() => next && turnTo(next)}>
         Next <ChevronRight />
       </Button>
     </nav>
