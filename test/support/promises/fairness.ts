@@ -57,9 +57,15 @@ export function* limitsHold(all: Course[], history: History) {
     const waiting = all.filter(
       ({ record, seen }) => record.tenant === tenant && !record.orderingKey && seen.length > 0,
     );
-    for (const { name, dueAt, commands, seen } of ratePerSecond && !history.faults?.length ? waiting : []) {
+    for (const { name, dueAt, requestedAt, commands, seen } of ratePerSecond && !history.faults?.length
+      ? waiting
+      : []) {
       const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length + unusedTimes;
-      const latest = dueAt + (1000 * (sentBefore + 1)) / (ratePerSecond! * LEAST_USE_OF_RATE) + 1000 + slackOf(history);
+      const latest =
+        Math.max(dueAt, requestedAt) +
+        (1000 * (sentBefore + 1)) / (ratePerSecond! * LEAST_USE_OF_RATE) +
+        1000 +
+        slackOf(history);
       if (commands.length === 0 && seen[0].at > latest)
         yield `${name} waited until ${clock(seen[0].at)} while its rate went unused`;
     }

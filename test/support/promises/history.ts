@@ -80,6 +80,8 @@ export function deadline(history: History, tenant: string, dueAt: number): numbe
     if (from > latest) break;
     mending ||= kind === 'lost-tickets';
     if (kind === 'receiver') heldFrom ??= from;
+    // An instance that has sent nothing since has its breaker open until one request is through.
+    if (kind === 'receiver' && dueAt < to + 2 * LONGEST_HOLD_MS) latest = Math.max(latest, dueAt + RECOVERY_MS);
     // What is held for a receiver waits half as long again as it has waited, whatever the reason for that was.
     const heldMs = heldFrom === undefined ? 0 : Math.min(Math.max((to - heldFrom) / 2, RECOVERY_MS), LONGEST_HOLD_MS);
     const back = heldMs + (mending ? Math.max(to, dueAt) + MENDED_WITHIN_MS : to + RECOVERY_MS);

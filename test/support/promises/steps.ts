@@ -1,5 +1,5 @@
 import { type Course, endOf, finishedAt, type Step } from './courses.js';
-import { clock, deadline, during, groupBy, type History, type Seen, slackOf } from './history.js';
+import { clock, deadline, during, groupBy, type Fault, type History, type Seen, slackOf } from './history.js';
 
 export const CLAIM_MARGIN_MS = 10_000;
 
@@ -92,7 +92,9 @@ export function* nothingLate(all: Course[], history: History) {
         : Math.max(course.dueAt, course.requestedAt, ...turnsBefore);
       // A fault that held up the save before holds up the step with it.
       const savedBy = before ? deadline(history, tenant, endOf(before, course)) : 0;
-      let latest = Math.max(deadline(history, tenant, dueAt), savedBy);
+      // Passing a lane's turn takes twice as many calls again.
+      const turnMs = course.record.orderingKey && !before ? 2 * slackOf(history) : 0;
+      let latest = Math.max(deadline(history, tenant, dueAt + turnMs), savedBy);
       // An instance that fell between its claim and its request leaves a claim to wait out.
       const claimMs = policy.timeout + CLAIM_MARGIN_MS;
       for (const { from } of during(history, dueAt - slackOf(history), Infinity, 'crash', 'stall', 'mongodb').sort(
@@ -120,9 +122,10 @@ export function* bytesArrive(all: Course[], { received }: History) {
 
 export function* reconcilerRests(_all: Course[], history: History) {
   const { reconciled = 0 } = history;
-  // What a stalled instance has kept to itself for a minute can't be told from what is lost.
-  const stalledMs = during(history, 0, Infinity, 'stall').reduce((sum, { from, to }) => sum + to - from, 0);
-  if (reconciled > 0 && stalledMs < LONG_STALL_MS && during(history, 0, Infinity, 'lost-tickets').length === 0) {
+  const had = (kind: Fault['kind']) => during(history, 0, Infinity, kind);
+  // A ticket that a stalled instance owes, or a crashed one whose record is behind a backlog, is as good as lost.
+  const stalledMs = had('stall').reduce((sum, { from, to }) => sum + to - from, 0);
+  const owed = stalledMs >= LONG_STALL_MS || (had('crash').length > 0 && had('backlog').length > 0);
+  if (reconciled > 0 && !owed && had('lost-tickets').length === 0)
     yield `it issued ${reconciled} tickets though none was lost`;
-  }
 }
