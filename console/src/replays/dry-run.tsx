@@ -18,7 +18,9 @@ interface Props {
 export function DryRun({ result, starting, onStart }: Props) {
   const top = useRef<HTMLDivElement>(null);
   // On a phone the result is below the form, out of sight.
-  useEffect(() => void (result && top.current?.scrollIntoView({ block: 'nearest' })), [result]);
+  useEffect(() => {
+    if (result) top.current?.scrollIntoView({ block: 'nearest' });
+  }, [result]);
   return (
     <div ref={top} role="region" aria-label="Dry run" aria-live="polite">
       <Card>

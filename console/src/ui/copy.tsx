@@ -3,11 +3,11 @@ import { Button } from './button.js';
 import styles from './copy.module.css';
 import { toast } from './toasts.js';
 
-export function copy(text: string, done: string): void {
+export function copy(text: string, message: string): void {
   // Browsers offer the clipboard only over https and on localhost. Elsewhere, hand the text over to be copied.
   if (!isSecureContext) return void prompt('Copy this:', text);
   navigator.clipboard.writeText(text).then(
-    () => toast(done),
+    () => toast(message),
     () => toast('The browser did not allow copying.', 'bad'),
   );
 }
