@@ -1,4 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { loadSettings } from '../../src/config/settings.js';
+import { Client } from '../../src/kafka/client/client.js';
+import { coordinatorOf } from '../../src/kafka/client/coordinator.js';
 import { startMongo } from '../../src/local/mongodb.js';
 import { metric, scrape } from '../support/metrics.js';
 import { expectPromises } from '../support/promises.js';
@@ -10,11 +13,19 @@ const EXCEEDED_TIME_LIMIT = 262;
 const READ = ['requested', 'retry.5s', 'retry.10s'];
 
 /** As `kafka-consumer-groups --reset-offsets` does, which needs the service stopped. */
-async function moveOffsets({ prefix, topics: { admin } }: Service, offset: string) {
+async function moveOffsets({ prefix, env }: Service, offset: string) {
+  const client = new Client(loadSettings(env));
+  const brokers = client.brokers();
+  await brokers.addTargetTopic(`${prefix}.requested`);
   for (const name of READ) {
+    const groupId = `${prefix}.${name.split('.')[0]}`;
     const partitions = Array.from({ length: 6 }, (_, partition) => ({ partition, offset }));
-    await admin.setOffsets({ groupId: `${prefix}.${name.split('.')[0]}`, topic: `${prefix}.${name}`, partitions });
+    const topics = [{ topic: `${prefix}.${name}`, partitions }];
+    await (
+      await coordinatorOf(brokers, groupId)
+    ).offsetCommit({ groupId, groupGenerationId: -1, memberId: '', topics });
   }
+  client.destroy();
 }
 
 describe('the topics', { concurrent: !FULL }, () => {
@@ -23,11 +34,11 @@ describe('the topics', { concurrent: !FULL }, () => {
     const { service, load, receiver } = trial;
     await trial.underLoad({ lanes: false });
     // These lie in a paused partition, so no copy of their tickets is in memory.
-    const deliverAt = new Date(Date.now() + 30_000).toISOString();
+    const deliverAt = new Date(Date.now() + 38_000).toISOString();
     const url = receiver.url('/scheduled');
     await load.send(Array.from({ length: 30 }, (_, n) => ({ id: `later-${n}`, url, body: { order: -1 }, deliverAt })));
     const tiers = ['retry.5s', 'retry.30s'].map((name) => `${service.prefix}.${name}`);
-    await trial.flowing();
+    await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: tiers[1] })) === 30);
 
     await trial.fault('lost-tickets', async () => {
       await service.topics.admin.deleteTopics({ topics: tiers, timeout: 30_000 });
@@ -59,7 +70,7 @@ describe('the topics', { concurrent: !FULL }, () => {
     }
     await until(async () => (await service.db.collection('states').countDocuments()) === 3000, { everyMs: 250 });
 
-    const failPoint = (mode: string, data?: object) =>
+    const failPoint = (mode: string, data = {}) =>
       service.db.admin().command({ configureFailPoint: 'failCommand', mode, data });
     await trial.fault('mongodb', async () => {
       // Saves get nowhere while reads are quick, so the reconciler could find them all, and would if it looked.
@@ -108,7 +119,7 @@ describe('the topics', { concurrent: !FULL }, () => {
       admin.createPartitions({ topicPartitions: topics.map((topic) => ({ topic, count: 9 })) }),
     );
     const isUsed = async (topic: string) =>
-      (await admin.fetchTopicOffsets(topic)).filter(({ high }) => high !== '0').length === 9;
+      (await admin.fetchTopicOffsets(topic).catch(() => [])).filter(({ high }) => high !== '0').length === 9;
     await until(async () => (await Promise.all(topics.map(isUsed))).every(Boolean), {
       everyMs: 1000,
       timeoutMs: 120_000,

@@ -60,7 +60,7 @@ export class TierIntake implements Intake {
   readAhead(now: number): void {
     if (now < this.readAt || this.queue.size === 0) return;
     // A copy, since one that is left with tickets goes to the back.
-    for (const partition of [...this.queue]) {
+    for (const partition of Array.from(this.queue)) {
       const before = partition.position;
       let record = partition.isRevoked ? undefined : partition.peek();
       while (record && this.admit(partition, record, now)) record = partition.peek();

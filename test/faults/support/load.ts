@@ -5,8 +5,9 @@ import type { Received, Reply } from '../../support/receiver.js';
 
 const TICK_MS = 100;
 
-/** Of every twenty requests, these go wrong in some way. The rest are acknowledged at once. */
+/** Of every twenty requests, how many fail how often before they are acknowledged. */
 const KINDS = [
+  ...Array.from({ length: 8 }, () => ({ fails: 0, ladder: ['1s'] })),
   ...Array.from({ length: 5 }, () => ({ fails: 1, ladder: ['1s'] })),
   ...Array.from({ length: 2 }, () => ({ fails: 2, ladder: ['500ms', '3s'] })),
   ...Array.from({ length: 2 }, () => ({ fails: 1, ladder: ['10s'] })),
@@ -64,7 +65,8 @@ export class Load {
     do {
       try {
         this.producer ??= await this.connect();
-        return void (await this.producer.send({ topic: this.topic, messages, timeout: 5000 }));
+        await this.producer.send({ topic: this.topic, messages, timeout: 5000 });
+        return;
       } catch {
         void this.producer?.disconnect();
         this.producer = undefined;
@@ -75,7 +77,7 @@ export class Load {
   }
 
   private request(number: number, lanes: boolean) {
-    const { fails = 0, ladder = ['1s'], replyMs = 50, inLane = false } = KINDS[number % 20] ?? {};
+    const { fails, ladder, replyMs = 50, inLane } = KINDS[number % KINDS.length];
     return {
       id: `pay-${number}`,
       tenant: replyMs > 1000 ? 'slow-shop' : `shop-${number % 3}`,

@@ -13,7 +13,8 @@ import { answer, Load } from './load.js';
 
 /** `npm run test:faults` has more load, more rounds of each fault, and the faults that need a cluster. */
 export const FULL = process.env.FAULTS === 'full';
-const PER_SECOND = FULL ? 100 : 20;
+/** In tens. */
+const PER_SECOND = Number(process.env.FAULTS_PER_SECOND ?? (FULL ? 100 : 20));
 const RESUMES_WITHIN_MS = 30_000;
 
 /** A service under load, the faults that are done to it, and the verdict. */
@@ -120,7 +121,7 @@ export async function startTrial({ task, onTestFinished }: TestContext, options?
 
 function troubles({ instances }: Trial) {
   const isRoutine = ({ msg, result }) =>
-    msg === 'attempt' ? /acknowledged|bad_status/.test(result) : /^callback not/.test(msg);
+    msg === 'attempt' ? /acknowledged|bad_status/.test(result) : msg.startsWith('callback not');
   const logs = instances.flatMap(({ logs }) => logs.filter((line) => !isRoutine(line as never)).slice(0, 60));
   return logs.map((line) => JSON.stringify(line)).join('\n');
 }
