@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HOUR } from '../../src/callback/duration.js';
 import { type Figure, lostOrRepeated, never, percentile, ratio } from '../result.js';
 import type { Flow } from '../rig/flow.js';
+import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, type Scenario, warmUp } from '../scenario.js';
 import { paced } from './timing.js';
 
@@ -48,12 +49,17 @@ async function allFallDue({ service, size }: Context, flows: Flow[]): Promise<Fi
     NODE_OPTIONS: `--import=${import.meta.resolve('../rig/later.js')}`,
     BENCH_CLOCK_AHEAD_MS: String(CLOCK_AHEAD_MS),
   });
+  const ramp = await service.meter(() => reached(() => delivered() > 0, STALLED_AFTER_MS));
   const before = delivered();
   const { peakMb, seconds } = await service.meter(() => sleep(size(20_000, 4000)));
   return [
-    { name: 'all due together: peak memory', value: peakMb, unit: 'MB' },
+    { name: 'all due together: peak memory', value: Math.max(ramp.peakMb, peakMb), unit: 'MB' },
     { name: 'all due together: throughput', value: (delivered() - before) / seconds, unit: '/s' },
     never('early', early),
+    never(
+      'repeated',
+      flows.reduce((sum, { repeats }) => sum + repeats, 0),
+    ),
   ];
 }
 

@@ -26,7 +26,7 @@ function partsOf(query: string, kind: string) {
   const parts: string[] = [];
   const text = query.replaceAll('$__rate_interval', '5m');
   const tree = parser.configure({ strict: true }).parse(text);
-  tree.iterate({ enter: ({ name, from, to }) => void (name === kind && parts.push(text.slice(from, to))) });
+  for (const node = tree.cursor(); node.next();) if (node.name === kind) parts.push(text.slice(node.from, node.to));
   return parts;
 }
 
