@@ -1,6 +1,6 @@
 import { type Tier, tierFor } from './tiers.js';
 
-export const TICKET_FORMAT = 1;
+const TICKET_FORMAT = 1;
 
 /** "Look at this callback at `dueAt`." */
 export interface Reminder {

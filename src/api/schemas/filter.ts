@@ -63,7 +63,6 @@ const inOrder = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to
 });
 
 export const filterSchema = z.strictObject(fields).check(inOrder);
-export type FilterInput = z.input<typeof filterSchema>;
 
 export const listQuery = z
   .strictObject({ ...fields, ...pageQuery, cursor: cursorLike(/^[\da-f]{24}$/) })

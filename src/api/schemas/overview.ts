@@ -15,7 +15,6 @@ export type TopicView = z.infer<typeof topicSchema>;
 const tierSchema = z
   .object({ tier: z.string().describe('Such as `5s`'), seconds: z.int(), ...topicSchema.shape })
   .meta({ id: 'Tier' });
-export type TierView = z.infer<typeof tierSchema>;
 
 export const tiersSchema = listOf(tierSchema).extend({
   requested: topicSchema,

@@ -4,7 +4,7 @@ import { Instance } from './instance.js';
 import { COMMAND, type Partition } from './log.js';
 import { Reader } from './reader.js';
 
-export const SESSION_MS = 10_000;
+const SESSION_MS = 10_000;
 
 /** The running instances, and who reads which partition. */
 export class Group {
