@@ -1,6 +1,10 @@
-import { type Consumer, type IHeaders, Kafka, logLevel, type Message, Partitioners } from 'kafkajs';
-import '../../src/kafka/client/mends.js';
-import { uniqueName } from './servers.js';
+import { Kafka, logLevel, type Message, Partitioners } from 'kafkajs';
+import { pino } from 'pino';
+import { loadSettings } from '../../src/config/settings.js';
+import { Cluster } from '../../src/kafka/cluster.js';
+import { Feed } from '../../src/kafka/fetch/feed.js';
+import { Reader } from '../../src/kafka/fetch/reader.js';
+import type { Fetched } from '../../src/kafka/fetch/records.js';
 import { until } from './until.js';
 
 export interface Consumed {
@@ -18,14 +22,14 @@ export class Topics {
   readonly kafka: Kafka;
   readonly admin;
   private readonly producer;
-  private readonly consumers: Consumer[] = [];
-  private closed = false;
+  private readonly cluster: Cluster;
 
   constructor(
     brokers: string[],
     readonly prefix: string,
   ) {
     this.kafka = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 });
+    this.cluster = new Cluster(loadSettings({ CALLBACKD_KAFKA_BROKERS: brokers.join() }), pino({ enabled: false }));
     this.admin = this.kafka.admin();
     this.producer = this.kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
   }
@@ -36,38 +40,29 @@ export class Topics {
     return this.producer.send({ topic: `${this.prefix}.${name}`, messages, ...options });
   }
 
-  /** Hands over each record of the named topics from their beginning, once they exist. */
+  /**
+   * Hands over each record of the named topics from their beginning, once they exist. It uses the service's reader,
+   * because kafkajs's consumer can die unnoticed on a new topic or a slow broker.
+   */
   async watch(names: string[], onRecord: (record: Consumed) => void) {
     const topics = names.map((name) => `${this.prefix}.${name}`);
-    await until(async () => this.closed || (await this.exist(topics)), { everyMs: 250, timeoutMs: 240_000 });
-    if (this.closed) return;
-    const consumer = this.kafka.consumer({
-      groupId: `${this.prefix}.watch.${uniqueName()}`,
-      maxWaitTimeInMs: 500,
-      sessionTimeout: 10_000,
-      retry: { restartOnFailure: async () => !this.closed },
+    const feeds = await until(() => (this.cluster.isClosed ? [] : this.feeds(topics)), {
+      everyMs: 250,
+      timeoutMs: 240_000,
     });
-    this.consumers.push(consumer);
-    await consumer.subscribe({ topics, fromBeginning: true });
-    const seen = new Map<string, number>();
-    await consumer.run({
-      eachBatch: async ({ batch: { topic, partition, messages } }) => {
-        for (const { key, value, headers, timestamp, ...message } of messages) {
-          // This consumer's own rebalance must not look like a record that was published twice.
-          const offset = Number(message.offset);
-          if (offset <= (seen.get(`${topic}/${partition}`) ?? -1)) continue;
-          seen.set(`${topic}/${partition}`, offset);
-          const place = { topic, partition, offset, timestamp: Number(timestamp) };
-          onRecord({ ...place, key: key?.toString(), value, headers: asText(headers) });
-        }
-      },
-    });
+    const onRecords = (feed: Feed) => {
+      const { topic, partition } = feed;
+      for (let record = feed.peek(); record; feed.advance(), record = feed.peek()) {
+        const { offset, timestamp, key, value, headers } = record;
+        onRecord({ topic, partition, offset, timestamp, key: key?.toString(), value, headers: asText(headers) });
+      }
+    };
+    void new Reader(this.cluster, { feeds: () => feeds, onRecords, onTrouble() {} }).run();
   }
 
   /** Disconnects, and deletes the prefix's topics and groups unless told to `keep` them. */
   async close({ keep = false } = {}) {
-    this.closed = true;
-    await Promise.all([this.producer, ...this.consumers].map((client) => client.disconnect()));
+    await Promise.all([this.producer.disconnect(), this.cluster.close()]);
     if (!keep) {
       const ours = (name: string) => name.startsWith(this.prefix);
       await this.admin.connect();
@@ -79,17 +74,26 @@ export class Topics {
     await this.admin.disconnect();
   }
 
-  private async exist(topics: string[]) {
+  private async feeds(names: string[]) {
+    const link = this.cluster.link((client) => client.brokers());
     try {
       await this.admin.connect();
-      const existing = await this.admin.listTopics();
-      return topics.every((topic) => existing.includes(topic));
+      return await link.use(async (brokers) => {
+        await brokers.addMultipleTargetTopics(names);
+        return names.flatMap((name) =>
+          brokers.findTopicPartitionMetadata(name).map((each) => new Feed(name, each.partitionId)),
+        );
+      });
     } catch {
-      return false;
+      return undefined;
+    } finally {
+      link.close();
     }
   }
 }
 
-function asText(headers: IHeaders = {}) {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+/** The values of a repeated header are joined by commas. */
+function asText(headers: Fetched['headers']) {
+  const valuesOf = (name: string) => headers.filter(([each]) => each === name).map(([, value]) => String(value));
+  return Object.fromEntries(headers.map(([name]) => [name, valuesOf(name).join()]));
 }
