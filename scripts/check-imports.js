@@ -36,7 +36,7 @@ const faults = [];
 /** For each folder, the folders that it imports, each with one file that does. */
 const uses = new Map();
 
-for (const file of readdirSync(root, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
+for (const file of readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'))) {
   const from = partOf(file);
   if (layerOf(from) < 0) faults.push(`${file}: ${from} is in no layer; add it to scripts/check-imports.js`);
   for (const { fileName: name } of ts.preProcessFile(readFileSync(join(root, file), 'utf8')).importedFiles) {

@@ -29,7 +29,9 @@ export function devCommand(): Command {
     .option('--port <port>', 'of the API and the console (default: 8080, or a free one if that is taken)', portNumber)
     .option('--sample', 'keep sending payment notices to sample merchants, some of which fail')
     .addHelpText('after', examples('dev', 'dev --sample', 'dev --data /tmp/trial --port 9000'))
-    .action(async (options: Options) => void (await runLocally((defer) => dev(options, defer))));
+    .action(async (options: Options) => {
+      await runLocally((defer) => dev(options, defer));
+    });
 }
 
 function portNumber(text: string): string {
