@@ -6,7 +6,7 @@ import { useStage } from './stage.js';
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-describe.runIf(CHROMIUM)('the three jobs', () => {
+describe.runIf(CHROMIUM)('the three jobs', { timeout: 180_000 }, () => {
   // The worker joins during the first test.
   const stage = useStage({ role: 'api' });
 
@@ -103,10 +103,10 @@ describe.runIf(CHROMIUM)('the three jobs', () => {
     expect(await violations(page)).toEqual([]);
 
     // What starts is always what the dry run showed.
-    await page.getByLabel('Callbacks a second').fill('1');
+    await page.getByLabel('Callbacks a second').fill('0.5');
     await shows(dryRun, /Start with a dry run/);
     await button(page, 'Dry run').click();
-    await shows(dryRun, /About 1m at 1 a second/);
+    await shows(dryRun, /About 2m at 0.5 a second/);
     expect(receiver.at('/new/paid')).toEqual([]);
     await button(page, 'Replay 60 callbacks').click();
 

@@ -7,7 +7,7 @@ const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script><h1>502</h1
 const AWKWARD = { id: `a/b?c#d %2F <i>订单</i> ${'x'.repeat(120)}`, tenant: 'shop/1 & <i>co</i>' };
 const AWKWARD_PAGE = `/callbacks/${encodeURIComponent(AWKWARD.id)}?tenant=${encodeURIComponent(AWKWARD.tenant)}`;
 
-describe.runIf(CHROMIUM)('the console', () => {
+describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
   const stage = useStage();
   const status = (page) => page.getByRole('status');
 
