@@ -21,12 +21,11 @@ import { type Api, timeDryRuns, timePages } from './pages.js';
 const SPAN_MS = 20 * DAY;
 const CACHE_GB = 2;
 
-const { quick } = new Command('npm run bench:lists --')
+const { count } = new Command('npm run bench:lists --')
   .description("Stores a million callbacks, times each filter's first page, and measures what the search indexes cost.")
-  .option('--quick', 'a small size, to see that it works; the figures mean little')
+  .option('--count <callbacks>', 'how many to store', Number, 1_000_000)
   .parse()
-  .opts<{ quick?: boolean }>();
-const count = quick ? 20_000 : 1_000_000;
+  .opts<{ count: number }>();
 
 function apiOf(url: string, key: string): Api {
   return async (path, body) => {
@@ -58,7 +57,7 @@ async function measure(stack: Stack, folder: string): Promise<void> {
   await stack.kafka.kill();
 
   const pids = stack.mongo.nodes.map(({ pid }) => pid!);
-  await measureIndexCost(mongo, callbacks, pids, count, count / 40);
+  await measureIndexCost(mongo, callbacks, pids, count, Math.ceil(count / 40));
 }
 
 const folder = await mkdtemp(join(tmpdir(), 'callbackd-bench-'));

@@ -1,8 +1,8 @@
 import type { CallbackPage } from '../../src/api/schemas/callbacks.js';
 import type { CreatedReplay } from '../../src/api/schemas/replays.js';
 import { keyOf, webhookIdOf } from '../../src/callback/ids.js';
-import { table } from '../../src/cli/table.js';
-import { say } from '../../src/cli/terminal.js';
+import { type Cell, table } from '../../src/cli/table.js';
+import { note, say } from '../../src/cli/terminal.js';
 import type { Mongo } from '../../src/store/mongo.js';
 import { requestOf } from './callbacks.js';
 import { median } from './median.js';
@@ -45,21 +45,30 @@ function filters(early: number): string[] {
 
 /** Times each filter's first page over HTTP. `early` is a time shortly after the oldest callback's. */
 export async function timePages(api: Api, mongo: Mongo, early: number): Promise<void> {
-  const rows = [];
+  const rows: Cell[][] = [];
   for (const filter of filters(early)) {
-    const readBefore = await documentsRead(mongo);
-    const times: number[] = [];
-    let found = 0;
-    for (let repeat = 0; repeat < REPEATS; repeat++) {
-      const startedAt = performance.now();
-      found = (await api<CallbackPage>(`callbacks?${filter}`)).items.length;
-      times.push(Math.round(performance.now() - startedAt));
-    }
-    const read = Math.round(((await documentsRead(mongo)) - readBefore) / REPEATS);
-    const verdict = median(times) <= TARGET_MS ? 'met' : 'MISSED';
-    rows.push([filter || '(none)', found, read, times[0], median(times), verdict]);
+    // One filter that fails must not cost the figures of the others.
+    const figures = await timePage(api, mongo, filter).catch((error: unknown) => {
+      note(String(error));
+      process.exitCode = 1;
+      return [null, null, null, null, 'FAILED'];
+    });
+    rows.push([filter || '(none)', ...figures]);
   }
   table(['FILTER', 'ITEMS', 'DOCUMENTS READ', 'FIRST MS', 'MEDIAN MS', `≤ ${TARGET_MS} MS`], rows);
+}
+
+async function timePage(api: Api, mongo: Mongo, filter: string): Promise<Cell[]> {
+  const readBefore = await documentsRead(mongo);
+  const times: number[] = [];
+  let found = 0;
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    const startedAt = performance.now();
+    found = (await api<CallbackPage>(`callbacks?${filter}`)).items.length;
+    times.push(Math.round(performance.now() - startedAt));
+  }
+  const read = Math.round(((await documentsRead(mongo)) - readBefore) / REPEATS);
+  return [found, read, times[0], median(times), median(times) <= TARGET_MS ? 'met' : 'MISSED'];
 }
 
 export async function timeDryRuns(api: Api): Promise<void> {
