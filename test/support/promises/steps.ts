@@ -95,11 +95,16 @@ export function* nothingLate(all: Course[], history: History) {
       // Passing a lane's turn takes twice as many calls again.
       const turnMs = course.record.orderingKey && !before ? 2 * slackOf(history) : 0;
       let latest = Math.max(deadline(history, tenant, dueAt + turnMs), savedBy);
-      // An instance that fell between its claim and its request leaves a claim to wait out.
+      // An instance that fell after a claim, or before a slow attempt's ticket, leaves that claim to wait out.
       const claimMs = policy.timeout + CLAIM_MARGIN_MS;
-      for (const { from } of during(history, dueAt - slackOf(history), Infinity, 'crash', 'stall', 'mongodb').sort(
-        (a, b) => a.from - b.from,
-      )) {
+      for (const { from } of during(
+        history,
+        (before?.at ?? dueAt) - slackOf(history),
+        Infinity,
+        'crash',
+        'stall',
+        'mongodb',
+      ).sort((a, b) => a.from - b.from)) {
         if (from <= latest) latest = Math.max(latest, deadline(history, tenant, from + claimMs));
       }
       if (at > latest)
