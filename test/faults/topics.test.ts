@@ -21,9 +21,10 @@ async function moveOffsets({ prefix, env }: Service, offset: string) {
     const groupId = `${prefix}.${name.split('.')[0]}`;
     const partitions = Array.from({ length: 6 }, (_, partition) => ({ partition, offset }));
     const topics = [{ topic: `${prefix}.${name}`, partitions }];
-    await (
-      await coordinatorOf(brokers, groupId)
-    ).offsetCommit({ groupId, groupGenerationId: -1, memberId: '', topics });
+    const coordinator = await coordinatorOf(brokers, groupId);
+    const commit = () => coordinator.offsetCommit({ groupId, groupGenerationId: -1, memberId: '', topics });
+    // It is refused until the group is empty.
+    await until(() => commit().catch(() => false), { everyMs: 250, what: `the offsets of ${groupId} to move` });
   }
   client.destroy();
 }
@@ -63,7 +64,7 @@ describe('the topics', { concurrent: !FULL }, () => {
     const mongo = await own(test, (folder) => startMongo(folder, { args: ['--setParameter=enableTestCommands=1'] }));
     const trial = await startTrial(test, { mongodbUrl: mongo.url() });
     const { service, load, receiver } = trial;
-    const dueAt = Date.now() + 12_000;
+    const dueAt = Date.now() + 20_000;
     const request = { url: receiver.url('/'), body: { order: -1 }, deliverAt: new Date(dueAt).toISOString() };
     for (let part = 0; part < 6; part++) {
       await load.send(Array.from({ length: 500 }, (_, n) => ({ id: `due-${part}-${n}`, ...request })));

@@ -1,4 +1,5 @@
 import { Feed } from '../fetch/feed.js';
+import type { Fetched } from '../fetch/records.js';
 import { OffsetWindow } from './offset-window.js';
 
 /** A feed that this instance has been assigned, and must commit. */
@@ -27,6 +28,13 @@ export class Partition extends Feed {
 
   earliestDue(): number {
     return Math.min(this.nextDueAt, this.window.earliestDue());
+  }
+
+  /** The record that was waited for may have gone with its topic, and must not count as overdue for ever. */
+  override fill(records: Iterator<Fetched, undefined>, bytes: number, now: number): boolean {
+    const isSameLog = super.fill(records, bytes, now);
+    if (!this.peek()) this.nextDueAt = Infinity;
+    return isSameLog;
   }
 
   /** What was begun in another log finishes in the old window. */

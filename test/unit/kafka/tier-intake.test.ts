@@ -65,6 +65,15 @@ describe('a tier', () => {
     expect([partition.earliestDue(), partition.committable()]).toEqual([T0 + 40_000, 0]);
   });
 
+  it('is not overdue for a ticket that went with its topic, or the reconciler would never replace it', () => {
+    const { intake, runAt } = tiers();
+    const partition = fetched('retry.1m', [ticket(40_000)]);
+    intake.offer(partition);
+    runAt(0);
+    partition.fill([].values(), 0, T0 + 35_000);
+    expect(partition.earliestDue()).toBe(Infinity);
+  });
+
   it('lets a short wait in 5s overtake a longer one, and commits neither until the first is done', async () => {
     const { intake, runAt } = tiers();
     const partition = fetched('retry.5s', [ticket(5000), ticket(100)]);
