@@ -39,11 +39,9 @@ export const settingsSchema = z.object({
     unset: 'JSON only',
     secret: true,
   }),
-  registerSchemas: value.flag
-    .prefault('true')
-    .meta({
-      description: 'Register the schema of Avro outcomes. If `false`, register `schemas/outcome.avsc` yourself',
-    }),
+  registerSchemas: value.flag.prefault('true').meta({
+    description: 'Register the schema of Avro outcomes. If `false`, register `schemas/outcome.avsc` yourself',
+  }),
   outcomeFormat: value
     .oneOf('json', 'avro')
     .prefault('json')

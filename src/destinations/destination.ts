@@ -137,7 +137,8 @@ export class Destination implements Issuer {
     const prompt = this.pulse.isPrompt(now) && !this.breaker.open && !this.unanswering;
     const shares = capacity.sharesFor(this.route, prompt);
     this.blockedBy = shares.find((share) => !share.fits(weight, this.inFlight === 0));
-    if (this.blockedBy) return void this.blockedBy.notify(this.admitOne);
+    this.blockedBy?.notify(this.admitOne);
+    if (this.blockedBy) return undefined;
     for (const share of shares) share.take(weight);
     this.inFlight++;
     return new Permit(this, clock, shares, weight);
