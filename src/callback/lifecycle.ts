@@ -23,7 +23,8 @@ export function draftState({ request, requestedAt }: Accepted, now: number): Sta
 
 /** Any save ends a claim and unparks, unless it says otherwise. */
 function successor(state: State, cause: string): State {
-  return { ...state, version: state.version + 1, cause, claimed: undefined, parked: undefined };
+  // A spread that adds fields is several times slower, and this runs at every save.
+  return Object.assign({}, state, { version: state.version + 1, cause, claimed: undefined, parked: undefined });
 }
 
 export function isExpired({ request }: Accepted, now: number): boolean {
@@ -89,15 +90,14 @@ export function attempted(
   random: number,
 ): State {
   const { policy } = accepted;
-  const state: State = {
-    ...before,
+  const state: State = Object.assign({}, before, {
     attempts: before.attempts + 1,
     totalAttempts: before.totalAttempts + 1,
     firstTriedAt: before.firstTriedAt ?? startedAt,
     firstAttemptAt: before.firstAttemptAt ?? startedAt,
     heldSince: undefined,
     last: { durationMs, statusCode, error },
-  };
+  });
   if (result.kind === 'acknowledged') return ended(state, 'delivered', moment);
   if (error === 'blocked_address') return ended(state, 'failed', moment, 'blocked_address');
   if (statusCode !== undefined && policy.giveUpOn.includes(statusCode)) return ended(state, 'failed', moment, 'gone');

@@ -3,6 +3,7 @@ import { ERROR_CODES } from './attempt.js';
 import { type AcceptedCallback, ENDED_STATUSES, type EndedStatus, FAILURE_REASONS } from './callback.js';
 import { digest, keyOf, requestIdOf, webhookIdOf } from './ids.js';
 import { REJECTION_REASONS, type Rejection } from './input.js';
+import { isoTime } from './iso-time.js';
 import { causeOf, type Place } from './source.js';
 
 const text = z.string().nullable();
@@ -37,8 +38,6 @@ export const outcomeSchema = z
   .describe('The end of one round of a callback, or the rejection of a record');
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-const iso = (ms: number): string => new Date(ms).toISOString();
-
 /** Made from the stored callback alone, so that publishing it again gives the same event. */
 export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): Outcome {
   const { request } = accepted;
@@ -62,10 +61,10 @@ export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): 
     lastError: state.last?.error ?? null,
     lastDurationMs: state.last?.durationMs ?? null,
     metadata: request.metadata ?? {},
-    requestedAt: iso(accepted.requestedAt),
-    dueAt: iso(state.firstDueAt),
-    firstAttemptAt: state.firstAttemptAt === undefined ? null : iso(state.firstAttemptAt),
-    finishedAt: iso(state.finishedAt ?? accepted.requestedAt),
+    requestedAt: isoTime(accepted.requestedAt),
+    dueAt: isoTime(state.firstDueAt),
+    firstAttemptAt: state.firstAttemptAt === undefined ? null : isoTime(state.firstAttemptAt),
+    finishedAt: isoTime(state.finishedAt ?? accepted.requestedAt),
   };
 }
 
@@ -92,9 +91,9 @@ export function outcomeOfRejection(rejection: Rejection, place: Place): Outcome 
     lastError: null,
     lastDurationMs: null,
     metadata: {},
-    requestedAt: iso(place.timestamp),
+    requestedAt: isoTime(place.timestamp),
     dueAt: null,
     firstAttemptAt: null,
-    finishedAt: iso(place.timestamp),
+    finishedAt: isoTime(place.timestamp),
   };
 }

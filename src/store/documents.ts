@@ -67,12 +67,12 @@ export const requestsOf = (mongo: Mongo): Collection<RequestDocument> => mongo.d
 export const statesOf = (mongo: Mongo): Collection<StateDocument> => mongo.db.collection('states');
 
 export function contentOf(accepted: Accepted): Pick<RequestDocument, 'accepted' | 'body' | 'largeBody'> {
-  const { body, headers, metadata, ...fields } = accepted.request;
-  const request = {
-    ...fields,
+  const { body, headers, metadata } = accepted.request;
+  const request = Object.assign({}, accepted.request, {
+    body: undefined,
     headers: headers && Object.entries(headers),
     metadata: metadata && Object.entries(metadata),
-  };
+  });
   const stored = { ...accepted, request };
   return accepted.bodyBytes > LARGE_BODY_BYTES ? { accepted: stored, largeBody: body } : { accepted: stored, body };
 }

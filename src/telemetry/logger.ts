@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { isoTime } from '../callback/iso-time.js';
 import type { Settings } from '../config/settings.js';
 
 const MIB = 1024 * 1024;
@@ -12,7 +13,7 @@ export function createLogger(
     {
       level: logLevel,
       base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
+      timestamp: () => `,"time":"${isoTime(Date.now())}"`,
       formatters: { level: (level) => ({ level }) },
       // A driver's error carries the documents or options of its call, and so bodies and credentials.
       serializers: {

@@ -3,6 +3,7 @@ import { REQUEST_TIMEOUT_MS } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, RecordRefused, typeOf } from '../errors.js';
+import { partitionOf } from './partition-of.js';
 
 /** Half of what a broker takes by default, so that a topic made by someone else takes it too. */
 const REQUEST_BYTES = 512 * 1024;
@@ -73,11 +74,11 @@ export class TopicWriter {
     return undefined;
   }
 
-  /** Java's default, so that a command follows its request to the same partition whoever wrote either. */
   private readonly partitioner: ICustomPartitioner = () => {
-    const choose = kafkajs.Partitioners.DefaultPartitioner();
-    return (message) => {
-      const partition = choose(message);
+    const inTurn = kafkajs.Partitioners.DefaultPartitioner();
+    return (asked) => {
+      const { key } = asked.message;
+      const partition = key == null ? inTurn(asked) : partitionOf(key, asked.partitionMetadata.length);
       this.chosen.add(partition);
       return partition;
     };
