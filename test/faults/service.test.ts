@@ -14,6 +14,7 @@ describe('the service', { concurrent: !FULL }, () => {
         await service.kill();
         kills.push(Date.now());
         await service.start({ ready: false });
+        await until(() => service.logs.filter(({ msg }) => msg === 'listening').length > kills.length);
       });
       await trial.flowing();
     }
@@ -29,7 +30,7 @@ describe('the service', { concurrent: !FULL }, () => {
     expect(repeats).toBeLessThanOrEqual(inFlight.length);
   });
 
-  it('is frozen past its session, while another takes over, and then thaws', async (test) => {
+  it.runIf(FULL)('is frozen past its session, while another takes over, and then thaws', async (test) => {
     const trial = await startTrial(test);
     const { service } = trial;
     const other = await trial.another();
@@ -38,8 +39,8 @@ describe('the service', { concurrent: !FULL }, () => {
     await trial.fault('stall', async () => {
       service.signal('SIGSTOP');
       await until(() => lastShare(other) === 60);
-      // In the full form its claims lapse too, and are taken over before it wakes.
-      await Promise.all([trial.flowing(), FULL && sleep(15_000)]);
+      // Its claims lapse too, and are taken over before it wakes.
+      await Promise.all([trial.flowing(), sleep(15_000)]);
       service.signal('SIGCONT');
     });
     await until(() => lastShare(other) === 30);

@@ -60,7 +60,7 @@ describe('the topics', { concurrent: !FULL }, () => {
     expectPromises({ produced, received, outcomes: service.outcomes, slackMs: 30_000 });
   });
 
-  it('hold a mere backlog, for which the reconciler issues nothing', async (test) => {
+  it.runIf(FULL)('hold a mere backlog, for which the reconciler issues nothing', async (test) => {
     const mongo = await own(test, (folder) => startMongo(folder, { args: ['--setParameter=enableTestCommands=1'] }));
     const trial = await startTrial(test, { mongodbUrl: mongo.url() });
     const { service, load, receiver } = trial;
@@ -109,7 +109,7 @@ describe('the topics', { concurrent: !FULL }, () => {
     expect(rewinds).toHaveLength(6 * READ.length);
   });
 
-  it('get more partitions', async (test) => {
+  it.runIf(FULL)('get more partitions', async (test) => {
     const trial = await startTrial(test);
     const { service } = trial;
     const { admin } = service.topics;

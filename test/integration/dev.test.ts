@@ -30,7 +30,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
   });
 
   it.concurrent("takes the user's own key too, and does not print it", async () => {
-    expect((await banner.api.withKey('my-own-key').get('/v1/tiers')).status).toBe(200);
+    expect((await banner.api.withKey('my-own-key').get('/v1/policies')).status).toBe(200);
     expect(dev.output).not.toContain('my-own-key');
   });
 
