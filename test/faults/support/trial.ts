@@ -90,7 +90,10 @@ export class Trial {
     return figures;
   }
 
-  /** The longest, from the end of a fault, that a request made just after it waited for its first attempt. */
+  /**
+   * The longest, from the end of a fault, that a request made just after it waited for its first attempt.
+   * If another fault struck meanwhile, the wait counts from the end of that one.
+   */
   private resumedMs() {
     const firstSeen = new Map(this.receiver.requests.toReversed().map((request) => [orderOf(request), request.at]));
     const steady = this.load.produced.filter(({ record }) => !record.orderingKey && !record.deliverAt);
@@ -98,7 +101,8 @@ export class Trial {
       steady
         .filter(({ at }) => at >= to)
         .slice(0, 20)
-        .map(({ record }) => firstSeen.get(record.body.order)! - to),
+        .map(({ record }) => firstSeen.get(record.body.order)!)
+        .map((seen) => seen - this.faults.findLast(({ from }) => from <= seen)!.to),
     );
     return Math.max(0, ...waits);
   }

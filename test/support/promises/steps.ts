@@ -96,7 +96,9 @@ export function* nothingLate(all: Course[], history: History) {
       const turnMs = course.record.orderingKey && !before ? 2 * slackOf(history) : 0;
       let latest = Math.max(deadline(history, tenant, dueAt + turnMs), savedBy);
       // An instance that fell after a claim, or before a slow attempt's ticket, leaves that claim to wait out.
-      const claimMs = policy.timeout + CLAIM_MARGIN_MS;
+      // In a lane, that may be the claim of the callback before.
+      const claims = before ? [course] : lane;
+      const claimMs = Math.max(...claims.map((each) => each.policy.timeout)) + CLAIM_MARGIN_MS;
       for (const { from } of during(
         history,
         (before?.at ?? dueAt) - slackOf(history),
