@@ -30,7 +30,7 @@ async function moveOffsets({ prefix, env }: Service, offset: string) {
 }
 
 describe('the topics', { concurrent: !FULL }, () => {
-  it('lose two tiers, which the reconciler makes up for', async (test) => {
+  it.runIf(FULL)('lose two tiers, which the reconciler makes up for', async (test) => {
     const trial = await startTrial(test);
     const { service, load, receiver } = trial;
     await trial.underLoad({ lanes: false });
