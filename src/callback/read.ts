@@ -11,7 +11,7 @@ const MAX_WRAPPINGS = 4;
 const HEAD_BYTES = 8 * 1024;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-const unreadable = (reason: RejectionReason, message: string): Input => ({
+export const unreadable = (reason: RejectionReason, message: string): Input => ({
   kind: 'rejection',
   rejection: { reason, message },
 });

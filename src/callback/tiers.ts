@@ -1,6 +1,5 @@
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
+import { HOUR, MINUTE, SECOND } from './duration.js';
+
 const SLACK_MS = SECOND;
 
 export const TIERS = [

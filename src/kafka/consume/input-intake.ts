@@ -1,11 +1,12 @@
 import type { Handler } from '../../callback/ports.js';
+import { unreadable } from '../../callback/read.js';
 import { persist } from '../../runtime/persist.js';
 import { type Schema, schemaIdOf } from '../avro/registry.js';
 import type { Cluster } from '../cluster.js';
 import type { Fetched } from '../fetch/records.js';
 import type { Intake, Signals } from './intake.js';
 import type { Partition } from './partition.js';
-import { readInput, refusal, sourceOf } from './read-input.js';
+import { readInput, sourceOf } from './read-input.js';
 
 export const MOST_RECORDS = 20_000;
 export const MOST_BYTES = 64 * 2 ** 20;
@@ -42,8 +43,8 @@ export class InputIntake implements Intake {
 
   /** Returns false if the record has to wait for its schema, and its partition with it. */
   private take(partition: Partition, record: Fetched, now: number): boolean {
-    const { value, unreadable, offset } = record;
-    if (value === null && unreadable === undefined) {
+    const { value, unreadable: why, offset } = record;
+    if (value === null && why === undefined) {
       partition.advance();
       return true;
     }
@@ -57,7 +58,7 @@ export class InputIntake implements Intake {
       return false;
     }
 
-    const input = unreadable === undefined ? readInput(source, schema) : refusal('undecodable', unreadable);
+    const input = why === undefined ? readInput(source, schema) : unreadable('undecodable', why);
     const { window } = partition;
     const bytes = sizeOf(record);
     window.begin(offset, source.timestamp);

@@ -1,7 +1,7 @@
 import { digest } from '../../callback/ids.js';
-import type { Input, RejectionReason } from '../../callback/input.js';
+import type { Input } from '../../callback/input.js';
 import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../callback/limits.js';
-import { type Origin, readFields, readJson } from '../../callback/read.js';
+import { type Origin, readFields, readJson, unreadable } from '../../callback/read.js';
 import { causeOf, type Source } from '../../callback/source.js';
 import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
 import type { Fetched } from '../fetch/records.js';
@@ -39,18 +39,17 @@ export function readInput(source: Source, schema: Schema | undefined): Input {
   };
   if (!schema) return readJson(value, origin);
   if (value.length > MAX_RECORD_BYTES) {
-    return refusal('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
+    return unreadable('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
   }
-  if ('unusable' in schema) return refusal('undecodable', `the record starts like Avro, but ${schema.unusable}`);
+  if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
   try {
     return readFields(schema.decode(value.subarray(PREFIX_BYTES)), origin);
   } catch (error) {
-    return refusal('undecodable', `the record does not fit the Avro schema that it names: ${(error as Error).message}`);
+    return unreadable(
+      'undecodable',
+      `the record does not fit the Avro schema that it names: ${(error as Error).message}`,
+    );
   }
-}
-
-export function refusal(reason: RejectionReason, message: string): Input {
-  return { kind: 'rejection', rejection: { reason, message } };
 }
 
 /** Of a repeated header the last counts, as in Kafka's own clients. */
