@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from './ids.js';
 import type { Request } from './request.js';
 
 /**
@@ -28,9 +28,7 @@ export function contentHash(request: Request): string {
     orderingKey: request.orderingKey,
     metadata: metadata && sorted(Object.entries(metadata)),
   });
-  const hash = createHash('sha256').update(fields);
-  if (request.body) hash.update(request.body);
-  return hash.digest('hex').slice(0, 32);
+  return digest(request.body ? Buffer.concat([Buffer.from(fields), request.body]) : fields);
 }
 
 const unless = <Value>(usual: Value, value: Value | undefined): Value | undefined =>

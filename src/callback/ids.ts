@@ -5,8 +5,8 @@ export const EVERY_ENDPOINT = '*';
 const CHILD_MARK = '~';
 
 /** 128 bits of SHA-256, in hex. */
-export function digest(text: string): string {
-  return hash('sha256', text).slice(0, 32);
+export function digest(content: string | Buffer): string {
+  return hash('sha256', content).slice(0, 32);
 }
 
 /** The length keeps the tenant `a` with the id `bc` apart from the tenant `ab` with the id `c`. */

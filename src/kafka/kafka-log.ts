@@ -1,4 +1,3 @@
-import type { Message } from 'kafkajs';
 import type { Rejection } from '../callback/input.js';
 import type { Outcome } from '../callback/outcome.js';
 import type { Log } from '../callback/ports.js';
@@ -10,6 +9,7 @@ import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
 import { explain, type RecordRefused } from './errors.js';
+import type { Outgoing } from './produce/record-batch.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
 import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
@@ -29,7 +29,10 @@ export interface Submission {
 /** Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. */
 export class KafkaLog implements Log {
   private readonly tiers: Map<Tier, Write<Reminder>>;
-  private readonly topics: Record<typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED, Write<Message>>;
+  private readonly topics: Record<
+    typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED,
+    Write<Outgoing>
+  >;
   private avro?: Promise<(outcome: Outcome) => Buffer>;
 
   constructor(private readonly cluster: Cluster) {
@@ -53,9 +56,9 @@ export class KafkaLog implements Log {
   async outcome(outcome: Outcome, traceparent?: string): Promise<void> {
     const isAvro = this.cluster.settings.outcomeFormat === 'avro';
     const refusal = await this.patiently(OUTCOME, {
-      key: outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId,
-      value: isAvro ? (await this.avroEncoder())(outcome) : JSON.stringify(outcome),
-      headers: traceparent === undefined ? undefined : { traceparent },
+      key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
+      value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
+      headers: traceparent === undefined ? [] : [['traceparent', Buffer.from(traceparent)]],
     });
     if (refusal) this.lost(refusal, { eventId: outcome.eventId });
   }
@@ -73,7 +76,7 @@ export class KafkaLog implements Log {
   async submit(topic: typeof REQUESTED | typeof COMMAND, records: Submission[]): Promise<void> {
     const deadline = Date.now() + SUBMIT_WITHIN_MS;
     let reason: unknown;
-    const writeAll = (): Promise<Written[]> => Promise.all(records.map(this.topics[topic]));
+    const writeAll = (): Promise<Written[]> => Promise.all(records.map(outgoing).map(this.topics[topic]));
     const writing = persist(writeAll, (error) => {
       reason = error;
       if (Date.now() > deadline) throw error;
@@ -85,9 +88,9 @@ export class KafkaLog implements Log {
     if (refusal) throw refusal as RecordRefused;
   }
 
-  private patiently(topic: typeof OUTCOME | typeof REJECTED, message: Message): Promise<Written> {
+  private patiently(topic: typeof OUTCOME | typeof REJECTED, record: Outgoing): Promise<Written> {
     return persist(
-      () => this.topics[topic](message),
+      () => this.topics[topic](record),
       (error) => this.cluster.waitFor(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, error),
     );
   }
@@ -108,9 +111,9 @@ export class KafkaLog implements Log {
     return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
   }
 
-  private batches(topic: string): Write<Message> {
+  private batches(topic: string): Write<Outgoing> {
     const writer = this.writer(topic);
-    return batched((messages: Message[]) => writer.write(messages));
+    return batched((records: Outgoing[]) => writer.write(records));
   }
 
   private ticketBatches(tier: Tier): Write<Reminder> {
@@ -118,11 +121,19 @@ export class KafkaLog implements Log {
     return batched(async (reminders: Reminder[]) => {
       const now = Date.now();
       const made = reminders.map((reminder) => ticketFor(reminder, now));
-      const messages = made
+      const records = made
         .filter((each) => each.tier === tier)
-        .map(({ ticket }) => ({ key: ticket.callback, value: JSON.stringify(ticket) }));
-      const refusals = (await writer.write(messages)).values();
+        .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));
+      const refusals = (await writer.write(records)).values();
       return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
     });
   }
+}
+
+function outgoing({ key, value, headers = {} }: Submission): Outgoing {
+  return {
+    key: Buffer.from(key),
+    value: Buffer.from(value),
+    headers: Object.entries(headers).map(([name, text]) => [name, Buffer.from(text)]),
+  };
 }

@@ -10,6 +10,8 @@ export type { Brokers };
 const CONNECT_TIMEOUT_MS = 5000;
 export const REQUEST_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_MS = 30_000;
+/** How soon a writer sees that a topic has been given more partitions. */
+const METADATA_MAX_AGE_MS = 30_000;
 
 /** A last resort, well beyond kafkajs's own time-outs, so that no loop can sit silent on a call that never settles. */
 export function inTime<T>(call: Promise<T>): Promise<T> {
@@ -46,12 +48,13 @@ export class Client {
     });
   }
 
-  /** The layer under kafkajs's consumer: metadata, offsets and fetches with no group. It shows it only to an assigner. */
+  /** The layer under kafkajs's consumer: metadata and connections, with no group. It shows it only to an assigner. */
   brokers(): Brokers {
     let brokers!: Brokers;
     this.kafka.consumer({
       groupId: 'never-joined',
       allowAutoTopicCreation: false,
+      metadataMaxAge: METADATA_MAX_AGE_MS,
       partitionAssigners: [
         (context) => {
           brokers = context.cluster;

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { Broker } from 'kafkajs';
 
 const require = createRequire(import.meta.url);
 
@@ -19,8 +20,20 @@ export interface Decoder {
 
 export const Decoder = internal<new (bytes: Buffer) => Decoder>('protocol/decoder');
 
-/** Puts `exports` in a module's place, for the parts of kafkajs that load it later. */
-export function replaceInternal(path: string, exports: unknown): void {
-  internal(path);
-  require.cache[require.resolve(`kafkajs/src/${path}`)]!.exports = exports;
+interface Encoder {
+  writeInt16(value: number): this;
+  writeInt32(value: number): this;
+  writeString(value: string | null): this;
+  writeBytes(value: Buffer): this;
+}
+
+export const Encoder = internal<new (expectedBytes: number) => Encoder>('protocol/encoder');
+
+interface Pooled {
+  connectionPool: { send<Answer>(exchange: { request: object; response: object }): Promise<Answer> };
+}
+
+/** Sends a request that was not made by one of the broker's own methods. `response` decodes and parses the answer. */
+export function ask<Answer>(broker: Broker, request: object, response: object): Promise<Answer> {
+  return (broker as unknown as Pooled).connectionPool.send({ request, response });
 }

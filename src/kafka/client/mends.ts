@@ -1,5 +1,4 @@
-import { internal, replaceInternal } from './internals.js';
-import { encodeRecord } from './record-encoder.js';
+import { internal } from './internals.js';
 
 // What kafkajs 2.2.4 gets wrong and has no option for. It is no longer maintained, so it is mended here, on import.
 
@@ -33,6 +32,3 @@ queue.scheduleRequestTimeoutCheck = function () {
     if (!this.isConnected()) this.destroy();
   }, TIMEOUT_CHECK_MS).unref();
 };
-
-// Its encoder throws on a header with no value, and a rejected record is copied with the headers that it came with.
-replaceInternal('protocol/recordBatch/record/v0', encodeRecord);

@@ -1,3 +1,4 @@
+import { AT, HEADER_BYTES, LENGTH_ENDS, MAGIC } from '../batch-layout.js';
 import { expand } from './codecs.js';
 import { type Fetched, RecordCursor } from './records.js';
 
@@ -6,12 +7,7 @@ export interface AbortedTransaction {
   firstOffset: bigint;
 }
 
-/** Where each field of a record batch's header starts. */
-const AT = { length: 8, magic: 16, attributes: 21, lastDelta: 23, firstTime: 27, maxTime: 35, producer: 43, count: 57 };
-const LENGTH_ENDS = 12;
-const HEADER_BYTES = 61;
 const FLAG = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
-const MAGIC = 2;
 
 /**
  * The committed records in one partition's part of a fetch. A batch is expanded only when it is reached. Each ends in a

@@ -1,5 +1,5 @@
 import type { Broker } from 'kafkajs';
-import { Decoder, internal } from '../client/internals.js';
+import { ask, Decoder, internal } from '../client/internals.js';
 import type { AbortedTransaction } from './batches.js';
 
 /** A broker sends the first batch whole, however large. */
@@ -21,10 +21,6 @@ export interface Answer {
   aborted: AbortedTransaction[];
 }
 
-interface Pooled {
-  connectionPool: { send(exchange: object): Promise<{ answers: Answer[] }> };
-}
-
 // The newest version that kafkajs speaks, and every broker since Kafka 2.3. It asks for committed records only.
 const fetchRequest = internal<(fields: object) => object>('protocol/requests/fetch/v11/request');
 const { createErrorFromCode } = internal<{ createErrorFromCode: (code: number) => Error }>('protocol/error');
@@ -39,10 +35,8 @@ export async function fetchFrom(broker: Broker, asked: Asked[], maxWaitTime: num
     if (topics.at(-1)?.topic !== topic) topics.push({ topic, partitions: [] });
     topics.at(-1)!.partitions.push({ partition, fetchOffset: offset, maxBytes: PARTITION_BYTES });
   }
-  const { answers } = await (broker as unknown as Pooled).connectionPool.send({
-    request: fetchRequest({ replicaId: CONSUMER, maxWaitTime, minBytes: 1, maxBytes: RESPONSE_BYTES, topics }),
-    response: { decode, parse: (decoded: unknown) => decoded },
-  });
+  const request = fetchRequest({ replicaId: CONSUMER, maxWaitTime, minBytes: 1, maxBytes: RESPONSE_BYTES, topics });
+  const { answers } = await ask<{ answers: Answer[] }>(broker, request, { decode, parse: (read: unknown) => read });
   return answers;
 }
 

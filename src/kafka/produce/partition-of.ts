@@ -5,8 +5,7 @@ const MIX = 0x5bd1e995;
  * Java's choice for a key, by MurmurHash2, so that a command follows its request whoever wrote either. kafkajs gets the
  * same answer through BigInt, at many times the cost.
  */
-export function partitionOf(key: Buffer | string, partitions: number): number {
-  const bytes = typeof key === 'string' ? Buffer.from(key) : key;
+export function partitionOf(bytes: Buffer, partitions: number): number {
   const tail = bytes.length % 4;
   const whole = bytes.length - tail;
   let hash = SEED ^ bytes.length;

@@ -1,52 +1,42 @@
-import kafkajs, { type ICustomPartitioner, type Message, type Producer } from 'kafkajs';
-import { REQUEST_TIMEOUT_MS } from '../client/client.js';
+import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, RecordRefused, typeOf } from '../errors.js';
 import { partitionOf } from './partition-of.js';
+import { produceTo } from './produce.js';
+import { type Outgoing, sizeOf, writeBatch } from './record-batch.js';
 
 /** Half of what a broker takes by default, so that a topic made by someone else takes it too. */
 const REQUEST_BYTES = 512 * 1024;
-const RECORD_OVERHEAD_BYTES = 200;
-const METADATA_MAX_AGE_MS = 30_000;
 /** After a failure, calls fail at once for this long, so that thousands of waiting records don't each reconnect. */
 const REST_MS = 200;
 const REFUSALS = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD'];
 
 /**
- * Writes to one topic, over connections of its own: kafkajs fails every send of a producer once one of its topics is
+ * Writes to one topic, over connections of its own: kafkajs fails every call of a client once one of its topics is
  * gone, and a broker answers a connection's requests one at a time.
  */
 export class TopicWriter {
-  private readonly link: Link<Producer>;
-  /** The partitions that the send in progress has given records to. */
-  private readonly chosen = new Set<number>();
+  private readonly link: Link<Brokers>;
   private failure?: { error: unknown; until: number };
+  private keyless = 0;
 
   constructor(
     cluster: Cluster,
-    readonly topic: string,
+    private readonly topic: string,
   ) {
-    this.link = cluster.link((client) =>
-      client.kafka.producer({
-        // kafkajs can report success after dropping a message in its own retry.
-        retry: { retries: 0 },
-        allowAutoTopicCreation: false,
-        metadataMaxAge: METADATA_MAX_AGE_MS,
-        createPartitioner: this.partitioner,
-      }),
-    );
+    this.link = cluster.link((client) => client.brokers());
   }
 
   /**
-   * One try, and one call at a time. Resolves once every replica in sync has the messages, with a refusal in the place
+   * One try, and one call at a time. Resolves once every replica in sync has the records, with a refusal in the place
    * of each that the topic will never take.
    */
-  async write(messages: Message[]): Promise<(RecordRefused | undefined)[]> {
+  async write(records: Outgoing[]): Promise<(RecordRefused | undefined)[]> {
     if (this.failure && Date.now() < this.failure.until) throw this.failure.error;
     try {
       const refusals = [];
-      for (const part of parts(messages)) refusals.push(...(await this.sendOrHalve(part)));
+      for (const part of parts(records)) refusals.push(...(await this.sendOrHalve(part)));
       return refusals;
     } catch (error) {
       this.failure = { error, until: Date.now() + REST_MS };
@@ -54,47 +44,58 @@ export class TopicWriter {
     }
   }
 
-  private async sendOrHalve(messages: Message[]): Promise<(RecordRefused | undefined)[]> {
-    const refusal = await this.link.use((producer) => this.send(producer, messages));
-    if (!refusal || messages.length === 1) return messages.map(() => refusal);
-    const half = messages.length >> 1;
-    return [...(await this.sendOrHalve(messages.slice(0, half))), ...(await this.sendOrHalve(messages.slice(half)))];
+  private async sendOrHalve(records: Outgoing[]): Promise<(RecordRefused | undefined)[]> {
+    const refusal = await this.link.use((brokers) => inTime(this.send(brokers, records)));
+    if (!refusal || records.length === 1) return records.map(() => refusal);
+    const half = records.length >> 1;
+    return [...(await this.sendOrHalve(records.slice(0, half))), ...(await this.sendOrHalve(records.slice(half)))];
   }
 
-  private async send(producer: Producer, messages: Message[]): Promise<RecordRefused | undefined> {
-    this.chosen.clear();
-    try {
-      const acks = await producer.send({ topic: this.topic, messages, acks: -1, timeout: REQUEST_TIMEOUT_MS / 2 });
-      for (const { partition } of acks) this.chosen.delete(partition);
-    } catch (error) {
-      if (!REFUSALS.includes(typeOf(error) ?? '')) throw error;
-      return new RecordRefused(`${this.topic} refuses the record: ${explain(error)}`);
+  private async send(brokers: Brokers, records: Outgoing[]): Promise<RecordRefused | undefined> {
+    const { topic } = this;
+    if (brokers.getNodeIds().length === 0) await brokers.addTargetTopic(topic);
+    await brokers.refreshMetadataIfNecessary();
+    const partitions = brokers.findTopicPartitionMetadata(topic);
+    if (partitions.length === 0) throw new Error(`${topic} has no partitions yet`);
+
+    const byPartition = this.share(records, partitions.length);
+    const byLeader = new Map<number, Map<number, Buffer>>();
+    for (const { partitionId, leader } of partitions) {
+      const own = byPartition[partitionId]!;
+      if (own.length === 0) continue;
+      byLeader.set(leader, (byLeader.get(leader) ?? new Map()).set(partitionId, writeBatch(own, Date.now())));
     }
-    if (this.chosen.size > 0) throw new Error(`partition ${[...this.chosen].join(', ')} did not acknowledge`);
-    return undefined;
+    const refusals = Array.from(byLeader, async ([leader, batches]) => {
+      const broker = await brokers.findBroker({ nodeId: String(leader) });
+      return produceTo(broker, topic, batches).then(() => undefined, this.asRefusal);
+    });
+    return (await Promise.all(refusals)).find(Boolean);
   }
 
-  private readonly partitioner: ICustomPartitioner = () => {
-    const inTurn = kafkajs.Partitioners.DefaultPartitioner();
-    return (asked) => {
-      const { key } = asked.message;
-      const partition = key == null ? inTurn(asked) : partitionOf(key, asked.partitionMetadata.length);
-      this.chosen.add(partition);
-      return partition;
-    };
+  private share(records: Outgoing[], partitions: number): Outgoing[][] {
+    const shares = Array.from({ length: partitions }, (): Outgoing[] => []);
+    for (const record of records) {
+      shares[record.key ? partitionOf(record.key, partitions) : this.keyless++ % partitions]!.push(record);
+    }
+    return shares;
+  }
+
+  private readonly asRefusal = (error: unknown): RecordRefused => {
+    if (!REFUSALS.includes(typeOf(error) ?? '')) throw error;
+    return new RecordRefused(`${this.topic} refuses the record: ${explain(error)}`);
   };
 }
 
-function* parts(messages: Message[]): Generator<Message[]> {
-  let part: Message[] = [];
+function* parts(records: Outgoing[]): Generator<Outgoing[]> {
+  let part: Outgoing[] = [];
   let bytes = 0;
-  for (const message of messages) {
-    const size = (message.value?.length ?? 0) + RECORD_OVERHEAD_BYTES;
+  for (const record of records) {
+    const size = sizeOf(record, part.length);
     if (part.length > 0 && bytes + size > REQUEST_BYTES) {
       yield part;
       [part, bytes] = [[], 0];
     }
-    part.push(message);
+    part.push(record);
     bytes += size;
   }
   if (part.length > 0) yield part;

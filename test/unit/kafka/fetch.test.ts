@@ -2,13 +2,14 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { internal } from '../../../src/kafka/client/internals.js';
-import { encodeRecord } from '../../../src/kafka/client/record-encoder.js';
 import { shareOut } from '../../../src/kafka/consume/join.js';
 import { readBatches } from '../../../src/kafka/fetch/batches.js';
 import { Feed } from '../../../src/kafka/fetch/feed.js';
 import { record, T0 } from './records.js';
 
 const { RecordBatch } = internal<any>('protocol/recordBatch/v0');
+
+const encodeRecord = internal<any>('protocol/recordBatch/record/v0');
 
 const [TRANSACTIONAL, CONTROL, GZIP] = [0x10, 0x20, 1];
 
@@ -37,8 +38,9 @@ const texts = (batches: Buffer[], aborted: any[] = []) =>
 
 describe('a fetch', () => {
   it('gives back any keys, values, headers and timestamps', async () => {
-    const bytes = fc.option(fc.uint8Array({ maxLength: 300 }).map((array) => Buffer.from(array)));
-    const headers = fc.array(fc.tuple(fc.constantFrom('id', 'constructor', '追踪'), bytes), { maxLength: 1 });
+    const some = fc.uint8Array({ maxLength: 300 }).map((array) => Buffer.from(array));
+    const bytes = fc.option(some);
+    const headers = fc.array(fc.tuple(fc.constantFrom('id', 'constructor', '追踪'), some), { maxLength: 1 });
     const fields = fc.record({ key: bytes, value: bytes, headers, delta: fc.integer({ min: -1e12, max: 1e12 }) });
     const property = fc.asyncProperty(fc.array(fields, { minLength: 1 }), async (records) => {
       const written = records.map((each) => ({

@@ -11,7 +11,9 @@ it("puts a key where kafkajs's copy of Java's partitioner does", () => {
   );
   const property = fc.property(keys, fc.integer({ min: 1, max: 200 }), (key, count) => {
     const partitionMetadata = Array.from({ length: count }, (_, partitionId) => ({ partitionId, leader: 0 }));
-    expect(partitionOf(key, count)).toBe(choose({ topic: '', partitionMetadata, message: { key } } as never));
+    expect(partitionOf(Buffer.from(key), count)).toBe(
+      choose({ topic: '', partitionMetadata, message: { key } } as never),
+    );
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

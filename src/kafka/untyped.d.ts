@@ -7,3 +7,7 @@ declare module 'lz4js' {
 declare module 'snappyjs' {
   export function uncompress(block: Buffer, maxLength: number): Buffer;
 }
+
+declare module 'crc-32/crc32c.js' {
+  export function buf(bytes: Uint8Array): number;
+}

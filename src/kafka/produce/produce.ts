@@ -1,0 +1,26 @@
+import type { Broker } from 'kafkajs';
+import { REQUEST_TIMEOUT_MS } from '../client/client.js';
+import { ask, Encoder, internal } from '../client/internals.js';
+
+// The newest version that kafkajs reads, and every broker since Kafka 2.1.
+const PRODUCE = { apiKey: 0, apiVersion: 7, apiName: 'Produce' };
+const response = internal<object>('protocol/requests/produce/v7/response');
+const ALL_IN_SYNC = -1;
+
+interface Acknowledgement {
+  topics: { partitions: { partition: number }[] }[];
+}
+
+/** One request, with a batch for each of some partitions. Resolves once every replica in sync has them all. */
+export async function produceTo(broker: Broker, topic: string, batches: Map<number, Buffer>): Promise<void> {
+  const body = new Encoder([...batches.values()].reduce((sum, batch) => sum + batch.length, 0));
+  body.writeString(null); // transaction
+  body.writeInt16(ALL_IN_SYNC).writeInt32(REQUEST_TIMEOUT_MS / 2);
+  body.writeInt32(1).writeString(topic).writeInt32(batches.size);
+  for (const [partition, batch] of batches) body.writeInt32(partition).writeBytes(batch);
+
+  const { topics } = await ask<Acknowledgement>(broker, { ...PRODUCE, encode: () => body }, response);
+  const acknowledged = topics.flatMap(({ partitions }) => partitions.map(({ partition }) => partition));
+  const silent = [...batches.keys()].filter((partition) => !acknowledged.includes(partition));
+  if (silent.length > 0) throw new Error(`partition ${silent.join(', ')} did not acknowledge`);
+}

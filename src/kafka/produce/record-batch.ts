@@ -1,0 +1,67 @@
+import crc32c from 'crc-32/crc32c.js';
+import { AT, HEADER_BYTES, LENGTH_ENDS, MAGIC } from '../batch-layout.js';
+
+export interface Outgoing {
+  key: Buffer | null;
+  value: Buffer | null;
+  /** In order. A name may repeat. */
+  headers: [name: string, value: Buffer | null][];
+}
+
+/**
+ * Records as one uncompressed batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
+ * throws on a header with no value, which a rejected record may have come with.
+ */
+export function writeBatch(records: Outgoing[], timestamp: number): Buffer {
+  const sizes = records.map(sizeOf);
+  const bytes = Buffer.allocUnsafe(sizes.reduce((sum, size) => sum + varintBytes(size) + size, HEADER_BYTES));
+
+  let at = HEADER_BYTES;
+  records.forEach(({ key, value, headers }, index) => {
+    at = writeVarint(bytes, at, sizes[index]!);
+    bytes[at++] = 0; // attributes
+    bytes[at++] = 0; // the time since the batch's
+    at = writeVarint(bytes, at, index);
+    at = writeField(bytes, at, key);
+    at = writeField(bytes, at, value);
+    at = writeVarint(bytes, at, headers.length);
+    for (const [name, content] of headers) at = writeField(bytes, writeField(bytes, at, Buffer.from(name)), content);
+  });
+
+  bytes.fill(0, 0, HEADER_BYTES);
+  bytes.writeInt32BE(bytes.length - LENGTH_ENDS, AT.length);
+  bytes[AT.magic] = MAGIC;
+  bytes.writeInt32BE(records.length - 1, AT.lastDelta);
+  bytes.writeBigInt64BE(BigInt(timestamp), AT.firstTime);
+  bytes.writeBigInt64BE(BigInt(timestamp), AT.maxTime);
+  // A producer id, an epoch and a sequence number of -1: the producer is not idempotent.
+  bytes.fill(0xff, AT.producer, AT.count);
+  bytes.writeInt32BE(records.length, AT.count);
+  bytes.writeInt32BE(crc32c.buf(bytes.subarray(AT.attributes)), AT.checksum);
+  return bytes;
+}
+
+/** What follows the length of a batch's record number `index`. */
+export function sizeOf({ key, value, headers }: Outgoing, index: number): number {
+  let size = 2 + varintBytes(index) + fieldBytes(key?.length) + fieldBytes(value?.length) + varintBytes(headers.length);
+  for (const [name, content] of headers) size += fieldBytes(Buffer.byteLength(name)) + fieldBytes(content?.length);
+  return size;
+}
+
+const zigzag = (value: number): number => (value << 1) ^ (value >> 31);
+const varintBytes = (value: number): number => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
+const fieldBytes = (length = -1): number => varintBytes(length) + Math.max(0, length);
+
+function writeField(bytes: Buffer, at: number, field: Buffer | null): number {
+  if (field === null) return writeVarint(bytes, at, -1);
+  const from = writeVarint(bytes, at, field.length);
+  bytes.set(field, from);
+  return from + field.length;
+}
+
+function writeVarint(bytes: Buffer, at: number, value: number): number {
+  let rest = zigzag(value);
+  for (; rest >= 0x80; rest >>= 7) bytes[at++] = 0x80 | rest;
+  bytes[at] = rest;
+  return at + 1;
+}
