@@ -3,7 +3,7 @@ import { table } from '../../src/cli/table.js';
 import { say } from '../../src/cli/terminal.js';
 import { statesOf } from '../../src/store/documents.js';
 import type { Mongo } from '../../src/store/mongo.js';
-import { SEARCH_INDEXES } from '../../src/store/search-plan.js';
+import { SEARCH_INDEXES } from '../../src/store/search/plan.js';
 import { meter } from '../rig/meter.js';
 import { store } from './callbacks.js';
 import { median } from './median.js';

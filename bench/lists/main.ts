@@ -10,7 +10,7 @@ import { type Stack, startStack } from '../../src/local/stack.js';
 import { MongoBacklog } from '../../src/store/backlog.js';
 import { CallbackStore } from '../../src/store/callbacks.js';
 import { Mongo } from '../../src/store/mongo.js';
-import { prepareSearch } from '../../src/store/search.js';
+import { prepareSearch } from '../../src/store/search/callbacks.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { machine } from '../report.js';
 import { Instance } from '../rig/instance.js';

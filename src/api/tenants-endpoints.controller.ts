@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Addressee } from '../callback/ports.js';
-import type { Listing } from '../store/tenants.js';
+import type { Listing } from '../store/tenants/store.js';
 import {
   type Change,
   endpointChangeSchema,

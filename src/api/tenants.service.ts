@@ -6,7 +6,7 @@ import type { Registration } from '../callback/registration.js';
 import type { Settings } from '../config/settings.js';
 import { within } from '../runtime/within.js';
 import { Mongo } from '../store/mongo.js';
-import { TenantStore } from '../store/tenants.js';
+import { TenantStore } from '../store/tenants/store.js';
 import { TenantDirectory } from '../tenants/directory.js';
 import { InvalidSetting } from '../tenants/invalid.js';
 import { Registry } from '../tenants/registry.js';

@@ -10,7 +10,7 @@ import { CallbackStore } from '../store/callbacks.js';
 import { Mongo } from '../store/mongo.js';
 import { RejectionStore } from '../store/rejections.js';
 import { ReplayStore } from '../store/replays.js';
-import { prepareSearch } from '../store/search.js';
+import { prepareSearch } from '../store/search/callbacks.js';
 import { WorkerStore } from '../store/workers.js';
 import { Health } from '../telemetry/health.js';
 import { createLogger } from '../telemetry/logger.js';

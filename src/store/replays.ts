@@ -7,7 +7,7 @@ import { FORMAT } from './documents.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging } from './page.js';
-import { matchesMoreThan, scanRetriable } from './search.js';
+import { matchesMoreThan, scanRetriable } from './search/callbacks.js';
 
 const PAGE_SIZE = 1000;
 const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };

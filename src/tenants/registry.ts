@@ -1,7 +1,7 @@
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import { nameOf, type Profile, type Registration } from '../callback/registration.js';
-import type { TenantStore } from '../store/tenants.js';
+import type { TenantStore } from '../store/tenants/store.js';
 import { checked } from './check.js';
 import { InvalidSetting } from './invalid.js';
 import { patched, replaced } from './merge.js';

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { nameOf } from '../callback/registration.js';
-import type { TenantStore } from '../store/tenants.js';
+import type { TenantStore } from '../store/tenants/store.js';
 import type { Vault } from './vault.js';
 
 /** Encrypts with the first key what an older one had encrypted, so that the older one can be dropped. */

@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { PRESETS } from '../../src/callback/presets.js';
 import { Mongo } from '../../src/store/mongo.js';
-import { TenantStore } from '../../src/store/tenants.js';
+import { TenantStore } from '../../src/store/tenants/store.js';
 import { TenantDirectory } from '../../src/tenants/directory.js';
 import { Registry } from '../../src/tenants/registry.js';
 import { Vault } from '../../src/tenants/vault.js';

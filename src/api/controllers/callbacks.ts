@@ -5,7 +5,7 @@ import { keyOf } from '../../callback/ids.js';
 import { erase } from '../../store/erase.js';
 import { loadHistory } from '../../store/history.js';
 import { Mongo } from '../../store/mongo.js';
-import { searchCallbacks } from '../../store/search.js';
+import { searchCallbacks } from '../../store/search/callbacks.js';
 import { Commander } from '../commander.js';
 import { Intake, MOST_REQUESTS } from '../intake.js';
 import { Operation, type OperationSpec } from '../operation.js';

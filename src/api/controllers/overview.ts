@@ -6,7 +6,7 @@ import { Cluster } from '../../kafka/cluster.js';
 import { explain } from '../../kafka/errors.js';
 import { ActivityStore } from '../../store/activity.js';
 import { Mongo } from '../../store/mongo.js';
-import { searchRejections } from '../../store/search-rejections.js';
+import { searchRejections } from '../../store/search/rejections.js';
 import { WorkerStore } from '../../store/workers.js';
 import { Operation } from '../operation.js';
 import { Problem } from '../problem.js';

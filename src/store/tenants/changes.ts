@@ -1,7 +1,7 @@
 import type { Collection } from 'mongodb';
-import type { Registration } from '../callback/registration.js';
-import type { Mongo } from './mongo.js';
-import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './tenants-documents.js';
+import type { Registration } from '../../callback/registration.js';
+import type { Mongo } from '../mongo.js';
+import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './documents.js';
 
 /** How far the clocks of a replica set's members may differ without a change being missed at a fail-over. */
 const SKEW_MS = 2000;

@@ -1,10 +1,10 @@
 import { type Collection, type Filter, MongoServerError } from 'mongodb';
-import type { Addressee } from '../callback/ports.js';
-import { nameOf, type Registration } from '../callback/registration.js';
-import { FORMAT } from './documents.js';
-import type { Mongo } from './mongo.js';
-import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from './page.js';
-import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './tenants-documents.js';
+import type { Addressee } from '../../callback/ports.js';
+import { nameOf, type Registration } from '../../callback/registration.js';
+import { FORMAT } from '../documents.js';
+import type { Mongo } from '../mongo.js';
+import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
+import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './documents.js';
 
 const DUPLICATE_KEY = 11000;
 const RESEAL_PAGE = 500;

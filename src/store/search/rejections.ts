@@ -1,8 +1,8 @@
 import type { Filter } from 'mongodb';
-import type { RejectionReason } from '../callback/input.js';
-import type { Mongo } from './mongo.js';
-import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from './page.js';
-import { type RejectionDocument, rejectionsOf } from './rejections.js';
+import type { RejectionReason } from '../../callback/input.js';
+import type { Mongo } from '../mongo.js';
+import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
+import { type RejectionDocument, rejectionsOf } from '../rejections.js';
 
 /** Newest first. `q` is an id or a reference. */
 export async function searchRejections(

@@ -1,10 +1,10 @@
 import { type Filter as Query, ObjectId } from 'mongodb';
-import type { State } from '../callback/callback.js';
-import type { Filter } from '../callback/filter.js';
-import { type StateDocument, statesOf } from './documents.js';
-import type { Mongo } from './mongo.js';
-import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from './page.js';
-import { type Branch, planSearch, SEARCH_INDEXES } from './search-plan.js';
+import type { State } from '../../callback/callback.js';
+import type { Filter } from '../../callback/filter.js';
+import { type StateDocument, statesOf } from '../documents.js';
+import type { Mongo } from '../mongo.js';
+import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
+import { type Branch, planSearch, SEARCH_INDEXES } from './plan.js';
 
 const SCAN_PAGE = 1000;
 

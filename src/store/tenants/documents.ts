@@ -1,6 +1,6 @@
 import type { Collection } from 'mongodb';
-import type { Registration } from '../callback/registration.js';
-import type { Mongo } from './mongo.js';
+import type { Registration } from '../../callback/registration.js';
+import type { Mongo } from '../mongo.js';
 
 /**
  * A change may become visible long after it was dated, and a reader that goes by the date would then miss it. So it is

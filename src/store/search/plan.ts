@@ -1,11 +1,11 @@
 import { type Filter as Query, ObjectId } from 'mongodb';
-import { ENDED_STATUSES, isAccepted, OPEN_STATUSES } from '../callback/callback.js';
-import type { Filter } from '../callback/filter.js';
-import { childKeys, keyOf, WEBHOOK_ID_PREFIX } from '../callback/ids.js';
-import { type StateDocument, statesOf } from './documents.js';
-import { loadCallbacks } from './load.js';
-import type { Mongo } from './mongo.js';
-import { stateIdAt } from './state-id.js';
+import { ENDED_STATUSES, isAccepted, OPEN_STATUSES } from '../../callback/callback.js';
+import type { Filter } from '../../callback/filter.js';
+import { childKeys, keyOf, WEBHOOK_ID_PREFIX } from '../../callback/ids.js';
+import { type StateDocument, statesOf } from '../documents.js';
+import { loadCallbacks } from '../load.js';
+import type { Mongo } from '../mongo.js';
+import { stateIdAt } from '../state-id.js';
 
 /**
  * Each index is paid for by every callback, so one serves a field with or without a status: asked for every status,
