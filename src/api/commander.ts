@@ -9,7 +9,7 @@ import { MASK, maskUrl } from '../callback/mask.js';
 import { readFields } from '../callback/read.js';
 import { urlOf } from '../callback/replay.js';
 import type { Settings } from '../config/settings.js';
-import { commandRecord } from '../engine/command-record.js';
+import { commandSubmission } from '../kafka/command-submission.js';
 import { KafkaLog } from '../kafka/kafka-log.js';
 import { COMMAND } from '../kafka/topic-plan.js';
 import { type Family, loadFamily } from '../store/history.js';
@@ -44,7 +44,7 @@ export class Commander {
     if (this.isApplied(before, command, 0)) return 'applied';
 
     const url = command.url && unmasked(command.url, urlOf(before.callback));
-    await submit(this.log, COMMAND, [commandRecord({ ...fields, url })]);
+    await submit(this.log, COMMAND, [commandSubmission({ ...fields, url })]);
     const dueAt = (command.deliverAt ?? startedAt) + (command.delay ?? 0);
     do {
       await sleep(LOOK_EVERY_MS);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Destinations } from '../destinations/destinations.js';
-import { commandRecord } from '../engine/command-record.js';
 import type { Ports } from '../engine/ports.js';
 import { Reconciler } from '../engine/reconciler.js';
 import { runReplays } from '../engine/replay.js';
 import { RESUME_EVERY_MS, Resumes } from '../engine/resumes.js';
+import { commandSubmission } from '../kafka/command-submission.js';
 import type { Consumers } from '../kafka/consumers.js';
 import { COMMAND } from '../kafka/topic-plan.js';
 import { repeat } from '../runtime/repeat.js';
@@ -63,7 +63,7 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
     ),
     runReplays({
       store: parts.replays,
-      submit: (commands) => log.submit(COMMAND, commands.map(commandRecord)),
+      submit: (commands) => log.submit(COMMAND, commands.map(commandSubmission)),
       isLeader: () => consumers.isLeader(),
       clock,
       onError,
