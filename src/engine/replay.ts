@@ -12,44 +12,37 @@ interface Parts {
   store: ReplayStore;
   /** Puts them on the API's own topic. May reject. */
   submit(commands: Command[]): Promise<void>;
-  isLeader(): boolean;
+  /** Whether this worker is the leader, and is not stopping. */
+  mayRun: () => boolean;
   clock: Clock;
-  onError(error: unknown): void;
+  onError: (error: unknown) => void;
 }
 
-/** Runs every replay that is under way, for as long as this worker is the leader. Returns a way to stop. */
+/** Runs every replay that is under way, for as long as it may. Returns a way to stop looking for more. */
 export function runReplays(parts: Parts): () => void {
+  const { store, mayRun, clock, onError } = parts;
   const active = new Set<string>();
-  let stopped = false;
-  const mayRun = (): boolean => !stopped && parts.isLeader();
-  const onError = (error: unknown): void => {
-    if (!stopped) parts.onError(error);
-  };
 
   async function takeUp(): Promise<void> {
     if (!mayRun()) return;
-    for (const replay of await parts.store.running()) {
+    for (const replay of await store.running()) {
       if (active.has(replay.id)) continue;
       active.add(replay.id);
-      void run(parts, replay, mayRun)
+      void run(parts, replay)
         .catch(onError)
         .finally(() => active.delete(replay.id));
     }
   }
 
-  const stopLooking = repeat(parts.clock, LOOK_EVERY_MS, takeUp, onError);
-  return () => {
-    stopped = true;
-    stopLooking();
-  };
+  return repeat(clock, LOOK_EVERY_MS, takeUp, onError);
 }
 
 /**
  * Each slice is counted before it is sent, on the condition that nothing has changed. So `queued` is final the moment a
  * replay is stopped, and of two runners one gives up.
  */
-async function run(parts: Parts, replay: Replay, mayRun: () => boolean): Promise<void> {
-  const { store, clock } = parts;
+async function run(parts: Parts, replay: Replay): Promise<void> {
+  const { store, mayRun, clock } = parts;
   const gapMs = 1000 / replay.ratePerSecond;
   const sliceSize = Math.max(1, Math.floor(SLICE_MS / gapMs));
   let nextAt = clock.now();

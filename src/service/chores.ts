@@ -26,23 +26,26 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
   const { clock } = ports;
   const name = randomUUID();
   let stopped = false;
-  let workerCount = 1;
 
   const onError = (error: unknown): void => {
     // An outage is logged by those who wait for its end.
     if (!stopped && !isOutage(error)) telemetry.failed(error);
   };
   const every = (ms: number, task: () => Promise<void>): (() => void) => repeat(clock, ms, task, onError);
-  const asLeader = (task: () => Promise<unknown>) => async (): Promise<void> => {
+  const asLeader = (task: () => Promise<void>) => async (): Promise<void> => {
     if (consumers.isLeader()) await task();
   };
 
   async function isCalm(): Promise<boolean> {
     if (!consumers.isLeader() || consumers.notReady() !== undefined) return false;
     const reports = await workers.reports();
-    workerCount = Math.max(1, reports.length);
     const overdue = [...consumers.overdue(), ...reports.flatMap((report) => report.overdue)];
     return overdue.every(({ topic, seconds }) => !topic.startsWith('retry.') || seconds < CALM_BELOW_SECONDS);
+  }
+
+  async function sweepRetired(): Promise<void> {
+    const workerCount = Math.max(1, (await workers.reports()).length);
+    await sweep(mongo, settings.retention, SWEPT_AT_ONCE * workerCount);
   }
 
   const reconciler = new Reconciler(ports, isCalm);
@@ -57,14 +60,11 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
       RESUME_EVERY_MS,
       asLeader(() => resumes.look()),
     ),
-    every(
-      SWEEP_EVERY_MS,
-      asLeader(() => sweep(mongo, settings.retention, SWEPT_AT_ONCE * workerCount)),
-    ),
+    every(SWEEP_EVERY_MS, asLeader(sweepRetired)),
     runReplays({
       store: parts.replays,
       submit: (commands) => log.submit(COMMAND, commands.map(commandSubmission)),
-      isLeader: () => consumers.isLeader(),
+      mayRun: () => !stopped && consumers.isLeader(),
       clock,
       onError,
     }),
