@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { isOutage } from '../store/outage.js';
 import { SEARCH_TIME_MS, tookTooLong } from '../store/page.js';
-import { Problem } from './problem.js';
+import { noSuchRoute, Problem } from './problem.js';
 
 export const BODY_LIMIT_MIB = 16;
 
@@ -26,10 +26,6 @@ export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
   if (problem.status === 503) reply.header('retry-after', 2);
   void reply.code(problem.status).type('application/problem+json').send(JSON.stringify(problem));
-}
-
-export function noSuchRoute({ method, url }: FastifyRequest): Problem {
-  return new Problem(404, `There is no route ${method} ${url.split('?')[0]}; /openapi.json lists those there are`);
 }
 
 function problemOf(error: unknown, request: FastifyRequest): Problem {

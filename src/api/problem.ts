@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import type { FastifyRequest } from 'fastify';
 import { quote } from '../callback/quote.js';
 import type { ProblemView } from './schemas/problem.js';
 
@@ -25,6 +26,10 @@ export class Problem extends Error {
     const { status, message: detail, errors } = this;
     return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail, errors };
   }
+}
+
+export function noSuchRoute({ method, url }: FastifyRequest): Problem {
+  return new Problem(404, `There is no route ${method} ${url.split('?')[0]}; /openapi.json lists those there are`);
 }
 
 export function noSuchCallback({ tenant, id }: { tenant: string; id: string }): Problem {

@@ -1,5 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { MonitoringModule } from '../api/monitoring.js';
+import { MonitoringController } from '../api/controllers/monitoring.js';
 import { LOGGER, POLICIES, SETTINGS } from '../api/tokens.js';
 import type { Parts } from './parts.js';
 
@@ -8,14 +8,21 @@ class ServiceModule {}
 
 /** The root module. It offers each part to the controllers by its class, and loads `/v1` only if that is served. */
 export async function serviceModule(parts: Parts, withApi: boolean): Promise<DynamicModule> {
-  const { activity, cluster, directory, health, log, mongo, replays, store, telemetry, workers } = parts;
-  const instances = [activity, cluster, directory, health, log, mongo, replays, store, telemetry, workers];
+  const { activity, cluster, directory, health, log, mongo, replays, telemetry, tenants, workers } = parts;
+  const instances = [activity, cluster, directory, health, log, mongo, replays, telemetry, tenants, workers];
   const providers = [
     { provide: SETTINGS, useValue: parts.settings },
     { provide: POLICIES, useValue: parts.policies },
     { provide: LOGGER, useValue: parts.logger },
     ...instances.map((instance) => ({ provide: instance.constructor, useValue: instance })),
   ];
-  const api = withApi ? [(await import('../api/api.js')).ApiModule] : [];
-  return { module: ServiceModule, global: true, imports: [MonitoringModule, ...api], providers, exports: providers };
+  const imports = withApi ? [(await import('../api/api.js')).ApiModule] : [];
+  return {
+    module: ServiceModule,
+    global: true,
+    imports,
+    controllers: [MonitoringController],
+    providers,
+    exports: providers,
+  };
 }

@@ -11,6 +11,7 @@ import { Mongo } from '../store/mongo.js';
 import { RejectionStore } from '../store/rejections.js';
 import { ReplayStore } from '../store/replays.js';
 import { prepareSearch } from '../store/search/callbacks.js';
+import { TenantStore } from '../store/tenants/store.js';
 import { WorkerStore } from '../store/workers.js';
 import { Health } from '../telemetry/health.js';
 import { createLogger } from '../telemetry/logger.js';
@@ -32,6 +33,7 @@ export class Parts {
   readonly workers: WorkerStore;
   readonly activity: ActivityStore;
   readonly replays: ReplayStore;
+  readonly tenants: TenantStore;
   readonly directory: TenantDirectory;
   private prepared = false;
 
@@ -48,6 +50,7 @@ export class Parts {
     this.workers = new WorkerStore(this.mongo);
     this.activity = new ActivityStore(this.mongo);
     this.replays = new ReplayStore(this.mongo);
+    this.tenants = new TenantStore(this.mongo);
     this.directory = new TenantDirectory(this.mongo, settings, this.logger);
 
     this.telemetry.watch({ lag: () => this.cluster.lag() });

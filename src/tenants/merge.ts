@@ -1,6 +1,6 @@
 import { isCredentialHeader, MASK, maskUrl } from '../callback/mask.js';
 import type { Profile } from '../callback/registration.js';
-import type { Change } from './schemas.js';
+import type { Change } from './change.js';
 import { AUTH_SECRETS } from './secrets.js';
 
 type Fields = Record<string, unknown>;

@@ -5,7 +5,7 @@ import { PRESETS } from '../../src/callback/presets.js';
 import { Mongo } from '../../src/store/mongo.js';
 import { TenantStore } from '../../src/store/tenants/store.js';
 import { TenantDirectory } from '../../src/tenants/directory.js';
-import { Registry } from '../../src/tenants/registry.js';
+import { Registrar } from '../../src/tenants/registrar.js';
 import { Vault } from '../../src/tenants/vault.js';
 import { databaseUrl, uniqueName } from '../support/servers.js';
 import { until } from '../support/until.js';
@@ -31,7 +31,7 @@ function setUp() {
     logs,
     store,
     documents: mongo.db.collection<any>('tenants'),
-    registry: (...keys: Buffer[]) => new Registry(store, new Vault(keys), PRESETS),
+    registrar: (...keys: Buffer[]) => new Registrar(store, new Vault(keys), PRESETS),
     directory: async (...encryptionKey: Buffer[]) => {
       const directory = new TenantDirectory(mongo, { encryptionKey }, logger);
       directories.push(directory);
@@ -43,39 +43,39 @@ function setUp() {
 
 describe('the directory', () => {
   it('knows every change that was saved before catchUp, amid rival writers, none of whose changes is lost', async () => {
-    const { registry, directory } = setUp();
+    const { registrar, directory } = setUp();
     const readers = [await directory(), await directory()];
-    await registry().put(main, { url });
+    await registrar().put(main, { url });
     const write = async (name: string) => {
       for (let count = 1; count <= 5; count++) {
-        await registry().patch(main, { headers: { [name]: String(count) } });
+        await registrar().patch(main, { headers: { [name]: String(count) } });
         await readers[count % 2].catchUp();
         expect(readers[count % 2].route(request)?.headers?.[name]).toBe(String(count));
       }
     };
     await Promise.all(['a', 'b', 'c', 'd'].map(write));
-    expect((await registry().get(main))?.shown.headers).toEqual({ a: '5', b: '5', c: '5', d: '5' });
+    expect((await registrar().get(main))?.shown.headers).toEqual({ a: '5', b: '5', c: '5', d: '5' });
   });
 
   it("lays an endpoint over its tenant, and follows the tenant's changes and removal by itself", async () => {
-    const { registry, directory, store } = setUp();
-    await registry().put(main, { url, concurrency: 1 });
+    const { registrar, directory, store } = setUp();
+    await registrar().put(main, { url, concurrency: 1 });
     const known = await directory();
     expect([known.route(request)?.limits.length, known.policyOf(main)]).toEqual([1, undefined]);
 
-    await registry().patch({ tenant: 'shop' }, { ratePerSecond: 5, policy: 'quick', paused: true });
+    await registrar().patch({ tenant: 'shop' }, { ratePerSecond: 5, policy: 'quick', paused: true });
     await until(() => known.isPaused(main));
     expect(known.route(request)).toMatchObject({ paused: true, limits: [{ concurrency: 1 }, { ratePerSecond: 5 }] });
     expect(known.policyOf(main)).toBe('quick');
 
     await store.remove({ tenant: 'shop' });
     await until(() => !known.route(request) && !known.isPaused(main));
-    await registry().put(main, { url });
+    await registrar().put(main, { url });
     expect(await until(() => known.route(request))).toMatchObject({ paused: false, limits: [] });
   });
 
   it('loads 5,000 tenants, and then reads only the one that changes', async () => {
-    const { registry, directory, documents } = setUp();
+    const { registrar, directory, documents } = setUp();
     const template = { format: 1, revision: 1, paused: false, createdAt: 0, updatedAt: 0, changedAt: new Date(0) };
     const tenants = Array.from({ length: 5000 }, (_, index) => String(100_000 + index));
     await documents.insertMany(
@@ -85,7 +85,7 @@ describe('the directory', () => {
     expect(tenants.filter((tenant) => known.policyOf({ tenant }) !== 'quick')).toEqual([]);
 
     const learn = vi.spyOn(known, 'learn');
-    await registry().patch({ tenant: '102500' }, { policy: 'alipay' });
+    await registrar().patch({ tenant: '102500' }, { policy: 'alipay' });
     await until(() => known.policyOf({ tenant: '102500' }) === 'alipay');
     expect(new Set(learn.mock.calls.map(([{ tenant }]) => tenant))).toEqual(new Set(['102500']));
   });
@@ -93,31 +93,31 @@ describe('the directory', () => {
 
 describe('the encryption key', () => {
   it('is needed for a secret, and for nothing else', async () => {
-    const { registry } = setUp();
-    await expect(registry().put(main, withToken('abc'))).rejects.toMatchObject({
+    const { registrar } = setUp();
+    await expect(registrar().put(main, withToken('abc'))).rejects.toMatchObject({
       field: 'auth.token',
       message: expect.stringContaining('CALLBACKD_ENCRYPTION_KEY'),
     });
-    expect(await registry().put(main, { url, headers: { 'X-Shop': '42' } })).toMatchObject({ revision: 1 });
+    expect(await registrar().put(main, { url, headers: { 'X-Shop': '42' } })).toMatchObject({ revision: 1 });
   });
 
   it('can be dropped once an instance has started with a new one before it', async () => {
-    const { registry, directory, logs } = setUp();
-    await registry(older).put(main, withToken('abc'));
+    const { registrar, directory, logs } = setUp();
+    await registrar(older).put(main, withToken('abc'));
     await directory(newer, older);
     await until(() => logs.some((line) => line.startsWith('secrets moved')));
     expect((await directory(newer)).route(request)?.headers).toEqual({ authorization: 'Bearer abc' });
   });
 
   it('if lost, holds callbacks back until their secrets are saved again', async () => {
-    const { registry, directory, logs } = setUp();
-    await registry(older).put(main, withToken('abc'));
+    const { registrar, directory, logs } = setUp();
+    await registrar(older).put(main, withToken('abc'));
     const known = await directory(newer);
     expect(known.route(request)?.fault).toContain('no key in CALLBACKD_ENCRYPTION_KEY');
     await until(() => logs.some((line) => line.startsWith('no key in')));
 
-    await expect(registry(newer).put(main, { url })).rejects.toMatchObject({ field: 'auth.token' });
-    await registry(newer).put(main, withToken('def'));
+    await expect(registrar(newer).put(main, { url })).rejects.toMatchObject({ field: 'auth.token' });
+    await registrar(newer).put(main, withToken('def'));
     await known.catchUp();
     expect(known.route(request)).toMatchObject({ fault: undefined, headers: { authorization: 'Bearer def' } });
   });

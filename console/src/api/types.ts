@@ -6,4 +6,5 @@ export type * from '../../../src/api/schemas/policies.js';
 export type * from '../../../src/api/schemas/problem.js';
 export type * from '../../../src/api/schemas/rejections.js';
 export type * from '../../../src/api/schemas/replays.js';
-export type * from '../../../src/tenants/schemas.js';
+export type * from '../../../src/api/schemas/tenants.js';
+export type * from '../../../src/tenants/change.js';

@@ -3,8 +3,7 @@ import send from '@fastify/send';
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Operation } from '../operation.js';
-import { noSuchRoute } from '../problem-filter.js';
-import { Problem } from '../problem.js';
+import { noSuchRoute, Problem } from '../problem.js';
 
 const FILES = fileURLToPath(new URL('../../console', import.meta.url));
 /** The console's pages. Each is the same file, whose script reads the address. */

@@ -4,24 +4,18 @@ export const text = z.string().nullable();
 export const time = z.iso.datetime();
 export const duration = z.string().describe('A duration, such as `500ms`, `5s` or `1h30m`');
 
-export const pageQuery = {
-  limit: z.coerce
-    .number('must be a number from 1 to 1000')
-    .int()
-    .min(1)
-    .max(1000)
-    .default(50)
-    .describe('How many items a page holds'),
-  cursor: z.string().optional().describe("The previous page's `next`"),
-};
+const limit = z.coerce
+  .number('must be a number from 1 to 1000')
+  .int()
+  .min(1)
+  .max(1000)
+  .default(50)
+  .describe('How many items a page holds');
 
-/** The cursor of a list whose cursors look like `shape`. */
-export function cursorLike(shape: RegExp): z.ZodOptional<z.ZodString> {
-  return z
-    .string()
-    .regex(shape, "must be the previous page's `next`")
-    .optional()
-    .describe("The previous page's `next`");
+/** The paging of a list whose cursors look like `shape`. */
+export function pageQuery(shape: RegExp): { limit: typeof limit; cursor: z.ZodOptional<z.ZodString> } {
+  const cursor = z.string().regex(shape, "must be the previous page's `next`");
+  return { limit, cursor: cursor.optional().describe("The previous page's `next`") };
 }
 
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item> }> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../callback/callback.js';
 import { quote } from '../../callback/quote.js';
 import { parseTime, timeFault } from '../../callback/time.js';
-import { cursorLike, pageQuery, time } from './fields.js';
+import { pageQuery, time } from './fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
 
@@ -64,9 +64,7 @@ const inOrder = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to
 
 export const filterSchema = z.strictObject(fields).check(inOrder);
 
-export const listQuery = z
-  .strictObject({ ...fields, ...pageQuery, cursor: cursorLike(/^[\da-f]{24}$/) })
-  .check(inOrder);
+export const listQuery = z.strictObject({ ...fields, ...pageQuery(/^[\da-f]{24}$/) }).check(inOrder);
 
 const shown = z.string().optional();
 export const filterViewSchema = z.object({

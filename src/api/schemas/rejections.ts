@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { REJECTION_REASONS } from '../../callback/input.js';
-import { cursorLike, pageOf, pageQuery, text, time } from './fields.js';
+import { pageOf, pageQuery, text, time } from './fields.js';
 
 const rejectionSchema = z
   .object({
@@ -23,8 +23,7 @@ export const rejectionsQuery = z.strictObject({
   tenant: z.string().optional(),
   q: z.string().optional().describe('An id or a reference'),
   reason: z.enum(REJECTION_REASONS).optional(),
-  ...pageQuery,
-  cursor: cursorLike(/^\d{1,14}-\w+$/),
+  ...pageQuery(/^\d{1,14}-\w+$/),
 });
 
 export const rejectionPageSchema = pageOf(rejectionSchema);

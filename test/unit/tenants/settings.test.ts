@@ -2,11 +2,11 @@ import { describe, expect, it } from 'vitest';
 import type { Problem } from '../../../src/api/problem.js';
 import { validated } from '../../../src/api/validation.js';
 import { PRESETS } from '../../../src/callback/presets.js';
+import type { Profile } from '../../../src/callback/registration.js';
+import { endpointChangeSchema, tenantChangeSchema } from '../../../src/tenants/change.js';
 import { checked } from '../../../src/tenants/check.js';
 import type { InvalidSetting } from '../../../src/tenants/invalid.js';
 import { patched, replaced } from '../../../src/tenants/merge.js';
-import type { Profile } from '../../../src/callback/registration.js';
-import { endpointChangeSchema, tenantChangeSchema } from '../../../src/tenants/schemas.js';
 import { masked, secretsOf } from '../../../src/tenants/secrets.js';
 import { newAuthority } from '../../support/merchants/authority.js';
 

@@ -1,13 +1,14 @@
-import { Controller, Get, Inject, Module, Res } from '@nestjs/common';
+import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Health } from '../telemetry/health.js';
-import { Telemetry } from '../telemetry/telemetry.js';
-import { Operation } from './operation.js';
-import { Problem } from './problem.js';
-import { healthSchema, type HealthView } from './schemas/health.js';
+import { Health } from '../../telemetry/health.js';
+import { Telemetry } from '../../telemetry/telemetry.js';
+import { Operation } from '../operation.js';
+import { Problem } from '../problem.js';
+import { healthSchema, type HealthView } from '../schemas/health.js';
 
+/** All that the `worker` role serves. */
 @Controller()
-class MonitoringController {
+export class MonitoringController {
   constructor(
     @Inject(Health) private readonly health: Health,
     @Inject(Telemetry) private readonly telemetry: Telemetry,
@@ -55,7 +56,3 @@ function verdict(reasons: string[]): HealthView {
   if (reasons.length > 0) throw new Problem(503, reasons.join('; '));
   return { status: 'ok' };
 }
-
-/** All that the `worker` role serves. */
-@Module({ controllers: [MonitoringController] })
-export class MonitoringModule {}

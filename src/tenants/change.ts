@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { url } from '../callback/fields/http.js';
-import { text, word } from '../callback/fields/text.js';
-import { EVERY_ENDPOINT } from '../callback/ids.js';
+import { word } from '../callback/fields/text.js';
 import { MAX_NAME_LENGTH } from '../callback/limits.js';
 import { SIGNING_SCHEMES } from '../callback/registration.js';
 import * as value from './fields.js';
@@ -11,12 +10,6 @@ const NOT_AN_OBJECT = 'is not an object; write one in braces';
 const RATE = 'must be a number above 0; write null for no limit';
 const CONCURRENCY = 'must be a whole number from 1; write null for no limit';
 const WRITE_ONLY = 'Write-only: shown as `***`, and kept if it is left out or written as `***`';
-
-const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');
-export const tenantParams = z.object({ tenant: name });
-export const endpointParams = tenantParams.extend({
-  endpoint: name.refine((written) => written !== EVERY_ENDPOINT, 'stands for every endpoint; choose another name'),
-});
 
 /** So that what was read can be changed and written back. */
 const ignored = z.unknown().optional().meta({ description: 'Ignored', readOnly: true });
@@ -113,61 +106,3 @@ export const endpointChangeSchema = z
 export type TenantChange = z.input<typeof tenantChangeSchema>;
 export type EndpointChange = z.input<typeof endpointChangeSchema>;
 export type Change = z.output<typeof tenantChangeSchema> & z.output<typeof endpointChangeSchema>;
-
-const mask = z.string().describe('Always `***`');
-const names = z.array(z.string());
-const sharedView = {
-  paused: z.boolean(),
-  policy: z.string().nullable(),
-  signing: z
-    .object({
-      scheme: z.enum(SIGNING_SCHEMES),
-      secrets: z.array(mask),
-      publicKeys: names.optional().describe('The `whpk_` key of each `whsk_` secret, for the receiver'),
-    })
-    .nullable(),
-  ratePerSecond: z.number().nullable(),
-  concurrency: z.int().nullable(),
-  createdAt: z.iso.datetime(),
-  updatedAt: z.iso.datetime(),
-};
-
-export const tenantSchema = z
-  .object({ id: z.string(), allowHosts: names.nullable(), allowNetworks: names.nullable(), ...sharedView })
-  .meta({ id: 'Tenant' });
-export type TenantView = z.infer<typeof tenantSchema>;
-
-export const endpointSchema = z
-  .object({
-    id: z.string(),
-    tenant: z.string(),
-    url: z.string().describe('With its password masked'),
-    types: names.nullable(),
-    headers: z.record(z.string(), z.string()).nullable(),
-    auth: z
-      .discriminatedUnion('type', [
-        z.object({ type: z.literal('basic'), username: z.string(), password: mask }),
-        z.object({ type: z.literal('bearer'), token: mask }),
-        z.object({
-          type: z.literal('oauth2'),
-          tokenUrl: z.string(),
-          clientId: z.string(),
-          clientSecret: mask,
-          scope: z.string().optional(),
-        }),
-      ])
-      .nullable(),
-    tls: z.object({ ca: z.string(), cert: z.string(), key: mask }).partial().nullable(),
-    ...sharedView,
-  })
-  .meta({ id: 'Endpoint' });
-export type EndpointView = z.infer<typeof endpointSchema>;
-
-export interface TenantPage {
-  items: TenantView[];
-  next: string | null;
-}
-export interface EndpointPage {
-  items: EndpointView[];
-  next: string | null;
-}

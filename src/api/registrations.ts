@@ -1,63 +1,52 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import type { Registration } from '../callback/registration.js';
 import type { Settings } from '../config/settings.js';
 import { within } from '../runtime/within.js';
-import { Mongo } from '../store/mongo.js';
 import { TenantStore } from '../store/tenants/store.js';
+import type { Change } from '../tenants/change.js';
 import { TenantDirectory } from '../tenants/directory.js';
 import { InvalidSetting } from '../tenants/invalid.js';
-import { Registry } from '../tenants/registry.js';
-import type { Change } from '../tenants/schemas.js';
+import { Registrar } from '../tenants/registrar.js';
 import { Vault } from '../tenants/vault.js';
 import { Problem } from './problem.js';
-import { cursorLike, pageQuery } from './schemas/fields.js';
 import { POLICIES, SETTINGS } from './tokens.js';
 
 const CATCH_UP_MS = 2000;
 
-export const listQuery = z.strictObject({
-  q: z.string().optional().describe('How the name starts'),
-  ...pageQuery,
-  cursor: cursorLike(/^[\w-]+$/),
-});
-
-/** What the routes of tenants and of endpoints have in common. */
+/** Reads and changes a tenant or an endpoint for a route, failing with a problem. */
 @Injectable()
-export class TenantsService {
-  readonly store: TenantStore;
-  private readonly registry: Registry;
+export class Registrations {
+  private readonly registrar: Registrar;
 
   constructor(
-    @Inject(Mongo) mongo: Mongo,
+    @Inject(TenantStore) store: TenantStore,
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(SETTINGS) settings: Settings,
     @Inject(POLICIES) policies: Policies,
   ) {
-    this.store = new TenantStore(mongo);
-    this.registry = new Registry(this.store, new Vault(settings.encryptionKey), policies);
+    this.registrar = new Registrar(store, new Vault(settings.encryptionKey), policies);
   }
 
   async get(addressee: Addressee): Promise<Registration> {
-    return (await this.registry.get(addressee)) ?? missing(addressee);
+    return (await this.registrar.get(addressee)) ?? missing(addressee);
   }
 
   put(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.changed(addressee, this.registry.put(addressee, change));
+    return this.changed(addressee, this.registrar.put(addressee, change));
   }
 
   patch(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.changed(addressee, this.registry.patch(addressee, change));
+    return this.changed(addressee, this.registrar.patch(addressee, change));
   }
 
   setPaused(addressee: Addressee, paused: boolean): Promise<Registration> {
-    return this.changed(addressee, this.registry.setPaused(addressee, paused));
+    return this.changed(addressee, this.registrar.setPaused(addressee, paused));
   }
 
   async remove(addressee: Addressee): Promise<void> {
-    await this.changed(addressee, this.store.remove(addressee));
+    await this.changed(addressee, this.registrar.remove(addressee));
   }
 
   /** The reply waits until this instance goes by the change. */

@@ -2,17 +2,17 @@ import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import { nameOf, type Profile, type Registration } from '../callback/registration.js';
 import type { TenantStore } from '../store/tenants/store.js';
+import type { Change } from './change.js';
 import { checked } from './check.js';
 import { InvalidSetting } from './invalid.js';
 import { patched, replaced } from './merge.js';
-import type { Change } from './schemas.js';
 import { masked, opened, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
 
 type Edit = (old: Registration) => Partial<Registration>;
 
 /** Changes tenants and endpoints. Throws `InvalidSetting`. Returns nothing where there is none to change. */
-export class Registry {
+export class Registrar {
   constructor(
     private readonly store: TenantStore,
     private readonly vault: Vault,
@@ -40,6 +40,11 @@ export class Registry {
   /** A tenant need not be registered to be sent to, so neither to be paused. */
   setPaused(addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
     return this.update(addressee, () => ({ paused }), paused && addressee.endpoint === undefined);
+  }
+
+  /** False if there was no such thing. */
+  remove(addressee: Addressee): Promise<boolean> {
+    return this.store.remove(addressee);
   }
 
   private async update(addressee: Addressee, edit: Edit, create: boolean): Promise<Registration | undefined> {

@@ -1,48 +1,51 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
-import type { Addressee } from '../callback/ports.js';
-import type { Listing } from '../store/tenants/store.js';
+import type { Addressee } from '../../callback/ports.js';
+import { type Listing, TenantStore } from '../../store/tenants/store.js';
+import { type Change, tenantChangeSchema } from '../../tenants/change.js';
+import { Operation } from '../operation.js';
+import { Registrations } from '../registrations.js';
 import {
-  type Change,
-  tenantChangeSchema,
+  nameListQuery,
   type TenantPage,
+  tenantPageSchema,
   tenantParams,
   tenantSchema,
   type TenantView,
-} from '../tenants/schemas.js';
-import { tenantView } from '../tenants/views.js';
-import { Operation } from './operation.js';
-import { pageOf } from './schemas/fields.js';
-import { listQuery, TenantsService } from './tenants.service.js';
+} from '../schemas/tenants.js';
+import { tenantView } from '../views/tenant.js';
 
-const one = { params: tenantParams, replies: { 200: tenantSchema } };
-const existing = { ...one, problems: { 404: 'The tenant is not registered' } };
+const NAMED = { params: tenantParams, replies: { 200: tenantSchema } };
+const EXISTING = { ...NAMED, problems: { 404: 'The tenant is not registered' } };
 
 @Controller('v1/tenants')
 export class TenantsController {
-  constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
+  constructor(
+    @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Registrations) private readonly registrations: Registrations,
+  ) {}
 
   @Get()
   @Operation({
     id: 'listTenants',
     summary: 'List the registered tenants, by name',
     scope: 'read',
-    query: listQuery,
-    replies: { 200: pageOf(tenantSchema) },
+    query: nameListQuery,
+    replies: { 200: tenantPageSchema },
   })
   async list(@Query() listing: Listing): Promise<TenantPage> {
-    const { items, next } = await this.tenants.store.tenants(listing);
+    const { items, next } = await this.store.tenants(listing);
     return { items: items.map(tenantView), next };
   }
 
   @Get(':tenant')
-  @Operation({ ...existing, id: 'getTenant', summary: 'Show a tenant', scope: 'read' })
+  @Operation({ ...EXISTING, id: 'getTenant', summary: 'Show a tenant', scope: 'read' })
   async get(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.get(addressee));
+    return tenantView(await this.registrations.get(addressee));
   }
 
   @Put(':tenant')
   @Operation({
-    ...one,
+    ...NAMED,
     id: 'putTenant',
     summary: 'Register a tenant, or replace its settings',
     description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
@@ -50,12 +53,12 @@ export class TenantsController {
     body: tenantChangeSchema,
   })
   async put(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.put(addressee, change));
+    return tenantView(await this.registrations.put(addressee, change));
   }
 
   @Patch(':tenant')
   @Operation({
-    ...existing,
+    ...EXISTING,
     id: 'patchTenant',
     summary: "Change some of a tenant's settings",
     description: 'A JSON merge patch: what is left out stays, and `null` removes.',
@@ -63,13 +66,13 @@ export class TenantsController {
     body: tenantChangeSchema,
   })
   async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.patch(addressee, change));
+    return tenantView(await this.registrations.patch(addressee, change));
   }
 
   @Delete(':tenant')
   @HttpCode(204)
   @Operation({
-    ...existing,
+    ...EXISTING,
     id: 'deleteTenant',
     summary: 'Remove a tenant and its endpoints',
     description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
@@ -77,26 +80,26 @@ export class TenantsController {
     replies: { 204: null },
   })
   remove(@Param() addressee: Addressee): Promise<void> {
-    return this.tenants.remove(addressee);
+    return this.registrations.remove(addressee);
   }
 
   @Post(':tenant/pause')
   @HttpCode(200)
   @Operation({
-    ...one,
+    ...NAMED,
     id: 'pauseTenant',
     summary: 'Pause a tenant',
     description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
     scope: 'operate',
   })
   async pause(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(addressee, true));
+    return tenantView(await this.registrations.setPaused(addressee, true));
   }
 
   @Post(':tenant/resume')
   @HttpCode(200)
-  @Operation({ ...existing, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
+  @Operation({ ...EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
   async resume(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(addressee, false));
+    return tenantView(await this.registrations.setPaused(addressee, false));
   }
 }

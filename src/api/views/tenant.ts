@@ -1,5 +1,6 @@
-import type { Registration } from '../callback/registration.js';
-import type { EndpointView, TenantView } from './schemas.js';
+import type { Registration } from '../../callback/registration.js';
+import type { EndpointView, TenantView } from '../schemas/tenants.js';
+import { iso } from './time.js';
 
 export function tenantView(registration: Registration): TenantView {
   const { allowHosts = null, allowNetworks = null } = registration.shown;
@@ -14,8 +15,7 @@ export function endpointView(registration: Registration): EndpointView {
 
 function sharedView({ shown, paused, createdAt, updatedAt }: Registration): Pick<TenantView, Shared> {
   const { policy = null, signing = null, ratePerSecond = null, concurrency = null } = shown;
-  const times = { createdAt: new Date(createdAt).toISOString(), updatedAt: new Date(updatedAt).toISOString() };
-  return { policy, signing, ratePerSecond, concurrency, paused, ...times };
+  return { policy, signing, ratePerSecond, concurrency, paused, createdAt: iso(createdAt), updatedAt: iso(updatedAt) };
 }
 
 type Shared = Exclude<keyof TenantView & keyof EndpointView, 'id'>;

@@ -1,26 +1,29 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
-import type { Addressee } from '../callback/ports.js';
-import type { Listing } from '../store/tenants/store.js';
+import type { Addressee } from '../../callback/ports.js';
+import { type Listing, TenantStore } from '../../store/tenants/store.js';
+import { type Change, endpointChangeSchema } from '../../tenants/change.js';
+import { Operation } from '../operation.js';
+import { Registrations } from '../registrations.js';
 import {
-  type Change,
-  endpointChangeSchema,
   type EndpointPage,
+  endpointPageSchema,
   endpointParams,
   endpointSchema,
   type EndpointView,
+  nameListQuery,
   tenantParams,
-} from '../tenants/schemas.js';
-import { endpointView } from '../tenants/views.js';
-import { Operation } from './operation.js';
-import { pageOf } from './schemas/fields.js';
-import { listQuery, TenantsService } from './tenants.service.js';
+} from '../schemas/tenants.js';
+import { endpointView } from '../views/tenant.js';
 
-const one = { params: endpointParams, replies: { 200: endpointSchema } };
-const existing = { ...one, problems: { 404: 'The tenant has no such endpoint' } };
+const NAMED = { params: endpointParams, replies: { 200: endpointSchema } };
+const EXISTING = { ...NAMED, problems: { 404: 'The tenant has no such endpoint' } };
 
 @Controller('v1/tenants/:tenant/endpoints')
 export class EndpointsController {
-  constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
+  constructor(
+    @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Registrations) private readonly registrations: Registrations,
+  ) {}
 
   @Get()
   @Operation({
@@ -28,23 +31,23 @@ export class EndpointsController {
     summary: 'List the endpoints of a tenant, by name',
     scope: 'read',
     params: tenantParams,
-    query: listQuery,
-    replies: { 200: pageOf(endpointSchema) },
+    query: nameListQuery,
+    replies: { 200: endpointPageSchema },
   })
   async list(@Param() { tenant }: Addressee, @Query() listing: Listing): Promise<EndpointPage> {
-    const { items, next } = await this.tenants.store.endpoints(tenant, listing);
+    const { items, next } = await this.store.endpoints(tenant, listing);
     return { items: items.map(endpointView), next };
   }
 
   @Get(':endpoint')
-  @Operation({ ...existing, id: 'getEndpoint', summary: 'Show an endpoint', scope: 'read' })
+  @Operation({ ...EXISTING, id: 'getEndpoint', summary: 'Show an endpoint', scope: 'read' })
   async get(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.tenants.get(addressee));
+    return endpointView(await this.registrations.get(addressee));
   }
 
   @Put(':endpoint')
   @Operation({
-    ...one,
+    ...NAMED,
     id: 'putEndpoint',
     summary: 'Register an endpoint, or replace its settings',
     description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
@@ -52,12 +55,12 @@ export class EndpointsController {
     body: endpointChangeSchema,
   })
   async put(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.tenants.put(addressee, change));
+    return endpointView(await this.registrations.put(addressee, change));
   }
 
   @Patch(':endpoint')
   @Operation({
-    ...existing,
+    ...EXISTING,
     id: 'patchEndpoint',
     summary: "Change some of an endpoint's settings",
     description: 'A JSON merge patch: what is left out stays, and `null` removes.',
@@ -65,13 +68,13 @@ export class EndpointsController {
     body: endpointChangeSchema,
   })
   async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.tenants.patch(addressee, change));
+    return endpointView(await this.registrations.patch(addressee, change));
   }
 
   @Delete(':endpoint')
   @HttpCode(204)
   @Operation({
-    ...existing,
+    ...EXISTING,
     id: 'deleteEndpoint',
     summary: 'Remove an endpoint',
     description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
@@ -79,26 +82,26 @@ export class EndpointsController {
     replies: { 204: null },
   })
   remove(@Param() addressee: Addressee): Promise<void> {
-    return this.tenants.remove(addressee);
+    return this.registrations.remove(addressee);
   }
 
   @Post(':endpoint/pause')
   @HttpCode(200)
   @Operation({
-    ...existing,
+    ...EXISTING,
     id: 'pauseEndpoint',
     summary: 'Pause an endpoint',
     description: 'Its callbacks wait, and spend no attempt.',
     scope: 'operate',
   })
   async pause(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.tenants.setPaused(addressee, true));
+    return endpointView(await this.registrations.setPaused(addressee, true));
   }
 
   @Post(':endpoint/resume')
   @HttpCode(200)
-  @Operation({ ...existing, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
+  @Operation({ ...EXISTING, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
   async resume(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.tenants.setPaused(addressee, false));
+    return endpointView(await this.registrations.setPaused(addressee, false));
   }
 }
