@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { PACKAGE } from '../config/package.js';
 import { SettingsError } from '../config/settings-error.js';
 import { cancelCommand } from './cancel.js';
 import { demoCommand } from './demo.js';
@@ -29,11 +29,7 @@ environment or .env. Beside a running \`callbackd dev\` they need neither.
 `;
 
 function program(): Command {
-  const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-    version: string;
-    description: string;
-  };
-  const root = new Command('callbackd').description(description).version(version).exitOverride();
+  const root = new Command('callbackd').description(PACKAGE.description).version(PACKAGE.version).exitOverride();
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     root.commandsGroup(heading);
     for (const make of commands) {

@@ -6,7 +6,7 @@ import { SettingsError } from './settings-error.js';
 import { settingsSchema } from './settings-schema.js';
 import { readTextFile } from './text-file.js';
 
-export { environment, SettingsError };
+export { environment };
 
 type Parsed = z.output<typeof settingsSchema>;
 type Key = keyof Parsed;

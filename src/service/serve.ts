@@ -1,5 +1,6 @@
 import { createHttpApp } from '../api/http.js';
-import { type Settings, SettingsError } from '../config/settings.js';
+import { SettingsError } from '../config/settings-error.js';
+import type { Settings } from '../config/settings.js';
 import { startTracing } from '../telemetry/tracing.js';
 import { serviceModule } from './modules.js';
 import { Parts } from './parts.js';

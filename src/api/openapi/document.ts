@@ -1,21 +1,17 @@
 import { STATUS_CODES } from 'node:http';
-import { createRequire } from 'node:module';
 import type { z } from 'zod';
+import { PACKAGE } from '../../config/package.js';
 import type { OperationSpec } from '../operation.js';
 import { problemSchema } from '../schemas/problem.js';
 import { Components, type JsonSchema } from './components.js';
 import type { Route } from './routes.js';
-
-const { version, description, license } = createRequire(import.meta.url)('../../../package.json') as Record<
-  string,
-  string
->;
 
 const KEY_DESCRIPTION =
   'Each operation names the weakest scope that may call it: `read` (CALLBACKD_API_KEY_READ), `operate` ' +
   '(CALLBACKD_API_KEY_OPERATE) or `admin` (CALLBACKD_API_KEY).';
 
 export function openApiDocument(routes: Route[]): object {
+  const { version, description, license } = PACKAGE;
   const components = new Components();
   const paths: Record<string, Record<string, object>> = {};
   for (const route of routes) (paths[route.path] ??= {})[route.method] = operationObject(route, components);

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { SettingsError } from '../../../src/config/settings.js';
+import { SettingsError } from '../../../src/config/settings-error.js';
 
 export const folder = mkdtempSync(join(tmpdir(), 'callbackd-config-'));
 afterAll(() => rmSync(folder, { recursive: true }));
