@@ -1,6 +1,6 @@
 import { cpus, totalmem } from 'node:os';
-import { type Cell, table } from '../src/cli/table.js';
-import { say } from '../src/cli/terminal.js';
+import { type Cell, table } from '../src/cli/output/table.js';
+import { say } from '../src/cli/output/terminal.js';
 import { type Figure, meetsTarget, type Result } from './result.js';
 import { PARTS } from './rig/meter.js';
 

@@ -1,6 +1,6 @@
 import type { Store } from '../../src/callback/ports.js';
-import { table } from '../../src/cli/table.js';
-import { say } from '../../src/cli/terminal.js';
+import { table } from '../../src/cli/output/table.js';
+import { say } from '../../src/cli/output/terminal.js';
 import { statesOf } from '../../src/store/documents.js';
 import type { Mongo } from '../../src/store/mongo.js';
 import { SEARCH_INDEXES } from '../../src/store/search/plan.js';

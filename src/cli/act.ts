@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import { callbackPath, Client } from './client.js';
-import { filled, type JsonOption, operatorCommand } from './command.js';
 import { EXIT, Failure, unless } from './failure.js';
 import { follow } from './follow.js';
-import { note, say, sayJson, statusStyle } from './terminal.js';
-import { standing } from './words.js';
+import { filled, type JsonOption, operatorCommand } from './options.js';
+import { note, say, sayJson, statusStyle } from './output/terminal.js';
+import { standing } from './output/words.js';
 
 const ACCEPTED = 202;
 

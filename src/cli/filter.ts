@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../callback/callback.js';
 import { parseDuration } from '../callback/duration.js';
-import { filled } from './command.js';
+import { filled } from './options.js';
 
 const NAMES = ['tenant', 'reference', 'type', 'status', 'host', 'webhookId', 'from', 'to'] as const;
 type Filter = Partial<Record<(typeof NAMES)[number], string>>;

@@ -2,12 +2,12 @@ import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
 import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
 import { isOpen } from '../callback/callback.js';
 import { callbackPath, type Client } from './client.js';
-import type { JsonOption } from './command.js';
 import { EXIT, Failure, unless } from './failure.js';
+import type { JsonOption } from './options.js';
+import { showAttempt, showSummaries } from './output/callbacks.js';
+import { say, sayJson, statusStyle } from './output/terminal.js';
+import { standing } from './output/words.js';
 import { poll } from './poll.js';
-import { say, sayJson, statusStyle } from './terminal.js';
-import { showAttempt, showSummaries } from './timeline.js';
-import { standing } from './words.js';
 
 interface Options extends JsonOption {
   /** The callback as it was before a retry: only what comes after that counts. */

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { EXIT, Failure } from './failure.js';
-import { note } from './terminal.js';
+import { note } from './output/terminal.js';
 
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 500;

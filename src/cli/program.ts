@@ -1,21 +1,21 @@
 import { Command, CommanderError } from 'commander';
 import { PACKAGE } from '../config/package.js';
 import { SettingsError } from '../config/settings-error.js';
-import { cancelCommand } from './cancel.js';
-import { demoCommand } from './demo.js';
-import { devCommand } from './dev.js';
-import { doctorCommand } from './doctor.js';
+import { cancelCommand } from './commands/cancel.js';
+import { demoCommand } from './commands/demo.js';
+import { devCommand } from './commands/dev.js';
+import { doctorCommand } from './commands/doctor.js';
+import { getCommand } from './commands/get.js';
+import { listCommand } from './commands/list.js';
+import { replayCommand } from './commands/replay.js';
+import { retryCommand } from './commands/retry.js';
+import { sendCommand } from './commands/send.js';
+import { serveCommand } from './commands/serve.js';
+import { tailCommand } from './commands/tail.js';
+import { tiersCommand } from './commands/tiers.js';
+import { topicsCommand } from './commands/topics.js';
 import { EXIT, EXIT_HELP, Failure } from './failure.js';
-import { getCommand } from './get.js';
-import { listCommand } from './list.js';
-import { replayCommand } from './replay.js';
-import { retryCommand } from './retry.js';
-import { sendCommand } from './send.js';
-import { serveCommand } from './serve.js';
-import { tailCommand } from './tail.js';
-import { flushed, note } from './terminal.js';
-import { tiersCommand } from './tiers.js';
-import { topicsCommand } from './topics.js';
+import { flushed, note } from './output/terminal.js';
 
 const COMMANDS = {
   'Run it:': [demoCommand, devCommand, serveCommand],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { RequestSplitter } from '../../../src/cli/request-splitter.js';
+import { RequestSplitter } from '../../../src/cli/send/request-splitter.js';
 
 function split(text: string, chunkBytes = Infinity, maxBytes = 1 << 20) {
   const splitter = new RequestSplitter(maxBytes);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { table } from '../../../src/cli/table.js';
-import { printable } from '../../../src/cli/terminal.js';
+import { table } from '../../../src/cli/output/table.js';
+import { printable } from '../../../src/cli/output/terminal.js';
 
 describe('printable', () => {
   it('leaves no control character', () => {

@@ -1,4 +1,4 @@
-import type { AttemptView, CallbackSummary, CallbackView } from '../api/schemas/callbacks.js';
+import type { AttemptView, CallbackSummary, CallbackView } from '../../api/schemas/callbacks.js';
 import { fields, table } from './table.js';
 import { say, statusStyle } from './terminal.js';
 import { fromNow, moment, standing, statusWithReason, verdict } from './words.js';

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import type { Settings } from '../config/settings.js';
-import { announceDev } from '../local/dev-environment.js';
-import { freePort, isFree } from '../local/ports.js';
-import { examples, filled } from './command.js';
-import { EXIT, Failure } from './failure.js';
-import { type Defer, invocation, runLocally } from './run-locally.js';
-import { fields } from './table.js';
-import { say } from './terminal.js';
+import type { Settings } from '../../config/settings.js';
+import { announceDev } from '../../local/dev-environment.js';
+import { freePort, isFree } from '../../local/ports.js';
+import { EXIT, Failure } from '../failure.js';
+import { type Defer, invocation, runLocally } from '../locally/run.js';
+import { examples, filled } from '../options.js';
+import { fields } from '../output/table.js';
+import { say } from '../output/terminal.js';
 
 /** The settings of the servers that `dev` stands in for. */
 const REPLACED = /^CALLBACKD_(?:KAFKA_|MONGODB_URL|CREATE_TOPICS|URL$)/;
@@ -41,14 +41,14 @@ function portNumber(text: string): string {
 
 async function dev(options: Options, defer: Defer): Promise<void> {
   const own = await ownSettings(options);
-  const { startLocalService } = await import('./local-service.js');
-  const { startMerchants } = await import('../local/sample/server.js');
+  const { startLocalService } = await import('../locally/service.js');
+  const { startMerchants } = await import('../../local/sample/server.js');
   const { settings, folder, failure } = await startLocalService(resolve(options.data), own, defer);
 
   const merchants = await startMerchants(folder.kept.ports.merchants);
   await folder.keep({ merchants: merchants.port });
   if (options.sample) {
-    const { startTraffic } = await import('../local/sample/traffic.js');
+    const { startTraffic } = await import('../../local/sample/traffic.js');
     defer(await startTraffic(settings, merchants));
   }
   defer(
@@ -80,8 +80,8 @@ async function dev(options: Options, defer: Defer): Promise<void> {
 }
 
 async function ownSettings({ port, sample }: Options): Promise<Settings> {
-  const { environment, loadSettings } = await import('../config/settings.js');
-  const { loadPolicies } = await import('../config/policies.js');
+  const { environment, loadSettings } = await import('../../config/settings.js');
+  const { loadPolicies } = await import('../../config/policies.js');
   const env = Object.fromEntries(Object.entries(environment()).filter(([name]) => !REPLACED.test(name)));
   env.CALLBACKD_PORT = port ?? env.CALLBACKD_PORT;
   // The sample's log would scroll the sign-in link away.

@@ -2,8 +2,8 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { killGuarded } from '../local/guarded.js';
-import { type Defer, runLocally } from './run-locally.js';
+import { killGuarded } from '../../local/guarded.js';
+import { type Defer, runLocally } from '../locally/run.js';
 
 export function demoCommand(): Command {
   return new Command('demo')
@@ -24,13 +24,13 @@ async function demo(defer: Defer): Promise<void> {
   const config = join(path, 'callbackd.yaml');
   await writeFile(config, '');
 
-  const { loadSettings } = await import('../config/settings.js');
-  const { startLocalService } = await import('./local-service.js');
+  const { loadSettings } = await import('../../config/settings.js');
+  const { startLocalService } = await import('../locally/service.js');
   const own = loadSettings({ CALLBACKD_PORT: '0', CALLBACKD_CONFIG: config, CALLBACKD_LOG_LEVEL: 'error' });
   const { settings, failure } = await startLocalService(path, own, defer);
   // Nothing is kept, so nothing needs to stop in good order.
   defer(killGuarded);
 
-  const { showPayment } = await import('./demo-payment.js');
+  const { showPayment } = await import('../locally/demo-payment.js');
   await Promise.race([showPayment(settings), failure]);
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { act, actCommand, type ActOptions } from './act.js';
-import { examples } from './command.js';
+import { act, actCommand, type ActOptions } from '../act.js';
+import { examples } from '../options.js';
 
 export function cancelCommand(): Command {
   return actCommand(

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { act, actCommand, type ActOptions } from './act.js';
-import { examples, filled } from './command.js';
+import { act, actCommand, type ActOptions } from '../act.js';
+import { examples, filled } from '../options.js';
 
 export function retryCommand(): Command {
   return actCommand(

@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../api/schemas/replays.js';
-import { Client } from './client.js';
-import { examples, filled, type JsonOption, operatorCommand } from './command.js';
-import { EXIT, Failure } from './failure.js';
-import { filterOf, type FilterOptions, hasFilter, withFilter } from './filter.js';
-import { poll } from './poll.js';
-import { progressBar } from './progress.js';
-import { showDryRun, showReplay, showReplays } from './replay-report.js';
-import { note, sayJson } from './terminal.js';
-import { counted } from './words.js';
+import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../api/schemas/replays.js';
+import { Client } from '../client.js';
+import { EXIT, Failure } from '../failure.js';
+import { filterOf, type FilterOptions, hasFilter, withFilter } from '../filter.js';
+import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { progressBar } from '../output/progress.js';
+import { showDryRun, showReplay, showReplays } from '../output/replays.js';
+import { note, sayJson } from '../output/terminal.js';
+import { counted } from '../output/words.js';
+import { poll } from '../poll.js';
 
 interface Options extends FilterOptions, JsonOption {
   rewriteFrom?: string;

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import type { CallbackPage } from '../api/schemas/callbacks.js';
-import { Client } from './client.js';
-import { count, examples, type JsonOption, operatorCommand } from './command.js';
-import { filterOf, type FilterOptions, withFilter } from './filter.js';
-import { note, sayJson } from './terminal.js';
-import { showSummaries } from './timeline.js';
+import type { CallbackPage } from '../../api/schemas/callbacks.js';
+import { Client } from '../client.js';
+import { filterOf, type FilterOptions, withFilter } from '../filter.js';
+import { count, examples, type JsonOption, operatorCommand } from '../options.js';
+import { showSummaries } from '../output/callbacks.js';
+import { note, sayJson } from '../output/terminal.js';
 
 const LARGEST_PAGE = 1000;
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { CallbackPage, CallbackView } from '../api/schemas/callbacks.js';
-import type { RejectionPage } from '../api/schemas/rejections.js';
-import { callbackPath, Client } from './client.js';
-import { examples, filled, type JsonOption, operatorCommand } from './command.js';
-import { EXIT, Failure, unless } from './failure.js';
-import { note, sayJson } from './terminal.js';
-import { showCallback } from './timeline.js';
-import { moment } from './words.js';
+import type { CallbackPage, CallbackView } from '../../api/schemas/callbacks.js';
+import type { RejectionPage } from '../../api/schemas/rejections.js';
+import { callbackPath, Client } from '../client.js';
+import { EXIT, Failure, unless } from '../failure.js';
+import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { showCallback } from '../output/callbacks.js';
+import { note, sayJson } from '../output/terminal.js';
+import { moment } from '../output/words.js';
 
 const MOST_CANDIDATES = 10;
 

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import type { Role } from '../service/serve.js';
-import { examples } from './command.js';
-import { Failure } from './failure.js';
-import { stopSignal } from './stop-signal.js';
+import type { Role } from '../../service/serve.js';
+import { Failure } from '../failure.js';
+import { examples } from '../options.js';
+import { stopSignal } from '../stop-signal.js';
 
 const ROLES: Role[] = ['all', 'worker', 'api'];
 
@@ -30,10 +30,10 @@ async function run(role: Role): Promise<void> {
 }
 
 async function serveUntil(stopped: Promise<unknown>, role: Role): Promise<void> {
-  const { environment, loadSettings } = await import('../config/settings.js');
+  const { environment, loadSettings } = await import('../../config/settings.js');
   // Tracing reads the OTEL variables for itself, and those may stand in `.env` too.
   const settings = loadSettings(Object.assign(process.env, environment()));
-  const { serve } = await import('../service/serve.js');
+  const { serve } = await import('../../service/serve.js');
   const service = await serve(settings, role);
   await stopped;
   await service.close();

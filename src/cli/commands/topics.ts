@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { examples, type JsonOption, operatorCommand } from './command.js';
-import { operatorSettings } from './settings.js';
-import { table } from './table.js';
-import { say, sayJson } from './terminal.js';
+import { examples, type JsonOption, operatorCommand } from '../options.js';
+import { table } from '../output/table.js';
+import { say, sayJson } from '../output/terminal.js';
+import { operatorSettings } from '../settings.js';
 
 export function topicsCommand(): Command {
   return operatorCommand(
@@ -12,7 +12,7 @@ export function topicsCommand(): Command {
   )
     .addHelpText('after', examples('topics', 'topics --json'))
     .action(async ({ json }: JsonOption) => {
-      const { topicPlan } = await import('../kafka/topic-plan.js');
+      const { topicPlan } = await import('../../kafka/topic-plan.js');
       const plan = topicPlan(await operatorSettings());
       if (json) return sayJson(plan);
 

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { Command } from 'commander';
-import { MAX_RECORD_BYTES } from '../callback/limits.js';
-import { Client } from './client.js';
-import { examples, filled, type JsonOption, operatorCommand } from './command.js';
-import { EXIT, Failure } from './failure.js';
-import { bytesOf, STANDARD_INPUT } from './input-file.js';
-import { givenFlags, type RequestOptions, requestOptions } from './request-options.js';
+import { MAX_RECORD_BYTES } from '../../callback/limits.js';
+import { Client } from '../client.js';
+import { EXIT, Failure } from '../failure.js';
+import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { bytesOf, STANDARD_INPUT } from '../send/input-file.js';
+import { givenFlags, type RequestOptions, requestOptions } from '../send/request-options.js';
 
 interface Options extends RequestOptions, JsonOption {
   file?: string;
@@ -54,8 +54,8 @@ async function send(argument: string | undefined, _: Options, command: Command):
   if (!flag && !file && process.stdin.isTTY) command.help({ error: true });
 
   // These bring the request's schema with them, which no other command should wait for.
-  const { onlyRequestIn, sendOne, showReceipt } = await import('./send-one.js');
-  const { FileSender } = await import('./send-file.js');
+  const { onlyRequestIn, sendOne, showReceipt } = await import('../send/one.js');
+  const { FileSender } = await import('../send/file.js');
   const client = await Client.open();
   const path = file ?? STANDARD_INPUT;
   if (flag) await sendOne(client, await requestOf(fields), { json, wait });

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { examples, type JsonOption, operatorCommand } from './command.js';
-import { EXIT } from './failure.js';
-import { operatorSettings } from './settings.js';
-import { table } from './table.js';
-import { say, sayJson } from './terminal.js';
-import { counted } from './words.js';
+import { EXIT } from '../failure.js';
+import { examples, type JsonOption, operatorCommand } from '../options.js';
+import { table } from '../output/table.js';
+import { say, sayJson } from '../output/terminal.js';
+import { counted } from '../output/words.js';
+import { operatorSettings } from '../settings.js';
 
 const STYLES = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
 
@@ -21,8 +21,8 @@ export function doctorCommand(): Command {
 
 async function doctor({ json }: JsonOption): Promise<void> {
   const settings = await operatorSettings();
-  const { inspectKafka } = await import('../kafka/inspect.js');
-  const { inspectMongo } = await import('../store/inspect.js');
+  const { inspectKafka } = await import('../../kafka/inspect.js');
+  const { inspectMongo } = await import('../../store/inspect.js');
   const findings = (await Promise.all([inspectKafka(settings), inspectMongo(settings.mongodbUrl)])).flat();
 
   const failures = findings.filter(({ status }) => status === 'fail').length;

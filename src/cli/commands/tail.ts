@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { ENDED_STATUSES } from '../callback/callback.js';
-import type { Outcome } from '../callback/outcome.js';
-import { count, examples, filled, type JsonOption, operatorCommand } from './command.js';
-import { EXIT, Failure } from './failure.js';
-import { operatorSettings } from './settings.js';
-import { stopSignal } from './stop-signal.js';
-import { note, say, sayJson, statusStyle } from './terminal.js';
-import { lastResult } from './timeline.js';
-import { counted, moment, statusWithReason } from './words.js';
+import { ENDED_STATUSES } from '../../callback/callback.js';
+import type { Outcome } from '../../callback/outcome.js';
+import { EXIT, Failure } from '../failure.js';
+import { count, examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { lastResult } from '../output/callbacks.js';
+import { note, say, sayJson, statusStyle } from '../output/terminal.js';
+import { counted, moment, statusWithReason } from '../output/words.js';
+import { operatorSettings } from '../settings.js';
+import { stopSignal } from '../stop-signal.js';
 
 const STATUSES = [...ENDED_STATUSES, 'rejected'];
 
@@ -43,7 +43,7 @@ async function tail({ tenant, status, fromBeginning, json, limit = Infinity }: O
   void stopSignal().then(() => stop.abort());
   process.stdout.once('error', () => stop.abort());
   const settings = await operatorSettings();
-  const { tailOutcomes } = await import('../kafka/tail.js');
+  const { tailOutcomes } = await import('../../kafka/tail.js');
 
   let printed = 0;
   await tailOutcomes(settings, {

@@ -1,7 +1,7 @@
-import { killGuarded } from '../local/guarded.js';
-import { Failure } from './failure.js';
-import { stopSignal } from './stop-signal.js';
-import { note } from './terminal.js';
+import { killGuarded } from '../../local/guarded.js';
+import { Failure } from '../failure.js';
+import { note } from '../output/terminal.js';
+import { stopSignal } from '../stop-signal.js';
 
 /** Names something to do at the end, ahead of what was named before it. */
 export type Defer = (undo: () => unknown) => void;

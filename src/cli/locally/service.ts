@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadSettings, type Settings } from '../config/settings.js';
-import { DataFolder } from '../local/data-folder.js';
-import { startStack } from '../local/stack.js';
-import { EXIT, Failure } from './failure.js';
-import type { Defer } from './run-locally.js';
-import { note } from './terminal.js';
+import { loadSettings, type Settings } from '../../config/settings.js';
+import { DataFolder } from '../../local/data-folder.js';
+import { startStack } from '../../local/stack.js';
+import { EXIT, Failure } from '../failure.js';
+import { note } from '../output/terminal.js';
+import type { Defer } from './run.js';
 
 const LOOPBACK_NETWORKS = ['127.0.0.0/8', '::1/128'];
 const READY_WITHIN_MS = 120_000;
@@ -26,7 +26,7 @@ export async function startLocalService(path: string, own: Settings, defer: Defe
   note('Starting Kafka and MongoDB…');
   const [stack, { serve }] = await Promise.all([
     startStack(path, { kafka: { port: ports.kafka }, mongo: { port: ports.mongodb } }).catch(inWords),
-    import('../service/serve.js'),
+    import('../../service/serve.js'),
   ]);
   defer(() => stack.stop());
   await folder.keep({ kafka: portOf(stack.kafka.brokers), mongodb: portOf(stack.mongo.hosts) });

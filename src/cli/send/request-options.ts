@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { count, filled } from './command.js';
+import { count, filled } from '../options.js';
 
 type Pairs = Record<string, string>;
 

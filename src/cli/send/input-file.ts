@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { EXIT, Failure } from './failure.js';
+import { EXIT, Failure } from '../failure.js';
 
 export const STANDARD_INPUT = '-';
 

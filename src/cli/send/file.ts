@@ -1,12 +1,12 @@
-import type { Receipt } from '../api/schemas/callbacks.js';
-import { MAX_RECORD_BYTES } from '../callback/limits.js';
-import { readJson } from '../callback/read.js';
-import type { Client } from './client.js';
-import { EXIT, Failure } from './failure.js';
+import type { Receipt } from '../../api/schemas/callbacks.js';
+import { MAX_RECORD_BYTES } from '../../callback/limits.js';
+import { readJson } from '../../callback/read.js';
+import type { Client } from '../client.js';
+import { EXIT, Failure } from '../failure.js';
+import { note } from '../output/terminal.js';
+import { counted } from '../output/words.js';
 import { chunksOf } from './input-file.js';
 import { type Piece, RequestSplitter } from './request-splitter.js';
-import { note } from './terminal.js';
-import { counted } from './words.js';
 
 const BATCH = 500;
 const [OPEN, COMMA, CLOSE] = [Buffer.from('['), Buffer.from(','), Buffer.from(']')];

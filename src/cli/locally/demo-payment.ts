@@ -1,20 +1,19 @@
-import type { AttemptView, CallbackView } from '../api/schemas/callbacks.js';
-import { isOpen } from '../callback/callback.js';
-import type { Outcome } from '../callback/outcome.js';
-import { tierFor, tierTopic } from '../callback/tiers.js';
-import type { Settings } from '../config/settings.js';
-import { tailOutcomes } from '../kafka/tail.js';
-import { fullName, OUTCOME, REQUESTED } from '../kafka/topic-plan.js';
-import { domainProducer } from '../local/producer.js';
-import type { Answer, Call } from '../local/sample/merchants.js';
-import { startMerchants } from '../local/sample/server.js';
-import { callbackPath, Client } from './client.js';
-
-import { EXIT, Failure, unless } from './failure.js';
-import { poll } from './poll.js';
-import { invocation } from './run-locally.js';
-import { say } from './terminal.js';
-import { roughly, verdict } from './words.js';
+import type { AttemptView, CallbackView } from '../../api/schemas/callbacks.js';
+import { isOpen } from '../../callback/callback.js';
+import type { Outcome } from '../../callback/outcome.js';
+import { tierFor, tierTopic } from '../../callback/tiers.js';
+import type { Settings } from '../../config/settings.js';
+import { tailOutcomes } from '../../kafka/tail.js';
+import { fullName, OUTCOME, REQUESTED } from '../../kafka/topic-plan.js';
+import { domainProducer } from '../../local/producer.js';
+import type { Answer, Call } from '../../local/sample/merchants.js';
+import { startMerchants } from '../../local/sample/server.js';
+import { callbackPath, Client } from '../client.js';
+import { EXIT, Failure, unless } from '../failure.js';
+import { say } from '../output/terminal.js';
+import { roughly, verdict } from '../output/words.js';
+import { poll } from '../poll.js';
+import { invocation } from './run.js';
 
 const NOTICE = { id: 'pay-1001', tenant: 'shop-42', reference: 'order-1001', type: 'payment.succeeded' };
 

@@ -1,11 +1,11 @@
-import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
-import { readJson } from '../callback/read.js';
-import { callbackPath, type Client } from './client.js';
-import type { JsonOption } from './command.js';
-import { EXIT, Failure, unless } from './failure.js';
-import { follow, rejectionsOf } from './follow.js';
-import { batchesIn } from './send-file.js';
-import { note, say, sayJson } from './terminal.js';
+import type { CallbackView, Receipt } from '../../api/schemas/callbacks.js';
+import { readJson } from '../../callback/read.js';
+import { callbackPath, type Client } from '../client.js';
+import { EXIT, Failure, unless } from '../failure.js';
+import { follow, rejectionsOf } from '../follow.js';
+import type { JsonOption } from '../options.js';
+import { note, say, sayJson } from '../output/terminal.js';
+import { batchesIn } from './file.js';
 
 /** Stands for the id that the service will make up. */
 const UNNAMED = 'unnamed-request';
