@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import { callbackPath, Client } from './client.js';
-import { EXIT, Failure, unless } from './failure.js';
+import { EXIT, Failure } from './failure.js';
 import { follow } from './follow.js';
 import { filled, type JsonOption, operatorCommand } from './options.js';
 import { note, say, sayJson, statusStyle } from './output/terminal.js';
@@ -24,7 +24,7 @@ export function actCommand(action: string, summary: string, description: string)
 export async function act(action: string, id: string, options: ActOptions, body: object = {}): Promise<void> {
   const { tenant, json, wait } = options;
   const client = await Client.open();
-  const before = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+  const before = await client.callback({ id, tenant });
   if (!before) {
     const hint = 'Check --tenant; `callbackd get` searches every tenant';
     throw new Failure(`The tenant ${tenant} has no callback "${id}". ${hint}.`, EXIT.notFound);

@@ -1,3 +1,4 @@
+import type { CallbackView } from '../api/schemas/callbacks.js';
 import type { ProblemView } from '../api/schemas/problem.js';
 import { EXIT, type ExitCode, Failure } from './failure.js';
 import { operatorSettings } from './settings.js';
@@ -36,6 +37,16 @@ export class Client {
 
   async get<Reply>(path: string, query?: Query): Promise<Reply> {
     return (await this.call<Reply>('GET', path, { query })).reply;
+  }
+
+  /** Nothing if there is no such callback. */
+  async callback({ id, tenant }: { id: string; tenant?: string }): Promise<CallbackView | undefined> {
+    try {
+      return await this.get<CallbackView>(callbackPath(id), { tenant });
+    } catch (error) {
+      if (error instanceof Failure && error.exitCode === EXIT.notFound) return undefined;
+      throw error;
+    }
   }
 
   /** A Buffer is sent as it is, and anything else as JSON. */

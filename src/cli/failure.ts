@@ -28,13 +28,3 @@ export class Failure extends Error {
     super(message);
   }
 }
-
-/** Resolves to nothing if `call` ends with this exit code. */
-export async function unless<T>(exitCode: ExitCode, call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof Failure && error.exitCode === exitCode) return undefined;
-    throw error;
-  }
-}

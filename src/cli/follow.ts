@@ -1,8 +1,8 @@
 import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
 import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
 import { isOpen } from '../callback/callback.js';
-import { callbackPath, type Client } from './client.js';
-import { EXIT, Failure, unless } from './failure.js';
+import type { Client } from './client.js';
+import { EXIT, Failure } from './failure.js';
 import type { JsonOption } from './options.js';
 import { showAttempt, showSummaries } from './output/callbacks.js';
 import { say, sayJson, statusStyle } from './output/terminal.js';
@@ -23,7 +23,7 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
   let told: string | null | undefined;
 
   const ended = await poll(async () => {
-    const callback = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+    const callback = await client.callback({ id, tenant });
     if (!callback) return refuseIfRejected(await rejectionsOf(client, { id, tenant }), oldRejections);
     const { attempts, totalAttempts, waitingFor, nextAttemptAt } = callback;
     if (!json && totalAttempts > shown) attempts.slice(shown - totalAttempts).forEach(showAttempt);

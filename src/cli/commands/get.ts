@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { CallbackPage, CallbackView } from '../../api/schemas/callbacks.js';
 import type { RejectionPage } from '../../api/schemas/rejections.js';
 import { callbackPath, Client } from '../client.js';
-import { EXIT, Failure, unless } from '../failure.js';
+import { EXIT, Failure } from '../failure.js';
 import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
 import { showCallback } from '../output/callbacks.js';
 import { note, sayJson } from '../output/terminal.js';
@@ -21,7 +21,7 @@ export function getCommand(): Command {
     .addHelpText('after', examples('get pay-1001 --tenant shop-42', 'get order-1001'))
     .action(async (id: string, { tenant, json }: JsonOption & { tenant?: string }) => {
       const client = await Client.open();
-      const named = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+      const named = await client.callback({ id, tenant });
       (json ? sayJson : showCallback)(named ?? (await search(client, id, tenant)));
     });
 }

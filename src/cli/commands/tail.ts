@@ -3,9 +3,8 @@ import { ENDED_STATUSES } from '../../callback/callback.js';
 import type { Outcome } from '../../callback/outcome.js';
 import { EXIT, Failure } from '../failure.js';
 import { count, examples, filled, type JsonOption, operatorCommand } from '../options.js';
-import { lastResult } from '../output/callbacks.js';
 import { note, say, sayJson, statusStyle } from '../output/terminal.js';
-import { counted, moment, statusWithReason } from '../output/words.js';
+import { counted, lastResult, moment, statusWithReason } from '../output/words.js';
 import { operatorSettings } from '../settings.js';
 import { stopSignal } from '../stop-signal.js';
 

@@ -2,10 +2,9 @@ import type { Command } from 'commander';
 import type { DestinationList, DestinationView, TiersView } from '../../api/schemas/overview.js';
 import { Client } from '../client.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
-import { lastResult } from '../output/callbacks.js';
 import { table } from '../output/table.js';
 import { say, sayJson } from '../output/terminal.js';
-import { counted, roughly } from '../output/words.js';
+import { counted, lastResult, roughly } from '../output/words.js';
 
 /** Below this, a record is merely being worked on. */
 const LATE_SECONDS = 5;

@@ -1,4 +1,4 @@
-import type { AttemptView, CallbackView } from '../../api/schemas/callbacks.js';
+import type { AttemptView } from '../../api/schemas/callbacks.js';
 import { isOpen } from '../../callback/callback.js';
 import type { Outcome } from '../../callback/outcome.js';
 import { tierFor, tierTopic } from '../../callback/tiers.js';
@@ -8,8 +8,8 @@ import { fullName, OUTCOME, REQUESTED } from '../../kafka/topic-plan.js';
 import { domainProducer } from '../../local/producer.js';
 import type { Answer, Call } from '../../local/sample/merchants.js';
 import { startMerchants } from '../../local/sample/server.js';
-import { callbackPath, Client } from '../client.js';
-import { EXIT, Failure, unless } from '../failure.js';
+import { Client } from '../client.js';
+import { Failure } from '../failure.js';
 import { say } from '../output/terminal.js';
 import { roughly, verdict } from '../output/words.js';
 import { poll } from '../poll.js';
@@ -46,8 +46,7 @@ async function showAttempts(settings: Settings): Promise<void> {
   const client = new Client(settings.url, settings.apiKey[0]!);
   let shown = 0;
   await poll(async () => {
-    const get = client.get<CallbackView>(callbackPath(NOTICE.id), { tenant: NOTICE.tenant });
-    const callback = await unless(EXIT.notFound, get);
+    const callback = await client.callback(NOTICE);
     if (!callback) return undefined;
     const { attempts, nextAttemptAt } = callback;
     for (; shown < attempts.length; shown++) {

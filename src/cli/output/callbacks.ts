@@ -1,7 +1,7 @@
 import type { AttemptView, CallbackSummary, CallbackView } from '../../api/schemas/callbacks.js';
 import { fields, table } from './table.js';
 import { say, statusStyle } from './terminal.js';
-import { fromNow, moment, standing, statusWithReason, verdict } from './words.js';
+import { fromNow, lastResult, moment, standing, statusWithReason, verdict } from './words.js';
 
 const SHOWN_CHARACTERS = 200;
 
@@ -76,9 +76,4 @@ export function showSummaries(callbacks: CallbackSummary[]): void {
       callback.nextAttemptAt ? fromNow(callback.nextAttemptAt) : callback.waitingFor && `after ${callback.waitingFor}`,
     ]),
   );
-}
-
-export function lastResult(last: Pick<CallbackSummary, 'lastStatusCode' | 'lastError'>): string | undefined {
-  const error = last.lastError === 'bad_status' ? null : last.lastError;
-  return [last.lastStatusCode, error].filter(Boolean).join(' ') || undefined;
 }

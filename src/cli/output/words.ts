@@ -57,3 +57,8 @@ export function standing(callback: CallbackSummary): string {
 export function verdict({ statusCode, error, detail }: AttemptView): string {
   return error ? (detail ?? error) : `${statusCode}, acknowledged`;
 }
+
+export function lastResult(last: Pick<CallbackSummary, 'lastStatusCode' | 'lastError'>): string | undefined {
+  const error = last.lastError === 'bad_status' ? null : last.lastError;
+  return [last.lastStatusCode, error].filter(Boolean).join(' ') || undefined;
+}

@@ -1,7 +1,7 @@
-import type { CallbackView, Receipt } from '../../api/schemas/callbacks.js';
+import type { Receipt } from '../../api/schemas/callbacks.js';
 import { readJson } from '../../callback/read.js';
-import { callbackPath, type Client } from '../client.js';
-import { EXIT, Failure, unless } from '../failure.js';
+import type { Client } from '../client.js';
+import { EXIT, Failure } from '../failure.js';
 import { follow, rejectionsOf } from '../follow.js';
 import type { JsonOption } from '../options.js';
 import { note, say, sayJson } from '../output/terminal.js';
@@ -25,7 +25,7 @@ export async function onlyRequestIn(path: string): Promise<Buffer> {
 export async function sendOne(client: Client, body: Buffer, options: JsonOption & { wait?: boolean }): Promise<void> {
   const { json, wait } = options;
   const named = nameIn(body);
-  const stored = named && (await unless(EXIT.notFound, lookUp(client, named)));
+  const stored = named && (await client.callback(named));
   if (stored) {
     const repeat = `${stored.id} was sent before, and is ${stored.status}. An id is sent once: use \`callbackd retry\`.`;
     // What it would wait for is the earlier request's fate, which says nothing of this one's.
@@ -43,8 +43,4 @@ export async function sendOne(client: Client, body: Buffer, options: JsonOption 
 function nameIn(body: Buffer): Receipt | undefined {
   const input = readJson(body, { defaultId: UNNAMED });
   return input.kind === 'request' && input.request.id !== UNNAMED ? input.request : undefined;
-}
-
-function lookUp(client: Client, { id, tenant }: Receipt): Promise<CallbackView> {
-  return client.get(callbackPath(id), { tenant });
 }
