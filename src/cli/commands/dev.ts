@@ -91,6 +91,13 @@ async function ownSettings({ port, sample }: Options): Promise<Settings> {
   const settings = loadSettings(env);
   loadPolicies(settings.config);
   if (!env.CALLBACKD_PORT) return { ...settings, port: await freePort(settings.port) };
-  if (await isFree(settings.port, settings.host)) return settings;
-  throw new Failure(`Port ${settings.port} is taken. Name another with --port.`, EXIT.usage);
+  await checkPort(settings);
+  return settings;
+}
+
+async function checkPort({ port, host }: Settings): Promise<void> {
+  const free = await isFree(port, host).catch(({ message }: Error) => {
+    throw new Failure(`Can't listen (${message}). Name another port with --port, or check CALLBACKD_HOST.`, EXIT.usage);
+  });
+  if (!free) throw new Failure(`Port ${port} is taken. Name another with --port.`, EXIT.usage);
 }
