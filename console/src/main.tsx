@@ -4,8 +4,8 @@ import { createRoot } from 'react-dom/client';
 import { createBrowserRouter } from 'react-router';
 import { RouterProvider } from 'react-router/dom';
 import { cache } from './api/cache.js';
+import { signInFromLink } from './api/key.js';
 import { routes } from './routes.js';
-import { signInFromLink } from './session/key.js';
 import { restoreTheme } from './shell/theme.js';
 
 restoreTheme();

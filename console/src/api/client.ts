@@ -1,5 +1,5 @@
-import { apiKey, signOut } from '../session/key.js';
 import { type Query, withQuery } from '../links.js';
+import { apiKey, signOut } from './key.js';
 import type { ProblemView } from './types.js';
 
 const TIMEOUT_MS = 30_000;

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery, type UseQueryOptions } from '@tanstack/react-query';
 import { type Query, segments } from '../links.js';
-import { type Addressee, pathOf } from '../tenants/addressee.js';
+import { type Addressee, pathOf } from './addressee.js';
 import { call, orNull } from './client.js';
 import type * as Api from './types.js';
 

@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
+import { pathOf } from '../api/addressee.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
-import { pathOf } from '../tenants/addressee.js';
 import { Card } from '../ui/card.js';
 import { Copyable } from '../ui/copy.js';
 import { Facts } from '../ui/facts.js';

@@ -2,7 +2,6 @@ import { useCallback } from '../api/queries.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
-import { CallbackTable } from '../search/table.js';
 import { useAddress, useSegments } from '../ui/address.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
@@ -16,6 +15,7 @@ import { Details } from './details.js';
 import { Request } from './request.js';
 import { Standing } from './standing.js';
 import { StatusBadge } from './status.js';
+import { CallbackTable } from './table.js';
 import { Timeline } from './timeline.js';
 
 const PARENT = { title: 'Callbacks', to: links.search() };

@@ -1,5 +1,6 @@
 import { History, RefreshCw } from 'lucide-react';
 import { useCallbacks } from '../api/queries.js';
+import { CallbackTable } from '../callback/table.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
 import { useAddress } from '../ui/address.js';
@@ -13,7 +14,6 @@ import { SearchBox } from '../ui/search-box.js';
 import { FilterButton } from './filter-button.js';
 import { conditionsOf, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
 import { NoCallbacks } from './none.js';
-import { CallbackTable } from './table.js';
 
 export function SearchPage() {
   const { values: filter, cursor, change } = useAddress(FILTER_NAMES);

@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { call, Problem } from '../api/client.js';
-import { Brand } from '../shell/brand.js';
+import { signIn, wasRefused } from '../api/key.js';
+import { Brand } from '../ui/brand.js';
 import { Button } from '../ui/button.js';
 import { Checkbox, Input } from '../ui/field.js';
 import { Form, type Values } from '../ui/form.js';
 import { Notice } from '../ui/notice.js';
-import { signIn, wasRefused } from './key.js';
 import styles from './sign-in.module.css';
 
 async function tryKey({ key = '', remember }: Values): Promise<void> {

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { Outlet, ScrollRestoration, useLocation } from 'react-router';
 import { cache } from '../api/cache.js';
-import { apiKey } from '../session/key.js';
+import { apiKey } from '../api/key.js';
 import { SignIn } from '../session/sign-in.js';
 import { Toasts } from '../ui/toasts.js';
 import { useSearchShortcut } from './search-shortcut.js';

@@ -1,12 +1,12 @@
 import { Building2, FileX2, Gauge, Globe, History, KeyRound, LogOut, Menu, Send, X } from 'lucide-react';
 import { useState } from 'react';
 import { NavLink } from 'react-router';
+import { signOut } from '../api/key.js';
 import { useKey } from '../api/queries.js';
 import { links } from '../links.js';
-import { signOut } from '../session/key.js';
 import { SCOPE_NAMES } from '../session/scope.js';
+import { Brand } from '../ui/brand.js';
 import { Button } from '../ui/button.js';
-import { Brand } from './brand.js';
 import styles from './sidebar.module.css';
 import { ThemeButton } from './theme.js';
 

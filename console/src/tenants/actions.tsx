@@ -1,10 +1,10 @@
 import { Pause, Play, Trash2 } from 'lucide-react';
 import { useNavigate } from 'react-router';
+import { type Addressee, kindOf, pathOf } from '../api/addressee.js';
 import { call } from '../api/client.js';
 import { links } from '../links.js';
 import { useForbidden } from '../session/scope.js';
 import { Action } from '../ui/action.js';
-import { type Addressee, kindOf, pathOf } from './addressee.js';
 
 export function PauseOrResume({ paused, ...addressee }: Addressee & { paused: boolean }) {
   const label = paused ? 'Resume' : 'Pause';

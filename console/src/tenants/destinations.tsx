@@ -1,8 +1,8 @@
+import type { Addressee } from '../api/addressee.js';
 import { useDestinations } from '../api/queries.js';
 import { worstFirst } from '../destinations/health.js';
 import { DestinationTable } from '../destinations/table.js';
 import { Card } from '../ui/card.js';
-import type { Addressee } from './addressee.js';
 
 export function TenantDestinations({ tenant, endpoint }: Addressee) {
   const destinations = useDestinations(tenant).data?.items.filter((each) => !endpoint || each.endpoint === endpoint);

@@ -1,6 +1,7 @@
 import { Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
+import { type Addressee, pathOf } from '../api/addressee.js';
 import { call, orNull } from '../api/client.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { useForbidden } from '../session/scope.js';
@@ -8,7 +9,6 @@ import { Action } from '../ui/action.js';
 import { Input } from '../ui/field.js';
 import type { Values } from '../ui/form.js';
 import { AccessFields } from './access-fields.js';
-import { type Addressee, pathOf } from './addressee.js';
 import { endpointChange, tenantChange } from './changes.js';
 import { DeliveryFields } from './delivery-fields.js';
 

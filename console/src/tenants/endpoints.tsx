@@ -1,4 +1,5 @@
 import { Webhook } from 'lucide-react';
+import { pathOf } from '../api/addressee.js';
 import { useEndpoints } from '../api/queries.js';
 import type { EndpointView } from '../api/types.js';
 import { useAddress } from '../ui/address.js';
@@ -6,7 +7,6 @@ import { Card } from '../ui/card.js';
 import { Empty } from '../ui/empty.js';
 import { Paged } from '../ui/pager.js';
 import { type Column, Table, TwoLines } from '../ui/table.js';
-import { pathOf } from './addressee.js';
 import { EndpointEditor } from './editors.js';
 import { PausedBadge, typesOf } from './facts.js';
 

@@ -1,7 +1,7 @@
 import { Send } from 'lucide-react';
 import { useCallbacks } from '../api/queries.js';
+import { CallbackTable } from '../callback/table.js';
 import { links } from '../links.js';
-import { CallbackTable } from '../search/table.js';
 import { LinkButton } from '../ui/button.js';
 import { Card } from '../ui/card.js';
 import { Empty } from '../ui/empty.js';

@@ -1,5 +1,6 @@
 import { Send } from 'lucide-react';
 import { useNavigate } from 'react-router';
+import type { Addressee } from '../api/addressee.js';
 import { call, orNull } from '../api/client.js';
 import type { Receipt } from '../api/types.js';
 import { links, segments } from '../links.js';
@@ -7,7 +8,6 @@ import { useForbidden } from '../session/scope.js';
 import { Action } from '../ui/action.js';
 import { Input, TextArea } from '../ui/field.js';
 import type { Values } from '../ui/form.js';
-import type { Addressee } from './addressee.js';
 
 const TYPE = 'callbackd.test';
 

@@ -1,5 +1,5 @@
+import { createStore } from '../store.js';
 import { moment, relative } from '../words/time.js';
-import { createStore } from './store.js';
 
 const now = createStore(Date.now());
 setInterval(() => now.set(Date.now()), 1000);

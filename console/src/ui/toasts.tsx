@@ -1,5 +1,5 @@
+import { createStore } from '../store.js';
 import { Notice } from './notice.js';
-import { createStore } from './store.js';
 import styles from './toasts.module.css';
 import type { Tone } from './tone.js';
 

@@ -1,4 +1,4 @@
-import { createStore } from '../ui/store.js';
+import { createStore } from '../store.js';
 
 const NAME = 'callbackd.key';
 

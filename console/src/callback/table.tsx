@@ -1,11 +1,11 @@
 import type { CallbackSummary } from '../api/types.js';
-import { StatusBadge } from '../callback/status.js';
 import { links } from '../links.js';
 import { type Column, NOTHING, Table, TwoLines } from '../ui/table.js';
 import { Ago, Moment, useNow } from '../ui/time.js';
 import { resultName } from '../words/errors.js';
 import { plural } from '../words/numbers.js';
 import { relative } from '../words/time.js';
+import { StatusBadge } from './status.js';
 
 const WAITS: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
   reply: 'one in flight',
