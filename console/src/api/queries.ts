@@ -31,7 +31,7 @@ export const useActivity = (window: string) =>
 /** Not refreshed on its own: rows would move from under the pointer. */
 export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, STEADY);
 
-export const useCallback = (id: string, tenant: string) =>
+export const useOneCallback = (id: string, tenant: string) =>
   useOne<Api.CallbackView>(
     segments`/callbacks/${id}`,
     { tenant },

@@ -1,4 +1,4 @@
-import { useCallback } from '../api/queries.js';
+import { useOneCallback } from '../api/queries.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
@@ -23,7 +23,7 @@ const PARENT = { title: 'Callbacks', to: links.search() };
 export function CallbackPage() {
   const [, id = ''] = useSegments();
   const { tenant = 'default' } = useAddress(['tenant']).values;
-  const query = useCallback(id, tenant);
+  const query = useOneCallback(id, tenant);
   if (query.data) return <Callback key={query.data.webhookId} callback={query.data} />;
   return (
     <Page title={id} parent={PARENT}>

@@ -47,7 +47,7 @@ export function DestinationsPage() {
       </Card>
       <p className="muted">
         A breaker opens on a run of connection errors, time-outs and 502–504. While it is open, one attempt a second
-        probes the destination; the other callbacks are deferred and spend no attempt. Any other reply closes it.
+        probes the destination; the other callbacks are held and spend no attempt. Any other reply closes it.
       </p>
     </Page>
   );

@@ -23,15 +23,12 @@ const COLUMNS: Column<ReplayView>[] = [
   { title: 'Status', phone: 'corner', cell: (replay) => <ReplayBadge {...replay} /> },
   {
     title: 'Progress',
-    cell: (replay) =>
-      replay.dryRun ? (
-        <span className="muted">{count(replay.matched)} matched</span>
-      ) : (
-        <>
-          {count(replay.queued + replay.skipped)} <span className="muted">of {count(replay.matched)}</span>
-          <ReplayBar {...replay} />
-        </>
-      ),
+    cell: (replay) => (
+      <>
+        {count(replay.queued + replay.skipped)} <span className="muted">of {count(replay.matched)}</span>
+        <ReplayBar {...replay} />
+      </>
+    ),
   },
   { title: 'Pace', phone: 'hidden', align: 'end', cell: ({ ratePerSecond }) => `${count(ratePerSecond)} a second` },
   {

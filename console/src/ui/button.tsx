@@ -7,19 +7,15 @@ import { toast } from './toasts.js';
 interface Look {
   kind?: 'primary' | 'plain' | 'quiet' | 'danger';
   icon?: LucideIcon;
+}
+
+interface Props extends Look, ComponentProps<'button'> {
+  busy?: boolean;
   /** Why it can't be used. It stays focusable and says so when pressed, which a `disabled` button could not. */
   blocked?: string;
 }
 
-export function Button({
-  kind = 'plain',
-  icon: Icon,
-  blocked,
-  busy,
-  onClick,
-  children,
-  ...rest
-}: Look & { busy?: boolean } & ComponentProps<'button'>) {
+export function Button({ kind = 'plain', icon: Icon, blocked, busy, onClick, children, ...rest }: Props) {
   return (
     <button
       type="button"
@@ -40,11 +36,10 @@ export function Button({
   );
 }
 
-export function LinkButton({ to, children, ...look }: Look & { to: string; children: string }) {
-  if (look.blocked) return <Button {...look}>{children}</Button>;
+export function LinkButton({ kind = 'plain', icon: Icon, to, children }: Look & { to: string; children: string }) {
   return (
-    <Link to={to} className={styles.button} data-kind={look.kind ?? 'plain'}>
-      {look.icon && <look.icon />}
+    <Link to={to} className={styles.button} data-kind={kind}>
+      {Icon && <Icon />}
       {children}
     </Link>
   );

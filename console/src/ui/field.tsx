@@ -9,10 +9,15 @@ interface Labelled {
   label: string;
   name: string;
   hint?: ReactNode;
-  mono?: boolean;
 }
 
-function Field({ label, name, hint, mono, control }: Labelled & { control: (props: object) => ReactNode }) {
+function Field({
+  label,
+  name,
+  hint,
+  mono,
+  control,
+}: Labelled & { mono?: boolean; control: (props: object) => ReactNode }) {
   const id = useId();
   const error = use(FieldErrors).find(({ field }) => `${field}.`.startsWith(`${name}.`))?.detail;
   const note = error ?? hint;
@@ -31,8 +36,8 @@ function Field({ label, name, hint, mono, control }: Labelled & { control: (prop
 
 const AS_TYPED = { autoComplete: 'off', autoCapitalize: 'none', spellCheck: false };
 
-export function Input({ label, name, hint, mono, ...rest }: Labelled & ComponentProps<'input'>) {
-  return <Field {...{ label, name, hint, mono }} control={(props) => <input {...AS_TYPED} {...props} {...rest} />} />;
+export function Input({ label, name, hint, ...rest }: Labelled & ComponentProps<'input'>) {
+  return <Field {...{ label, name, hint }} control={(props) => <input {...AS_TYPED} {...props} {...rest} />} />;
 }
 
 export function TextArea({ label, name, hint, ...rest }: Labelled & ComponentProps<'textarea'>) {
