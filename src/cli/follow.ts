@@ -1,13 +1,13 @@
 import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
 import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
 import { isOpen } from '../callback/callback.js';
-import { callbackPath, type Client } from './client.js';
-import type { JsonOption } from './command.js';
-import { EXIT, Failure, unless } from './failure.js';
+import type { Client } from './client.js';
+import { EXIT, Failure } from './failure.js';
+import type { JsonOption } from './options.js';
+import { showAttempt, showSummaries } from './output/callbacks.js';
+import { say, sayJson, statusStyle } from './output/terminal.js';
+import { standing } from './output/words.js';
 import { poll } from './poll.js';
-import { say, sayJson, statusStyle } from './terminal.js';
-import { showAttempt, showSummaries } from './timeline.js';
-import { standing } from './words.js';
 
 interface Options extends JsonOption {
   /** The callback as it was before a retry: only what comes after that counts. */
@@ -23,7 +23,7 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
   let told: string | null | undefined;
 
   const ended = await poll(async () => {
-    const callback = await unless(EXIT.notFound, client.get<CallbackView>(callbackPath(id), { tenant }));
+    const callback = await client.callback({ id, tenant });
     if (!callback) return refuseIfRejected(await rejectionsOf(client, { id, tenant }), oldRejections);
     const { attempts, totalAttempts, waitingFor, nextAttemptAt } = callback;
     if (!json && totalAttempts > shown) attempts.slice(shown - totalAttempts).forEach(showAttempt);

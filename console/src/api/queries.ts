@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery, type UseQueryOptions } from '@tanstack/react-query';
 import { type Query, segments } from '../links.js';
-import { type Addressee, pathOf } from '../tenants/addressee.js';
+import { type Addressee, pathOf } from './addressee.js';
 import { call, orNull } from './client.js';
 import type * as Api from './types.js';
 
@@ -31,7 +31,7 @@ export const useActivity = (window: string) =>
 /** Not refreshed on its own: rows would move from under the pointer. */
 export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, STEADY);
 
-export const useCallback = (id: string, tenant: string) =>
+export const useOneCallback = (id: string, tenant: string) =>
   useOne<Api.CallbackView>(
     segments`/callbacks/${id}`,
     { tenant },

@@ -1,0 +1,67 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Policies } from '../callback/policy.js';
+import type { Addressee } from '../callback/ports.js';
+import type { Registration } from '../callback/registration.js';
+import type { Settings } from '../config/settings.js';
+import { within } from '../runtime/within.js';
+import { TenantStore } from '../store/tenants/store.js';
+import type { Change } from '../tenants/change.js';
+import { TenantDirectory } from '../tenants/directory.js';
+import { InvalidSetting } from '../tenants/invalid.js';
+import { Registrar } from '../tenants/registrar.js';
+import { Vault } from '../tenants/vault.js';
+import { Problem } from './problem.js';
+import { POLICIES, SETTINGS } from './tokens.js';
+
+const CATCH_UP_MS = 2000;
+
+/** Reads and changes a tenant or an endpoint for a route, failing with a problem. */
+@Injectable()
+export class Registrations {
+  private readonly registrar: Registrar;
+
+  constructor(
+    @Inject(TenantStore) store: TenantStore,
+    @Inject(TenantDirectory) private readonly directory: TenantDirectory,
+    @Inject(SETTINGS) settings: Settings,
+    @Inject(POLICIES) policies: Policies,
+  ) {
+    this.registrar = new Registrar(store, new Vault(settings.encryptionKey), policies);
+  }
+
+  async get(addressee: Addressee): Promise<Registration> {
+    return (await this.registrar.get(addressee)) ?? missing(addressee);
+  }
+
+  put(addressee: Addressee, change: Change): Promise<Registration> {
+    return this.changed(addressee, this.registrar.put(addressee, change));
+  }
+
+  patch(addressee: Addressee, change: Change): Promise<Registration> {
+    return this.changed(addressee, this.registrar.patch(addressee, change));
+  }
+
+  setPaused(addressee: Addressee, paused: boolean): Promise<Registration> {
+    return this.changed(addressee, this.registrar.setPaused(addressee, paused));
+  }
+
+  async remove(addressee: Addressee): Promise<void> {
+    await this.changed(addressee, this.registrar.remove(addressee));
+  }
+
+  /** The reply waits until this instance goes by the change. */
+  private async changed<Result>(addressee: Addressee, change: Promise<Result | undefined | false>): Promise<Result> {
+    const result = await change.catch((error: unknown) => {
+      throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
+    });
+    if (!result) return missing(addressee);
+    // It is saved, even if MongoDB has gone away since.
+    await within(CATCH_UP_MS, this.directory.catchUp()).catch(() => undefined);
+    return result;
+  }
+}
+
+function missing({ tenant, endpoint }: Addressee): never {
+  const lack = endpoint === undefined ? 'is not registered' : `has no endpoint ${JSON.stringify(endpoint)}`;
+  throw new Problem(404, `Tenant ${JSON.stringify(tenant)} ${lack}; PUT registers it`);
+}
