@@ -56,14 +56,39 @@ function decimal(bytes: Buffer, scale: number): string {
   return unscaled < 0n ? `-${text}` : text;
 }
 
+/** A schema in its object form. */
+interface Written {
+  type?: unknown;
+  logicalType?: unknown;
+  precision?: number;
+  scale?: number;
+  fields?: { default?: unknown }[];
+}
+
+/** Avro says to ignore a logical type that is invalid. avsc would apply it, and the record would fail or be garbled. */
+function hasInvalidLogicalType({ type, logicalType, precision = 0, scale = 0 }: Written): boolean {
+  if (logicalType === 'date') return type !== 'int';
+  if (logicalType !== 'decimal') return false;
+  const fits = Number.isInteger(scale) && scale >= 0 && scale <= precision && precision > 0;
+  return !fits || (type !== 'bytes' && type !== 'fixed');
+}
+
+function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
+  const written = schema as Written;
+  const { type, logicalType, fields } = written;
+  const amended = (change: Written): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
+  if (schema === 'long' || type === 'long') return TIMESTAMPS.get(logicalType) ?? EXACT_LONG;
+  if (hasInvalidLogicalType(written)) return amended({ logicalType: undefined });
+  // A writer's defaults are never used, and avsc refuses a schema over some that other libraries take.
+  if (!fields?.some((field) => field.default !== undefined)) return undefined;
+  return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });
+}
+
 /** How any writer's schema is read: with itself, so that no evolution can make it incompatible. */
 export const READING: Partial<ForSchemaOptions> = {
   // Unwrapped, avsc refuses a union of two records, or of an int and a long.
   wrapUnions: true,
-  typeHook(schema) {
-    const { type, logicalType } = schema as { type?: unknown; logicalType?: unknown };
-    return schema === 'long' || type === 'long' ? (TIMESTAMPS.get(logicalType) ?? EXACT_LONG) : undefined;
-  },
+  typeHook,
   logicalTypes: {
     date: logical((days: number) => new Date(days * DAY).toISOString().slice(0, 10)),
     decimal: logical(decimal),

@@ -19,11 +19,25 @@ describe('an Avro value', () => {
     ['a decimal', money, Buffer.from([0x03, 0xf2]), '10.10'],
     ['a small negative one', money, Buffer.from([0xfb]), '-0.05'],
     ['an unknown logical type', long('cents'), 1010, 1010],
+    ['a date on a string as the string', { type: 'string', logicalType: 'date' }, 'today', 'today'],
+    ['a decimal on a string as the string', { ...money, type: 'string' }, '10.10', '10.10'],
+    ['a decimal with more scale than precision as bytes', { ...money, scale: 10 }, Buffer.of(1), Buffer.of(1)],
+    ['a decimal on a fixed', { ...money, type: 'fixed', name: 'F', size: 1 }, Buffer.of(1), '0.01'],
     ['a union of an int and a long', ['int', 'long'], { long: 5 }, 5],
     ['a union of two records', [named('A'), named('B')], { B: { n: 1 } }, { n: 1 }],
     ['unions inside a map', { type: 'map', values: ['null', 'string'] }, { unwrap: { string: 'x' } }, { unwrap: 'x' }],
   ])('reads %s', (_, schema, written, read) => {
     expect(roundTrip(schema, written)).toEqual(read);
+  });
+
+  it.each([
+    [{ type: 'int', logicalType: 'date' }, 0, [2], '1970-01-02'],
+    [money, '\u0000', [2, 1], '0.01'],
+    [['string', 'null'], null, [2], null],
+  ])('reads a field of type %j with the default %j', (type, fallback, bytes, read) => {
+    const inner = { type: 'record', name: 'Inner', fields: [{ name: 'n', type, default: fallback }] };
+    const outer = { type: 'record', name: 'Outer', fields: [{ name: 'inner', type: inner, default: {} }] };
+    expect(reader(outer)(Buffer.from(bytes))).toEqual({ inner: { n: read } });
   });
 
   it('keeps every digit of a long beyond 2^53', () => {
