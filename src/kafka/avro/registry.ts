@@ -3,8 +3,10 @@ import type { SchemaRegistry } from '@kafkajs/confluent-schema-registry';
 import { LRUCache } from 'lru-cache';
 import { avroOutcome, OUTCOME_AVRO } from '../../callback/avro-schemas.js';
 import type { Outcome } from '../../callback/outcome.js';
+import { within } from '../../runtime/within.js';
 
 const TIMEOUT_MS = 5000;
+const GATEWAY_TIMEOUT = 504;
 /** How long an id stays unknown. The producer of a record registers its schema first, so this only spares the registry. */
 const UNKNOWN_FOR_MS = 5000;
 
@@ -97,7 +99,7 @@ export class Registry {
             clientId: 'callbackd',
             auth: username ? { username: unescape(username), password: unescape(password) } : undefined,
             retry: { retries: 0 },
-            middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }) })],
+            middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }), response: inTime })],
           },
           { [SchemaType.AVRO]: avro.READING },
         );
@@ -105,6 +107,16 @@ export class Registry {
       },
     ));
   }
+}
+
+/**
+ * The client waits for ever on a reply that is cut off after its headers, and so does every later call for that schema.
+ * The status marks the failure as the registry's, and not the schema's.
+ */
+function inTime<T>(call: () => Promise<T>): Promise<T> {
+  return within(TIMEOUT_MS, call()).catch((error: Error) => {
+    throw Object.assign(error, { status: statusOf(error) ?? GATEWAY_TIMEOUT });
+  });
 }
 
 function statusOf(error: unknown): number | undefined {
