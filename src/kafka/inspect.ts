@@ -44,6 +44,7 @@ async function inspectCluster(client: Client, settings: Settings): Promise<Findi
   return [
     reach,
     await judgeMissing(admin, missing, settings),
+    ...judgeLeaders(brokers, present),
     judgeRights(lacked),
     ...(present.length > 0 ? await judgeSettings(admin, present, brokers.getNodeIds().length, settings) : []),
   ];
@@ -59,6 +60,16 @@ async function judgeBrokers(brokers: Brokers): Promise<Finding> {
   if (failures.length === 0) return { check, status: 'ok', detail: answer };
   const fix = "each address in the brokers' advertised.listeners must be reachable from here";
   return { check, status: 'fail', detail: `${answer}. ${failures.join('. ')}`, fix };
+}
+
+/** Nothing while every partition has a leader. */
+function judgeLeaders(brokers: Brokers, topics: string[]): Finding[] {
+  const leaderless = topics.filter((topic) =>
+    brokers.findTopicPartitionMetadata(topic).some(({ leader }) => leader < 0),
+  );
+  if (leaderless.length === 0) return [];
+  const detail = `a partition has no leader in ${leaderless.join(', ')}`;
+  return [{ check: 'leaders', status: 'fail', detail, fix: 'start the brokers that hold its replicas' }];
 }
 
 function judgeRights(lacked: string[]): Finding {

@@ -32,3 +32,15 @@ queue.scheduleRequestTimeoutCheck = function () {
     if (!this.isConnected()) this.destroy();
   }, TIMEOUT_CHECK_MS).unref();
 };
+
+type MetadataCall = (asked: { topics: string[] }) => { request: object; response: object };
+
+const metadata = internal<{ protocol: (chosen: { version: number }) => MetadataCall }>('protocol/requests/metadata');
+const { protocol } = metadata;
+
+// A list of all topics would fail for a partition with no leader in anyone's topic. A call that names its topics still
+// does, so that no reader or writer ever takes -1 for a leader.
+metadata.protocol = (chosen) => (asked) => {
+  const { request, response } = protocol(chosen)(asked);
+  return { request, response: asked.topics.length > 0 ? response : { ...response, parse: (read: unknown) => read } };
+};

@@ -21,8 +21,9 @@ export interface Answer {
   aborted: AbortedTransaction[];
 }
 
-// The newest version that kafkajs speaks, and every broker since Kafka 2.3. It asks for committed records only.
-const fetchRequest = internal<(fields: object) => object>('protocol/requests/fetch/v11/request');
+// The last version that only a leader serves: from 11 on a follower answers too, so a reader would never learn that the
+// leader has moved. It asks for committed records only.
+const fetchRequest = internal<(fields: object) => object>('protocol/requests/fetch/v10/request');
 const { createErrorFromCode } = internal<{ createErrorFromCode: (code: number) => Error }>('protocol/error');
 
 /**
@@ -58,7 +59,6 @@ function readAnswer(topic: string, decoder: Decoder): Answer {
   const errorCode = decoder.readInt16();
   decoder.forward(3 * 8); // high watermark, last stable offset, log start offset
   const aborted = decoder.readArray(() => ({ producerId: decoder.readInt64(), firstOffset: decoder.readInt64() }));
-  decoder.readInt32(); // preferred read replica
   const error = errorCode === 0 ? undefined : createErrorFromCode(errorCode);
   return { topic, partition, error, aborted, bytes: decoder.readBytes() };
 }
