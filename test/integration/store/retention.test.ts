@@ -69,6 +69,16 @@ describe('the sweep', () => {
     expect(await swept(anHourOn)).toEqual(['fan']);
     expect(await swept(anHourOn)).toEqual([]);
   });
+
+  it('gets through fan-outs with more callbacks than one query can name', async () => {
+    const endpoints = Array.from({ length: 9000 }, (_, index) => String(index));
+    const parent = { status: 'unrouted', finishedAt: LONG_AGO, endpoints } as const;
+    await Promise.all(Array.from({ length: 45 }, (_, index) => keep(`fan${index}`, parent)));
+    // A running first claim, which has no state yet.
+    await keep('fan44~8999', { claimed: true, dueAt: Date.now() });
+    await sweep(mongo, RETENTION_MS, 100);
+    expect(await statesOf(mongo).distinct('id')).toEqual(['fan44']);
+  });
 });
 
 it('keeps a document bounded, however many rounds it has', async () => {
