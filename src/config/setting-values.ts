@@ -34,7 +34,9 @@ export const broker = z
   .refine(
     (text) => /^(?:[\w.-]+|\[[\da-f:.]+\]):[1-9]\d*$/i.test(text) && Number(text.split(':').at(-1)) <= 65535,
     'write host:port, with commas between several, such as kafka-1:9092,kafka-2:9092',
-  );
+  )
+  // kafkajs splits an address at its first colon.
+  .refine((text) => !text.startsWith('['), "write a host name for an IPv6 address, which Kafka's client can't take");
 
 export const network = z.union(
   [

@@ -33,7 +33,7 @@ describe('the settings', () => {
   });
 
   it.each([
-    [{ KAFKA_BROKERS: ' a:1, SASL_SSL://b:2,[::1]:3,' }, { kafkaBrokers: ['a:1', 'b:2', '[::1]:3'] }],
+    [{ KAFKA_BROKERS: ' a:1, SASL_SSL://b:2,10.0.0.1:3,' }, { kafkaBrokers: ['a:1', 'b:2', '10.0.0.1:3'] }],
     [
       { KAFKA_TLS: 'TRUE', CREATE_TOPICS: 'no', REGISTER_SCHEMAS: '0' },
       { kafkaTls: true, createTopics: false, registerSchemas: false },
@@ -79,6 +79,10 @@ describe('the settings', () => {
     ['ALLOW_NETWORKS', '10.0.0.0/33', 'write CIDRs'],
   ])('refuse %s=%s by name, with what to write', (name, value, advice) => {
     expect(faults({ [name]: value })).toMatch(new RegExp(`^CALLBACKD_${name} "${value}" is not valid; .*${advice}.*$`));
+  });
+
+  it('refuse a broker at an IPv6 address, which the client would misread', () => {
+    expect(faults({ KAFKA_BROKERS: '[::1]:9092' })).toContain('write a host name for an IPv6 address');
   });
 
   it.each([
