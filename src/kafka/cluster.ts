@@ -2,6 +2,7 @@ import type { Admin } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { systemClock } from '../runtime/clock.js';
+import { Complaints } from '../runtime/complaints.js';
 import { persist } from '../runtime/persist.js';
 import { repeat } from '../runtime/repeat.js';
 import { within } from '../runtime/within.js';
@@ -14,7 +15,6 @@ import { edgeOffsets, readLag } from './lag.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
-const COMPLAIN_EVERY_MS = 5000;
 const OPENED_WITHIN_MS = 5000;
 const LAG_TIMEOUT_MS = 4000;
 
@@ -27,7 +27,7 @@ export class Cluster {
   private readonly clients = new Set<Client>();
   private readonly watch = this.link((client) => client.brokers());
   private readonly offsets = this.link((client) => client.brokers());
-  private readonly complainedAt = new Map<string, number>();
+  private readonly complaints: Complaints;
   private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
   private isServed = false;
@@ -38,6 +38,7 @@ export class Cluster {
     readonly settings: Settings,
     readonly logger: Logger,
   ) {
+    this.complaints = new Complaints(logger, explain);
     this.plan = topicPlan(settings);
     this.names = this.plan.topics.map(({ name }) => name);
     if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
@@ -100,9 +101,7 @@ export class Cluster {
   complain(what: string, error: unknown): void {
     // While the cluster as a whole is in trouble, its own line speaks for all who wait for it.
     if (this.trouble !== undefined && what !== 'Kafka') return;
-    if (this.isClosed || Date.now() - (this.complainedAt.get(what) ?? 0) < COMPLAIN_EVERY_MS) return;
-    this.complainedAt.set(what, Date.now());
-    this.logger.warn({ error: explain(error) }, `waiting for ${what}`);
+    if (!this.isClosed) this.complaints.waitingFor(what, error);
   }
 
   private async check(): Promise<void> {

@@ -57,7 +57,7 @@ export class Parts {
     this.health.readyWhen('Kafka', () => this.cluster.problem());
     this.health.readyWhen('MongoDB', async () => {
       await this.mongo.ping();
-      return this.prepared ? undefined : 'making indexes and loading tenants';
+      return this.mongo.problem() ?? (this.prepared ? undefined : 'making indexes and loading tenants');
     });
   }
 

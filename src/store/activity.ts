@@ -21,7 +21,8 @@ export class ActivityStore {
   private readonly periods: Collection<PeriodDocument>;
 
   constructor(mongo: Mongo) {
-    this.periods = mongo.db.collection('activity');
+    // A write that timed out waiting for a majority has still been applied, and would be counted again.
+    this.periods = mongo.db.collection('activity', { writeConcern: { w: 1 } });
   }
 
   async prepare(): Promise<void> {

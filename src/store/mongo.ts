@@ -1,28 +1,29 @@
 import { type Db, MongoClient } from 'mongodb';
 import type { Logger } from 'pino';
+import { Complaints } from '../runtime/complaints.js';
 import { persist } from '../runtime/persist.js';
-
-const COMPLAIN_EVERY_MS = 5000;
+import { Trouble } from '../runtime/trouble.js';
 
 /** The one connection to MongoDB. Reads and writes are `majority`, on the primary. */
 export class Mongo {
   readonly db: Db;
   private readonly client: MongoClient;
-  private complainedAt = 0;
+  private readonly complaints: Complaints;
+  /** One for each patient call that has failed and is being repeated. */
+  private readonly troubles = new Set<Trouble>();
   private opened = false;
   private closed = false;
 
-  constructor(
-    url: string,
-    private readonly logger: Logger,
-  ) {
+  constructor(url: string, logger: Logger) {
+    this.complaints = new Complaints(logger, explain);
     this.client = new MongoClient(url, {
       appName: 'callbackd',
       writeConcern: { w: 'majority', wtimeoutMS: 10_000 },
-      readConcern: { level: 'majority' },
+      // Under this name, since the URL's own `readConcernLevel` would override a `readConcern`.
+      readConcernLevel: 'majority',
       readPreference: 'primary',
       ignoreUndefined: true,
-      // Every write here is safe to repeat and `patiently` repeats it, so the server need not keep a record of each.
+      // `patiently` repeats the path's writes, which is safe, so the server need not keep a record of each.
       retryWrites: false,
       serverSelectionTimeoutMS: 3000,
       connectTimeoutMS: 5000,
@@ -32,14 +33,23 @@ export class Mongo {
     this.db = this.client.db();
   }
 
-  /** Repeats `call` for as long as MongoDB is away. For the path; a route that a person waits on should fail instead. */
+  /**
+   * Repeats `call` until it succeeds, whether MongoDB is away or refuses it, since nothing on the path may be lost.
+   * A route that a person waits on should fail instead.
+   */
   patiently<T>(call: () => Promise<T>): Promise<T> {
+    const trouble = new Trouble(explain);
     return persist(this.opened ? call : () => this.open().then(call), (error) => {
       if (this.closed) throw error;
-      if (Date.now() - this.complainedAt < COMPLAIN_EVERY_MS) return;
-      this.complainedAt = Date.now();
-      this.logger.warn({ error: String(error) }, 'waiting for MongoDB (CALLBACKD_MONGODB_URL)');
-    });
+      trouble.note(error);
+      this.troubles.add(trouble);
+      this.complaints.waitingFor('MongoDB (CALLBACKD_MONGODB_URL)', error);
+    }).finally(() => this.troubles.delete(trouble));
+  }
+
+  /** Why a patient call has been failing for some seconds. A server that refuses a write still answers a ping. */
+  problem(): string | undefined {
+    return Array.from(this.troubles, (trouble) => trouble.lasting()).find(Boolean);
   }
 
   /** Rejects with the reason if there is no primary to talk to. */
@@ -65,4 +75,9 @@ export class Mongo {
     await this.client.connect();
     this.opened = true;
   }
+}
+
+/** Without the command or the document that a refusal goes on to quote. */
+function explain(error: unknown): string {
+  return String(error).replace(/\s*\{[^]*/, '');
 }

@@ -1,4 +1,5 @@
 import {
+  MongoBulkWriteError,
   MongoClientClosedError,
   MongoNetworkError,
   MongoNotConnectedError,
@@ -25,6 +26,8 @@ const PASSING_CODES = new Set([50, 64, 91, 134, 189, 262, 10107, 11600, 11602, 1
 /** Whether MongoDB is away, as opposed to having refused the call. */
 export function isOutage(error: unknown): boolean {
   if (UNREACHABLE.some((kind) => error instanceof kind)) return true;
+  // A bulk call wraps whatever the driver threw.
+  if (error instanceof MongoBulkWriteError && isOutage(error.errorResponse)) return true;
   if (!(error instanceof MongoServerError)) return false;
   // A search names its index, which at a first start may not have been built yet.
   return PASSING_CODES.has(Number(error.code)) || error.message.includes('hint provided does not correspond');

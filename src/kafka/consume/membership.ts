@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { Trouble } from '../../runtime/trouble.js';
 import { within } from '../../runtime/within.js';
 import { type Brokers, inTime } from '../client/client.js';
 import { type Coordinator, coordinatorOf, type Member } from '../client/coordinator.js';
@@ -7,7 +8,6 @@ import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, typeOf } from '../errors.js';
 import { shortName } from '../topic-plan.js';
-import { Trouble } from '../trouble.js';
 import { byTopic, join } from './join.js';
 import { Partition } from './partition.js';
 
@@ -35,7 +35,7 @@ export class Membership {
     private readonly group: { name: string; topics: string[] },
     private readonly onAssigned: () => void,
   ) {
-    this.trouble = new Trouble((error) => cluster.complain(`the group ${group.name}`, error));
+    this.trouble = new Trouble(explain, (error) => cluster.complain(`the group ${group.name}`, error));
     this.link = cluster.link((client) => client.brokers());
     this.member = { groupId: group.name, memberId: '', groupGenerationId: -1 };
   }

@@ -1,9 +1,9 @@
 import { sleep, systemClock } from '../../runtime/clock.js';
+import { Trouble } from '../../runtime/trouble.js';
 import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
-import { typeOf } from '../errors.js';
-import { Trouble } from '../trouble.js';
+import { explain, typeOf } from '../errors.js';
 import { readBatches } from './batches.js';
 import type { Feed } from './feed.js';
 import { type Answer, fetchFrom } from './fetch.js';
@@ -33,7 +33,7 @@ export class Reader<F extends Feed> {
     private readonly cluster: Cluster,
     private readonly reading: Reading<F>,
   ) {
-    this.trouble = new Trouble(reading.onTrouble);
+    this.trouble = new Trouble(explain, reading.onTrouble);
     this.link = cluster.link((client) => client.brokers());
   }
 

@@ -1,17 +1,18 @@
-import { explain } from './errors.js';
-
 /** Longer than it takes to move a partition's leader or a group's coordinator. */
 const PASSING_MS = 3000;
 
-/** A run of failures. Kafka has short ones whenever a topic is new or a broker restarts, and those are not worth a word. */
+/** A run of failures. There are short ones whenever a topic is new or a server restarts, and those are no fault. */
 export class Trouble {
   private run?: { since: number; reason: string };
 
-  constructor(private readonly complain: (error: unknown) => void) {}
+  constructor(
+    private readonly explain: (error: unknown) => string,
+    private readonly onLasting?: (error: unknown) => void,
+  ) {}
 
   note(error: unknown): void {
-    this.run = { since: this.run?.since ?? Date.now(), reason: explain(error) };
-    if (this.lasting()) this.complain(error);
+    this.run = { since: this.run?.since ?? Date.now(), reason: this.explain(error) };
+    if (this.lasting()) this.onLasting?.(error);
   }
 
   clear(): void {
