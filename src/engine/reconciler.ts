@@ -58,7 +58,8 @@ export class Reconciler {
     do {
       page = await backlog.overdue(before, page.at(-1), PAGE);
       if (page.length === 0) return;
-      await Promise.all(page.map((reminder) => log.remind(reminder)));
+      // Dated now, or the tier would show as overdue by the length of the loss, and that would end the calm.
+      await Promise.all(page.map((reminder) => log.remind({ ...reminder, dueAt: clock.now() })));
       observer.reconciled(page.length);
       await sleep(clock, BETWEEN_PAGES_MS);
     } while (await this.calm());

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { AttemptResult } from '../../src/callback/attempt.js';
 import type { Route } from '../../src/callback/route.js';
+import { type Reminder, type Ticket, ticketFor } from '../../src/callback/ticket.js';
 import { Breaker } from '../../src/destinations/breaker.js';
 import { Destinations } from '../../src/destinations/destinations.js';
 import type { Permit } from '../../src/destinations/permit.js';
@@ -53,6 +54,25 @@ describe('the breaker', () => {
 });
 
 describe('the reconciler', () => {
+  it('replaces several pages of lost tickets in one pass, though a slow receiver has finished none', async () => {
+    const clock = manualClock();
+    const dueAt = clock.ms - 600_000;
+    const lost = Array.from({ length: 1700 }, (_, n) => ({ callback: `${n}`, state: `${n}`, version: 1, dueAt }));
+    const unfinished: Ticket[] = [];
+    const overdue = async (_: number, after: Reminder | undefined, limit: number) =>
+      lost.slice(lost.indexOf(after!) + 1).slice(0, limit);
+    const ports = {
+      clock,
+      backlog: { overdue, lanes: async () => [] },
+      log: { remind: async (reminder: Reminder) => unfinished.push(ticketFor(reminder, clock.ms).ticket) },
+      observer: { reconciled: () => {} },
+    };
+    const isCalm = async () => unfinished.every(({ wakeAt }) => clock.ms - wakeAt < 30_000);
+    const reconciler = new Reconciler(ports as unknown as Ports, isCalm);
+    for (let left = 3; left > 0; left--, clock.ms += 5000) await reconciler.look();
+    expect(unfinished.map(({ callback }) => callback)).toEqual(lost.map(({ callback }) => callback));
+  });
+
   it("waits longer for a lane's ticket than a backlog can hold it up, and then mends the lane", async () => {
     const clock = manualClock();
     const holder = { key: 'key', stateId: 'state', round: 1 };
