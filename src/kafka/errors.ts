@@ -9,6 +9,9 @@ interface KafkaError extends Error {
 /** The topic will never take this record, so waiting is no use. */
 export class RecordRefused extends Error {}
 
+/** Kafka has not taken some records in time. It may later. */
+export class KafkaOutage extends Error {}
+
 /** Kafka shows a topic that may not be described as forbidden, whether or not it exists. */
 export function isMissingTopic(error: unknown): boolean {
   return ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'].includes(typeOf(error) ?? '');

@@ -8,7 +8,7 @@ import { batched } from '../runtime/batcher.js';
 import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
-import { explain, type RecordRefused } from './errors.js';
+import { explain, KafkaOutage, type RecordRefused } from './errors.js';
 import type { Outgoing } from './produce/record-batch.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
@@ -82,7 +82,8 @@ export class KafkaLog implements Log {
       if (Date.now() > deadline) throw error;
     });
     const results = await within(SUBMIT_WITHIN_MS, writing).catch((error) => {
-      throw new Error(`Kafka did not take the records: ${explain(reason ?? error)}`);
+      this.cluster.complain(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, reason ?? error);
+      throw new KafkaOutage(`Kafka did not take the records: ${explain(reason ?? error)}`);
     });
     const refusal = results.find(Boolean);
     if (refusal) throw refusal as RecordRefused;

@@ -6,6 +6,7 @@ import { runReplays } from '../engine/replay.js';
 import { RESUME_EVERY_MS, Resumes } from '../engine/resumes.js';
 import { commandSubmission } from '../kafka/command-submission.js';
 import type { Consumers } from '../kafka/consumers.js';
+import { KafkaOutage } from '../kafka/errors.js';
 import { COMMAND } from '../kafka/topic-plan.js';
 import { repeat } from '../runtime/repeat.js';
 import { isOutage } from '../store/outage.js';
@@ -29,7 +30,7 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
 
   const onError = (error: unknown): void => {
     // An outage is logged by those who wait for its end.
-    if (!stopped && !isOutage(error)) telemetry.failed(error);
+    if (!stopped && !isOutage(error) && !(error instanceof KafkaOutage)) telemetry.failed(error);
   };
   const every = (ms: number, task: () => Promise<void>): (() => void) => repeat(clock, ms, task, onError);
   const asLeader = (task: () => Promise<void>) => async (): Promise<void> => {
