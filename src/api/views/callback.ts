@@ -8,6 +8,7 @@ import { maskHeaders, maskUrl } from '../../callback/mask.js';
 import { quote } from '../../callback/quote.js';
 import { urlOf } from '../../callback/replay.js';
 import type { Request } from '../../callback/request.js';
+import { RESERVED_HEADERS } from '../../sender/call.js';
 import type { Family, History } from '../../store/history.js';
 import type { AttemptView, CallbackView } from '../schemas/callbacks.js';
 import { policyView } from './policy.js';
@@ -38,7 +39,7 @@ export function callbackView(history: History): CallbackView {
     expiresAt: isoOrNull(request.expiresAt),
     orderingKey: request.orderingKey ?? null,
     metadata: request.metadata ?? {},
-    warnings: (request.unknownFields ?? []).map((field) => `the field ${quote(field)} is not known, and was ignored`),
+    warnings: warningsOf(request),
     heldSince: isoOrNull(state.heldSince),
     // An attempt whose save lost is logged late.
     attempts: log.toSorted((a, b) => a.startedAt - b.startedAt).map(attemptView),
@@ -60,6 +61,14 @@ export function stateOf({ callback: { state }, children }: Family): State {
   const rank = ({ status }: State): number => FURTHEST_FIRST.indexOf(status);
   const [worst = state] = states.sort((a, b) => rank(a) - rank(b) || (b.finishedAt ?? 0) - (a.finishedAt ?? 0));
   return { ...worst, host: undefined, erased: state.erased };
+}
+
+function warningsOf({ unknownFields = [], headers = {} }: Request): string[] {
+  const unsent = Object.keys(headers).filter((name) => RESERVED_HEADERS.has(name.toLowerCase()));
+  return [
+    ...unknownFields.map((field) => `the field ${quote(field)} is not known, and was ignored`),
+    ...unsent.map((name) => `the header ${quote(name)} is for callbackd to set, and was ignored`),
+  ];
 }
 
 function contentOf({ body, form }: Request): Pick<CallbackView, 'body' | 'bodyBase64' | 'form'> {

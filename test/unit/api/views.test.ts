@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
+import { callbackView } from '../../../src/api/views/callback.js';
 import { destinationViews } from '../../../src/api/views/destinations.js';
 import { tiersView } from '../../../src/api/views/tiers.js';
+import { draft } from '../lifecycle/drafts.js';
 
 const report = (host: string, fields = {}) => ({
   destination: host,
@@ -40,4 +42,10 @@ it('shows a tier as overdue as its worst worker, and as unknown if none reports 
     { topic: 'p.retry.5s', waiting: 0, overdueSeconds: 40 },
     { topic: 'p.retry.10s', waiting: 7, overdueSeconds: null },
   ]);
+});
+
+it('warns of each header that was accepted and is not sent', () => {
+  const callback = draft({ headers: { TE: 'trailers', Accept: '*/*', 'Webhook-Id': 'mine' } });
+  const { warnings } = callbackView({ callback, children: [], log: [] });
+  expect(warnings).toEqual([expect.stringContaining('"TE"'), expect.stringContaining('"Webhook-Id"')]);
 });
