@@ -5,7 +5,7 @@ import type { AcceptedCallback } from '../callback/callback.js';
 import { keyOf } from '../callback/ids.js';
 import type { Command } from '../callback/input.js';
 import { tooFarAhead } from '../callback/limits.js';
-import { MASK, maskUrl } from '../callback/mask.js';
+import { MASK, unmaskUrl } from '../callback/mask.js';
 import { readFields } from '../callback/read.js';
 import { urlOf } from '../callback/replay.js';
 import type { Settings } from '../config/settings.js';
@@ -21,7 +21,6 @@ import { SETTINGS } from './tokens.js';
 
 const WAIT_MS = 2000;
 const LOOK_EVERY_MS = 50;
-const ORIGIN_WITH_USER = /^[^/]*\/\/[^/?#]*/;
 
 /** A command's fields, as a caller wrote them. */
 type Written = Pick<Command, 'action' | 'tenant' | 'id' | 'commandId'> & Record<string, unknown>;
@@ -86,10 +85,8 @@ function commandOf(fields: Written, now: number): Command {
 }
 
 /** An operator corrects the address that the API showed, and that has a mask for its password. */
-function unmasked(url: string, present = ''): string {
-  const start = ORIGIN_WITH_USER.exec(url)?.[0] ?? '';
-  if (!start.includes(`${MASK}@`)) return url;
-  const presentStart = ORIGIN_WITH_USER.exec(present)?.[0] ?? '';
-  if (maskUrl(presentStart) === start) return presentStart + url.slice(start.length);
+function unmasked(url: string, present: string | undefined): string {
+  const whole = unmaskUrl(url, present);
+  if (whole !== undefined) return whole;
   throw Problem.invalid({ field: 'url', detail: `has ${MASK} for a password; a new origin needs its own, or none` });
 }

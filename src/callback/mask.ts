@@ -1,6 +1,7 @@
 export const MASK = '***';
 
 const USER_INFO = /^(\s*[a-z][a-z\d+.-]*:\/\/)([^/?#]*)@/i;
+const UP_TO_PATH = /^[^/]*\/\/[^/?#]*/;
 const SECRET_HEADER = /auth|cookie|token|secret|passw|credential|session|signature|jwt|key/i;
 const HARMLESS_HEADER = /^(?:x-)?idempotency-key$/i;
 
@@ -11,6 +12,14 @@ export function maskUrl(url: string): string {
     const user = /^[^:]*:(?=.)/.exec(userInfo)?.[0] ?? '';
     return `${scheme}${user}${MASK}@`;
   });
+}
+
+/** A masked password stands for the stored one, but only at the same origin and for the same user. Else nothing. */
+export function unmaskUrl(written: string, stored = ''): string | undefined {
+  const start = UP_TO_PATH.exec(written)?.[0] ?? '';
+  if (!start.includes(`${MASK}@`)) return written;
+  const storedStart = UP_TO_PATH.exec(stored)?.[0] ?? '';
+  return maskUrl(storedStart) === start ? storedStart + written.slice(start.length) : undefined;
 }
 
 /** `Authorization`, `Cookie` and any header that is named like a key or a token. */

@@ -1,4 +1,4 @@
-import { isCredentialHeader, MASK, maskUrl } from '../callback/mask.js';
+import { isCredentialHeader, MASK, unmaskUrl } from '../callback/mask.js';
 import type { Profile } from '../callback/registration.js';
 import type { Change } from './change.js';
 import { AUTH_SECRETS } from './secrets.js';
@@ -18,7 +18,7 @@ export function patched(old: Profile, change: Change): Profile {
     allowHosts,
     allowNetworks,
     types,
-    url: url && unmaskedUrl(url, old.url),
+    url: url && (unmaskUrl(url, old.url) ?? url),
     signing: signing && merged(old.signing, { scheme: signing.scheme, secrets }),
     auth: auth && merged(sameAuth ? old.auth : undefined, auth),
     tls: tls && orNull(merged(old.tls, tls)),
@@ -59,14 +59,6 @@ function mergedHeaders(old: Headers, change: Headers): Fields {
 function unmaskedSecrets(written: string[], stored: string[]): string[] {
   const left = [...stored];
   return written.map((secret) => (secret === MASK ? (left.shift() ?? MASK) : secret));
-}
-
-/** A masked password stands for the stored one, but only at the same origin and for the same user. */
-function unmaskedUrl(written: string, stored = ''): string {
-  const [start = ''] = /^[^/]*\/\/[^/?#]*/.exec(stored) ?? [];
-  const shown = maskUrl(start);
-  const rest = written.slice(shown.length);
-  return start !== '' && written.startsWith(shown) && /^(?:[/?#]|$)/.test(rest) ? start + rest : written;
 }
 
 function pick(fields: object, ...names: string[]): Fields {

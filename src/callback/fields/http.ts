@@ -24,14 +24,15 @@ export const url = field(z.string('is not text; write a URL such as https://shop
   return address;
 });
 
-/** A URL that is wrong can't be parsed to find its password, so all that might be one is hidden, and its query too. */
+/**
+ * Only the scheme and the host, as this is logged and a path may hold a token. A URL that is wrong can't be parsed to
+ * find its password, so all that might be one is hidden.
+ */
 function shownUrl(address: string): string {
+  const [, scheme = '', authority = ''] = /^([a-z]{1,12}:\/\/)?([^/\\?#]*)/i.exec(address) ?? [];
   const at = address.lastIndexOf('@');
-  const scheme = /^[a-z]{1,12}:\/\//i.exec(address)?.[0] ?? '';
-  const query = address.indexOf('?');
-  if (query >= 0 && query < at) return quote(scheme + MASK);
-  const end = query < 0 ? undefined : query;
-  return quote(at < 0 ? address.slice(0, end) : scheme + MASK + address.slice(at, end));
+  if (at < 0) return quote(scheme + authority);
+  return quote(scheme + MASK + authority.slice(at - scheme.length));
 }
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { contentHash } from '../../../src/callback/content-hash.js';
-import { isCredentialHeader, maskHeaders, maskUrl } from '../../../src/callback/mask.js';
+import { isCredentialHeader, maskHeaders, maskUrl, unmaskUrl } from '../../../src/callback/mask.js';
 import { commandSchema, requestSchema } from '../../../src/callback/request-schema.js';
 import { read, rejection, request, url } from './reading.js';
 
@@ -125,6 +125,26 @@ describe('a URL', () => {
     'shows no credential when it is wrong: %s',
     (written) => expect(rejection({ url: written }).message).not.toContain('hunter2'),
   );
+
+  it.each([
+    ['ftp://shop.example/hook/token', '"ftp://shop.example"'],
+    ['shop.example/hook/token', '"shop.example"'],
+    ['https://shop.example\\token', '"https://shop.example"'],
+    ['https://shop.example:0#token', '"https://shop.example:0"'],
+    ['ftp://me:password@shop.example/token', '"ftp://***@shop.example"'],
+    ['ftp://shop.example/hook@token', '"ftp://***"'],
+  ])('shows no path when it is wrong: %s', (written, shown) => {
+    expect(rejection({ url: written }).message).toContain(`url ${shown} `);
+  });
+
+  it.each([
+    ['https://me:***@shop.example/new', 'https://me:secret@shop.example/new'],
+    ['https://me:other@shop.example/new', 'https://me:other@shop.example/new'],
+    ['https://me:***@shop.example.org/new', undefined],
+    ['https://you:***@shop.example/new', undefined],
+  ])('%s, written over one with a password, stands for %s', (written, meant) => {
+    expect(unmaskUrl(written, 'https://me:secret@shop.example/old')).toBe(meant);
+  });
 
   it.each([
     ['https://me:p@ss@shop.example/a@b', 'https://me:***@shop.example/a@b'],
