@@ -26,6 +26,8 @@ const builtAt = Math.min(...Object.keys(STEPS).map(changedAt));
 if (SOURCES.flatMap(filesIn).some((file) => changedAt(file) > builtAt)) {
   if (!existsSync('node_modules/typescript')) await run('npm ci --global=false --include=dev --ignore-scripts');
   console.error('Building callbackd…');
+  // What a source that has moved left behind would be packed too.
+  rmSync('dist', { recursive: true, force: true });
   await Promise.all(Object.values(STEPS).map(run));
 }
 
