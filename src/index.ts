@@ -6,5 +6,5 @@ export {
   InvalidRecordError,
   type KafkaRecord,
   requestRecord,
-} from './callback/records.js';
+} from './callback/builder.js';
 export type { Outcome as CallbackOutcome } from './callback/outcome.js';

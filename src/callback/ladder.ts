@@ -1,7 +1,6 @@
 import type { AttemptResult } from './attempt.js';
 import type { Policy } from './policy.js';
 
-const LONGEST_RETRY_AFTER_MS = 24 * 3_600_000;
 const SHORTEST_HOLD_MS = 5000;
 const LONGEST_HOLD_MS = 300_000;
 const HOLD_JITTER = 0.2;
@@ -14,8 +13,8 @@ function stepAfter({ ladder }: Policy, attempt: number): number {
 /** From the end of a failed attempt to the next. Jitter and `Retry-After` only ever lengthen the step. */
 export function waitAfter(policy: Policy, attempt: number, result: AttemptResult, random: number): number {
   const step = stepAfter(policy, attempt) * (1 + policy.jitter * random);
-  const asked = result.kind === 'refused' && [429, 503].includes(result.reply.statusCode) ? result.retryAfterMs : 0;
-  return Math.max(step, Math.min(asked ?? 0, LONGEST_RETRY_AFTER_MS));
+  const asked = result.kind === 'refused' ? result.retryAfterMs : 0;
+  return Math.max(step, asked ?? 0);
 }
 
 /** The sum of all the steps of a round. */

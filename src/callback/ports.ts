@@ -136,7 +136,7 @@ export interface Observer {
   /** `callback` is as the attempt left it; `latenessMs` is how long after it was due the attempt began. */
   attempted(callback: AcceptedCallback, attempt: Attempt, latenessMs: number): void;
   interrupted(callback: AcceptedCallback, detail: string): void;
-  /** Once for each outcome, not each time it is published. */
+  /** Once for each outcome of a callback, not each time it is published. */
   ended(outcome: Outcome): void;
   rejected(rejection: Rejection, place: Place): void;
   reconciled(count: number): void;

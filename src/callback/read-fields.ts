@@ -12,7 +12,7 @@ const DEFAULT_TENANT = 'default';
 const MAX_UNKNOWN_FIELDS = 20;
 
 /** What is known of a record besides its value. */
-export interface Origin {
+export interface Provenance {
   /** For a request that has no id: the record's header `id`, else one derived from its place. */
   defaultId: string;
   /** It comes from the API, which alone may change a callback's address. */
@@ -27,7 +27,7 @@ const internalCommandSchema = commandSchema.extend({ url: url.optional() });
 export const fieldNamed = speller([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)]);
 
 /** The request or the command that these names and values make. */
-export function readEntries(entries: Iterable<[string, unknown]>, origin: Origin): Input {
+export function readEntries(entries: Iterable<[string, unknown]>, provenance: Provenance): Input {
   const fields: Fields = {};
   const unknown: string[] = [];
   let repeated: string | undefined;
@@ -42,9 +42,9 @@ export function readEntries(entries: Iterable<[string, unknown]>, origin: Origin
       repeated = `${name} is given twice, the second time as ${excerpt(written)}; keep one`;
     }
   }
-  if (fields.action === undefined) fields.id ??= origin.defaultId;
+  if (fields.action === undefined) fields.id ??= provenance.defaultId;
   if (repeated) return refuse(fields, repeated);
-  return fields.action === undefined ? readRequest(fields, unknown) : readCommand(fields, origin);
+  return fields.action === undefined ? readRequest(fields, unknown) : readCommand(fields, provenance);
 }
 
 function readRequest(fields: Fields, unknown: string[]): Input {
@@ -98,7 +98,7 @@ function clash(request: z.output<typeof requestSchema>, unknown: string[]): stri
   return undefined;
 }
 
-function readCommand(fields: Fields, { internal }: Origin): Input {
+function readCommand(fields: Fields, { internal }: Provenance): Input {
   if (fields.id === undefined)
     return refuse(fields, 'id is missing; write the id of the callback that the action is for');
   const action = commandSchema.shape.action.safeParse(fields.action).data;

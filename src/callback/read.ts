@@ -3,9 +3,9 @@ import type { Input, RejectionReason } from './input.js';
 import { itemsOf, membersOf } from './json-text.js';
 import { MAX_RECORD_BYTES } from './limits.js';
 import { excerpt } from './quote.js';
-import { fieldNamed, type Origin, readEntries, refuse } from './read-fields.js';
+import { fieldNamed, type Provenance, readEntries, refuse } from './read-fields.js';
 
-export type { Origin };
+export type { Provenance };
 
 const MAX_WRAPPINGS = 4;
 const HEAD_BYTES = 8 * 1024;
@@ -17,7 +17,7 @@ export const unreadable = (reason: RejectionReason, message: string): Input => (
 });
 
 /** What a record in JSON asks for. Never throws. */
-export function readJson(value: Buffer, origin: Origin): Input {
+export function readJson(value: Buffer, provenance: Provenance): Input {
   if (value.length > MAX_RECORD_BYTES) return tooLarge(value);
   let text: string;
   try {
@@ -25,16 +25,16 @@ export function readJson(value: Buffer, origin: Origin): Input {
   } catch {
     return unreadable('undecodable', 'the record is not UTF-8; write JSON in UTF-8, with other bytes in bodyBase64');
   }
-  return readText(text, origin, 0);
+  return readText(text, provenance, 0);
 }
 
 /** What a decoded Avro record, or any other object, asks for. It may hold a bigint, bytes or a Date. Never throws. */
-export function readFields(fields: unknown, origin: Origin): Input {
-  if (typeof fields === 'string') return readJson(Buffer.from(fields), origin);
+export function readFields(fields: unknown, provenance: Provenance): Input {
+  if (typeof fields === 'string') return readJson(Buffer.from(fields), provenance);
   if (!isObject(fields)) return notAnObject(fields);
   return readEntries(
     Object.entries(fields).map(([name, value]) => [name, asInJson(fieldNamed(name), value)]),
-    origin,
+    provenance,
   );
 }
 
@@ -50,7 +50,7 @@ export function splitJsonArray(value: Buffer): Buffer[] | undefined {
   }
 }
 
-function readText(text: string, origin: Origin, wrappings: number): Input {
+function readText(text: string, provenance: Provenance, wrappings: number): Input {
   let parsed: unknown;
   try {
     parsed = JSON.parse(text);
@@ -63,10 +63,10 @@ function readText(text: string, origin: Origin, wrappings: number): Input {
     );
   }
   if (wrappings < MAX_WRAPPINGS) {
-    if (typeof parsed === 'string') return readText(parsed, origin, wrappings + 1);
-    if (isConnectEnvelope(parsed)) return readText(membersOf(text).get('payload') ?? '', origin, wrappings + 1);
+    if (typeof parsed === 'string') return readText(parsed, provenance, wrappings + 1);
+    if (isConnectEnvelope(parsed)) return readText(membersOf(text).get('payload') ?? '', provenance, wrappings + 1);
   }
-  return isObject(parsed) ? readEntries(asWritten(parsed, text), origin) : notAnObject(parsed);
+  return isObject(parsed) ? readEntries(asWritten(parsed, text), provenance) : notAnObject(parsed);
 }
 
 function isConnectEnvelope(parsed: unknown): boolean {

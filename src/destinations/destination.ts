@@ -5,7 +5,7 @@ import { Breaker } from './breaker.js';
 import type { Capacity } from './capacity.js';
 import { AdaptiveLimit } from './limit.js';
 import { type Deferral, Pace } from './pace.js';
-import { type Admission, type Exchange, type Hold, type Issuer, Permit } from './permit.js';
+import { type Admission, type Hold, type Issuer, Permit, type SentRequest } from './permit.js';
 import { Pulse } from './pulse.js';
 import type { Queues } from './queues.js';
 import type { Share } from './share.js';
@@ -85,10 +85,10 @@ export class Destination implements Issuer {
     this.breaker.sent(now);
   }
 
-  released({ shares, weight, sentAt }: Permit, exchange: Exchange | undefined): void {
+  released({ shares, weight, sentAt }: Permit, request: SentRequest | undefined): void {
     if (sentAt !== undefined) {
       this.around.queues.waiting--;
-      if (exchange) this.learn(exchange);
+      if (request) this.learn(request);
       else this.pulse.failed();
     }
     this.inFlight--;
@@ -114,7 +114,7 @@ export class Destination implements Issuer {
     };
   }
 
-  private learn({ result, claimMs, sentAt, timeoutMs }: Exchange): void {
+  private learn({ result, claimMs, sentAt, timeoutMs }: SentRequest): void {
     const now = (this.usedAt = this.around.clock.now());
     this.breaker.record(result, sentAt);
     this.tally.attempted(result, now);

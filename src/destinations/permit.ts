@@ -12,7 +12,7 @@ export interface Hold {
 export type Admission = Permit | Deferral | Hold;
 
 /** How a request that was sent went. */
-export interface Exchange {
+export interface SentRequest {
   result: AttemptResult;
   claimMs: number;
   sentAt: number;
@@ -22,7 +22,7 @@ export interface Exchange {
 /** Who gave a permit, and hears what becomes of it. */
 export interface Issuer {
   sent(): void;
-  released(permit: Permit, exchange: Exchange | undefined): void;
+  released(permit: Permit, request: SentRequest | undefined): void;
 }
 
 /** Room for one request, from before its claim until its reply. */

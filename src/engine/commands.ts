@@ -7,6 +7,7 @@ import { tooFarAhead } from '../callback/limits.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
 import type { Ports } from './ports.js';
+import { reject } from './reject.js';
 import type { Saves } from './saves.js';
 import type { Work } from './work.js';
 
@@ -17,14 +18,14 @@ type Result = 'done' | 'unknown' | 'lost';
 /** Applies `cancel`, `reschedule` and `retry`, each once however often it is read. */
 export class Commands {
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'store'>,
+    private readonly ports: Pick<Ports, 'clock' | 'log' | 'observer' | 'rejections' | 'store'>,
     private readonly saves: Saves,
     private readonly work: Work,
   ) {}
 
   async handle(command: Command, source: Source): Promise<void> {
     const tooFar = tooFarAhead(command, source.timestamp);
-    if (tooFar) return this.saves.reject(tooFar, source);
+    if (tooFar) return reject(this.ports, tooFar, source);
 
     const { action, id, tenant } = command;
     const cause = causeOf(source);
@@ -32,7 +33,7 @@ export class Commands {
     const result = await this.apply(keyOf(tenant, id), issued, cause);
     if (result === 'done' || action === 'cancel') return;
     const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
-    await this.saves.reject({ reason: 'unknown_callback', message, id, tenant }, source);
+    await reject(this.ports, { reason: 'unknown_callback', message, id, tenant }, source);
   }
 
   private async apply(key: string, command: Issued, cause: string): Promise<Result> {

@@ -10,6 +10,7 @@ import { Commands } from './commands.js';
 import { Lanes } from './lanes.js';
 import { Path } from './path.js';
 import type { Ports } from './ports.js';
+import { reject } from './reject.js';
 import { Requests } from './requests.js';
 import { Saves } from './saves.js';
 import { Tickets } from './tickets.js';
@@ -24,19 +25,18 @@ export class Engine implements Handler {
   readonly destinations: Destinations;
   private readonly turns = new Turns();
   private readonly work: Work;
-  private readonly saves: Saves;
   private readonly requests: Requests;
   private readonly commands: Commands;
   private readonly tickets: Tickets;
 
-  constructor(ports: Ports) {
+  constructor(private readonly ports: Ports) {
     this.destinations = new Destinations(ports);
     this.work = new Work(ports);
-    this.saves = new Saves(ports, new Lanes(ports));
-    const path = new Path(ports, this.destinations, this.saves, new Attempts(ports, this.saves, this.work));
-    this.requests = new Requests(ports, this.saves, path, this.work);
-    this.commands = new Commands(ports, this.saves, this.work);
-    this.tickets = new Tickets(ports, this.saves, path);
+    const saves = new Saves(ports, new Lanes(ports));
+    const path = new Path(ports, this.destinations, saves, new Attempts(ports, saves, this.work));
+    this.requests = new Requests(ports, saves, path, this.work);
+    this.commands = new Commands(ports, saves, this.work);
+    this.tickets = new Tickets(ports, saves, path);
   }
 
   input(input: Input, source: Source): Promise<void> {
@@ -54,7 +54,7 @@ export class Engine implements Handler {
         return this.inTurn(turn, () => this.commands.handle(command, source));
       }
       case 'rejection':
-        return this.work.run(() => this.saves.reject(input.rejection, source));
+        return this.work.run(() => reject(this.ports, input.rejection, source));
     }
   }
 

@@ -12,7 +12,7 @@ import type {
   Store,
 } from '../callback/ports.js';
 
-/** All that the engine touches, so that a simulation can drive the same code as the service. */
+/** All that the engine touches, replays aside, so that a simulation can drive the same code as the service. */
 export interface Ports {
   clock: Clock;
   log: Log;

@@ -17,6 +17,7 @@ import { sleep } from '../runtime/clock.js';
 import { accept } from './acceptance.js';
 import type { Carrier, Path } from './path.js';
 import type { Ports } from './ports.js';
+import { reject } from './reject.js';
 import type { Saves } from './saves.js';
 import type { Work } from './work.js';
 
@@ -57,10 +58,10 @@ export class Requests {
       const stored = await this.ports.store.load(key);
       if (stored?.accepted && stored.accepted.hash !== hash) {
         const message = `id ${JSON.stringify(request.id)} is taken by a request with other content; give this one an id of its own`;
-        return this.saves.reject(rejectionOf(request, 'conflict', message), source);
+        return reject(this.ports, rejectionOf(request, 'conflict', message), source);
       }
       if (stored && isAccepted(stored)) return this.goOn(arrival, stored, true);
-      if ('reason' in accepted) return this.saves.reject(accepted, source);
+      if ('reason' in accepted) return reject(this.ports, accepted, source);
       if (stored && (await this.fill(arrival, stored, accepted))) return;
     }
   }

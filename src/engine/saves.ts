@@ -1,8 +1,6 @@
 import type { Attempt } from '../callback/attempt.js';
 import { type AcceptedCallback, isOpen, isParent, type State } from '../callback/callback.js';
-import type { Rejection } from '../callback/input.js';
-import { outcomeOf, outcomeOfRejection } from '../callback/outcome.js';
-import type { Source } from '../callback/source.js';
+import { outcomeOf } from '../callback/outcome.js';
 import type { Lanes } from './lanes.js';
 import type { Ports } from './ports.js';
 
@@ -12,7 +10,7 @@ import type { Ports } from './ports.js';
  */
 export class Saves {
   constructor(
-    private readonly ports: Pick<Ports, 'log' | 'observer' | 'rejections' | 'store'>,
+    private readonly ports: Pick<Ports, 'log' | 'observer' | 'store'>,
     private readonly lanes: Lanes,
   ) {}
 
@@ -49,14 +47,5 @@ export class Saves {
   /** For a record that has nothing to save: it may be the one behind the last save. */
   async repeatFollowUp(callback: AcceptedCallback, cause: string): Promise<void> {
     if (callback.state.cause === cause) await this.followUp(callback, true);
-  }
-
-  async reject(rejection: Rejection, source: Source): Promise<void> {
-    const { log, observer, rejections } = this.ports;
-    const outcome = outcomeOfRejection(rejection, source);
-    await Promise.all([log.rejected(rejection, source), rejections.add(outcome.eventId, rejection, source)]);
-    await log.outcome(outcome, source.traceparent);
-    observer.rejected(rejection, source);
-    observer.ended(outcome);
   }
 }

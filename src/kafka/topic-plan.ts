@@ -1,3 +1,4 @@
+import { DAY } from '../callback/duration.js';
 import { TIERS, tierTopic } from '../callback/tiers.js';
 import type { Settings } from '../config/settings.js';
 
@@ -15,9 +16,8 @@ export const GROUPS = {
 export type GroupName = keyof typeof GROUPS;
 
 const PARTITIONS = 6;
-const DAY_MS = 86_400_000;
 /** A ticket outlasts its wait by a long weekend of downtime. After that the reconciler makes up for it. */
-const TICKET_GRACE_MS = 3 * DAY_MS;
+const TICKET_GRACE_MS = 3 * DAY;
 /** Room for a record of 1 MiB with its key and headers, and for one that is rejected as a little too large. */
 const MESSAGE_BYTES = 2 * 2 ** 20;
 
@@ -47,7 +47,7 @@ export function shortName({ topicPrefix }: Prefixed, name: string): string {
 /** Everything that the service needs of a Kafka cluster. */
 export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics'>): TopicPlan {
   const full = (name: string): string => fullName(settings, name);
-  const topic = (name: string, holds: string, retentionMs = 7 * DAY_MS): PlannedTopic => ({
+  const topic = (name: string, holds: string, retentionMs = 7 * DAY): PlannedTopic => ({
     name: full(name),
     partitions: PARTITIONS,
     config: {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Policy } from '../callback/policy.js';
+import { within } from '../runtime/within.js';
 import { basic } from './address.js';
 import { FORM_TYPE, USER_AGENT } from './call.js';
 import type { Answer, Call } from './exchange.js';
@@ -36,13 +37,9 @@ export class Tokens {
   }
 
   /** Callers share one fetch, and each waits no longer than its own time-out. */
-  async get(client: OAuthClient, timeouts: Timeouts): Grant {
+  get(client: OAuthClient, timeouts: Timeouts): Grant {
     const grant = this.grants.get(client.key)?.grant ?? this.renew(client, timeouts);
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<Failure>((resolve) => {
-      timer = setTimeout(() => resolve(refusal(`no token came within ${timeouts.timeout} ms`)), timeouts.timeout);
-    });
-    return Promise.race([grant, late]).finally(() => clearTimeout(timer));
+    return within(timeouts.timeout, grant).catch(() => refusal(`no token came within ${timeouts.timeout} ms`));
   }
 
   /** Does nothing if another caller has replaced the token already. */

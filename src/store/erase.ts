@@ -1,8 +1,7 @@
 import { ObjectId } from 'mongodb';
-import { type AcceptedCallback, isAccepted, isOpen } from '../callback/callback.js';
-import { childKeys } from '../callback/ids.js';
+import { type AcceptedCallback, isOpen } from '../callback/callback.js';
 import { requestsOf, statesOf } from './documents.js';
-import { loadCallbacks } from './load.js';
+import { loadFamily } from './history.js';
 import type { Mongo } from './mongo.js';
 
 /**
@@ -11,18 +10,13 @@ import type { Mongo } from './mongo.js';
  */
 export async function erase(mongo: Mongo, key: string): Promise<'erased' | 'open' | 'missing'> {
   for (;;) {
-    const [named] = await loadAccepted(mongo, [key]);
-    if (!named) return 'missing';
-    const children = await loadAccepted(mongo, childKeys(named.accepted.request, named.state.endpoints));
-    const callbacks = [named, ...children];
+    const family = await loadFamily(mongo, key);
+    if (!family) return 'missing';
+    const callbacks = [family.callback, ...family.children];
     if (callbacks.some(({ state }) => isOpen(state))) return 'open';
     const erased = await Promise.all(callbacks.map((callback) => eraseOne(mongo, callback)));
     if (erased.every(Boolean)) return 'erased';
   }
-}
-
-async function loadAccepted(mongo: Mongo, keys: string[]): Promise<AcceptedCallback[]> {
-  return [...(await loadCallbacks(mongo, keys)).values()].filter(isAccepted);
 }
 
 /** The state first: once it says `erased`, nothing can send the request that is about to be blanked. */

@@ -1,6 +1,6 @@
 import { type Collection, type Document, MongoBulkWriteError, type OptionalUnlessRequiredId } from 'mongodb';
 
-const DUPLICATE_KEY = 11000;
+export const DUPLICATE_KEY = 11000;
 
 /** Inserts each document whose `_id` is free, and says of each whether it was. Throws if that is not certain. */
 export async function insertNew<T extends Document>(

@@ -21,3 +21,9 @@ export function stateIdAt(time: number, count = 0): ObjectId {
   bytes.writeUIntBE(count, 6, 6);
   return new ObjectId(bytes);
 }
+
+/** The reverse of `stateIdAt`. */
+export function timeOf(stateId: ObjectId): number {
+  const bytes = Buffer.from(stateId.id);
+  return bytes.readUInt32BE(0) * 1000 + bytes.readUInt16BE(4);
+}

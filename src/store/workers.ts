@@ -1,5 +1,6 @@
 import type { Collection } from 'mongodb';
 import type { DestinationReport } from '../callback/destination-report.js';
+import { FORMAT } from './documents.js';
 import type { Mongo } from './mongo.js';
 
 export const REPORT_EVERY_MS = 2000;
@@ -15,7 +16,7 @@ export interface WorkerReport {
 
 interface WorkerDocument extends WorkerReport {
   _id: string;
-  format: 1;
+  format: number;
   reportedAt: Date;
 }
 
@@ -33,7 +34,7 @@ export class WorkerStore {
   async report(worker: string, report: WorkerReport): Promise<void> {
     await this.workers.updateOne(
       { _id: worker },
-      { $set: { format: 1, ...report }, $currentDate: { reportedAt: true } },
+      { $set: { format: FORMAT, ...report }, $currentDate: { reportedAt: true } },
       { upsert: true },
     );
   }

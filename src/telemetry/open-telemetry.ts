@@ -18,14 +18,12 @@ import type { AttemptResult } from '../callback/attempt.js';
 import type { Delivery, Sender } from '../callback/ports.js';
 import type { Route } from '../callback/route.js';
 import { within } from '../runtime/within.js';
+import type { Tracing } from './tracing.js';
 
 const LAST_EXPORT_MS = 3000;
 const propagator = new W3CTraceContextPropagator();
 
-export function startOpenTelemetry(logger: Logger): {
-  traced<R extends Route>(sender: Sender<R>): Sender<R>;
-  close(): Promise<void>;
-} {
+export function startOpenTelemetry(logger: Logger): Tracing {
   const complain = (error: unknown): void => logger.warn({ error: String(error) }, 'could not export spans');
   setGlobalErrorHandler((error) => complain(typeof error === 'string' ? error : error.message || error.code));
   const provider = new BasicTracerProvider({

@@ -78,8 +78,6 @@ export class Telemetry implements Observer {
   }
 
   ended({ status, reason, tenant, id, reference, host, round, attempts }: Outcome): void {
-    // `rejected` counts those.
-    if (status === 'rejected') return;
     this.metrics.outcomes.inc({ status, reason: reason ?? '' });
     if (status === 'delivered') this.activity.delivered++;
     if (status !== 'failed' && status !== 'expired') return;
@@ -95,7 +93,6 @@ export class Telemetry implements Observer {
   }
 
   reconciled(count: number): void {
-    if (count === 0) return;
     this.metrics.reconciled.inc(count);
     this.logger.warn({ count }, 'replaced missing tickets');
   }

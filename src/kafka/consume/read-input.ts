@@ -1,7 +1,7 @@
 import { digest } from '../../callback/ids.js';
 import type { Input } from '../../callback/input.js';
 import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../callback/limits.js';
-import { type Origin, readFields, readJson, unreadable } from '../../callback/read.js';
+import { type Provenance, readFields, readJson, unreadable } from '../../callback/read.js';
 import { causeOf, type Source } from '../../callback/source.js';
 import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
 import type { Fetched } from '../fetch/records.js';
@@ -31,19 +31,19 @@ export function sourceOf(topic: string, partition: number, record: Fetched, now:
 /** What a record asks for. `schema` is the writer's, if it is in the Confluent format. Never throws. */
 export function readInput(source: Source, schema: Schema | undefined): Input {
   const value = source.value!;
-  const origin: Origin = {
+  const provenance: Provenance = {
     internal: source.topic === COMMAND,
     get defaultId() {
       return header(source.headers, 'id') || digest(causeOf(source));
     },
   };
-  if (!schema) return readJson(value, origin);
+  if (!schema) return readJson(value, provenance);
   if (value.length > MAX_RECORD_BYTES) {
     return unreadable('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
   }
   if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
   try {
-    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), origin);
+    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), provenance);
   } catch (error) {
     return unreadable(
       'undecodable',

@@ -4,9 +4,8 @@ import type { Filter } from '../../callback/filter.js';
 import { type StateDocument, statesOf } from '../documents.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
+import { timeOf } from '../state-id.js';
 import { type Branch, planSearch, SEARCH_INDEXES } from './plan.js';
-
-const SCAN_PAGE = 1000;
 
 /** What `states` alone knows of a callback. */
 export interface Listed {
@@ -50,7 +49,7 @@ export async function matchesMoreThan(mongo: Mongo, filter: Filter, most: number
 export type Retriable = Pick<StateDocument, '_id' | 'key'> & { state: Pick<State, 'round' | 'status'> };
 
 /** All that match and can be retried, newest first. Every page but the last is full. */
-export async function* scanRetriable(mongo: Mongo, filter: Filter, size = SCAN_PAGE): AsyncGenerator<Retriable[]> {
+export async function* scanRetriable(mongo: Mongo, filter: Filter, size: number): AsyncGenerator<Retriable[]> {
   const branches = await planSearch(mongo, filter);
   const projection = { key: 1, 'state.round': 1, 'state.status': 1 };
   const retriable = { 'state.erased': { $ne: true }, 'state.status': { $ne: 'unrouted' } };
@@ -81,10 +80,4 @@ async function find<Item extends { _id: ObjectId }>(
     .flat()
     .sort((a, b) => Buffer.compare(b._id.id, a._id.id))
     .slice(0, limit);
-}
-
-/** The reverse of `stateIdAt`. */
-function timeOf(stateId: ObjectId): number {
-  const bytes = Buffer.from(stateId.id);
-  return bytes.readUInt32BE(0) * 1000 + bytes.readUInt16BE(4);
 }

@@ -2,11 +2,11 @@ import { type Collection, type Filter, MongoServerError } from 'mongodb';
 import type { Addressee } from '../../callback/ports.js';
 import { nameOf, type Registration } from '../../callback/registration.js';
 import { FORMAT } from '../documents.js';
+import { DUPLICATE_KEY } from '../insert-new.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './documents.js';
 
-const DUPLICATE_KEY = 11000;
 const RESEAL_PAGE = 500;
 const PRESENT = { removed: { $exists: false } };
 

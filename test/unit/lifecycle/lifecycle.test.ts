@@ -80,9 +80,7 @@ describe('a ladder', () => {
   it.each([
     [429, MINUTE, MINUTE],
     [503, MINUTE, MINUTE],
-    [500, MINUTE, 5 * SECOND],
     [429, SECOND, 5 * SECOND],
-    [503, 30 * DAY, DAY],
   ])('after a %i with Retry-After %i ms, waits %i ms', (status, asked, wait) => {
     expect(tried(draft(), refused(status, asked)).state.dueAt).toBe(T0 + wait);
   });

@@ -1,0 +1,16 @@
+import type { Rejection } from '../callback/input.js';
+import { outcomeOfRejection } from '../callback/outcome.js';
+import type { Source } from '../callback/source.js';
+import type { Ports } from './ports.js';
+
+/** Ends a record that can't be used: it is copied, listed for operators, and given an outcome. */
+export async function reject(
+  { log, observer, rejections }: Pick<Ports, 'log' | 'observer' | 'rejections'>,
+  rejection: Rejection,
+  source: Source,
+): Promise<void> {
+  const outcome = outcomeOfRejection(rejection, source);
+  await Promise.all([log.rejected(rejection, source), rejections.add(outcome.eventId, rejection, source)]);
+  await log.outcome(outcome, source.traceparent);
+  observer.rejected(rejection, source);
+}
