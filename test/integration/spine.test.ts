@@ -1,6 +1,9 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { afterAll, describe, expect, it } from 'vitest';
 import { startReceiver } from '../support/receiver.js';
-import { startService } from '../support/service.js';
+import { KEYS, startService } from '../support/service.js';
 import { until } from '../support/until.js';
 
 const receiver = await startReceiver();
@@ -97,6 +100,15 @@ describe.concurrent('a record on the requested topic', () => {
       key: 'mixed',
       headers: { 'callbackd-error': expect.stringMatching(/url/) },
     });
+  });
+
+  it.each(['.', '..'])('with the id %s can be looked up by a client that leaves the path alone', async (id) => {
+    await service.produce({ id, url: receiver.url('/dots'), body: {} });
+    await service.outcome(id);
+
+    const options = { path: `/v1/callbacks/${id}`, headers: { authorization: `Bearer ${KEYS.read}` } };
+    const [reply] = await once(get(service.url, options), 'response');
+    expect(await json(reply)).toMatchObject({ id, status: 'delivered' });
   });
 
   it('can be looked up, but only with a key', async () => {
