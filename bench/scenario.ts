@@ -24,11 +24,15 @@ export function headline({ figures }: Result): number {
   return figures[0]?.value ?? NaN;
 }
 
-/** Lets Node compile the hot path. */
+/** Lets Node and Kafka's JVM compile the hot path, for large batches and for small ones. */
 export async function warmUp({ service, size }: Context): Promise<void> {
   const flow = await service.flow({ count: size(15_000, 500) });
   const outcomes = await service.producer.written('outcome');
   await service.producer.pour(flow);
   await flow.delivering();
   await service.producer.unwritten('outcome', outcomes + flow.count);
+
+  const trickle = await service.flow({ count: size(5000, 200) });
+  await service.producer.pace(trickle, 500);
+  await service.producer.unwritten('outcome', outcomes + flow.count + trickle.count);
 }

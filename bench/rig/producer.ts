@@ -46,10 +46,10 @@ export class Producer {
     await transaction.commit();
   }
 
-  /** Writes each record at its time, however slow the ones before it were. */
-  async pace(flow: Flow, perSecond: number): Promise<void> {
+  /** Writes the records that have fallen due, every so often, however slow the ones before them were. */
+  async pace(flow: Flow, perSecond: number, everyMs = 1000 / perSecond): Promise<void> {
     const sends: Promise<unknown>[] = [];
-    for (let sent = 0, start = Date.now(); sent < flow.count; await sleep(1000 / perSecond)) {
+    for (let sent = 0, start = Date.now(); sent < flow.count; await sleep(everyMs)) {
       const due = Math.min(flow.count, 1 + Math.floor(((Date.now() - start) * perSecond) / 1000));
       if (due > sent) sends.push(this.plain.send({ topic: this.full('requested'), messages: flow.records(sent, due) }));
       sent = due;

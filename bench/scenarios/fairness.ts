@@ -14,7 +14,7 @@ export const hanging: Scenario = {
     const seconds = size(20, 4);
     const hung = await service.flow({ count: 400 * seconds, receivers: 1000, answer: () => undefined });
     const healthy = await service.flow({ count: 200 * seconds });
-    const [cost] = await Promise.all([paced(context, healthy, 200), service.producer.pace(hung, 400)]);
+    const [cost] = await Promise.all([paced(context, healthy, 200), service.producer.pace(hung, 400, 25)]);
     const p99 = percentile(healthy.latencies, 0.99);
     return {
       figures: [

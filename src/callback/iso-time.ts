@@ -1,14 +1,17 @@
-import { DAY, HOUR, MINUTE, SECOND } from './duration.js';
+import { MINUTE } from './duration.js';
 
-let lastDay = { start: NaN, date: '' };
-const padded = (value: number, digits = 2): string => String(Math.floor(value)).padStart(digits, '0');
+/** The text of some minutes, up to their seconds. */
+const minutes = new Map<number, string>();
+const MOST_MINUTES = 64;
 
-/** As `toISOString`, several times faster: a callback needs five of these, nearly always of one day. */
+/** As `toISOString`, several times faster: a callback needs five of these, nearly always of a few minutes. */
 export function isoTime(ms: number): string {
-  const start = Math.floor(ms / DAY) * DAY;
-  if (start !== lastDay.start)
-    lastDay = { start, date: new Date(start).toISOString().slice(0, -'00:00:00.000Z'.length) };
-  const rest = ms - start;
-  const clock = `${padded(rest / HOUR)}:${padded((rest % HOUR) / MINUTE)}:${padded((rest % MINUTE) / SECOND)}`;
-  return `${lastDay.date}${clock}.${padded(rest % SECOND, 3)}Z`;
+  const minute = Math.floor(ms / MINUTE);
+  let start = minutes.get(minute);
+  if (start === undefined) {
+    if (minutes.size >= MOST_MINUTES) minutes.clear();
+    minutes.set(minute, (start = new Date(minute * MINUTE).toISOString().slice(0, -'00.000Z'.length)));
+  }
+  const digits = String(100_000 + Math.floor(ms - minute * MINUTE));
+  return `${start}${digits.slice(1, 3)}.${digits.slice(3)}Z`;
 }

@@ -19,12 +19,16 @@ export interface Clock {
   random(): number;
 }
 
+export type RecordKind = 'input' | 'ticket';
+
 /** What reads the log hands each record to this. The record is finished, and may be committed, when the promise resolves. */
 export interface Handler {
   /** Called in each partition's order. */
   input(input: Input, source: Source): Promise<void>;
   /** Called at the ticket's `wakeAt`, never before. */
   ticket(ticket: Ticket, place: Place): Promise<void>;
+  /** Whether to hand over no more of this kind for now. */
+  busy(kind: RecordKind): boolean;
 }
 
 export interface Log {

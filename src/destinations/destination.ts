@@ -5,7 +5,7 @@ import { Breaker } from './breaker.js';
 import type { Capacity } from './capacity.js';
 import { AdaptiveLimit } from './limit.js';
 import { type Deferral, Pace } from './pace.js';
-import { type Admission, type Hold, type Issuer, Permit, type SentRequest } from './permit.js';
+import { type Admission, type Applicant, type Hold, type Issuer, Permit, type SentRequest } from './permit.js';
 import { Pulse } from './pulse.js';
 import type { Queues } from './queues.js';
 import type { Share } from './share.js';
@@ -19,7 +19,7 @@ export interface Surroundings {
 }
 
 interface Waiter {
-  weight: number;
+  applicant: Applicant;
   mark: number;
   /** It waits on the receiver, and not on this instance. */
   onReceiver: boolean;
@@ -50,16 +50,16 @@ export class Destination implements Issuer {
     return this.inFlight === 0 && this.queue.length === 0;
   }
 
-  enter(route: Route, weight: number): Admission | Promise<Admission> {
+  enter(route: Route, applicant: Applicant): Admission | Promise<Admission> {
     const { clock, queues } = this.around;
     const now = (this.usedAt = clock.now());
     this.route = route;
-    const answer = (this.queue.length === 0 ? this.tryEnter(weight) : undefined) ?? this.refuseAtOnce(now);
+    const answer = (this.queue.length === 0 ? this.tryEnter(applicant) : undefined) ?? this.refuseAtOnce(now);
     if (answer) return answer;
 
     const onReceiver = route.limits.length > 0 || !this.pulse.isFlowing(now);
-    if (onReceiver) queues.waiting++;
-    return new Promise((resolve) => this.queue.push({ weight, mark: queues.joined(this), onReceiver, resolve }));
+    if (onReceiver) applicant.waits.waiting++;
+    return new Promise((resolve) => this.queue.push({ applicant, mark: queues.joined(this), onReceiver, resolve }));
   }
 
   review(): boolean {
@@ -80,19 +80,17 @@ export class Destination implements Issuer {
 
   sent(): void {
     const now = this.around.clock.now();
-    this.around.queues.waiting++;
     this.pulse.sent(now);
     this.breaker.sent(now);
   }
 
-  released({ shares, weight, sentAt }: Permit, request: SentRequest | undefined): void {
+  released({ shares, applicant, sentAt }: Permit, request: SentRequest | undefined): void {
     if (sentAt !== undefined) {
-      this.around.queues.waiting--;
       if (request) this.learn(request);
       else this.pulse.failed();
     }
     this.inFlight--;
-    for (const share of shares) share.give(weight);
+    for (const share of shares) share.give(applicant.weight);
     // Those that were blocked go first, or this destination would keep a share's room to itself.
     for (const share of shares) share.wake();
     while (this.admitOne());
@@ -128,7 +126,8 @@ export class Destination implements Issuer {
     if (result.kind === 'unreachable' && result.error.endsWith('timeout')) this.limit.timedOut(sentAt, now);
   }
 
-  private tryEnter(weight: number): Permit | undefined {
+  private tryEnter(applicant: Applicant): Permit | undefined {
+    const { weight } = applicant;
     const { capacity, clock } = this.around;
     const now = clock.now();
     this.blockedBy = undefined;
@@ -141,17 +140,17 @@ export class Destination implements Issuer {
     if (this.blockedBy) return undefined;
     for (const share of shares) share.take(weight);
     this.inFlight++;
-    return new Permit(this, clock, shares, weight);
+    return new Permit(this, clock, shares, applicant);
   }
 
   private readonly admitOne = (): boolean => {
-    const permit = this.queue[0] && this.tryEnter(this.queue[0].weight);
+    const permit = this.queue[0] && this.tryEnter(this.queue[0].applicant);
     if (permit) this.answer(this.queue.shift(), permit);
     return permit !== undefined;
   };
 
   private answer(waiter: Waiter | undefined, admission: Admission): void {
-    if (waiter?.onReceiver) this.around.queues.waiting--;
+    if (waiter?.onReceiver) waiter.applicant.waits.waiting--;
     waiter?.resolve(admission);
   }
 

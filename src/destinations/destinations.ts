@@ -4,7 +4,7 @@ import type { Limit, Route } from '../callback/route.js';
 import { sleep } from '../runtime/clock.js';
 import { Capacity, weightOf } from './capacity.js';
 import { Destination, type Surroundings } from './destination.js';
-import type { Admission } from './permit.js';
+import type { Admission, Waits } from './permit.js';
 import { Queues } from './queues.js';
 
 const AGE_EVERY_MS = 60_000;
@@ -31,16 +31,11 @@ export class Destinations {
     this.agedAt = clock.now();
   }
 
-  /** Callbacks that wait on a receiver and not on this instance. */
-  get waiting(): number {
-    return this.around.queues.waiting;
-  }
-
   /** Answers within about a second, unless this instance is what the destination waits for. */
-  admit(route: Route, bodyBytes: number): Admission | Promise<Admission> {
+  admit(route: Route, bodyBytes: number, waits: Waits): Admission | Promise<Admission> {
     let destination = this.known.get(route.destination);
     if (!destination) this.known.set(route.destination, (destination = new Destination(route, this.around)));
-    const admission = destination.enter(route, weightOf(bodyBytes));
+    const admission = destination.enter(route, { weight: weightOf(bodyBytes), waits });
     return route.limits.some(isRated) ? this.withSlot(destination, admission, route.limits.filter(isRated)) : admission;
   }
 
@@ -66,7 +61,7 @@ export class Destinations {
     entering: Admission | Promise<Admission>,
     limits: Rated[],
   ): Promise<Admission> {
-    const { capacity, clock, queues } = this.around;
+    const { capacity, clock } = this.around;
     const permit = await entering;
     if (permit.kind !== 'admitted') return permit;
     const slot = await this.takeSlot(limits);
@@ -78,9 +73,9 @@ export class Destinations {
 
     permit.awaitSlot = async () => {
       for (let at: number | Rated = slot; typeof at === 'number'; at = await this.takeSlot(limits)) {
-        queues.waiting++;
+        permit.applicant.waits.waiting++;
         if (at > clock.now()) await sleep(clock, at - clock.now());
-        queues.waiting--;
+        permit.applicant.waits.waiting--;
         if (clock.now() - at <= SLOT_LAPSES_MS) return true;
       }
       return false;

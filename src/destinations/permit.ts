@@ -19,6 +19,17 @@ export interface SentRequest {
   timeoutMs: number;
 }
 
+/** Where the caller counts its callbacks that wait on a receiver, for room or for a reply, and not on this instance. */
+export interface Waits {
+  waiting: number;
+}
+
+/** Who asks for room. */
+export interface Applicant {
+  weight: number;
+  waits: Waits;
+}
+
 /** Who gave a permit, and hears what becomes of it. */
 export interface Issuer {
   sent(): void;
@@ -39,7 +50,7 @@ export class Permit {
     private readonly issuer: Issuer,
     private readonly clock: Clock,
     readonly shares: readonly Share[],
-    readonly weight: number,
+    readonly applicant: Applicant,
   ) {
     this.admittedAt = clock.now();
   }
@@ -52,6 +63,7 @@ export class Permit {
 
   sending(): void {
     this.sentAt = this.clock.now();
+    this.applicant.waits.waiting++;
     this.issuer.sent();
   }
 
@@ -60,6 +72,7 @@ export class Permit {
     if (this.released) return;
     this.released = true;
     const { claimMs, sentAt } = this;
+    if (sentAt !== undefined) this.applicant.waits.waiting--;
     this.issuer.released(this, result && sentAt !== undefined ? { result, claimMs, sentAt, timeoutMs } : undefined);
   }
 }

@@ -11,8 +11,6 @@ interface Reviewed {
 
 /** Watches the destinations that have a queue. Its timer runs only while there is one. */
 export class Queues {
-  /** Callbacks that wait on a receiver, for room or for its reply, and not on this instance. */
-  waiting = 0;
   private ticks = 0;
   private readonly watched = new Set<Reviewed>();
 

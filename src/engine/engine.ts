@@ -1,11 +1,10 @@
 import { keyOf, requestIdOf } from '../callback/ids.js';
 import type { Input } from '../callback/input.js';
-import type { Handler } from '../callback/ports.js';
+import type { Handler, RecordKind } from '../callback/ports.js';
 import type { Place, Source } from '../callback/source.js';
 import type { Ticket } from '../callback/ticket.js';
 import { Destinations } from '../destinations/destinations.js';
 import { laneOf } from './acceptance.js';
-import { Attempts } from './attempts.js';
 import { Commands } from './commands.js';
 import { Lanes } from './lanes.js';
 import { Path } from './path.js';
@@ -17,26 +16,23 @@ import { Tickets } from './tickets.js';
 import { type Turn, Turns } from './turns.js';
 import { Work } from './work.js';
 
-/** Enough for full batches at every step of the path. More would only queue. */
-const ENOUGH_WORK = 2048;
-
 /** Where every record comes in. */
 export class Engine implements Handler {
   readonly destinations: Destinations;
   private readonly turns = new Turns();
-  private readonly work: Work;
+  /** Each kind has room of its own, so that a flood of one does not keep the other waiting. */
+  private readonly work: Record<RecordKind, Work>;
   private readonly requests: Requests;
   private readonly commands: Commands;
   private readonly tickets: Tickets;
 
   constructor(private readonly ports: Ports) {
     this.destinations = new Destinations(ports);
-    this.work = new Work(ports);
+    const { input, ticket } = (this.work = { input: new Work(ports), ticket: new Work(ports) });
     const saves = new Saves(ports, new Lanes(ports));
-    const path = new Path(ports, this.destinations, saves, new Attempts(ports, saves, this.work));
-    this.requests = new Requests(ports, saves, path, this.work);
-    this.commands = new Commands(ports, saves, this.work);
-    this.tickets = new Tickets(ports, saves, path);
+    this.requests = new Requests(ports, saves, new Path(ports, this.destinations, saves, input), input);
+    this.commands = new Commands(ports, saves, input);
+    this.tickets = new Tickets(ports, saves, new Path(ports, this.destinations, saves, ticket));
   }
 
   input(input: Input, source: Source): Promise<void> {
@@ -54,27 +50,25 @@ export class Engine implements Handler {
         return this.inTurn(turn, () => this.commands.handle(command, source));
       }
       case 'rejection':
-        return this.work.run(() => reject(this.ports, input.rejection, source));
+        return this.work.input.run(() => reject(this.ports, input.rejection, source));
     }
   }
 
   ticket(ticket: Ticket, place: Place): Promise<void> {
-    return this.work.run(() => this.tickets.handle(ticket, place));
+    return this.work.ticket.run(() => this.tickets.handle(ticket, place));
   }
 
-  /** Whether to stop reading. What waits for a receiver does not count, so a slow one stops nobody. */
-  busy(): boolean {
-    return this.work.active - this.destinations.waiting >= ENOUGH_WORK;
+  busy(kind: RecordKind): boolean {
+    return this.work[kind].isEnough;
   }
 
-  /** Resolves when every attempt has been saved and followed up. */
-  idle(): Promise<void> {
-    return this.work.idle();
+  /** Once reading has stopped: resolves when every attempt has been saved and followed up. */
+  async idle(): Promise<void> {
+    await Promise.all([this.work.input.idle(), this.work.ticket.idle()]);
   }
 
-  private async inTurn(turn: Turn, task: () => Promise<void>): Promise<void> {
-    if (turn.coming) await turn.coming;
-    await this.work.run(task);
-    turn.pass();
+  private inTurn({ coming, pass }: Turn, task: () => Promise<void>): Promise<void> {
+    const run = (): Promise<void> => this.work.input.run(task).then(pass);
+    return coming ? coming.then(run) : run();
   }
 }

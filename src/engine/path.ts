@@ -1,25 +1,30 @@
 import type { AcceptedCallback, State } from '../callback/callback.js';
 import { claimed, ended, held, isExpired, type Moment, parked, waiting } from '../callback/lifecycle.js';
 import type { Destinations } from '../destinations/destinations.js';
-import type { Attempts } from './attempts.js';
+import { Attempts } from './attempts.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
+import type { Work } from './work.js';
 
 /** The record that takes a callback down the path. */
 export interface Carrier {
   cause: string;
-  /** Hears that the callback has been saved. */
+  /** Hears of the first save, after which the next record for the same callback or lane may have its turn. */
   saved?: () => void;
 }
 
 /** Decides what happens to an open callback now: it waits, ends, is parked, or is claimed and sent. */
 export class Path {
+  private readonly attempts: Attempts;
+
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'directory'>,
+    private readonly ports: Ports,
     private readonly destinations: Destinations,
     private readonly saves: Saves,
-    private readonly attempts: Attempts,
-  ) {}
+    private readonly work: Work,
+  ) {
+    this.attempts = new Attempts(ports, saves, work);
+  }
 
   /** False if another save came first: load it and decide again. */
   async take(callback: AcceptedCallback, carrier: Carrier): Promise<boolean> {
@@ -45,7 +50,7 @@ export class Path {
     if (!route) return move(ended(state, 'failed', moment(), 'endpoint_removed'));
     if (route.paused) return move(parked(callback, 'pause', moment()));
 
-    const admission = await this.destinations.admit(route, accepted.bodyBytes);
+    const admission = await this.destinations.admit(route, accepted.bodyBytes, this.work);
     if (admission.kind === 'held') return move(held(callback, admission.breakerOpen, moment(), clock.random()));
     if (admission.kind === 'deferred') {
       const saved = await move(waiting(callback, admission.until, moment()));

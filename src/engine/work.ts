@@ -1,30 +1,33 @@
+import type { Waits } from '../destinations/permit.js';
 import { persist } from '../runtime/persist.js';
 import type { Ports } from './ports.js';
 
-/** Counts what the engine is doing, for back-pressure and for the drain. */
-export class Work {
+/** Enough for full batches at every step of the path. More would only queue. */
+const ENOUGH = 1024;
+
+/** Counts what the engine is doing for one kind of record, for back-pressure and for the drain. */
+export class Work implements Waits {
+  waiting = 0;
   private running = 0;
-  private waiting = 0;
   private readonly whenIdle: (() => void)[] = [];
 
   constructor(private readonly ports: Pick<Ports, 'clock' | 'observer'>) {}
 
-  /** What takes this instance's own time, or its stores'. */
-  get active(): number {
-    return this.running - this.waiting;
+  /** Only what takes this instance's own time, or its stores', counts. So a slow receiver stops nobody. */
+  get isEnough(): boolean {
+    return this.running - this.waiting >= ENOUGH;
   }
 
   /** Whatever throws is done again from its start, which is as safe as reading its record again. */
-  async run(task: () => Promise<void>): Promise<void> {
+  run(task: () => Promise<void>): Promise<void> {
     this.running++;
-    await persist(task, this.report, this.ports.clock);
-    this.leave();
+    return persist(task, this.report, this.ports.clock).then(this.leave);
   }
 
   /** For what goes on after its record has finished. If it fails, the record's stand-in takes over. */
   adopt(rest: Promise<void>): void {
     this.running++;
-    void rest.catch(this.report).finally(() => this.leave());
+    void rest.catch(this.report).finally(this.leave);
   }
 
   /** For a wait on other work, which is no reason to stop reading. */
@@ -38,9 +41,9 @@ export class Work {
     if (this.running > 0) await new Promise<void>((resolve) => this.whenIdle.push(resolve));
   }
 
-  private leave(): void {
+  private readonly leave = (): void => {
     if (--this.running === 0) for (const resolve of this.whenIdle.splice(0)) resolve();
-  }
+  };
 
   private readonly report = (error: unknown): void => this.ports.observer.failed(error);
 }

@@ -8,10 +8,8 @@ import { GROUPS } from './topic-plan.js';
 
 /** The engine can stop being busy without finishing a record, so it is asked again this often. */
 const BUSY_FOR_MS = 20;
-/** What has been accepted goes before what is new, though a flood of either never stops the other. */
-const TICKETS_A_REQUEST = 4;
 /** Then replies and heartbeats get the event loop. */
-const TURNS_AT_ONCE = 256;
+const TURNS_AT_ONCE = 128;
 
 /** Reads every topic that the engine works from, as fast as the engine has room. */
 export class Consumers {
@@ -26,7 +24,7 @@ export class Consumers {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly engine: Handler & { busy(): boolean },
+    private readonly engine: Handler,
   ) {
     const signals = (hungry: () => void): Signals => ({ hungry, ready: this.queuePump, failed: this.die });
     this.command = new Group(cluster, 'command', (hungry) => new InputIntake(cluster, engine, signals(hungry)));
@@ -91,11 +89,13 @@ export class Consumers {
     const now = Date.now();
     tickets.readAhead(now);
     for (let turn = 0; turn < TURNS_AT_ONCE; turn++) {
-      if (engine.busy()) return this.pumpIn(BUSY_FOR_MS);
-      let moved = this.command.intake.step(now);
-      for (let left = TICKETS_A_REQUEST; left > 0 && !engine.busy() && tickets.step(now); left--) moved = true;
-      if (this.requested.intake.step(now)) moved = true;
-      if (!moved) return this.pumpIn(tickets.readyAt() - Date.now());
+      const [noTickets, noInputs] = [engine.busy('ticket'), engine.busy('input')];
+      let moved = !noTickets && tickets.step(now);
+      if (!noInputs && this.command.intake.step(now)) moved = true;
+      if (!noInputs && this.requested.intake.step(now)) moved = true;
+      if (moved) continue;
+      const ticketInMs = noTickets ? BUSY_FOR_MS : tickets.readyAt() - Date.now();
+      return this.pumpIn(Math.min(ticketInMs, noInputs ? BUSY_FOR_MS : Infinity));
     }
     this.queuePump();
   }

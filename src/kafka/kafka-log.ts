@@ -4,7 +4,7 @@ import type { Log } from '../callback/ports.js';
 import type { Source } from '../callback/source.js';
 import { type Reminder, ticketFor } from '../callback/ticket.js';
 import { type Tier, tierFor, TIERS, tierTopic } from '../callback/tiers.js';
-import { batched } from '../runtime/batcher.js';
+import { batched, REST_MS } from '../runtime/batcher.js';
 import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
@@ -40,8 +40,8 @@ export class KafkaLog implements Log {
     this.topics = {
       [REQUESTED]: this.batches(REQUESTED),
       [COMMAND]: this.batches(COMMAND),
-      [OUTCOME]: this.batches(OUTCOME),
-      [REJECTED]: this.batches(REJECTED),
+      [OUTCOME]: this.batches(OUTCOME, REST_MS.unhurried),
+      [REJECTED]: this.batches(REJECTED, REST_MS.unhurried),
     };
   }
 
@@ -112,9 +112,9 @@ export class KafkaLog implements Log {
     return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
   }
 
-  private batches(topic: string): Write<Outgoing> {
+  private batches(topic: string, restMs?: number): Write<Outgoing> {
     const writer = this.writer(topic);
-    return batched((records: Outgoing[]) => writer.write(records));
+    return batched((records: Outgoing[]) => writer.write(records), restMs);
   }
 
   private ticketBatches(tier: Tier): Write<Reminder> {
@@ -127,7 +127,7 @@ export class KafkaLog implements Log {
         .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));
       const refusals = (await writer.write(records)).values();
       return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
-    });
+    }, REST_MS.unhurried);
   }
 }
 

@@ -2,7 +2,7 @@ import { type AnyBulkWriteOperation, ObjectId } from 'mongodb';
 import type { Attempt } from '../callback/attempt.js';
 import type { Accepted, Callback, State } from '../callback/callback.js';
 import type { Saved, Store } from '../callback/ports.js';
-import { batched } from '../runtime/batcher.js';
+import { batched, REST_MS } from '../runtime/batcher.js';
 import {
   bodyOf,
   contentOf,
@@ -24,6 +24,9 @@ import { logging, type Update, updateStates } from './update.js';
  * first save inserts into `requests` and the second into `states`. Only a running first claim has no state.
  */
 export class CallbackStore implements Store {
+  /** First claims that are known to have a state. An insert that fails makes MongoDB take its batch one by one. */
+  private readonly exposed = new WeakSet<Callback>();
+
   constructor(
     private readonly mongo: Mongo,
     private readonly retentionMs: number,
@@ -38,12 +41,12 @@ export class CallbackStore implements Store {
     return callback;
   }
 
-  readonly load = this.inBatches(async (keys: string[]) => {
+  readonly load = this.inBatches(REST_MS.urgent, async (keys: string[]) => {
     const loaded = await loadCallbacks(this.mongo, keys);
     return keys.map((key) => loaded.get(key));
   });
 
-  readonly body = this.inBatches(async (callbacks: Callback[]) => {
+  readonly body = this.inBatches(REST_MS.urgent, async (callbacks: Callback[]) => {
     const found = await requestsOf(this.mongo)
       .find({ _id: { $in: callbacks.map(({ key }) => key) } }, { projection: { body: 1, largeBody: 1 } })
       .toArray();
@@ -52,7 +55,7 @@ export class CallbackStore implements Store {
   });
 
   async save(callback: Callback, next: State, attempt?: Attempt): Promise<Saved> {
-    if (callback.state.version > 1 || !callback.state.claimed) {
+    if (callback.state.version > 1 || !callback.state.claimed || this.exposed.has(callback)) {
       return this.update({ callback, next, attempt, token: Math.random() });
     }
     const document = stateDocument(callback, next, attempt && [attempt]);
@@ -79,7 +82,9 @@ export class CallbackStore implements Store {
   }
 
   async expose(callback: Callback): Promise<void> {
-    if (callback.state.version === 1) await this.insertState(stateDocument(callback, callback.state));
+    if (callback.state.version !== 1) return;
+    await this.insertState(stateDocument(callback, callback.state));
+    if (callback.state.claimed) this.exposed.add(callback);
   }
 
   clearCause({ stateId, state }: Callback): Promise<void> {
@@ -91,7 +96,7 @@ export class CallbackStore implements Store {
     return this.amend({ deleteOne: { filter: { _id: new ObjectId(stateId) } } });
   }
 
-  private readonly insertRequest = this.inBatches(async (documents: RequestDocument[], repeated) => {
+  private readonly insertRequest = this.inBatches(REST_MS.urgent, async (documents: RequestDocument[], repeated) => {
     const requests = requestsOf(this.mongo);
     const inserted = await insertNew(requests, documents);
     if (!repeated) return inserted;
@@ -103,22 +108,28 @@ export class CallbackStore implements Store {
     return documents.map(({ stateId }) => stateIds.has(stateId.toHexString()));
   });
 
-  private readonly insertState = this.inBatches((documents: StateDocument[]) =>
+  private readonly insertState = this.inBatches(REST_MS.unhurried, (documents: StateDocument[]) =>
     insertNew(statesOf(this.mongo), documents),
   );
 
-  private readonly update = this.inBatches((updates: Update[]) => updateStates(this.mongo, updates, this.retentionMs));
+  private readonly update = this.inBatches(REST_MS.urgent, (updates: Update[]) =>
+    updateStates(this.mongo, updates, this.retentionMs),
+  );
 
-  private readonly amend = this.inBatches<AnyBulkWriteOperation<StateDocument>, void>(async (operations) => {
-    await statesOf(this.mongo).bulkWrite(operations, { ordered: false });
-  });
+  private readonly amend = this.inBatches<AnyBulkWriteOperation<StateDocument>, void>(
+    REST_MS.unhurried,
+    async (operations) => {
+      await statesOf(this.mongo).bulkWrite(operations, { ordered: false });
+    },
+  );
 
   private inBatches<Item, Result>(
+    restMs: number,
     call: (items: Item[], repeated: boolean) => Promise<Result[] | void>,
   ): (item: Item) => Promise<Result> {
     return batched((items: Item[]) => {
       let tries = 0;
       return this.mongo.patiently(() => call(items, tries++ > 0));
-    });
+    }, restMs);
   }
 }

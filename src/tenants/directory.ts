@@ -51,8 +51,7 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
     this.stop?.();
   }
 
-  private readonly read = batched<undefined>(
-    () => this.mongo.patiently(() => this.changes.read((registration) => this.learn(registration))),
-    Infinity,
+  private readonly read = batched<undefined>(() =>
+    this.mongo.patiently(() => this.changes.read((registration) => this.learn(registration))),
   );
 }

@@ -33,7 +33,9 @@ describe('a rate', () => {
       return slots.shift();
     };
     const route = { destination: 'shop', limits: [{ key: 'shop', ratePerSecond: 20 }] } as unknown as Route;
-    const permit = await new Destinations({ clock, rates: { take }, overloaded: () => false }).admit(route, 0);
+    const permit = await new Destinations({ clock, rates: { take }, overloaded: () => false }).admit(route, 0, {
+      waiting: 0,
+    });
     expect(await (permit as Permit).ready()).toBe(true);
     expect(clock.ms).toBe(1_005_700);
   });

@@ -8,8 +8,8 @@ import type { Partition } from './partition.js';
 
 /** A slow attempt lets its record finish after 2 s, so only an outage or a command behind a claim takes this long. */
 const FINISH_WITHIN_MS = 10_000;
-/** Well under the shortest step of a ladder. */
-const TICKET_REST_MS = 25;
+/** Between fetches. A ticket is read well before its time, but a request is due already. */
+const REST_MS: Record<GroupName, number> = { command: 0, requested: 10, retry: 25 };
 
 /** One consumer group: its membership, the fetching of its partitions, and the intake of their records. */
 export class Group<I extends Intake = Intake> {
@@ -30,7 +30,7 @@ export class Group<I extends Intake = Intake> {
       feeds: () => this.partitions,
       onRecords: (partition) => this.intake.offer(partition),
       onTrouble: (error) => cluster.complain(`the records of ${full(name)}`, error),
-      restMs: name === 'retry' ? TICKET_REST_MS : 0,
+      restMs: REST_MS[name],
     });
   }
 

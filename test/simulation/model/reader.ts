@@ -77,7 +77,7 @@ export class Reader {
       const waitMs = wakeOf(entry) - clock.now();
       // The head of a tier blocks what is behind it, which is why a tier must be in wake order.
       if (waitMs > READ_AHEAD_MS) return this.fetchSoon(waitMs - READ_AHEAD_MS);
-      if (this.instance.engine.busy()) return this.fetchSoon(BUSY_FOR_MS);
+      if (this.instance.engine.busy('kind' in entry.value ? 'input' : 'ticket')) return this.fetchSoon(BUSY_FOR_MS);
       const slowMs = Math.min(this.takenAt + faults.backlog.gapMs, faults.backlog.until) - time.now;
       if (slowMs > 0) return this.fetchSoon(slowMs);
       this.takenAt = time.now;

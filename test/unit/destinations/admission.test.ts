@@ -18,6 +18,7 @@ const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
 const permits = (answers: Admission[]) => answers.filter((answer) => answer instanceof Permit);
 
 let destinations: Destinations;
+let waits: { waiting: number };
 
 /** Asks for room `count` times, and sends whenever there is some. The list grows as answers come. */
 async function ask(route: Route, count: number, { bodyBytes = 0, replyMs = -1 } = {}) {
@@ -28,7 +29,7 @@ async function ask(route: Route, count: number, { bodyBytes = 0, replyMs = -1 } 
     answer.sending();
     if (replyMs >= 0) setTimeout(() => answer.release(ACKNOWLEDGED, 15_000), replyMs);
   };
-  for (let n = 0; n < count; n++) void Promise.resolve(destinations.admit(route, bodyBytes)).then(take);
+  for (let n = 0; n < count; n++) void Promise.resolve(destinations.admit(route, bodyBytes, waits)).then(take);
   await pass(0);
   return answers;
 }
@@ -44,6 +45,7 @@ beforeEach(() => {
     return () => clearTimeout(timer);
   };
   const clock = { now: () => Date.now(), random: () => 0, after };
+  waits = { waiting: 0 };
   destinations = new Destinations({ clock, rates: { take: async () => 0 }, overloaded: () => false });
 });
 afterEach(() => vi.useRealTimers());
@@ -70,7 +72,7 @@ describe("a destination's limit", () => {
     await pass(1200);
     expect(answers.slice(32)).toEqual(Array.from({ length: 68 }, () => ({ kind: 'held', breakerOpen: false })));
     expect(await ask(shop, 1)).toMatchObject([{ kind: 'held' }]);
-    expect(destinations.waiting).toBe(32);
+    expect(waits.waiting).toBe(32);
   });
 
   it("defers what exceeds a tenant's concurrency, each to a time of its own", async () => {
