@@ -56,7 +56,8 @@ async function measure(scenario: Scenario, service: Deployment): Promise<void> {
 async function measureAll(): Promise<void> {
   stack = await startStack(folder, {
     kafka: {
-      javaOptions: ['-Xms1g', '-Xmx1g'],
+      // Java's second compiler would take most of a core for minutes, and decide every percentile.
+      javaOptions: ['-Xms1g', '-Xmx1g', '-XX:TieredStopAtLevel=1'],
       properties: { 'log.message.timestamp.after.max.ms': 2 * CLOCK_AHEAD_MS },
     },
     mongo: { cacheGb: Math.min(4, Math.ceil(totalmem() / 2 ** 32)) },

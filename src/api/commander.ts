@@ -76,7 +76,7 @@ export class Commander {
 
 /** Reads it as a worker will, so that what is sent can't be rejected. */
 function commandOf(fields: Written, now: number): Command {
-  const input = readFields(fields, { defaultId: '', internal: true });
+  const input = readFields(fields, { defaultId: () => '', internal: true });
   if (input.kind === 'rejection') throw new Problem(400, input.rejection.message);
   const { command } = input as { command: Command };
   const tooFar = tooFarAhead(command, now);

@@ -36,7 +36,7 @@ export class Intake {
       throw new Problem(413, `${values.length} requests are over the limit of ${MOST_REQUESTS}; send them in parts`);
     }
 
-    const inputs = values.map((value) => readJson(value, { defaultId: randomUUID() }));
+    const inputs = values.map((value) => readJson(value, { defaultId: randomUUID }));
     const requests = inputs.flatMap((input) => (input.kind === 'request' ? input.request : []));
     // An endpoint may have been registered a moment ago, on another instance.
     if (requests.some((request) => this.lacksEndpoint(request))) await this.directory.catchUp();

@@ -46,7 +46,7 @@ export class InvalidRecordError extends Error {
   }
 }
 
-const ORIGIN = { defaultId: '' };
+const PROVENANCE = { defaultId: () => '' };
 
 /** Throws an `InvalidRecordError`. A request with no id gets a random one, so that producing the record twice sends it once. */
 export function requestRecord(request: CallbackRequest): KafkaRecord {
@@ -54,7 +54,7 @@ export function requestRecord(request: CallbackRequest): KafkaRecord {
   const content = body instanceof Uint8Array && body.length > 0 && !rest.bodyBase64 ? { bodyBase64: body } : { body };
   const fields = { ...rest, id: String(request.id ?? '') ? request.id : randomUUID(), ...content };
   const value = written(fields, requestSchema);
-  const read = (checked(readJson(Buffer.from(value), ORIGIN)) as { request: Request }).request;
+  const read = (checked(readJson(Buffer.from(value), PROVENANCE)) as { request: Request }).request;
   // Only the service knows the names of its policies.
   const policy = choosePolicy(PRESETS, { ...read, policy: undefined });
   refuseIf('reason' in policy ? policy : tooFarAhead(read, Date.now()));
@@ -65,7 +65,7 @@ export function requestRecord(request: CallbackRequest): KafkaRecord {
 export function commandRecord({ orderingKey, ...command }: CallbackCommand): KafkaRecord {
   if (!command.action) throw new InvalidRecordError('action is missing; write cancel, reschedule or retry');
   const value = written(command, commandSchema);
-  const read = (checked(readJson(Buffer.from(value), ORIGIN)) as { command: Command }).command;
+  const read = (checked(readJson(Buffer.from(value), PROVENANCE)) as { command: Command }).command;
   refuseIf(tooFarAhead(read, Date.now()));
   return { key: String(orderingKey ?? '') || requestIdOf(read.id), value };
 }
@@ -78,7 +78,7 @@ function written(fields: object, { shape }: z.ZodObject): string {
     const advice = nearest(unknown, names) ?? `one of ${names.join(', ')}`;
     throw new InvalidRecordError(`${unknown} is not a known field; write ${advice}`);
   }
-  checked(readFields(fields, ORIGIN));
+  checked(readFields(fields, PROVENANCE));
   try {
     return jsonOf(fields);
   } catch {

@@ -14,7 +14,7 @@ const MAX_UNKNOWN_FIELDS = 20;
 /** What is known of a record besides its value. */
 export interface Provenance {
   /** For a request that has no id: the record's header `id`, else one derived from its place. */
-  defaultId: string;
+  defaultId: () => string;
   /** It comes from the API, which alone may change a callback's address. */
   internal?: boolean;
 }
@@ -42,7 +42,7 @@ export function readEntries(entries: Iterable<[string, unknown]>, provenance: Pr
       repeated = `${name} is given twice, the second time as ${excerpt(written)}; keep one`;
     }
   }
-  if (fields.action === undefined) fields.id ??= provenance.defaultId;
+  if (fields.action === undefined) fields.id ??= provenance.defaultId();
   if (repeated) return refuse(fields, repeated);
   return fields.action === undefined ? readRequest(fields, unknown) : readCommand(fields, provenance);
 }

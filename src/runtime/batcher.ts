@@ -16,7 +16,7 @@ const MOST_ITEMS = 256;
 export const REST_MS = {
   /** An attempt may be waiting for it. */
   urgent: 10,
-  unhurried: 40,
+  unhurried: 25,
 };
 
 /**

@@ -43,8 +43,9 @@ export function basic(credentials: string): string {
 }
 
 function readOrigin(authority: string): Origin | undefined {
-  if (!URL.canParse(authority)) return undefined;
-  const { origin: href, protocol, host, hostname, port, username, password } = new URL(authority);
+  const url = URL.parse(authority);
+  if (!url) return undefined;
+  const { origin: href, protocol, host, hostname, port, username, password } = url;
   const secure = protocol === 'https:';
   const origin: Origin = {
     href,

@@ -5,6 +5,8 @@ import { Failure } from './failure.js';
 import { InterimReplies } from './interim-replies.js';
 
 const MAX_HEAD_BYTES = 64 * 1024;
+/** Unless the receiver names a time. With undici's own 4 s, what each burst opened has closed before the next. */
+const KEEP_IDLE_MS = 20_000;
 
 /** An undici client that has this socket and never makes another, which would not have passed the guard. */
 export function clientOn(socket: Socket, { host }: Origin): Client {
@@ -13,6 +15,7 @@ export function clientOn(socket: Socket, { host }: Origin): Client {
   return new Client(`http://${host}`, {
     headersTimeout: 0,
     bodyTimeout: 0,
+    keepAliveTimeout: KEEP_IDLE_MS,
     keepAliveMaxTimeout: 60_000,
     maxHeaderSize: MAX_HEAD_BYTES,
     connect(_, callback) {

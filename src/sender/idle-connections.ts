@@ -4,7 +4,7 @@ import type { Connection } from './connection.js';
 const MAX_IDLE = 4096;
 
 /**
- * Kept-alive connections, by scope and origin. undici closes one that has been idle for a few seconds.
+ * Kept-alive connections, by scope and origin. undici closes one that has been idle for long.
  * Its own `Pool` searches all of its connections for each request, and can't give up one that is being made.
  */
 export class IdleConnections {

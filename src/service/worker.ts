@@ -10,6 +10,12 @@ import type { Tracing } from '../telemetry/tracing.js';
 import { startChores } from './chores.js';
 import type { Parts } from './parts.js';
 
+/**
+ * Node cuts small buffers from slabs, and at its own 8 KiB each callback uses up a slab, which is dear to make and to
+ * collect. Larger still would waste memory, as a slow attempt keeps the whole slab that its body is in.
+ */
+const SLAB_BYTES = 32 * 1024;
+
 /** The role that delivers: Kafka's consumers feed the engine. */
 export class Worker {
   private readonly sender: HttpSender;
@@ -50,6 +56,7 @@ export class Worker {
   }
 
   start(): void {
+    Buffer.poolSize = SLAB_BYTES;
     this.consumers.start();
     this.stopChores = startChores(this.parts, this.ports, this.consumers, this.engine.destinations);
   }

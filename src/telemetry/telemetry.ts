@@ -8,6 +8,7 @@ import type { Outcome } from '../callback/outcome.js';
 import type { Observer } from '../callback/ports.js';
 import type { Place } from '../callback/source.js';
 import type { Settings } from '../config/settings.js';
+import { infoOften } from './logger.js';
 import { type GaugeSources, Metrics } from './metrics.js';
 
 /**
@@ -69,7 +70,7 @@ export class Telemetry implements Observer {
       nextAttemptAt: error && state.dueAt !== undefined ? new Date(state.dueAt).toISOString() : undefined,
       traceId: accepted.traceparent?.slice(3, 35),
     };
-    this.logger.info(line, 'attempt');
+    infoOften(this.logger, line, 'attempt');
   }
 
   interrupted({ accepted: { request }, state }: AcceptedCallback, detail: string): void {

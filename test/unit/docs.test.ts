@@ -31,7 +31,7 @@ function faultsOf(sample: string): unknown[] {
   }
   const isRequest = ('url' in value || 'endpoint' in value) && ['id', 'body', 'form'].some((name) => name in value);
   if ('status' in value || !(isRequest || 'action' in value)) return [];
-  const input = readJson(Buffer.from(sample), { defaultId: 'sample' });
+  const input = readJson(Buffer.from(sample), { defaultId: () => 'sample' });
   if (input.kind === 'rejection') return [input.rejection.message];
   return input.kind === 'request' ? (input.request.unknownFields ?? []) : [];
 }

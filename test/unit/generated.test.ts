@@ -57,7 +57,7 @@ describe('the JSON Schemas', () => {
     [false, { action: 'cancel' }],
   ])('agree with the service that it is %s to take %j', (valid, record) => {
     expect(isRequest(record) || isCommand(record)).toBe(valid);
-    expect(readFields(record, { defaultId: 'derived' }).kind !== 'rejection').toBe(valid);
+    expect(readFields(record, { defaultId: () => 'derived' }).kind !== 'rejection').toBe(valid);
   });
 
   it('let an editor check callbackd.yaml', () => {

@@ -9,7 +9,7 @@ const prefix = z
   .max(8192)
   .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space');
 const replacement = prefix
-  .refine((text) => text.endsWith('://') || URL.canParse(text), 'must have a valid host and port')
+  .refine((text) => text.endsWith('://') || URL.parse(text) !== null, 'must have a valid host and port')
   .refine((text) => !text.includes(`${MASK}@`), 'has a masked password; leave user and password out to keep them');
 const rewriteSchema = z
   .strictObject({ from: prefix, to: replacement })

@@ -41,7 +41,7 @@ export class FileSender {
   }
 
   private isReadable(piece: Piece): boolean {
-    const input = readJson(piece.bytes, { defaultId: 'unnamed' });
+    const input = readJson(piece.bytes, { defaultId: () => 'unnamed' });
     if (input.kind === 'rejection') this.refuse(piece, input.rejection.message);
     return input.kind !== 'rejection';
   }

@@ -41,6 +41,6 @@ export async function sendOne(client: Client, body: Buffer, options: JsonOption 
 
 /** Nothing if it has no id of its own, or can't be read. The API then says why. */
 function nameIn(body: Buffer): Receipt | undefined {
-  const input = readJson(body, { defaultId: UNNAMED });
+  const input = readJson(body, { defaultId: () => UNNAMED });
   return input.kind === 'request' && input.request.id !== UNNAMED ? input.request : undefined;
 }

@@ -33,9 +33,7 @@ export function readInput(source: Source, schema: Schema | undefined): Input {
   const value = source.value!;
   const provenance: Provenance = {
     internal: source.topic === COMMAND,
-    get defaultId() {
-      return header(source.headers, 'id') || digest(causeOf(source));
-    },
+    defaultId: () => header(source.headers, 'id') || digest(causeOf(source)),
   };
   if (!schema) return readJson(value, provenance);
   if (value.length > MAX_RECORD_BYTES) {

@@ -43,7 +43,7 @@ export class Producer {
 
   private append(topic: string, record: Fields, notes: Fields) {
     const { history, log, time } = this.world;
-    const value = readJson(Buffer.from(JSON.stringify(record)), { defaultId: '' });
+    const value = readJson(Buffer.from(JSON.stringify(record)), { defaultId: () => '' });
     history.produced.push({ at: time.now, record, ...notes });
     log.append(topic, this.keys.get(requestIdOf(record.id)) ?? record.id, { timestamp: time.now, value });
   }

@@ -4,7 +4,7 @@ import { DAY } from '../../../src/callback/duration.js';
 import { tooFarAhead } from '../../../src/callback/limits.js';
 import { PRESETS } from '../../../src/callback/presets.js';
 import { readFields } from '../../../src/callback/read.js';
-import { ORIGIN, rejection, request, url } from './reading.js';
+import { PROVENANCE, rejection, request, url } from './reading.js';
 
 const KIB = 1024;
 const x = (count) => 'x'.repeat(count);
@@ -89,7 +89,7 @@ describe('a record that is made to be hard', () => {
   it('is refused for a decoded body that holds itself', () => {
     const body: object[] = [];
     body.push(body);
-    expect(readFields({ url, body }, ORIGIN)).toMatchObject({ rejection: { reason: 'invalid' } });
+    expect(readFields({ url, body }, PROVENANCE)).toMatchObject({ rejection: { reason: 'invalid' } });
   });
 
   it.each(['1', '1s', ' ', '=', '@', '\\', '?'])('is refused for a long run of %j in any field', (run) => {

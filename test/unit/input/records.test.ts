@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readFields, splitJsonArray } from '../../../src/callback/read.js';
-import { ORIGIN, read, rejection, request, url } from './reading.js';
+import { PROVENANCE, read, rejection, request, url } from './reading.js';
 
 const BODY = '{"z": 1.50,"9":[ 18446744073709551615 ]}';
 const RECORD = `{"id":"pay-1","url":"${url}","body":${BODY}}`;
@@ -210,13 +210,13 @@ describe('a decoded record', () => {
   it('keeps the digits of a bigint, and takes bytes and dates', () => {
     const big = 2n ** 63n - 1n;
     const fields = { id: big, url: Buffer.from(url), body: { big }, deliverAt: new Date(1_800_000_000_000) };
-    expect(readFields(fields, ORIGIN)).toEqual(
+    expect(readFields(fields, PROVENANCE)).toEqual(
       read(`{"id":${big},"url":"${url}","body":{"big":${big}},"deliverAt":1800000000}`),
     );
   });
 
   it('is refused when a number has already lost digits', () => {
-    expect(readFields({ id: 2 ** 53 + 2, url }, ORIGIN)).toMatchObject({ rejection: { reason: 'invalid' } });
+    expect(readFields({ id: 2 ** 53 + 2, url }, PROVENANCE)).toMatchObject({ rejection: { reason: 'invalid' } });
   });
 });
 

@@ -39,7 +39,7 @@ export function sender(settings: Partial<SenderSettings> = {}, names?: Names) {
     if (endpoint) roster.learn({ ...registered, endpoint: 'main', shown: endpoint });
 
     const record = JSON.stringify({ body: '{}', endpoint: endpoint && 'main', ...fields });
-    const input = readJson(Buffer.from(record), { defaultId: 'pay-1' });
+    const input = readJson(Buffer.from(record), { defaultId: () => 'pay-1' });
     if (input.kind !== 'request') throw new Error(JSON.stringify(input));
     const { request } = input;
     const policy = { ...(choosePolicy(PRESETS, request) as Policy), ...overrides };
