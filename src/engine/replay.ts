@@ -5,7 +5,7 @@ import { sleep } from '../runtime/clock.js';
 import { repeat } from '../runtime/repeat.js';
 import type { ReplayStore } from '../store/replays.js';
 
-const LOOK_EVERY_MS = 500;
+const LOOK_EVERY_MS = 1000;
 const SLICE_MS = 100;
 
 interface Parts {

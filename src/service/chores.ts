@@ -18,6 +18,8 @@ const RECONCILE_EVERY_MS = 5000;
 /** Beyond this, a callback that is late may only be in a backlog, and has not lost its ticket. */
 const CALM_BELOW_SECONDS = 30;
 const SWEEP_EVERY_MS = 1000;
+/** After a sweep that found nothing, so that an idle service asks little of MongoDB. */
+const SWEEP_REST_MS = 10_000;
 /** For each worker, so that the sweep's pace grows with the rate at which callbacks can end. */
 const SWEPT_AT_ONCE = 2500;
 
@@ -44,9 +46,12 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
     return overdue.every(({ topic, seconds }) => !topic.startsWith('retry.') || seconds < CALM_BELOW_SECONDS);
   }
 
+  let sweepAt = 0;
   async function sweepRetired(): Promise<void> {
+    if (clock.now() < sweepAt) return;
     const workerCount = Math.max(1, (await workers.reports()).length);
-    await sweep(mongo, settings.retention, SWEPT_AT_ONCE * workerCount);
+    const found = await sweep(mongo, settings.retention, SWEPT_AT_ONCE * workerCount);
+    if (found === 0) sweepAt = clock.now() + SWEEP_REST_MS;
   }
 
   const reconciler = new Reconciler(ports, isCalm);
