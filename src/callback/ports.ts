@@ -6,7 +6,7 @@ import type { Policy } from './policy.js';
 import type { Request } from './request.js';
 import type { Route } from './route.js';
 import type { Place, Source } from './source.js';
-import type { Reminder, Ticket } from './ticket.js';
+import type { TicketDraft, Ticket } from './ticket.js';
 
 // What the engine is handed. Each has a real implementation and one in the simulation.
 // No call on a Log or a Store fails for an outage: it waits, and is safe to have been repeated.
@@ -32,7 +32,7 @@ export interface Handler {
 }
 
 export interface Log {
-  remind(reminder: Reminder): Promise<void>;
+  ticket(draft: TicketDraft): Promise<void>;
   outcome(outcome: Outcome, traceparent?: string): Promise<void>;
   rejected(rejection: Rejection, source: Source): Promise<void>;
 }
@@ -82,13 +82,13 @@ export interface LaneStore {
 /** What the reconciler looks for. Each call returns one page, from an index. */
 export interface Backlog {
   /** Open callbacks that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
-  overdue(before: number, after: Reminder | undefined, limit: number): Promise<Reminder[]>;
+  overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
   /** The names of the lanes with an open callback, in order. An empty page is the last. */
   lanes(after: string | undefined): Promise<string[]>;
   /** Each tenant and endpoint that has callbacks parked by a pause. */
   pauses(): Promise<Addressee[]>;
   /** Those callbacks, in the order of `state`. */
-  paused(addressee: Addressee, after: Reminder | undefined, limit: number): Promise<Reminder[]>;
+  paused(addressee: Addressee, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
 }
 
 export interface Addressee {

@@ -45,9 +45,8 @@ export class Destinations {
     return open;
   }
 
-  /** The failing and the busiest. Call it every few seconds: it also forgets the destinations that are out of use. */
+  /** The failing and the busiest. */
   report(): DestinationReport[] {
-    this.age();
     const trouble = (report: DestinationReport): number =>
       (report.breaker === 'open' ? 1e9 : 0) + report.failures + report.deferred;
     return Array.from(this.known.values(), (destination) => destination.report())
@@ -98,7 +97,8 @@ export class Destinations {
     return at;
   }
 
-  private age(): void {
+  /** Forgets old counts, and the destinations that are out of use. Call it every few seconds. */
+  age(): void {
     const now = this.around.clock.now();
     if (now - this.agedAt < AGE_EVERY_MS) return;
     this.agedAt = now;

@@ -15,7 +15,7 @@ export class Lanes {
       if (callback) {
         if (callback.state.parked !== 'lane') return;
         const { key, stateId, state } = callback;
-        return log.remind({ callback: key, state: stateId, version: state.version, dueAt: clock.now() });
+        return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now() });
       }
       const first = await lanes.first(lane);
       if (!holder && !first) return;

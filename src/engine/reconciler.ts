@@ -1,4 +1,4 @@
-import type { Reminder } from '../callback/ticket.js';
+import type { TicketDraft } from '../callback/ticket.js';
 import { sleep } from '../runtime/clock.js';
 import { Lanes } from './lanes.js';
 import type { Ports } from './ports.js';
@@ -54,12 +54,12 @@ export class Reconciler {
   private async mendTickets(): Promise<void> {
     const { backlog, clock, log, observer } = this.ports;
     const before = clock.now() - LOST_AFTER_MS;
-    let page: Reminder[] = [];
+    let page: TicketDraft[] = [];
     do {
       page = await backlog.overdue(before, page.at(-1), PAGE);
       if (page.length === 0) return;
       // Dated now, or the tier would show as overdue by the length of the loss, and that would end the calm.
-      await Promise.all(page.map((reminder) => log.remind({ ...reminder, dueAt: clock.now() })));
+      await Promise.all(page.map((draft) => log.ticket({ ...draft, dueAt: clock.now() })));
       observer.reconciled(page.length);
       await sleep(clock, BETWEEN_PAGES_MS);
     } while (await this.calm());

@@ -1,4 +1,4 @@
-import type { Reminder } from '../callback/ticket.js';
+import type { TicketDraft } from '../callback/ticket.js';
 import type { Ports } from './ports.js';
 
 export const RESUME_EVERY_MS = 1000;
@@ -8,7 +8,7 @@ const PAGE = 500;
 const REST_MS = 5000;
 
 interface Progress {
-  after?: Reminder;
+  after?: TicketDraft;
   restUntil?: number;
 }
 
@@ -28,7 +28,7 @@ export class Resumes {
       const page = await backlog.paused(addressee, after, PAGE);
       // Spread over the second, and dated now, so that they do not show as overdue by the length of the pause.
       const dueAt = (index: number): number => clock.now() + Math.floor((index * RESUME_EVERY_MS) / PAGE);
-      await Promise.all(page.map((reminder, index) => log.remind({ ...reminder, dueAt: dueAt(index) })));
+      await Promise.all(page.map((draft, index) => log.ticket({ ...draft, dueAt: dueAt(index) })));
       return [name, page.length < PAGE ? { restUntil: clock.now() + REST_MS } : { after: page.at(-1) }];
     });
     this.progress = new Map(await Promise.all(entries));

@@ -39,7 +39,7 @@ export class Saves {
     } else if (!state.parked) {
       if (state.claimed) await store.expose(callback);
       const cause = state.claimed && state.cause;
-      return log.remind({ callback: key, state: stateId, version: state.version, dueAt: state.dueAt ?? 0, cause });
+      return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: state.dueAt ?? 0, cause });
     }
     if (accepted.lane) await this.lanes.advance(accepted.lane.name);
   }

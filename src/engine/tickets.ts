@@ -18,7 +18,7 @@ export class Tickets {
   async handle(ticket: Ticket, place: Place): Promise<void> {
     const { log, store } = this.ports;
     // A hop needs no load. One out of the longest tier gets it anyway, so that a stale ticket does not circle for a year.
-    if (ticket.wakeAt < ticket.dueAt && place.topic !== LONGEST_TIER) return log.remind(ticket);
+    if (ticket.wakeAt < ticket.dueAt && place.topic !== LONGEST_TIER) return log.ticket(ticket);
 
     const cause = ticket.cause ?? causeOf(place);
     for (;;) {

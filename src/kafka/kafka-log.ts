@@ -2,7 +2,7 @@ import type { Rejection } from '../callback/input.js';
 import type { Outcome } from '../callback/outcome.js';
 import type { Log } from '../callback/ports.js';
 import type { Source } from '../callback/source.js';
-import { type Reminder, ticketFor } from '../callback/ticket.js';
+import { type TicketDraft, ticketFor } from '../callback/ticket.js';
 import { type Tier, tierFor, TIERS, tierTopic } from '../callback/tiers.js';
 import { batched, REST_MS } from '../runtime/batcher.js';
 import { persist } from '../runtime/persist.js';
@@ -16,7 +16,7 @@ import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js
 
 const SUBMIT_WITHIN_MS = 5000;
 
-/** `moved`: so much time passed in the queue that the reminder now belongs in a shorter tier. */
+/** `moved`: so much time passed in the queue that the draft now belongs in a shorter tier. */
 type Written = RecordRefused | 'moved' | undefined;
 type Write<Item> = (item: Item) => Promise<Written>;
 
@@ -28,7 +28,7 @@ export interface Submission {
 
 /** Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. */
 export class KafkaLog implements Log {
-  private readonly tiers: Map<Tier, Write<Reminder>>;
+  private readonly tiers: Map<Tier, Write<TicketDraft>>;
   private readonly topics: Record<
     typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED,
     Write<Outgoing>
@@ -45,12 +45,12 @@ export class KafkaLog implements Log {
     };
   }
 
-  async remind(reminder: Reminder): Promise<void> {
+  async ticket(draft: TicketDraft): Promise<void> {
     let written: Written;
-    const write = (): Promise<Written> => this.tiers.get(tierFor(reminder.dueAt - Date.now()))!(reminder);
+    const write = (): Promise<Written> => this.tiers.get(tierFor(draft.dueAt - Date.now()))!(draft);
     do written = await persist(write, (error) => this.cluster.waitFor('Kafka to take tickets', error));
     while (written === 'moved');
-    if (written) this.lost(written, { callback: reminder.callback });
+    if (written) this.lost(written, { callback: draft.callback });
   }
 
   async outcome(outcome: Outcome, traceparent?: string): Promise<void> {
@@ -117,11 +117,11 @@ export class KafkaLog implements Log {
     return batched((records: Outgoing[]) => writer.write(records), restMs);
   }
 
-  private ticketBatches(tier: Tier): Write<Reminder> {
+  private ticketBatches(tier: Tier): Write<TicketDraft> {
     const writer = this.writer(tierTopic(tier));
-    return batched(async (reminders: Reminder[]) => {
+    return batched(async (drafts: TicketDraft[]) => {
       const now = Date.now();
-      const made = reminders.map((reminder) => ticketFor(reminder, now));
+      const made = drafts.map((draft) => ticketFor(draft, now));
       const records = made
         .filter((each) => each.tier === tier)
         .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));

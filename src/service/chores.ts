@@ -60,6 +60,7 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
     every(REPORT_EVERY_MS, () =>
       workers.report(name, { overdue: consumers.overdue(), destinations: destinations.report() }),
     ),
+    every(REPORT_EVERY_MS, async () => destinations.age()),
     every(REPORT_EVERY_MS, () => telemetry.saveActivity(activity)),
     every(RECONCILE_EVERY_MS, () => reconciler.look()),
     every(

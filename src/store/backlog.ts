@@ -1,6 +1,6 @@
 import { type Filter, type IndexDescription, ObjectId } from 'mongodb';
 import type { Addressee, Backlog } from '../callback/ports.js';
-import type { Reminder } from '../callback/ticket.js';
+import type { TicketDraft } from '../callback/ticket.js';
 import { type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from './mongo.js';
 
@@ -21,12 +21,12 @@ export class MongoBacklog implements Backlog {
     await statesOf(this.mongo).createIndexes(INDEXES);
   }
 
-  overdue(before: number, after: Reminder | undefined, limit: number): Promise<Reminder[]> {
+  overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]> {
     const filter: Filter<StateDocument> = { dueAt: { $lt: before } };
     if (after) {
       filter.$or = [{ dueAt: { $gt: after.dueAt } }, { dueAt: after.dueAt, _id: { $gt: new ObjectId(after.state) } }];
     }
-    return this.reminders(filter, { dueAt: 1, _id: 1 }, limit);
+    return this.drafts(filter, { dueAt: 1, _id: 1 }, limit);
   }
 
   async lanes(after: string | undefined): Promise<string[]> {
@@ -49,13 +49,13 @@ export class MongoBacklog implements Backlog {
     });
   }
 
-  paused({ tenant, endpoint }: Addressee, after: Reminder | undefined, limit: number): Promise<Reminder[]> {
+  paused({ tenant, endpoint }: Addressee, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]> {
     const filter: Filter<StateDocument> = { pausedAs: JSON.stringify([tenant, endpoint]) };
     if (after) filter._id = { $gt: new ObjectId(after.state) };
-    return this.reminders(filter, { _id: 1 }, limit);
+    return this.drafts(filter, { _id: 1 }, limit);
   }
 
-  private async reminders(filter: Filter<StateDocument>, sort: Record<string, 1>, limit: number): Promise<Reminder[]> {
+  private async drafts(filter: Filter<StateDocument>, sort: Record<string, 1>, limit: number): Promise<TicketDraft[]> {
     const projection = { key: 1, 'state.version': 1, 'state.dueAt': 1 };
     const found = await this.mongo.patiently(() =>
       statesOf(this.mongo).find(filter, { sort, limit, projection }).toArray(),

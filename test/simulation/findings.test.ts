@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { AttemptResult } from '../../src/callback/attempt.js';
 import type { Route } from '../../src/callback/route.js';
-import { type Reminder, type Ticket, ticketFor } from '../../src/callback/ticket.js';
+import { type TicketDraft, type Ticket, ticketFor } from '../../src/callback/ticket.js';
 import { Breaker } from '../../src/destinations/breaker.js';
 import { Destinations } from '../../src/destinations/destinations.js';
 import type { Permit } from '../../src/destinations/permit.js';
@@ -61,12 +61,12 @@ describe('the reconciler', () => {
     const dueAt = clock.ms - 600_000;
     const lost = Array.from({ length: 1700 }, (_, n) => ({ callback: `${n}`, state: `${n}`, version: 1, dueAt }));
     const unfinished: Ticket[] = [];
-    const overdue = async (_: number, after: Reminder | undefined, limit: number) =>
+    const overdue = async (_: number, after: TicketDraft | undefined, limit: number) =>
       lost.slice(lost.indexOf(after!) + 1).slice(0, limit);
     const ports = {
       clock,
       backlog: { overdue, lanes: async () => [] },
-      log: { remind: async (reminder: Reminder) => unfinished.push(ticketFor(reminder, clock.ms).ticket) },
+      log: { ticket: async (draft: TicketDraft) => unfinished.push(ticketFor(draft, clock.ms).ticket) },
       observer: { reconciled: () => {} },
     };
     const isCalm = async () => unfinished.every(({ wakeAt }) => clock.ms - wakeAt < 30_000);
@@ -86,7 +86,7 @@ describe('the reconciler', () => {
       backlog: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
       lanes: { holder: async () => (looks.push(clock.ms), holder) },
       store: { load: async () => ({ ...holder, state }) },
-      log: { remind: async () => mends.push(clock.ms) },
+      log: { ticket: async () => mends.push(clock.ms) },
       observer: { reconciled: () => {} },
     };
     const reconciler = new Reconciler(ports as unknown as Ports, async () => true);

@@ -11,7 +11,7 @@ export const MUTATIONS = {
       ...ports,
       log: {
         ...log,
-        remind: async (reminder) => void log.remind(reminder).catch(failed),
+        ticket: async (draft) => void log.ticket(draft).catch(failed),
         outcome: async (outcome) => void log.outcome(outcome).catch(failed),
       },
     };

@@ -24,7 +24,7 @@ const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefine
   },
   lanes: { swap: (_, from, to) => [(to ?? from)?.key, { takes: to !== undefined }] },
   log: {
-    remind: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
+    ticket: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
     outcome: ({ webhookId, round, status }) => [keyIn(webhookId), { round, status }],
   },
   sender: { send: ({ webhookId, attempt }) => [keyIn(webhookId), { attempt }] },

@@ -25,7 +25,7 @@ const FULL_FOR_MS = 20;
 const UNORDERED = tierTopic(TIERS[0]);
 const TIER_MS = new Map(TIERS.map((tier) => [tierTopic(tier), tier.ms]));
 
-interface Held extends Place {
+interface Buffered extends Place {
   ticket: Ticket;
   owner: Partition;
   window: OffsetWindow;
@@ -34,7 +34,7 @@ interface Held extends Place {
 /** Reads the tiers a little ahead, into a bounded buffer, and hands each ticket over when it wakes. */
 export class TierIntake implements Intake {
   running = 0;
-  private readonly buffer = new TinyQueue<Held>([], (a, b) => a.ticket.wakeAt - b.ticket.wakeAt);
+  private readonly buffer = new TinyQueue<Buffered>([], (a, b) => a.ticket.wakeAt - b.ticket.wakeAt);
   /** Partitions with fetched tickets that have not been given room yet. */
   private readonly queue = new Set<Partition>();
   private readAt = 0;
@@ -73,11 +73,11 @@ export class TierIntake implements Intake {
 
   step(now: number): boolean {
     if ((this.buffer.peek()?.ticket.wakeAt ?? Infinity) > now) return false;
-    const held = this.buffer.pop()!;
-    if (held.owner.isRevoked) return true;
+    const woken = this.buffer.pop()!;
+    if (woken.owner.isRevoked) return true;
     this.running++;
-    this.handler.ticket(held.ticket, held).then(() => {
-      held.window.finish(held.offset);
+    this.handler.ticket(woken.ticket, woken).then(() => {
+      woken.window.finish(woken.offset);
       this.running--;
       this.signals.ready();
     }, this.signals.failed);

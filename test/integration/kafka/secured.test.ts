@@ -83,7 +83,7 @@ function connect({ onTestFinished }: TestContext, settings) {
     await until(() => consumers.notReady() === undefined);
     const log = new KafkaLog(cluster);
     const value = JSON.stringify({ id: 'pay-1', url: 'https://shop.example/', body: 'paid' });
-    await log.remind({ callback: 'a'.repeat(32), state: 'b'.repeat(24), version: 1, dueAt: Date.now() });
+    await log.ticket({ callback: 'a'.repeat(32), state: 'b'.repeat(24), version: 1, dueAt: Date.now() });
     await until(() =>
       log.submit('requested', [{ key: 'pay-1', value }]).then(
         () => true,

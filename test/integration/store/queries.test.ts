@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { digest } from '../../../src/callback/ids.js';
-import type { Reminder } from '../../../src/callback/ticket.js';
+import type { TicketDraft } from '../../../src/callback/ticket.js';
 import { MongoBacklog } from '../../../src/store/backlog.js';
 import { CallbackStore } from '../../../src/store/callbacks.js';
 import { MongoLanes } from '../../../src/store/lanes.js';
@@ -36,8 +36,8 @@ await Promise.all(
   }),
 );
 
-async function allPages(page: (after: Reminder | undefined) => Promise<Reminder[]>) {
-  const all: Reminder[] = [];
+async function allPages(page: (after: TicketDraft | undefined) => Promise<TicketDraft[]>) {
+  const all: TicketDraft[] = [];
   for (let next = await page(undefined); next.length > 0; next = await page(next.at(-1))) all.push(...next);
   return all;
 }

@@ -36,7 +36,7 @@ export class Instance {
     repeat(dozing, 5 * SECOND, () => reconciler.look(), failed);
     repeat(dozing, RESUME_EVERY_MS, async () => (group.isLeader(this) ? resumes.look() : undefined), failed);
     // Only its ageing of destinations matters here, which happens once a minute.
-    repeat(clock, MINUTE, async () => void this.engine.destinations.report(), failed);
+    repeat(clock, MINUTE, async () => this.engine.destinations.age(), failed);
   }
 
   private async isCalm() {

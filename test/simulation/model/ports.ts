@@ -53,9 +53,9 @@ export function portsOf(world: World, process: Process): Ports {
     clock,
     store: storeOf(world, process),
     log: {
-      remind: (reminder) =>
+      ticket: (draft) =>
         process.write('kafka', () => {
-          const { tier, ticket } = ticketFor(reminder, clock.now());
+          const { tier, ticket } = ticketFor(draft, clock.now());
           log.append(tierTopic(tier), ticket.callback, { timestamp: clock.now(), value: ticket });
         }),
       outcome: (outcome) => process.write('kafka', () => void history.outcomes.push(outcome)),

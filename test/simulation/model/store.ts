@@ -1,7 +1,7 @@
 import type { Attempt } from '../../../src/callback/attempt.js';
 import { type Accepted, type Callback, isOpen, type State } from '../../../src/callback/callback.js';
 import type { Addressee, Holder, Saved } from '../../../src/callback/ports.js';
-import type { Reminder } from '../../../src/callback/ticket.js';
+import type { TicketDraft } from '../../../src/callback/ticket.js';
 
 export interface Stored extends Callback {
   /** Stands for the save that wrote it. A save that is repeated knows its own work by it. */
@@ -12,7 +12,7 @@ export interface Stored extends Callback {
 }
 
 const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
-const reminderOf = ({ key, stateId, state }: Stored): Reminder => ({
+const draftOf = ({ key, stateId, state }: Stored): TicketDraft => ({
   callback: key,
   state: stateId,
   version: state.version,
@@ -72,8 +72,8 @@ export class ModelStore {
     return [...new Set(names)].filter((name) => name > after).sort();
   }
 
-  overdue(before: number, after: Reminder | undefined, limit: number) {
-    const order = (a: Reminder, b: Reminder) => a.dueAt - b.dueAt || compare(a.state, b.state);
+  overdue(before: number, after: TicketDraft | undefined, limit: number) {
+    const order = (a: TicketDraft, b: TicketDraft) => a.dueAt - b.dueAt || compare(a.state, b.state);
     return this.page(({ state }) => !state.parked && state.dueAt! < before, order, after, limit);
   }
 
@@ -84,7 +84,7 @@ export class ModelStore {
     ];
   }
 
-  paused({ tenant, endpoint }: Addressee, after: Reminder | undefined, limit: number) {
+  paused({ tenant, endpoint }: Addressee, after: TicketDraft | undefined, limit: number) {
     const matches = ({ state, accepted }: Stored) =>
       state.parked === 'pause' && accepted!.request.tenant === tenant && accepted!.request.endpoint === endpoint;
     return this.page(matches, (a, b) => compare(a.state, b.state), after, limit);
@@ -109,11 +109,11 @@ export class ModelStore {
 
   private page(
     matches: (stored: Stored) => boolean,
-    order: (a: Reminder, b: Reminder) => number,
-    after: Reminder | undefined,
+    order: (a: TicketDraft, b: TicketDraft) => number,
+    after: TicketDraft | undefined,
     limit: number,
   ) {
-    const reminders = this.listed(matches).map(reminderOf).sort(order);
-    return reminders.filter((reminder) => !after || order(reminder, after) > 0).slice(0, limit);
+    const drafts = this.listed(matches).map(draftOf).sort(order);
+    return drafts.filter((draft) => !after || order(draft, after) > 0).slice(0, limit);
   }
 }

@@ -152,5 +152,6 @@ it('forgets a destination that is out of use', async () => {
   await finish(routeTo('shop.example'), 1, ACKNOWLEDGED);
   expect(destinations.report()).toHaveLength(1);
   await pass(180_000);
+  destinations.age();
   expect(destinations.report()).toEqual([]);
 });

@@ -4,13 +4,13 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../../src/callback/duration.js';
 import { ticketFor } from '../../../src/callback/ticket.js';
 import { tierFor, TIERS } from '../../../src/callback/tiers.js';
 
-const reminder = (dueAt: number) => ({ callback: 'key', state: 'state', version: 2, dueAt });
+const draft = (dueAt: number) => ({ callback: 'key', state: 'state', version: 2, dueAt });
 
 /** The tiers that a ticket passes, if each hop is read `lateMs` after it wakes. */
 function journey(waitMs: number, lateMs = 0) {
   const tiers: string[] = [];
   for (let now = 0; ;) {
-    const { tier, ticket } = ticketFor(reminder(waitMs), now);
+    const { tier, ticket } = ticketFor(draft(waitMs), now);
     tiers.push(tier.name);
     if (ticket.wakeAt >= ticket.dueAt) return { tiers, wakeAt: ticket.wakeAt };
     now = ticket.wakeAt + lateMs;
@@ -44,7 +44,7 @@ describe('the choice of a tier', () => {
 
   it('keeps every tier but the first in wake order, to within a second', () => {
     const property = fc.property(fc.integer({ min: 9 * SECOND, max: 3 * HOUR }), (waitMs) => {
-      const { wakeAt } = ticketFor(reminder(waitMs), 0).ticket;
+      const { wakeAt } = ticketFor(draft(waitMs), 0).ticket;
       expect(tierFor(waitMs).ms - wakeAt).toSatisfy((ms: number) => ms >= 0 && ms <= SECOND);
     });
     fc.assert(property, { seed: 1, numRuns: 2000, examples: TIERS.slice(1).map(({ ms }) => [ms - SECOND]) });
