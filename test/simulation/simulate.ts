@@ -9,7 +9,7 @@ export async function simulate(seed: number, mutation?: Mutation) {
     const counts = expectPromises(world.history);
     if (world.store.open.size > 0) throw new Error(`${world.store.open.size} callbacks never ended`);
     for (const { engine, process } of world.group.running) {
-      const { waiting } = engine.destinations;
+      const waiting = Object.values(engine['work']).reduce((sum, work) => sum + Math.abs(work.waiting), 0);
       if (waiting !== 0) throw new Error(`${process.name} is at rest, yet counts ${waiting} as waiting for a receiver`);
     }
     return { world, ...counts };

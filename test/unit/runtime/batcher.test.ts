@@ -28,10 +28,11 @@ it('fails the callers of a batch that fails, and goes on', async () => {
 });
 
 it('keeps neither a lone item nor a full batch waiting for the rest', async () => {
+  expect(await doubler(FOR_EVER_MS).double(1)).toBe(2);
+
   const { batches, double } = doubler(FOR_EVER_MS);
-  await double(0);
   await Promise.all(Array.from({ length: 512 }, (_, item) => double(item)));
-  expect(batches.map(({ length }) => length)).toEqual([1, 256, 256]);
+  expect(batches.map(({ length }) => length)).toEqual([256, 256]);
 });
 
 it('gathers what comes during the rest', async () => {
