@@ -60,17 +60,13 @@ function decimal(bytes: Buffer, scale: number): string {
 interface Written {
   type?: unknown;
   logicalType?: unknown;
-  precision?: number;
-  scale?: number;
   fields?: { default?: unknown }[];
 }
 
-/** Avro says to ignore a logical type that is invalid. avsc would apply it, and the record would fail or be garbled. */
-function hasInvalidLogicalType({ type, logicalType, precision = 0, scale = 0 }: Written): boolean {
+/** Avro says to ignore such a logical type. avsc would apply it, and the record would fail or be garbled. */
+function annotatesWrongType({ type, logicalType }: Written): boolean {
   if (logicalType === 'date') return type !== 'int';
-  if (logicalType !== 'decimal') return false;
-  const fits = Number.isInteger(scale) && scale >= 0 && scale <= precision && precision > 0;
-  return !fits || (type !== 'bytes' && type !== 'fixed');
+  return logicalType === 'decimal' && type !== 'bytes' && type !== 'fixed';
 }
 
 function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
@@ -78,7 +74,7 @@ function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
   const { type, logicalType, fields } = written;
   const amended = (change: Written): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
   if (schema === 'long' || type === 'long') return TIMESTAMPS.get(logicalType) ?? EXACT_LONG;
-  if (hasInvalidLogicalType(written)) return amended({ logicalType: undefined });
+  if (annotatesWrongType(written)) return amended({ logicalType: undefined });
   // A writer's defaults are never used, and avsc refuses a schema over some that other libraries take.
   if (!fields?.some((field) => field.default !== undefined)) return undefined;
   return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });

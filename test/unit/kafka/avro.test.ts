@@ -21,7 +21,7 @@ describe('an Avro value', () => {
     ['an unknown logical type', long('cents'), 1010, 1010],
     ['a date on a string as the string', { type: 'string', logicalType: 'date' }, 'today', 'today'],
     ['a decimal on a string as the string', { ...money, type: 'string' }, '10.10', '10.10'],
-    ['a decimal with more scale than precision as bytes', { ...money, scale: 10 }, Buffer.of(1), Buffer.of(1)],
+    ['a decimal with no precision', { type: 'bytes', logicalType: 'decimal', scale: 2 }, Buffer.of(1), '0.01'],
     ['a decimal on a fixed', { ...money, type: 'fixed', name: 'F', size: 1 }, Buffer.of(1), '0.01'],
     ['a union of an int and a long', ['int', 'long'], { long: 5 }, 5],
     ['a union of two records', [named('A'), named('B')], { B: { n: 1 } }, { n: 1 }],
