@@ -11,7 +11,7 @@ import { meetsTarget, type Result } from './result.js';
 import { Deployment } from './rig/deployment.js';
 import type { Scenario } from './scenario.js';
 import { ended } from './scenarios/ended.js';
-import { hanging, outage, rate } from './scenarios/fairness.js';
+import { hanging, outage, rate, stuck } from './scenarios/fairness.js';
 import { idle } from './scenarios/idle.js';
 import { backlog, body, drain, large, realistic, receivers } from './scenarios/throughput.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
@@ -20,7 +20,7 @@ import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
   [latency, retry, neighbour, drain, realistic],
-  [lateness, hanging, rate, outage],
+  [lateness, stuck, hanging, rate, outage],
   [idle, receivers, body, backlog, large, ended, waiting],
 ].flat();
 

@@ -41,6 +41,8 @@ async function storeEnded(mongo: Mongo, count: number, since: number): Promise<v
     ]);
   }
   await writing;
+  // Or MongoDB would still be writing these out while the drain is timed.
+  await mongo.db.admin().command({ fsync: 1 });
 }
 
 async function oldestEnd(mongo: Mongo): Promise<number> {

@@ -3,18 +3,18 @@ import { Flow } from '../rig/flow.js';
 import { headline, type Scenario, warmUp } from '../scenario.js';
 import { latency, paced } from './timing.js';
 
-export const hanging: Scenario = {
-  name: 'hanging',
-  load: 'as latency, while 1,000 other receivers get 400 a second and never answer',
+const besideHanging = (name: string, perSecond: number): Scenario => ({
+  name,
+  load: `as latency, while 1,000 other receivers get ${perSecond} a second and never answer`,
   against: latency,
   async run(context) {
     const { service, size, base } = context;
     await warmUp(context);
-    // Longer than the time-out, so that the first thousands of attempts also end within it.
+    // Longer than the time-out, so that the first attempts also end within it.
     const seconds = size(20, 4);
-    const hung = await service.flow({ count: 400 * seconds, receivers: 1000, answer: () => undefined });
+    const hung = await service.flow({ count: perSecond * seconds, receivers: 1000, answer: () => undefined });
     const healthy = await service.flow({ count: 200 * seconds });
-    const [cost] = await Promise.all([paced(context, healthy, 200), service.producer.pace(hung, 400, 25)]);
+    const [cost] = await Promise.all([paced(context, healthy, 200), service.producer.pace(hung, perSecond, 25)]);
     const p99 = percentile(healthy.latencies, 0.99);
     return {
       figures: [
@@ -25,7 +25,12 @@ export const hanging: Scenario = {
       cost: cost && { ...cost, callbacks: healthy.count + hung.count },
     };
   },
-};
+});
+
+/** Enough to fill the room of slow destinations, so that the rest are held and come back. */
+export const hanging = besideHanging('hanging', 400);
+/** Every request finds room. */
+export const stuck = besideHanging('stuck', 100);
 
 /** The most of these ascending times that any span of one second holds. */
 function busiestSecond(times: number[]): number {
