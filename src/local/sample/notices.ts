@@ -14,7 +14,7 @@ export class Notices {
     return this.notice(merchant, order, 'payment.succeeded', `pay-${order}`);
   }
 
-  /** Most orders are just paid. Some bring a refund, a draft for later, or a producer's mistake. */
+  /** Most orders are just paid. Some bring a refund, a reminder for later, or a producer's mistake. */
   about(merchant: Merchant, order: number): Written[] {
     const paid = this.paid(merchant, order);
     const closing = { ...this.notice(merchant, order, 'order.expired', `close-${order}`), delay: '30m' };
