@@ -9,7 +9,7 @@ import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
 import { explain, KafkaOutage, type RecordRefused } from './errors.js';
-import type { Outgoing } from './produce/record-batch.js';
+import { type Outgoing, textHeaders } from './produce/record-batch.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
 import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
@@ -58,7 +58,7 @@ export class KafkaLog implements Log {
     const refusal = await this.patiently(OUTCOME, {
       key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
       value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
-      headers: traceparent === undefined ? [] : [['traceparent', Buffer.from(traceparent)]],
+      headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
     });
     if (refusal) this.lost(refusal, { eventId: outcome.eventId });
   }
@@ -73,10 +73,11 @@ export class KafkaLog implements Log {
   }
 
   /** For a caller who waits: rejects within seconds. Some of the records may have been written even so. */
-  async submit(topic: typeof REQUESTED | typeof COMMAND, records: Submission[]): Promise<void> {
+  async submit(topic: typeof REQUESTED | typeof COMMAND, submissions: Submission[]): Promise<void> {
+    const records = submissions.map(outgoing);
     const deadline = Date.now() + SUBMIT_WITHIN_MS;
     let reason: unknown;
-    const writeAll = (): Promise<Written[]> => Promise.all(records.map(outgoing).map(this.topics[topic]));
+    const writeAll = (): Promise<Written[]> => Promise.all(records.map(this.topics[topic]));
     const writing = persist(writeAll, (error) => {
       reason = error;
       if (Date.now() > deadline) throw error;
@@ -132,9 +133,5 @@ export class KafkaLog implements Log {
 }
 
 function outgoing({ key, value, headers = {} }: Submission): Outgoing {
-  return {
-    key: Buffer.from(key),
-    value: Buffer.from(value),
-    headers: Object.entries(headers).map(([name, text]) => [name, Buffer.from(text)]),
-  };
+  return { key: Buffer.from(key), value: Buffer.from(value), headers: textHeaders(headers) };
 }

@@ -56,7 +56,7 @@ export const createdReplaySchema = replaySchema
 export type CreatedReplay = z.infer<typeof createdReplaySchema>;
 
 export const replayParams = z.object({ id: z.string() });
-export const replayListQuery = z.strictObject({ ...pageQuery(/^rpl_[\da-f]{24}$/) });
+export const replayListQuery = z.strictObject(pageQuery(/^rpl_[\da-f]{24}$/));
 
 export const replayPageSchema = pageOf(replaySchema);
 export type ReplayPage = z.infer<typeof replayPageSchema>;

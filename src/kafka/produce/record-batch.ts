@@ -8,6 +8,10 @@ export interface Outgoing {
   headers: [name: string, value: Buffer | null][];
 }
 
+export function textHeaders(texts: Record<string, string>): Outgoing['headers'] {
+  return Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)]);
+}
+
 /**
  * Records as one uncompressed batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
  * throws on a header with no value, which a rejected record may have come with.

@@ -1,6 +1,6 @@
 import type { Rejection } from '../../callback/input.js';
 import type { Source } from '../../callback/source.js';
-import type { Outgoing } from './record-batch.js';
+import { type Outgoing, textHeaders } from './record-batch.js';
 
 const SHORTEST_BYTES = 256;
 
@@ -28,6 +28,5 @@ export function* rejectedCopies({ reason, message }: Rejection, source: Source):
 
 /** A record that was copied back from `rejected` has ours already, and they are replaced. */
 function withOurs(theirs: Source['headers'], ours: Record<string, string>): Outgoing['headers'] {
-  const added = Object.entries(ours).map(([name, text]): [string, Buffer] => [name, Buffer.from(text)]);
-  return [...theirs.filter(([name]) => !Object.hasOwn(ours, name)), ...added];
+  return [...theirs.filter(([name]) => !Object.hasOwn(ours, name)), ...textHeaders(ours)];
 }
