@@ -20,9 +20,11 @@ export interface Decoder {
 
 export const Decoder = internal<new (bytes: Buffer) => Decoder>('protocol/decoder');
 
-interface Encoder {
+export interface Encoder {
+  writeInt8(value: number): this;
   writeInt16(value: number): this;
   writeInt32(value: number): this;
+  writeInt64(value: number): this;
   writeString(value: string | null): this;
   writeBytes(value: Buffer): this;
 }

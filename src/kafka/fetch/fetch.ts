@@ -1,11 +1,15 @@
 import type { Broker } from 'kafkajs';
-import { ask, Decoder, internal } from '../client/internals.js';
+import { ask, Decoder, Encoder, internal } from '../client/internals.js';
 import type { AbortedTransaction } from './batches.js';
 
 /** A broker sends the first batch whole, however large. */
 const PARTITION_BYTES = 512 * 1024;
 const RESPONSE_BYTES = 4 * 2 ** 20;
+const LEAST_BYTES = 1;
 const CONSUMER = -1;
+const COMMITTED_ONLY = 1;
+/** About what a request spends on a partition. */
+const ASKED_BYTES = 32;
 
 export interface Asked {
   topic: string;
@@ -22,23 +26,40 @@ export interface Answer {
 }
 
 // The last version that only a leader serves: from 11 on a follower answers too, so a reader would never learn that the
-// leader has moved. It asks for committed records only.
-const fetchRequest = internal<(fields: object) => object>('protocol/requests/fetch/v10/request');
+// leader has moved.
+const FETCH = { apiKey: 1, apiVersion: 10, apiName: 'Fetch' };
 const { createErrorFromCode } = internal<{ createErrorFromCode: (code: number) => Error }>('protocol/error');
 
 /**
  * One fetch, with the records left as bytes. kafkajs's own reading of the response lets aborted records through, expands
  * every batch at once, and fails all partitions for the error of one.
  */
-export async function fetchFrom(broker: Broker, asked: Asked[], maxWaitTime: number): Promise<Answer[]> {
-  const topics: { topic: string; partitions: object[] }[] = [];
-  for (const { topic, partition, offset } of asked) {
-    if (topics.at(-1)?.topic !== topic) topics.push({ topic, partitions: [] });
-    topics.at(-1)!.partitions.push({ partition, fetchOffset: offset, maxBytes: PARTITION_BYTES });
-  }
-  const request = fetchRequest({ replicaId: CONSUMER, maxWaitTime, minBytes: 1, maxBytes: RESPONSE_BYTES, topics });
+export async function fetchFrom(broker: Broker, asked: Asked[], maxWaitMs: number): Promise<Answer[]> {
+  const request = { ...FETCH, encode: () => encode(asked, maxWaitMs) };
   const { answers } = await ask<{ answers: Answer[] }>(broker, request, { decode, parse: (read: unknown) => read });
   return answers;
+}
+
+/** Into one buffer. kafkajs takes one for each partition, thousands a second, which lengthens every garbage collection. */
+function encode(asked: Asked[], maxWaitMs: number): Encoder {
+  const topics: Asked[][] = [];
+  for (const one of asked) {
+    if (topics.at(-1)?.[0]!.topic === one.topic) topics.at(-1)!.push(one);
+    else topics.push([one]);
+  }
+  const body = new Encoder(asked.length * ASKED_BYTES);
+  body.writeInt32(CONSUMER).writeInt32(maxWaitMs).writeInt32(LEAST_BYTES).writeInt32(RESPONSE_BYTES);
+  body.writeInt8(COMMITTED_ONLY);
+  body.writeInt32(0).writeInt32(-1); // no session
+  body.writeInt32(topics.length);
+  for (const partitions of topics) {
+    body.writeString(partitions[0]!.topic).writeInt32(partitions.length);
+    for (const { partition, offset } of partitions) {
+      // Neither the leader's epoch nor the log's start is known.
+      body.writeInt32(partition).writeInt32(-1).writeInt64(offset).writeInt64(-1).writeInt32(PARTITION_BYTES);
+    }
+  }
+  return body.writeInt32(0); // topics to forget
 }
 
 function decode(bytes: Buffer): { clientSideThrottleTime: number; answers: Answer[] } {
