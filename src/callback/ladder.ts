@@ -25,7 +25,7 @@ export function ladderLength(policy: Policy): number {
 }
 
 /** Half the time held so far, so that the wait after an outage is in proportion to the outage. */
-export function holdFor(heldMs: number, random: number): number {
-  const longest = Math.min(Math.max(heldMs / 2, SHORTEST_HOLD_MS / (1 - HOLD_JITTER)), LONGEST_HOLD_MS);
+export function holdFor(heldMs: number, leastMs: number, random: number): number {
+  const longest = Math.min(Math.max(heldMs / 2, leastMs, SHORTEST_HOLD_MS / (1 - HOLD_JITTER)), LONGEST_HOLD_MS);
   return longest * (1 - HOLD_JITTER * random);
 }

@@ -72,14 +72,25 @@ export function ended(state: State, status: EndedStatus, { cause, now }: Moment,
   return next;
 }
 
-/** Its destination is not answering. Only an open breaker is evidence enough to give up on it. */
-export function held(callback: AcceptedCallback, breakerOpen: boolean, moment: Moment, random: number): State {
+export interface HoldTerms {
+  /** Only an open breaker is evidence enough to give up on a callback. */
+  breakerOpen: boolean;
+  /** For how long at least, before jitter. */
+  leastMs: number;
+}
+
+/** Its destination is not answering. */
+export function held(callback: AcceptedCallback, terms: HoldTerms, moment: Moment, random: number): State {
   const { now } = moment;
   const { heldSince = now, firstTriedAt = now } = callback.state;
-  if (breakerOpen && now - firstTriedAt > ladderLength(callback.accepted.policy)) {
+  if (terms.breakerOpen && now - firstTriedAt > ladderLength(callback.accepted.policy)) {
     return ended(callback.state, 'failed', moment, 'unreachable');
   }
-  return { ...waiting(callback, now + holdFor(now - heldSince, random), moment), heldSince, firstTriedAt };
+  return {
+    ...waiting(callback, now + holdFor(now - heldSince, terms.leastMs, random), moment),
+    heldSince,
+    firstTriedAt,
+  };
 }
 
 export function attempted(

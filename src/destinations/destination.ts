@@ -3,6 +3,7 @@ import type { Clock } from '../callback/ports.js';
 import type { Route } from '../callback/route.js';
 import { Breaker } from './breaker.js';
 import type { Capacity } from './capacity.js';
+import type { Holds } from './holds.js';
 import { AdaptiveLimit } from './limit.js';
 import { type Deferral, Pace } from './pace.js';
 import { type Admission, type Applicant, type Hold, type Issuer, Permit, type SentRequest } from './permit.js';
@@ -14,6 +15,7 @@ import { Tally } from './tally.js';
 export interface Surroundings {
   clock: Clock;
   capacity: Capacity;
+  holds: Holds;
   queues: Queues;
   overloaded: () => boolean;
 }
@@ -140,7 +142,7 @@ export class Destination implements Issuer {
     if (this.blockedBy) return undefined;
     for (const share of shares) share.take(weight);
     this.inFlight++;
-    return new Permit(this, clock, shares, applicant);
+    return new Permit(this, clock, shares, applicant, prompt);
   }
 
   private readonly admitOne = (): boolean => {
@@ -196,6 +198,10 @@ export class Destination implements Issuer {
 
   private hold(): Hold {
     this.tally.deferred();
-    return { kind: 'held', breakerOpen: this.breaker.open };
+    const { clock, holds } = this.around;
+    const now = clock.now();
+    // One that has only just stopped answering may be back in a moment, and its backlog with it.
+    const leastMs = this.pulse.hasJustReplied(now) ? 0 : holds.add(now);
+    return { kind: 'held', breakerOpen: this.breaker.open, leastMs };
   }
 }

@@ -4,6 +4,7 @@ import type { Limit, Route } from '../callback/route.js';
 import { sleep } from '../runtime/clock.js';
 import { Capacity, weightOf } from './capacity.js';
 import { Destination, type Surroundings } from './destination.js';
+import { Holds } from './holds.js';
 import type { Admission, Waits } from './permit.js';
 import { Queues } from './queues.js';
 
@@ -26,7 +27,7 @@ export class Destinations {
   private agedAt: number;
 
   constructor({ clock, rates, overloaded }: { clock: Clock; rates: Rates; overloaded: () => boolean }) {
-    this.around = { clock, overloaded, capacity: new Capacity(), queues: new Queues(clock) };
+    this.around = { clock, overloaded, capacity: new Capacity(), holds: new Holds(), queues: new Queues(clock) };
     this.rates = rates;
     this.agedAt = clock.now();
   }

@@ -1,12 +1,12 @@
 import type { AttemptResult } from '../callback/attempt.js';
+import type { HoldTerms } from '../callback/lifecycle.js';
 import type { Clock } from '../callback/ports.js';
 import type { Deferral } from './pace.js';
 import type { Share } from './share.js';
 
 /** The destination is not answering, so there is no telling when it will have room. */
-export interface Hold {
+export interface Hold extends HoldTerms {
   kind: 'held';
-  breakerOpen: boolean;
 }
 
 export type Admission = Permit | Deferral | Hold;
@@ -51,6 +51,8 @@ export class Permit {
     private readonly clock: Clock,
     readonly shares: readonly Share[],
     readonly applicant: Applicant,
+    /** Its destination is known to answer promptly. */
+    readonly prompt: boolean,
   ) {
     this.admittedAt = clock.now();
   }

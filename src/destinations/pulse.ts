@@ -1,6 +1,7 @@
 const PROMPT_MS = 2000;
 const SILENT_MS = 1000;
 const LULL_MS = 200;
+const JUST_MS = 5000;
 const SMOOTHING = 0.2;
 /** A claim that took longer met an outage, which says nothing of the pace to come. */
 const LONGEST_CLAIM_MS = 100;
@@ -15,6 +16,7 @@ export class Pulse {
   /** How long a request keeps its room: the claim and the exchange. */
   turnMs: number | undefined;
   private out = 0;
+  private repliedAt = -Infinity;
   /** Since when requests have been out with no reply to any. */
   private quietSince: number | undefined;
 
@@ -24,6 +26,7 @@ export class Pulse {
   }
 
   replied(durationMs: number, claimMs: number, now: number): void {
+    this.repliedAt = now;
     this.quietSince = --this.out > 0 ? now : undefined;
     this.latencyMs = smoothed(this.latencyMs, durationMs);
     this.turnMs = smoothed(this.turnMs, Math.max(1, durationMs + Math.min(claimMs, LONGEST_CLAIM_MS)));
@@ -31,6 +34,10 @@ export class Pulse {
 
   failed(): void {
     if (--this.out === 0) this.quietSince = undefined;
+  }
+
+  hasJustReplied(now: number): boolean {
+    return now - this.repliedAt < JUST_MS;
   }
 
   /** It has owed a reply for much longer than it usually takes. */

@@ -7,13 +7,14 @@ import type { Route } from '../callback/route.js';
 import type { Permit } from '../destinations/permit.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Line, Work } from './work.js';
 
 /** An attempt that takes longer hands its record's duty to a stand-in, so that it holds no offset. */
 const SLOW_MS = 2000;
 /** A time-out that fires this late says that this process stood still, not that the receiver did. */
 const STALL_MS = 2000;
 const AFTER_INTERRUPTION_MS = 5000;
+const UNANSWERED_AT_ONCE = 128;
 
 export interface Claim {
   callback: AcceptedCallback;
@@ -32,11 +33,16 @@ interface Ending {
 
 /** Sends a claimed callback, saves what came of it, and publishes the follow-up. */
 export class Attempts {
+  /** For stand-ins and time-outs. A reply never waits here: if it were saved too late, its callback would be sent again. */
+  private readonly unanswered: Line;
+
   constructor(
     private readonly ports: Pick<Ports, 'clock' | 'observer' | 'sender' | 'store'>,
     private readonly saves: Saves,
     private readonly work: Work,
-  ) {}
+  ) {
+    this.unanswered = work.line(UNANSWERED_AT_ONCE);
+  }
 
   /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
   make(claim: Claim): Promise<void> {
@@ -45,9 +51,12 @@ export class Attempts {
       const cancel = this.ports.clock.after(SLOW_MS, () => {
         slow = true;
         this.work.adopt(whole);
-        this.saves.followUp(claim.callback).then(resolve, reject);
+        this.unanswered(() => this.saves.followUp(claim.callback)).then(resolve, reject);
       });
-      const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));
+      const whole = this.send(claim, cancel).then((ending) => {
+        const conclude = (): Promise<void> => this.conclude(claim, ending, slow);
+        return slow && ending.attempt?.statusCode === undefined ? this.unanswered(conclude) : conclude();
+      });
       whole.then(resolve, reject);
     });
   }

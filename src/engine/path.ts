@@ -4,7 +4,12 @@ import type { Destinations } from '../destinations/destinations.js';
 import { Attempts } from './attempts.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Line, Work } from './work.js';
+
+/** A full batch. With fewer, a dead receiver's backlog would be slow to get past. */
+const PUT_OFF_AT_ONCE = 256;
+/** Each is likely to need a new connection, which costs more than the rest of its attempt. */
+const DOUBTFUL_AT_ONCE = 32;
 
 /** The record that takes a callback down the path. */
 export interface Carrier {
@@ -16,6 +21,10 @@ export interface Carrier {
 /** Decides what happens to an open callback now: it waits, ends, is parked, or is claimed and sent. */
 export class Path {
   private readonly attempts: Attempts;
+  /** For saving what is held or deferred. */
+  private readonly putOff: Line;
+  /** For the claims of destinations that are not known to answer promptly. */
+  private readonly doubtful: Line;
 
   constructor(
     private readonly ports: Ports,
@@ -24,6 +33,8 @@ export class Path {
     private readonly work: Work,
   ) {
     this.attempts = new Attempts(ports, saves, work);
+    this.putOff = work.line(PUT_OFF_AT_ONCE);
+    this.doubtful = work.line(DOUBTFUL_AT_ONCE);
   }
 
   /** False if another save came first: load it and decide again. */
@@ -51,16 +62,19 @@ export class Path {
     if (route.paused) return move(parked(callback, 'pause', moment()));
 
     const admission = await this.destinations.admit(route, accepted.bodyBytes, this.work);
-    if (admission.kind === 'held') return move(held(callback, admission.breakerOpen, moment(), clock.random()));
+    if (admission.kind === 'held') return this.putOff(() => move(held(callback, admission, moment(), clock.random())));
     if (admission.kind === 'deferred') {
-      const saved = await move(waiting(callback, admission.until, moment()));
+      const saved = await this.putOff(() => move(waiting(callback, admission.until, moment())));
       if (!saved) admission.withdraw();
       return saved;
     }
 
+    const { host } = route;
+    const save = (): Promise<AcceptedCallback | undefined> =>
+      this.saves.save(callback, claimed(callback, host, moment()));
     let claim: AcceptedCallback | undefined;
     try {
-      claim = await this.saves.save(callback, claimed(callback, route.host, moment()));
+      claim = await (admission.prompt ? save() : this.doubtful(save));
     } finally {
       if (!claim) admission.release();
     }

@@ -70,9 +70,28 @@ describe("a destination's limit", () => {
   it('holds what queued for a receiver that says nothing, and then holds at once', async () => {
     const answers = await ask(shop, 100);
     await pass(1200);
-    expect(answers.slice(32)).toEqual(Array.from({ length: 68 }, () => ({ kind: 'held', breakerOpen: false })));
+    expect(answers.slice(32)).toMatchObject(Array.from({ length: 68 }, () => ({ kind: 'held', breakerOpen: false })));
     expect(await ask(shop, 1)).toMatchObject([{ kind: 'held' }]);
     expect(waits.waiting).toBe(32);
+  });
+
+  it('spaces the holds of all silent receivers 10 ms apart, up to 30 s, and starts anew once they are over', async () => {
+    const [first, second] = [await ask(shop, 1032), await ask(routeTo('other.example'), 3032)];
+    await pass(1200);
+    expect([first[32], first.at(-1), second[32], second.at(-1)]).toMatchObject(
+      [10, 10_000, 10_010, 30_000].map((leastMs) => ({ leastMs })),
+    );
+    await pass(30_000);
+    expect(await ask(shop, 1)).toMatchObject([{ kind: 'held', leastMs: 10 }]);
+  });
+
+  it('does not lengthen the holds of a receiver that answered a moment ago', async () => {
+    await finish(shop, 1, ACKNOWLEDGED);
+    const answers = await ask(shop, 2000);
+    await pass(1200);
+    expect(answers.at(-1)).toMatchObject({ kind: 'held', leastMs: 0 });
+    await pass(4000);
+    expect(await ask(shop, 1)).toMatchObject([{ kind: 'held', leastMs: 10 }]);
   });
 
   it("defers what exceeds a tenant's concurrency, each to a time of its own", async () => {
@@ -132,7 +151,7 @@ describe('the breaker', () => {
   it('lets one attempt run at a time, and one start each second', async () => {
     await finish(shop, 10, TIMEOUT);
     const [probe, ...rest] = await ask(shop, 3);
-    expect(rest).toEqual([1, 2].map(() => ({ kind: 'held', breakerOpen: true })));
+    expect(rest).toMatchObject([1, 2].map(() => ({ kind: 'held', breakerOpen: true })));
     (probe as Permit).release(refused(503));
     const next = await ask(shop, 1);
     await pass(900);

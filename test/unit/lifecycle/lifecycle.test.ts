@@ -111,24 +111,33 @@ describe('an attempt', () => {
 });
 
 describe('holding', () => {
+  const OPEN = { breakerOpen: true, leastMs: 0 };
+
   it('waits half the time held so far, from 5 s to 5 minutes, and spends no attempt', () => {
-    const first = having(draft(), held(draft(), true, at(T0), 0.999));
-    const waitAfter = (ms: number, random: number) => held(first, true, at(T0 + ms), random).dueAt! - T0 - ms;
+    const first = having(draft(), held(draft(), OPEN, at(T0), 0.999));
+    const waitAfter = (ms: number, random: number) => held(first, OPEN, at(T0 + ms), random).dueAt! - T0 - ms;
     expect(first.state.dueAt! - T0).toBeGreaterThanOrEqual(5 * SECOND);
     expect(first.state.attempts).toBe(0);
     expect([waitAfter(MINUTE, 0), waitAfter(MINUTE, 0.5), waitAfter(HOUR, 0)]).toEqual([30_000, 27_000, 300_000]);
   });
 
+  it('waits longer when many are held, unless its own time is longer still', () => {
+    const crowded = { ...OPEN, leastMs: 20 * SECOND };
+    const first = having(draft(), held(draft(), crowded, at(T0), 0));
+    expect(first.state.dueAt! - T0).toBe(20 * SECOND);
+    expect(held(first, crowded, at(T0 + MINUTE), 0).dueAt! - T0 - MINUTE).toBe(30 * SECOND);
+  });
+
   it('ends unreachable after the sum of all steps, and only under an open breaker', () => {
     const callback = tried(draft({}, { name: 'quick' }), refused(503));
-    expect(held(callback, true, at(T0 + 155 * SECOND), 0).status).toBe('retrying');
-    expect(held(callback, false, at(T0 + HOUR), 0).status).toBe('retrying');
-    expect(held(callback, true, at(T0 + 156 * SECOND), 0)).toMatchObject({ status: 'failed', reason: 'unreachable' });
+    expect(held(callback, OPEN, at(T0 + 155 * SECOND), 0).status).toBe('retrying');
+    expect(held(callback, { ...OPEN, breakerOpen: false }, at(T0 + HOUR), 0).status).toBe('retrying');
+    expect(held(callback, OPEN, at(T0 + 156 * SECOND), 0)).toMatchObject({ status: 'failed', reason: 'unreachable' });
   });
 
   it('does not count the time of a pause', () => {
     const callback = tried(draft({}, { name: 'quick' }), refused(503));
     const paused = having(callback, parked(callback, 'pause', at(T0 + MINUTE)));
-    expect(held(paused, true, at(T0 + DAY), 0).status).toBe('retrying');
+    expect(held(paused, OPEN, at(T0 + DAY), 0).status).toBe('retrying');
   });
 });

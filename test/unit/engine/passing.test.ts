@@ -1,0 +1,99 @@
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import type { AttemptResult } from '../../../src/callback/attempt.js';
+import type { Accepted, Callback, State } from '../../../src/callback/callback.js';
+import { PRESETS } from '../../../src/callback/presets.js';
+import type { Request } from '../../../src/callback/request.js';
+import { Engine } from '../../../src/engine/engine.js';
+import type { Ports } from '../../../src/engine/ports.js';
+import { ACKNOWLEDGED } from '../lifecycle/drafts.js';
+
+const TIMEOUT: AttemptResult = { kind: 'unreachable', error: 'timeout', detail: '' };
+const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
+const later = <T>(ms: number, value: T) => new Promise<T>((resolve) => setTimeout(resolve, ms, value));
+const nothing = async () => {};
+
+let engine: Engine;
+let offset = 0;
+let isStalled: boolean;
+/** The URLs of the saves that have reached the store since it stalled. */
+let stalled: string[];
+
+function stored<T>({ request }: Accepted, result: T) {
+  if (!isStalled) return Promise.resolve(result);
+  stalled.push(request.url!);
+  return new Promise<T>(() => {});
+}
+
+function request(url: string) {
+  const source = { topic: 'requested', partition: 0, offset: offset++, timestamp: Date.now() };
+  const input = { kind: 'request', request: { id: `pay-${offset}`, tenant: 'shop', url } } as const;
+  void engine.input(input, { ...source, key: null, value: null, headers: [] });
+}
+
+function requests(count: number, url: (index: number) => string) {
+  for (let index = 0; index < count; index++) request(url(index));
+}
+
+beforeEach(async () => {
+  vi.useFakeTimers({ now: 1_800_000_000_000 });
+  [isStalled, stalled] = [false, []];
+  const after = (ms: number, task: () => void) => {
+    const timer = setTimeout(task, ms);
+    return () => clearTimeout(timer);
+  };
+  const answerOf = (url: string) =>
+    url.includes('prompt') ? ACKNOWLEDGED : url.includes('slow') ? later(15_001, ACKNOWLEDGED) : later(15_000, TIMEOUT);
+  engine = new Engine({
+    clock: { now: () => Date.now(), random: () => 0, after },
+    policies: PRESETS,
+    directory: {
+      policyOf: () => undefined,
+      route: ({ url }: Request) => ({ destination: url, url, host: url, limits: [] }),
+    },
+    store: {
+      insert: (_: string, accepted: Accepted, state: State) => stored(accepted, { stateId: 'state', state }),
+      save: ({ accepted }: Callback) => stored(accepted!, 'saved'),
+      expose: nothing,
+      clearCause: nothing,
+    },
+    sender: { send: async ({ route }: { route: { url: string } }) => answerOf(route.url) },
+    log: { ticket: nothing, outcome: nothing },
+    observer: { attempted: nothing, ended: nothing, failed: (error: unknown) => expect.unreachable(String(error)) },
+    overloaded: () => false,
+  } as unknown as Ports);
+  request('https://prompt.example/');
+  await pass(0);
+});
+afterEach(() => vi.useRealTimers());
+
+async function expectPromptToPass(ahead: number) {
+  expect([stalled.length, engine.busy('input')]).toEqual([ahead, false]);
+  request('https://prompt.example/');
+  await pass(0);
+  expect(stalled.slice(ahead)).toEqual(['https://prompt.example/']);
+}
+
+it('lets a prompt receiver pass the claims for 1,100 that have never answered', async () => {
+  isStalled = true;
+  requests(1100, (index) => `https://silent-${index}.example/`);
+  await pass(0);
+  await expectPromptToPass(32);
+});
+
+it('lets a prompt receiver pass 1,100 callbacks that are held at once', async () => {
+  requests(1132, () => 'https://silent.example/');
+  await pass(0);
+  isStalled = true;
+  await pass(1200);
+  await expectPromptToPass(256);
+});
+
+it('lets a prompt receiver pass 1,100 time-outs, and saves a slow reply ahead of them', async () => {
+  requests(1100, (index) => `https://silent-${index}.example/`);
+  request('https://slow.example/');
+  await pass(10_000);
+  isStalled = true;
+  await pass(5001);
+  expect(stalled.slice(128)).toEqual(['https://slow.example/']);
+  await expectPromptToPass(129);
+});
