@@ -7,11 +7,11 @@ import { flushed, note, sayJson } from '../src/cli/output/terminal.js';
 import { stopSignal } from '../src/cli/stop-signal.js';
 import { type Stack, startStack } from '../src/local/stack.js';
 import { machine, report, valueOf } from './report.js';
-import { meetsTarget, type Result } from './result.js';
+import { breaksPromise, type Result } from './result.js';
 import { Deployment } from './rig/deployment.js';
 import type { Scenario } from './scenario.js';
 import { ended } from './scenarios/ended.js';
-import { hanging, outage, rate, stuck } from './scenarios/fairness.js';
+import { burst, hanging, outage, rate, stuck } from './scenarios/fairness.js';
 import { idle } from './scenarios/idle.js';
 import { backlog, body, drain, large, realistic, receivers } from './scenarios/throughput.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
@@ -20,7 +20,7 @@ import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
   [latency, retry, neighbour, drain, realistic],
-  [lateness, stuck, hanging, rate, outage],
+  [lateness, burst, stuck, hanging, rate, outage],
   [idle, receivers, body, backlog, large, ended, waiting],
 ].flat();
 
@@ -50,7 +50,7 @@ async function measure(scenario: Scenario, service: Deployment): Promise<void> {
   results.set(scenario, result);
   const figures = result.figures.map((figure) => `${figure.name} ${valueOf(figure)}`);
   note(`${scenario.name} (${Math.round((Date.now() - startedAt) / 1000)} s): ${figures.join('; ')}`);
-  if (result.figures.some((figure) => figure.promise && !meetsTarget(figure))) process.exitCode = 1;
+  if (result.figures.some(breaksPromise)) process.exitCode = 1;
 }
 
 async function measureAll(): Promise<void> {

@@ -41,3 +41,7 @@ export function lostOrRepeated(...flows: Flow[]): Figure {
 export function ratio(name: string, value: number, base: number, target?: Bound): Figure {
   return { name, value: value / base, unit: '×', target };
 }
+
+export function breaksPromise(figure: Figure): boolean {
+  return figure.promise === true && !meetsTarget(figure);
+}

@@ -37,6 +37,11 @@ export class Deployment {
     return residentMb(this.instances.map(({ pid }) => pid));
   }
 
+  /** A new one on the same servers, with no instance yet. */
+  another(): Deployment {
+    return new Deployment(this.stack, this.folder);
+  }
+
   /** Starts one more instance, and waits until all are ready. */
   async start(env?: NodeJS.ProcessEnv): Promise<void> {
     this.instances.push(await Instance.start(this.folder, { ...this.env, ...env }));

@@ -1,20 +1,28 @@
 import { type Figure, lostOrRepeated, never, percentile } from '../result.js';
 import { Flow } from '../rig/flow.js';
+import type { Producer } from '../rig/producer.js';
 import { headline, type Scenario, warmUp } from '../scenario.js';
 import { latency, paced } from './timing.js';
 
-const besideHanging = (name: string, perSecond: number): Scenario => ({
+interface Hung {
+  load: string;
+  /** Long enough that attempts time out, and that what is held comes back. */
+  seconds: number;
+  count: (seconds: number) => number;
+  produce: (producer: Producer, flow: Flow) => Promise<void>;
+}
+
+const besideHanging = (name: string, { load, seconds: fullSeconds, count, produce }: Hung): Scenario => ({
   name,
-  load: `as latency, while 1,000 other receivers get ${perSecond} a second and never answer`,
+  load: `as latency for ${fullSeconds} s, while 1,000 other receivers get ${load} and never answer`,
   against: latency,
   async run(context) {
     const { service, size, base } = context;
     await warmUp(context);
-    // Longer than the time-out, so that the first attempts also end within it.
-    const seconds = size(20, 4);
-    const hung = await service.flow({ count: perSecond * seconds, receivers: 1000, answer: () => undefined });
+    const seconds = size(fullSeconds, 4);
+    const hung = await service.flow({ count: count(seconds), receivers: 1000, answer: () => undefined });
     const healthy = await service.flow({ count: 200 * seconds });
-    const [cost] = await Promise.all([paced(context, healthy, 200), service.producer.pace(hung, perSecond, 25)]);
+    const [cost] = await Promise.all([paced(context, healthy, 200), produce(service.producer, hung)]);
     const p99 = percentile(healthy.latencies, 0.99);
     return {
       figures: [
@@ -27,10 +35,24 @@ const besideHanging = (name: string, perSecond: number): Scenario => ({
   },
 });
 
-/** Enough to fill the room of slow destinations, so that the rest are held and come back. */
-export const hanging = besideHanging('hanging', 400);
-/** Every request finds room. */
-export const stuck = besideHanging('stuck', 100);
+const steadily = (perSecond: number): Hung => ({
+  load: `${perSecond} a second`,
+  seconds: 60,
+  count: (seconds) => perSecond * seconds,
+  produce: (producer, flow) => producer.pace(flow, perSecond, 25),
+});
+
+/** They connect together, time out together and are retried together. */
+export const burst = besideHanging('burst', {
+  load: 'one each at once',
+  seconds: 30,
+  count: () => 1000,
+  produce: (producer, flow) => producer.pour(flow),
+});
+/** With their retries, they fill the room of slow destinations half-way through. */
+export const stuck = besideHanging('stuck', steadily(100));
+/** Most are held, and come back. */
+export const hanging = besideHanging('hanging', steadily(400));
 
 /** The most of these ascending times that any span of one second holds. */
 function busiestSecond(times: number[]): number {
