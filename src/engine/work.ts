@@ -5,6 +5,8 @@ import type { Ports } from './ports.js';
 
 /** Enough for full batches at every step of the path. More would only queue. */
 const ENOUGH = 1024;
+/** Beyond this it is a backlog, which others get past sooner if it has all the room. */
+const LONGEST_LINE = 8192;
 
 /** Runs a task when its turn comes. */
 export type Line = <T>(task: () => Promise<T>) => Promise<T>;
@@ -48,6 +50,7 @@ export class Work implements Waits {
   line(width: number): Line {
     const limit = pLimit(width);
     return (task) => {
+      if (limit.pendingCount >= LONGEST_LINE) return task();
       this.waiting++;
       return limit(() => {
         this.waiting--;

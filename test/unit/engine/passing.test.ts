@@ -88,6 +88,15 @@ it('lets a prompt receiver pass 1,100 callbacks that are held at once', async ()
   await expectPromptToPass(256);
 });
 
+it('gives all its room to a backlog that is too long to pass, and stops reading', async () => {
+  requests(33, () => 'https://silent.example/');
+  await pass(1200);
+  isStalled = true;
+  requests(10_000, () => 'https://silent.example/');
+  await pass(0);
+  expect([stalled.length, engine.busy('input')]).toEqual([10_000 - 8192, true]);
+});
+
 it('lets a prompt receiver pass 1,100 time-outs, and saves a slow reply ahead of them', async () => {
   requests(1100, (index) => `https://silent-${index}.example/`);
   request('https://slow.example/');
