@@ -83,7 +83,10 @@ describe('the topics', { concurrent: !FULL }, () => {
       };
       // It takes a callback for lost after 60 s, and looks every 20 s.
       await until(async () => (await worst()) > 85, { everyMs: 1000, timeoutMs: 150_000 });
-      expect((await service.api.get('/readyz')).status).toBe(200);
+      // A consumer in trouble would keep the reconciler quiet too.
+      const { text } = await service.api.get('/readyz');
+      expect(text).toContain('MongoDB: ');
+      expect(text).not.toContain('consumers: ');
       const waiting = { dueAt: { $lt: Date.now() - 60_000 } };
       expect(await service.db.collection('states').countDocuments(waiting)).toBeGreaterThan(0);
       expect(await metric(service, 'callbackd_reconciled_total')).toBe(0);
