@@ -33,15 +33,17 @@ interface Ending {
 
 /** Sends a claimed callback, saves what came of it, and publishes the follow-up. */
 export class Attempts {
-  /** For stand-ins and time-outs. A reply never waits here: if it were saved too late, its callback would be sent again. */
-  private readonly unanswered: Line;
+  private readonly standIns: Line;
+  /** An attempt that is saved too late is sent again. So no reply waits here, and nothing here waits for Kafka. */
+  private readonly timeOuts: Line;
 
   constructor(
     private readonly ports: Pick<Ports, 'clock' | 'observer' | 'sender' | 'store'>,
     private readonly saves: Saves,
     private readonly work: Work,
   ) {
-    this.unanswered = work.line(UNANSWERED_AT_ONCE);
+    this.standIns = work.line(UNANSWERED_AT_ONCE);
+    this.timeOuts = work.line(UNANSWERED_AT_ONCE);
   }
 
   /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
@@ -51,12 +53,9 @@ export class Attempts {
       const cancel = this.ports.clock.after(SLOW_MS, () => {
         slow = true;
         this.work.adopt(whole);
-        this.unanswered(() => this.saves.followUp(claim.callback)).then(resolve, reject);
+        this.standIns(() => this.saves.followUp(claim.callback)).then(resolve, reject);
       });
-      const whole = this.send(claim, cancel).then((ending) => {
-        const conclude = (): Promise<void> => this.conclude(claim, ending, slow);
-        return slow && ending.attempt?.statusCode === undefined ? this.unanswered(conclude) : conclude();
-      });
+      const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));
       whole.then(resolve, reject);
     });
   }
@@ -97,7 +96,8 @@ export class Attempts {
 
   private async conclude({ callback, cause, dueAt }: Claim, { next, attempt }: Ending, slow: boolean): Promise<void> {
     const { observer, store } = this.ports;
-    const saved = await this.saves.save(callback, next, attempt);
+    const save = (): Promise<AcceptedCallback | undefined> => this.saves.save(callback, next, attempt);
+    const saved = await (slow && attempt?.statusCode === undefined ? this.timeOuts(save) : save());
     if (attempt) observer.attempted(saved ?? callback, attempt, attempt.startedAt - dueAt);
     if (saved) {
       await this.saves.followUp(saved);

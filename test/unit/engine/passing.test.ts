@@ -15,6 +15,8 @@ const nothing = async () => {};
 let engine: Engine;
 let offset = 0;
 let isStalled: boolean;
+let isKafkaAway: boolean;
+let attemptsSaved: number;
 /** The URLs of the saves that have reached the store since it stalled. */
 let stalled: string[];
 
@@ -36,7 +38,7 @@ function requests(count: number, url: (index: number) => string) {
 
 beforeEach(async () => {
   vi.useFakeTimers({ now: 1_800_000_000_000 });
-  [isStalled, stalled] = [false, []];
+  [isStalled, stalled, isKafkaAway, attemptsSaved] = [false, [], false, 0];
   const after = (ms: number, task: () => void) => {
     const timer = setTimeout(task, ms);
     return () => clearTimeout(timer);
@@ -57,8 +59,12 @@ beforeEach(async () => {
       clearCause: nothing,
     },
     sender: { send: async ({ route }: { route: { url: string } }) => answerOf(route.url) },
-    log: { ticket: nothing, outcome: nothing },
-    observer: { attempted: nothing, ended: nothing, failed: (error: unknown) => expect.unreachable(String(error)) },
+    log: { ticket: () => (isKafkaAway ? new Promise(() => {}) : nothing()), outcome: nothing },
+    observer: {
+      attempted: () => attemptsSaved++,
+      ended: nothing,
+      failed: (error: unknown) => expect.unreachable(String(error)),
+    },
     overloaded: () => false,
   } as unknown as Ports);
   request('https://prompt.example/');
@@ -105,4 +111,11 @@ it('lets a prompt receiver pass 1,100 time-outs, and saves a slow reply ahead of
   await pass(5001);
   expect(stalled.slice(128)).toEqual(['https://slow.example/']);
   await expectPromptToPass(129);
+});
+
+it('saves every time-out while Kafka is away', async () => {
+  [isKafkaAway, attemptsSaved] = [true, 0];
+  requests(300, (index) => `https://silent-${index}.example/`);
+  await pass(15_000);
+  expect(attemptsSaved).toBe(300);
 });
