@@ -178,6 +178,7 @@ describe.concurrent('a callback', () => {
         body: {},
       })),
     );
+    const producedAt = Date.now();
     await service.produce(...requests);
     for (const { id } of requests)
       expect(await service.outcome(id)).toMatchObject({ status: 'delivered', attempts: 1 });
@@ -185,8 +186,8 @@ describe.concurrent('a callback', () => {
     const narrow = receiver.at('/narrow');
     const inFlight = narrow.map(({ at }) => narrow.filter((other) => other.at <= at && at < other.answeredAt!).length);
     expect(Math.max(...inFlight)).toBeLessThanOrEqual(2);
-    const slow = receiver.at('/slow');
-    expect(slow[9].at - slow[0].at).toBeGreaterThan(1000);
+    // Not from the first arrival, which a new connection can make late.
+    expect(receiver.at('/slow')[9].at - producedAt).toBeGreaterThanOrEqual(9 * 200);
   });
 });
 
