@@ -135,14 +135,14 @@ export class Destination implements Issuer {
     this.blockedBy = undefined;
     if (this.inFlight >= this.limit.size || !this.breaker.allows(this.inFlight, now)) return undefined;
 
-    const prompt = this.pulse.isPrompt(now) && !this.breaker.open && !this.unanswering;
-    const shares = capacity.sharesFor(this.route, prompt);
+    const standing = this.breaker.open || this.unanswering ? 'slow' : this.pulse.standing(now);
+    const shares = capacity.sharesFor(this.route, standing === 'prompt');
     this.blockedBy = shares.find((share) => !share.fits(weight, this.inFlight === 0));
     this.blockedBy?.notify(this.admitOne);
     if (this.blockedBy) return undefined;
     for (const share of shares) share.take(weight);
     this.inFlight++;
-    return new Permit(this, clock, shares, applicant, prompt);
+    return new Permit(this, clock, shares, applicant, standing);
   }
 
   private readonly admitOne = (): boolean => {

@@ -11,6 +11,9 @@ export interface Hold extends HoldTerms {
 
 export type Admission = Permit | Deferral | Hold;
 
+/** What is known of a destination: that it answers promptly, nothing yet, or that it answers slowly or not at all. */
+export type Standing = 'prompt' | 'untried' | 'slow';
+
 /** How a request that was sent went. */
 export interface SentRequest {
   result: AttemptResult;
@@ -51,8 +54,7 @@ export class Permit {
     private readonly clock: Clock,
     readonly shares: readonly Share[],
     readonly applicant: Applicant,
-    /** Its destination is known to answer promptly. */
-    readonly prompt: boolean,
+    readonly standing: Standing,
   ) {
     this.admittedAt = clock.now();
   }

@@ -1,3 +1,5 @@
+import type { Standing } from './permit.js';
+
 const PROMPT_MS = 2000;
 const SILENT_MS = 1000;
 const LULL_MS = 200;
@@ -16,6 +18,7 @@ export class Pulse {
   /** How long a request keeps its room: the claim and the exchange. */
   turnMs: number | undefined;
   private out = 0;
+  private hasFailed = false;
   private repliedAt = -Infinity;
   /** Since when requests have been out with no reply to any. */
   private quietSince: number | undefined;
@@ -33,6 +36,7 @@ export class Pulse {
   }
 
   failed(): void {
+    this.hasFailed = true;
     if (--this.out === 0) this.quietSince = undefined;
   }
 
@@ -48,6 +52,11 @@ export class Pulse {
   /** It is known to answer within 2 s. */
   isPrompt(now: number): boolean {
     return this.latencyMs !== undefined && this.latencyMs < PROMPT_MS && !this.isSilent(now);
+  }
+
+  standing(now: number): Standing {
+    if (this.isPrompt(now)) return 'prompt';
+    return this.latencyMs !== undefined || this.hasFailed || this.isSilent(now) ? 'slow' : 'untried';
   }
 
   /** It is prompt, and shows not even the first sign of having stopped. */

@@ -5,9 +5,10 @@ import { attempted, claimOutlastsAttempt, isExpired, waiting } from '../callback
 import { maskUrl } from '../callback/mask.js';
 import type { Route } from '../callback/route.js';
 import type { Permit } from '../destinations/permit.js';
+import { Line } from './line.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
-import type { Line, Work } from './work.js';
+import type { Work } from './work.js';
 
 /** An attempt that takes longer hands its record's duty to a stand-in, so that it holds no offset. */
 const SLOW_MS = 2000;
@@ -42,8 +43,8 @@ export class Attempts {
     private readonly saves: Saves,
     private readonly work: Work,
   ) {
-    this.standIns = work.line(UNANSWERED_AT_ONCE);
-    this.timeOuts = work.line(UNANSWERED_AT_ONCE);
+    this.standIns = new Line(UNANSWERED_AT_ONCE, work);
+    this.timeOuts = new Line(UNANSWERED_AT_ONCE, work);
   }
 
   /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
@@ -53,7 +54,7 @@ export class Attempts {
       const cancel = this.ports.clock.after(SLOW_MS, () => {
         slow = true;
         this.work.adopt(whole);
-        this.standIns(() => this.saves.followUp(claim.callback)).then(resolve, reject);
+        this.standIns.run(() => this.saves.followUp(claim.callback)).then(resolve, reject);
       });
       const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));
       whole.then(resolve, reject);
@@ -97,7 +98,7 @@ export class Attempts {
   private async conclude({ callback, cause, dueAt }: Claim, { next, attempt }: Ending, slow: boolean): Promise<void> {
     const { observer, store } = this.ports;
     const save = (): Promise<AcceptedCallback | undefined> => this.saves.save(callback, next, attempt);
-    const saved = await (slow && attempt?.statusCode === undefined ? this.timeOuts(save) : save());
+    const saved = await (slow && attempt?.statusCode === undefined ? this.timeOuts.run(save) : save());
     if (attempt) observer.attempted(saved ?? callback, attempt, attempt.startedAt - dueAt);
     if (saved) {
       await this.saves.followUp(saved);

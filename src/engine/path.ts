@@ -2,9 +2,10 @@ import type { AcceptedCallback, State } from '../callback/callback.js';
 import { claimed, ended, held, isExpired, type Moment, parked, waiting } from '../callback/lifecycle.js';
 import type { Destinations } from '../destinations/destinations.js';
 import { Attempts } from './attempts.js';
+import { Line } from './line.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
-import type { Line, Work } from './work.js';
+import type { Work } from './work.js';
 
 /** A full batch. With fewer, a dead receiver's backlog would be slow to get past. */
 const PUT_OFF_AT_ONCE = 256;
@@ -33,8 +34,8 @@ export class Path {
     private readonly work: Work,
   ) {
     this.attempts = new Attempts(ports, saves, work);
-    this.putOff = work.line(PUT_OFF_AT_ONCE);
-    this.doubtful = work.line(DOUBTFUL_AT_ONCE);
+    this.putOff = new Line(PUT_OFF_AT_ONCE, work);
+    this.doubtful = new Line(DOUBTFUL_AT_ONCE, work);
   }
 
   /** False if another save came first: load it and decide again. */
@@ -62,9 +63,10 @@ export class Path {
     if (route.paused) return move(parked(callback, 'pause', moment()));
 
     const admission = await this.destinations.admit(route, accepted.bodyBytes, this.work);
-    if (admission.kind === 'held') return this.putOff(() => move(held(callback, admission, moment(), clock.random())));
+    if (admission.kind === 'held')
+      return this.putOff.run(() => move(held(callback, admission, moment(), clock.random())));
     if (admission.kind === 'deferred') {
-      const saved = await this.putOff(() => move(waiting(callback, admission.until, moment())));
+      const saved = await this.putOff.run(() => move(waiting(callback, admission.until, moment())));
       if (!saved) admission.withdraw();
       return saved;
     }
@@ -72,9 +74,11 @@ export class Path {
     const { host } = route;
     const save = (): Promise<AcceptedCallback | undefined> =>
       this.saves.save(callback, claimed(callback, host, moment()));
+    // Tenants take turns to try a new receiver, and all that are known to be slow share one turn.
+    const owner = admission.standing === 'untried' ? route.tenant : undefined;
     let claim: AcceptedCallback | undefined;
     try {
-      claim = await (admission.prompt ? save() : this.doubtful(save));
+      claim = await (admission.standing === 'prompt' ? save() : this.doubtful.run(save, owner));
     } finally {
       if (!claim) admission.release();
     }

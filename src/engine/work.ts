@@ -1,15 +1,9 @@
-import pLimit from 'p-limit';
 import type { Waits } from '../destinations/permit.js';
 import { persist } from '../runtime/persist.js';
 import type { Ports } from './ports.js';
 
 /** Enough for full batches at every step of the path. More would only queue. */
 const ENOUGH = 1024;
-/** Beyond this it is a backlog, which others get past sooner if it has all the room. */
-const LONGEST_LINE = 8192;
-
-/** Runs a task when its turn comes. */
-export type Line = <T>(task: () => Promise<T>) => Promise<T>;
 
 /** Counts what the engine is doing for one kind of record, for back-pressure and for the drain. */
 export class Work implements Waits {
@@ -41,22 +35,6 @@ export class Work implements Waits {
     this.waiting++;
     await wait;
     this.waiting--;
-  }
-
-  /**
-   * For saves that come by the thousand when receivers hang. Only `width` run at a time and the rest are no reason to stop
-   * reading, so a callback for a prompt receiver passes them.
-   */
-  line(width: number): Line {
-    const limit = pLimit(width);
-    return (task) => {
-      if (limit.pendingCount >= LONGEST_LINE) return task();
-      this.waiting++;
-      return limit(() => {
-        this.waiting--;
-        return task();
-      });
-    };
   }
 
   async idle(): Promise<void> {

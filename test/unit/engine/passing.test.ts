@@ -16,19 +16,20 @@ let engine: Engine;
 let offset = 0;
 let isStalled: boolean;
 let isKafkaAway: boolean;
+let saveMs: number;
 let attemptsSaved: number;
 /** The URLs of the saves that have reached the store since it stalled. */
 let stalled: string[];
 
 function stored<T>({ request }: Accepted, result: T) {
-  if (!isStalled) return Promise.resolve(result);
+  if (!isStalled) return saveMs > 0 ? later(saveMs, result) : Promise.resolve(result);
   stalled.push(request.url!);
   return new Promise<T>(() => {});
 }
 
-function request(url: string) {
+function request(url: string, tenant = 'shop') {
   const source = { topic: 'requested', partition: 0, offset: offset++, timestamp: Date.now() };
-  const input = { kind: 'request', request: { id: `pay-${offset}`, tenant: 'shop', url } } as const;
+  const input = { kind: 'request', request: { id: `pay-${offset}`, tenant, url } } as const;
   void engine.input(input, { ...source, key: null, value: null, headers: [] });
 }
 
@@ -38,7 +39,7 @@ function requests(count: number, url: (index: number) => string) {
 
 beforeEach(async () => {
   vi.useFakeTimers({ now: 1_800_000_000_000 });
-  [isStalled, stalled, isKafkaAway, attemptsSaved] = [false, [], false, 0];
+  [isStalled, stalled, isKafkaAway, saveMs, attemptsSaved] = [false, [], false, 0, 0];
   const after = (ms: number, task: () => void) => {
     const timer = setTimeout(task, ms);
     return () => clearTimeout(timer);
@@ -50,7 +51,7 @@ beforeEach(async () => {
     policies: PRESETS,
     directory: {
       policyOf: () => undefined,
-      route: ({ url }: Request) => ({ destination: url, url, host: url, limits: [] }),
+      route: ({ url, tenant }: Request) => ({ destination: url, tenant, url, host: url, limits: [] }),
     },
     store: {
       insert: (_: string, accepted: Accepted, state: State) => stored(accepted, { stateId: 'state', state }),
@@ -84,6 +85,36 @@ it('lets a prompt receiver pass the claims for 1,100 that have never answered', 
   requests(1100, (index) => `https://silent-${index}.example/`);
   await pass(0);
   await expectPromptToPass(32);
+});
+
+async function expectNewToPass() {
+  await pass(5);
+  request('https://new.example/', 'newcomer');
+  await pass(0);
+  isStalled = true;
+  await pass(5);
+  expect(stalled).toHaveLength(32);
+  expect(stalled).toContain('https://new.example/');
+}
+
+it("lets a new receiver pass the claims for another tenant's 1,100 new ones", async () => {
+  saveMs = 10;
+  requests(1100, (index) => `https://silent-${index}.example/`);
+  await expectNewToPass();
+});
+
+it.each([
+  ['hang', 1100],
+  ['have timed out', 15_000],
+])('lets a new receiver pass the claims for 200 tenants whose receivers %s', async (_, ms) => {
+  const oneEach = () => {
+    for (let index = 0; index < 200; index++) request(`https://silent-${index}.example/`, `tenant-${index}`);
+  };
+  oneEach();
+  await pass(ms);
+  saveMs = 10;
+  oneEach();
+  await expectNewToPass();
 });
 
 it('lets a prompt receiver pass 1,100 callbacks that are held at once', async () => {
