@@ -3,6 +3,9 @@ import type { Logger } from 'pino';
 import { Complaints } from '../runtime/complaints.js';
 import { persist } from '../runtime/persist.js';
 import { Trouble } from '../runtime/trouble.js';
+import { mendDriver } from './mend-driver.js';
+
+mendDriver();
 
 /** The one connection to MongoDB. Reads and writes are `majority`, on the primary. */
 export class Mongo {
