@@ -41,6 +41,8 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
     closing = true;
     logger.info('stopping');
     await worker?.stop();
+    // Closing ends only the idle connections. One that is busy now would be kept alive for 72 s after its reply.
+    app.getHttpServer().keepAliveTimeout = 1;
     await app.close();
     await parts.close();
     logger.info('stopped');
