@@ -1,15 +1,9 @@
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
-import { connect } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
+import { isFree } from '../../../src/local/ports.js';
 import { KEYS, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
-
-const isRefused = (url: string) =>
-  new Promise<boolean>((resolve) => {
-    const socket = connect(Number(new URL(url).port), '127.0.0.1', () => resolve(!socket.destroy()));
-    socket.on('error', () => resolve(true));
-  });
 
 it('answers a request that is in flight at a stop, and does not wait for its connection to fall idle', async () => {
   const service = await startService();
@@ -22,7 +16,7 @@ it('answers a request that is in flight at a stop, and does not wait for its con
   await once(put, 'continue');
 
   service.signal('SIGTERM');
-  await until(() => isRefused(service.url));
+  await until(() => isFree(Number(service.env.CALLBACKD_PORT)));
   const [reply] = await once(put.end('{}'), 'response');
   expect(reply.resume().statusCode).toBe(200);
   await until(() => !service.running, { timeoutMs: 20_000, what: 'callbackd to exit' });

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { MongoNetworkError } from 'mongodb';
 import { pino } from 'pino';
 import { expect, it, type TestContext } from 'vitest';
 import { Mongo } from '../../../src/store/mongo.js';
+import { listen } from '../../support/merchants/listen.js';
 import { servers, uniqueName } from '../../support/servers.js';
 
 /** More than the kernel takes in, so that the driver has to wait for its socket to drain. */
@@ -12,11 +12,10 @@ const LARGE = { text: 'x'.repeat(15 * 1024 * 1024) };
 /** MongoDB behind a relay that stops reading the first connection that has sent it 100 kB. */
 async function stallingOnce({ onTestFinished }: TestContext) {
   const { hostname, port } = new URL(servers.mongodbUrl);
-  const sockets: Socket[] = [];
   let hasStalled = false;
-  const relay = createServer((near) => {
-    const far = connect(Number(port), hostname);
-    for (const socket of [near, far]) sockets.push(socket.on('error', () => {}));
+  const server = createServer((near) => {
+    const far = connect(Number(port), hostname).on('error', () => {});
+    near.on('close', () => far.destroy());
     near.pipe(far).pipe(near);
     near.on('data', () => {
       if (hasStalled || near.bytesRead < 100_000) return;
@@ -24,13 +23,11 @@ async function stallingOnce({ onTestFinished }: TestContext) {
       near.unpipe(far).pause();
     });
   });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  const url = `mongodb://127.0.0.1:${(relay.address() as AddressInfo).port}/${uniqueName()}?directConnection=true`;
-  const mongo = new Mongo(url, pino({ enabled: false }));
+  const relay = await listen(server, 'mongodb');
+  const mongo = new Mongo(`${relay.url}/${uniqueName()}?directConnection=true`, pino({ enabled: false }));
   onTestFinished(async () => {
     await mongo.close();
     relay.close();
-    for (const socket of sockets) socket.destroy();
   });
   return mongo;
 }

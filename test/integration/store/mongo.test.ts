@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { noActivity } from '../../../src/callback/activity.js';
 import { ActivityStore } from '../../../src/store/activity.js';
 import { Mongo } from '../../../src/store/mongo.js';
 import { isOutage } from '../../../src/store/outage.js';
+import { listen } from '../../support/merchants/listen.js';
 import { servers } from '../../support/servers.js';
 import { until } from '../../support/until.js';
 import { openDatabase } from './database.js';
@@ -18,13 +18,12 @@ async function cutAtInsert() {
   const relay = createServer((client) => {
     const server = connect(Number(port), host);
     client.on('data', (bytes) => (bytes.includes('insert') ? client.destroy() : server.write(bytes)));
-    client.on('error', () => {}).on('close', () => server.destroy());
+    client.on('close', () => server.destroy());
     server.pipe(client);
   });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  const url = `mongodb://127.0.0.1:${(relay.address() as AddressInfo).port}/${mongo.db.databaseName}`;
-  const cut = new Mongo(`${url}?directConnection=true`, pino({ enabled: false }));
-  onTestFinished(() => cut.close().then(() => void relay.close()));
+  const listening = await listen(relay, 'mongodb');
+  const cut = new Mongo(`${listening.url}/${mongo.db.databaseName}?directConnection=true`, pino({ enabled: false }));
+  onTestFinished(() => cut.close().then(() => listening.close()));
   return cut;
 }
 
