@@ -42,7 +42,8 @@ export default defineConfig({
           name: 'faults',
           include: ['test/faults/**/*.test.ts'],
           testTimeout: 240_000,
-          maxWorkers: 3,
+          // They judge lateness, and a third file's processes would starve the others of CPU.
+          maxWorkers: 2,
           sequence: { groupOrder: 3 },
         },
       },

@@ -37,11 +37,12 @@ export class Load {
     private readonly origin: string,
   ) {}
 
-  start(perSecond: number, { lanes }: { lanes: boolean }) {
+  start(perSecond: number, { lanes, hasRoom }: { lanes: boolean; hasRoom: () => boolean }) {
     this.running = (async () => {
       for (let number = 0; !this.isStopping;) {
         const tick = sleep(TICK_MS);
-        await this.send(Array.from({ length: (perSecond * TICK_MS) / 1000 }, () => this.request(number++, lanes)));
+        const length = (perSecond * TICK_MS) / 1000;
+        if (hasRoom()) await this.send(Array.from({ length }, () => this.request(number++, lanes)));
         await tick;
       }
     })();

@@ -15,6 +15,8 @@ import { answer, Load } from './load.js';
 export const FULL = process.env.FAULTS === 'full';
 /** In tens. */
 const PER_SECOND = Number(process.env.FAULTS_PER_SECOND ?? (FULL ? 100 : 20));
+/** The short form shares the machine with other trials, so it must not time how fast a large backlog is worked off. */
+const MOST_UNSENT = 3 * PER_SECOND;
 const RESUMES_WITHIN_MS = 30_000;
 
 /** A service under load, the faults that are done to it, and the verdict. */
@@ -35,7 +37,8 @@ export class Trial {
 
   /** Starts the load, and waits until retries are in flight. */
   async underLoad({ lanes = true } = {}) {
-    this.load.start(PER_SECOND, { lanes });
+    const unsent = () => this.load.produced.length - new Set(this.receiver.requests.map(orderOf)).size;
+    this.load.start(PER_SECOND, { lanes, hasRoom: () => FULL || unsent() < MOST_UNSENT });
     await this.flowing();
   }
 
