@@ -33,7 +33,7 @@ export interface Handler {
 
 export interface Log {
   ticket(draft: TicketDraft): Promise<void>;
-  outcome(outcome: Outcome, traceparent?: string): Promise<void>;
+  outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void>;
   rejected(rejection: Rejection, source: Source): Promise<void>;
 }
 

@@ -34,7 +34,7 @@ export class Saves {
 
     if (!isOpen(state)) {
       const outcome = outcomeOf(callback);
-      await log.outcome(outcome, accepted.traceparent);
+      await log.outcome(outcome, accepted.traceparent, !accepted.lane);
       if (!again) observer.ended(outcome);
     } else if (!state.parked) {
       if (state.claimed) await store.expose(callback);

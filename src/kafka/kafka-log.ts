@@ -4,7 +4,8 @@ import type { Log } from '../callback/ports.js';
 import type { Source } from '../callback/source.js';
 import { type TicketDraft, ticketFor } from '../callback/ticket.js';
 import { type Tier, tierFor, TIERS, tierTopic } from '../callback/tiers.js';
-import { batched, REST_MS } from '../runtime/batcher.js';
+import { isFarOff } from '../callback/urgency.js';
+import { type Batched, batched, REST_MS } from '../runtime/batcher.js';
 import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
@@ -18,7 +19,7 @@ const SUBMIT_WITHIN_MS = 5000;
 
 /** `moved`: so much time passed in the queue that the draft now belongs in a shorter tier. */
 type Written = RecordRefused | 'moved' | undefined;
-type Write<Item> = (item: Item) => Promise<Written>;
+type Write<Item> = Batched<Item, Written>;
 
 export interface Submission {
   key: string | Buffer;
@@ -47,19 +48,24 @@ export class KafkaLog implements Log {
 
   async ticket(draft: TicketDraft): Promise<void> {
     let written: Written;
-    const write = (): Promise<Written> => this.tiers.get(tierFor(draft.dueAt - Date.now()))!(draft);
+    const write = (now = Date.now()): Promise<Written> =>
+      this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
     do written = await persist(write, (error) => this.cluster.waitFor('Kafka to take tickets', error));
     while (written === 'moved');
     if (written) this.lost(written, { callback: draft.callback });
   }
 
-  async outcome(outcome: Outcome, traceparent?: string): Promise<void> {
+  async outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void> {
     const isAvro = this.cluster.settings.outcomeFormat === 'avro';
-    const refusal = await this.patiently(OUTCOME, {
-      key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
-      value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
-      headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
-    });
+    const refusal = await this.patiently(
+      OUTCOME,
+      {
+        key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
+        value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
+        headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
+      },
+      canWait,
+    );
     if (refusal) this.lost(refusal, { eventId: outcome.eventId });
   }
 
@@ -77,7 +83,7 @@ export class KafkaLog implements Log {
     const records = submissions.map(outgoing);
     const deadline = Date.now() + SUBMIT_WITHIN_MS;
     let reason: unknown;
-    const writeAll = (): Promise<Written[]> => Promise.all(records.map(this.topics[topic]));
+    const writeAll = (): Promise<Written[]> => Promise.all(records.map((record) => this.topics[topic](record)));
     const writing = persist(writeAll, (error) => {
       reason = error;
       if (Date.now() > deadline) throw error;
@@ -90,9 +96,9 @@ export class KafkaLog implements Log {
     if (refusal) throw refusal as RecordRefused;
   }
 
-  private patiently(topic: typeof OUTCOME | typeof REJECTED, record: Outgoing): Promise<Written> {
+  private patiently(topic: typeof OUTCOME | typeof REJECTED, record: Outgoing, canWait?: boolean): Promise<Written> {
     return persist(
-      () => this.topics[topic](record),
+      () => this.topics[topic](record, canWait),
       (error) => this.cluster.waitFor(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, error),
     );
   }

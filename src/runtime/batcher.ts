@@ -1,13 +1,14 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
-
 interface Waiting<Item, Result> {
   item: Item;
+  canWait: boolean;
   resolve: (result: Result) => void;
   reject: (error: unknown) => void;
 }
 
 /** A larger batch saves little more, and holds up the event loop while it is encoded. */
 const MOST_ITEMS = 256;
+/** This many are worth a call, even if all of them can wait. */
+const ENOUGH_ITEMS = 32;
 
 /**
  * The least time from one batch to the next. A call costs both ends as much as dozens of its items do, so without a
@@ -18,6 +19,10 @@ export const REST_MS = {
   urgent: 10,
   unhurried: 25,
 };
+/** The rest for a few items that can all wait. */
+const PATIENT_MS = 100;
+
+export type Batched<Item, Result> = (item: Item, canWait?: boolean) => Promise<Result>;
 
 /**
  * Turns a call on many items into a call on one. A batch is whatever queued since the last one left, so a lone item
@@ -26,33 +31,45 @@ export const REST_MS = {
 export function batched<Item, Result = void>(
   flush: (items: Item[]) => Promise<Result[] | void>,
   restMs = 0,
-): (item: Item) => Promise<Result> {
+): Batched<Item, Result> {
   const queue: Waiting<Item, Result>[] = [];
-  let running = false;
   let leftAt = -Infinity;
+  let isFlushing = false;
+  let planned: { restMs: number; timer?: NodeJS.Timeout } | undefined;
 
-  async function run(): Promise<void> {
-    do {
-      const restLeftMs = queue.length < MOST_ITEMS ? leftAt + restMs - performance.now() : 0;
-      // Even with no rest, the callers that the last event woke get to join this batch.
-      await (restLeftMs >= 1 ? setTimeout(restLeftMs) : setImmediate());
-      leftAt = performance.now();
-      const batch = queue.splice(0, MOST_ITEMS);
-      try {
-        const results = await flush(batch.map(({ item }) => item));
-        batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
-      } catch (error) {
-        for (const { reject } of batch) reject(error);
-      }
-    } while (queue.length > 0);
-    running = false;
+  function restNeeded(): number {
+    if (queue.length >= MOST_ITEMS) return 0;
+    return queue.length < ENOUGH_ITEMS && queue.every(({ canWait }) => canWait) ? Math.max(restMs, PATIENT_MS) : restMs;
   }
 
-  return (item) =>
+  function plan(): void {
+    if (isFlushing || queue.length === 0) return;
+    const needed = restNeeded();
+    if (planned && (!planned.timer || planned.restMs <= needed)) return;
+    clearTimeout(planned?.timer);
+    planned = { restMs: needed };
+    const leftMs = leftAt + needed - performance.now();
+    // Even with no rest, the callers that the last event woke get to join this batch.
+    if (leftMs >= 1) planned.timer = setTimeout(() => void leave(), leftMs);
+    else setImmediate(() => void leave());
+  }
+
+  async function leave(): Promise<void> {
+    [planned, isFlushing, leftAt] = [undefined, true, performance.now()];
+    const batch = queue.splice(0, MOST_ITEMS);
+    try {
+      const results = await flush(batch.map(({ item }) => item));
+      batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    }
+    isFlushing = false;
+    plan();
+  }
+
+  return (item, canWait = false) =>
     new Promise((resolve, reject) => {
-      queue.push({ item, resolve, reject });
-      if (running) return;
-      running = true;
-      void run();
+      queue.push({ item, canWait, resolve, reject });
+      plan();
     });
 }

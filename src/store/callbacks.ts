@@ -2,7 +2,8 @@ import { type AnyBulkWriteOperation, ObjectId } from 'mongodb';
 import type { Attempt } from '../callback/attempt.js';
 import type { Accepted, Callback, State } from '../callback/callback.js';
 import type { Saved, Store } from '../callback/ports.js';
-import { batched, REST_MS } from '../runtime/batcher.js';
+import { saveCanWait } from '../callback/urgency.js';
+import { type Batched, batched, REST_MS } from '../runtime/batcher.js';
 import {
   bodyOf,
   contentOf,
@@ -41,7 +42,7 @@ export class CallbackStore implements Store {
     return callback;
   }
 
-  readonly load = this.inBatches(REST_MS.urgent, async (keys: string[]) => {
+  readonly load = this.inBatches(REST_MS.unhurried, async (keys: string[]) => {
     const loaded = await loadCallbacks(this.mongo, keys);
     return keys.map((key) => loaded.get(key));
   });
@@ -55,12 +56,13 @@ export class CallbackStore implements Store {
   });
 
   async save(callback: Callback, next: State, attempt?: Attempt): Promise<Saved> {
+    const canWait = saveCanWait(callback.accepted, next, Date.now());
     if (callback.state.version > 1 || !callback.state.claimed || this.exposed.has(callback)) {
-      return this.update({ callback, next, attempt, token: Math.random() });
+      return this.update({ callback, next, attempt, token: Math.random() }, canWait);
     }
     const document = stateDocument(callback, next, attempt && [attempt]);
-    if (await this.insertState(document)) return 'saved';
-    return this.update({ callback, next, attempt, token: document.token });
+    if (await this.insertState(document, canWait)) return 'saved';
+    return this.update({ callback, next, attempt, token: document.token }, canWait);
   }
 
   async fill(stub: Callback, accepted: Accepted, next: State): Promise<Saved> {
@@ -78,18 +80,19 @@ export class CallbackStore implements Store {
     // A save that won can look lost, once a later one has replaced its token.
     const unlogged = { $not: { $elemMatch: { round, number, startedAt } } };
     const filter = { _id: new ObjectId(stateId), 'state.erased': { $ne: true }, log: unlogged };
-    return this.amend({ updateOne: { filter, update: { $push: logging(attempt) } } });
+    return this.amend({ updateOne: { filter, update: { $push: logging(attempt) } } }, true);
   }
 
   async expose(callback: Callback): Promise<void> {
     if (callback.state.version !== 1) return;
-    await this.insertState(stateDocument(callback, callback.state));
+    const { accepted, state } = callback;
+    await this.insertState(stateDocument(callback, state), state.claimed || saveCanWait(accepted, state, Date.now()));
     if (callback.state.claimed) this.exposed.add(callback);
   }
 
   clearCause({ stateId, state }: Callback): Promise<void> {
     const filter = { _id: new ObjectId(stateId), 'state.version': state.version };
-    return this.amend({ updateOne: { filter, update: { $unset: { 'state.cause': true } } } });
+    return this.amend({ updateOne: { filter, update: { $unset: { 'state.cause': true } } } }, true);
   }
 
   dropState(stateId: string): Promise<void> {
@@ -126,7 +129,7 @@ export class CallbackStore implements Store {
   private inBatches<Item, Result>(
     restMs: number,
     call: (items: Item[], repeated: boolean) => Promise<Result[] | void>,
-  ): (item: Item) => Promise<Result> {
+  ): Batched<Item, Result> {
     return batched((items: Item[]) => {
       let tries = 0;
       return this.mongo.patiently(() => call(items, tries++ > 0));

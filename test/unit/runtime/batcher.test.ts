@@ -1,4 +1,4 @@
-import { expect, it, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { batched } from '../../../src/runtime/batcher.js';
 
 /** Far longer than a test may take. */
@@ -16,13 +16,13 @@ function doubler(restMs?: number) {
 
 it('gives each caller its own result, from one call', async () => {
   const { batches, double } = doubler();
-  expect(await Promise.all([1, 2, 3].map(double))).toEqual([2, 4, 6]);
+  expect(await Promise.all([1, 2, 3].map((item) => double(item)))).toEqual([2, 4, 6]);
   expect(batches).toEqual([[1, 2, 3]]);
 });
 
 it('fails the callers of a batch that fails, and goes on', async () => {
   const { double } = doubler();
-  const settled = await Promise.allSettled([1, NaN].map(double));
+  const settled = await Promise.allSettled([1, NaN].map((item) => double(item)));
   expect(settled.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
   expect(await double(2)).toBe(4);
 });
@@ -44,4 +44,35 @@ it('gathers what comes during the rest', async () => {
   void double(2);
   await first;
   await vi.waitFor(() => expect(batches).toEqual([[0], [1, 2]]));
+});
+
+describe('after a batch has just left', () => {
+  beforeEach(() => void vi.useFakeTimers());
+  afterEach(() => void vi.useRealTimers());
+
+  /** How long after that batch the next one leaves. Each item is when it comes, and whether it can wait. */
+  async function restBefore(items: [atMs: number, canWait: boolean][]) {
+    const times: number[] = [];
+    const add = batched(async () => void times.push(performance.now()), 25);
+    void add(0);
+    for (const [atMs, canWait] of items) setTimeout(() => void add(atMs, canWait), atMs);
+    await vi.runAllTimersAsync();
+    expect(times).toHaveLength(2);
+    return times[1] - times[0];
+  }
+  const patient = (length: number, atMs: number) => Array.from({ length }, (): [number, boolean] => [atMs, true]);
+
+  it('lets a few items that can wait do so', async () => {
+    expect(await restBefore(patient(31, 5))).toBe(100);
+  });
+
+  it('takes them along with one that is in a hurry', async () => {
+    expect(await restBefore([...patient(3, 5), [10, false]])).toBe(25);
+    expect(await restBefore([...patient(3, 5), [60, false]])).toBeCloseTo(60, -1);
+  });
+
+  it('holds up no busy path', async () => {
+    expect(await restBefore(patient(32, 5))).toBe(25);
+    expect(await restBefore([...patient(1, 2), ...patient(255, 5)])).toBeCloseTo(5, -1);
+  });
 });
