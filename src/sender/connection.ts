@@ -7,6 +7,8 @@ import { InterimReplies } from './interim-replies.js';
 const MAX_HEAD_BYTES = 64 * 1024;
 /** Unless the receiver names a time. With undici's own 4 s, what each burst opened has closed before the next. */
 const KEEP_IDLE_MS = 20_000;
+/** One for all, or undici would make and format a stack trace for each time-out. */
+const GIVEN_UP = new errors.ClientDestroyedError();
 
 /** An undici client that has this socket and never makes another, which would not have passed the guard. */
 export function clientOn(socket: Socket, { host }: Origin): Client {
@@ -68,7 +70,7 @@ export class Connection {
   }
 
   close(): void {
-    this.client.destroy(null, () => undefined);
+    this.client.destroy(GIVEN_UP, () => undefined);
     this.socket.destroy();
   }
 }

@@ -3,18 +3,13 @@ import type { Ports } from '../engine/ports.js';
 import { Consumers } from '../kafka/consumers.js';
 import { systemClock } from '../runtime/clock.js';
 import { watchEventLoop } from '../runtime/event-loop.js';
+import { tuneMemory } from '../runtime/tune-memory.js';
 import { HttpSender } from '../sender/http-sender.js';
 import { MongoLanes } from '../store/lanes.js';
 import { MongoRates } from '../store/rates.js';
 import type { Tracing } from '../telemetry/tracing.js';
 import { startChores } from './chores.js';
 import type { Parts } from './parts.js';
-
-/**
- * Node cuts small buffers from slabs, and at its own 8 KiB each callback uses up a slab, which is dear to make and to
- * collect. Larger still would waste memory, as a slow attempt keeps the whole slab that its body is in.
- */
-const SLAB_BYTES = 32 * 1024;
 
 /** The role that delivers: Kafka's consumers feed the engine. */
 export class Worker {
@@ -56,7 +51,7 @@ export class Worker {
   }
 
   start(): void {
-    Buffer.poolSize = SLAB_BYTES;
+    tuneMemory();
     this.consumers.start();
     this.stopChores = startChores(this.parts, this.ports, this.consumers, this.engine.destinations);
   }

@@ -1,6 +1,7 @@
 import { type Binary, type Collection, ObjectId } from 'mongodb';
 import type { Attempt } from '../callback/attempt.js';
 import { type Accepted, type Callback, isOpen, isParent, type State, type Status } from '../callback/callback.js';
+import { ownBytes } from '../callback/own-bytes.js';
 import type { Request } from '../callback/request.js';
 import type { Mongo } from './mongo.js';
 
@@ -103,7 +104,7 @@ export function stateDocument({ key, stateId, accepted }: Callback, state: State
 /** A copy, since the driver's bytes are a view that would keep its whole reply in memory. */
 export function bodyOf({ body, largeBody }: Pick<RequestDocument, 'body' | 'largeBody'>): Buffer | undefined {
   const bytes = (body ?? largeBody) as Binary | undefined;
-  return bytes && Buffer.from(bytes.value());
+  return bytes && ownBytes(bytes.value());
 }
 
 /** The two documents as the one callback that they stand for. */

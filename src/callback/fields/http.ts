@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { jsonOf } from '../json-of.js';
 import { MAX_HEADER_BYTES, MAX_RECORD_BYTES, MAX_TEXT_LENGTH, MAX_URL_BYTES } from '../limits.js';
 import { MASK } from '../mask.js';
+import { ownBytes } from '../own-bytes.js';
 import { quote } from '../quote.js';
 import { Fault, field } from './fault.js';
 import { HALF_CHARACTER, HALF_CHARACTER_ADVICE, type Pairs, stringMap, text } from './text.js';
@@ -67,12 +68,12 @@ export const contentType = field(text(MAX_TEXT_LENGTH), (written) =>
 export const form = stringMap(MAX_RECORD_BYTES, (pairs) => new URLSearchParams(pairs).toString());
 
 export const body = field(z.unknown(), (written) => {
-  if (written instanceof Uint8Array) return Buffer.isBuffer(written) ? written : Buffer.from(written);
+  if (written instanceof Uint8Array) return ownBytes(written);
   if (typeof written === 'string') {
-    return HALF_CHARACTER.test(written) ? new Fault(HALF_CHARACTER_ADVICE, { shown: '' }) : Buffer.from(written);
+    return HALF_CHARACTER.test(written) ? new Fault(HALF_CHARACTER_ADVICE, { shown: '' }) : ownBytes(written);
   }
   try {
-    return Buffer.from(jsonOf(written));
+    return ownBytes(jsonOf(written));
   } catch {
     return new Fault("can't be written as JSON; give its text as a string", { shown: '' });
   }
@@ -87,5 +88,5 @@ export const bodyBase64 = field(z.string(BASE64_ADVICE).meta({ contentEncoding: 
     .trim()
     .replace(/={1,2}$/, '');
   const valid = /^[\w+/-]*$/.test(digits) && digits.length % 4 !== 1;
-  return valid ? Buffer.from(digits, 'base64') : new Fault(BASE64_ADVICE, { shown: '' });
+  return valid ? ownBytes(Buffer.from(digits, 'base64')) : new Fault(BASE64_ADVICE, { shown: '' });
 });

@@ -1,6 +1,7 @@
 import { digest } from '../../callback/ids.js';
 import type { Input } from '../../callback/input.js';
 import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../callback/limits.js';
+import { ownBytes } from '../../callback/own-bytes.js';
 import { type Provenance, readFields, readJson, unreadable } from '../../callback/read.js';
 import { causeOf, type Source } from '../../callback/source.js';
 import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
@@ -11,6 +12,7 @@ import { COMMAND } from '../topic-plan.js';
 const EARLIEST_TIMESTAMP = 1e11;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 
+/** With copies of the bytes, or one slow record would keep its whole batch in memory. */
 export function sourceOf(topic: string, partition: number, record: Fetched, now: number): Source {
   const { offset, timestamp, key, value, headers } = record;
   const isUsable = timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS;
@@ -21,9 +23,9 @@ export function sourceOf(topic: string, partition: number, record: Fetched, now:
     offset,
     timestamp: isUsable ? timestamp : now,
     stamp: isUsable ? undefined : timestamp,
-    key,
-    value,
-    headers,
+    key: key && ownBytes(key),
+    value: value && ownBytes(value),
+    headers: headers.map(([name, bytes]) => [name, bytes && ownBytes(bytes)]),
     traceparent: traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
 }

@@ -44,7 +44,7 @@ function unlz4(bytes: Buffer): Buffer {
   const output = Buffer.allocUnsafe(Math.min(bound, MOST_BYTES));
   const length = lz4.decompressFrame(bytes, output);
   if (length > output.length) throw tooLarge();
-  // A copy, or each record would keep the whole of the bound alive.
+  // A copy, or the whole of the bound would be kept while the batch is read.
   return Buffer.from(output.subarray(0, length));
 }
 

@@ -1,5 +1,6 @@
 import type { Source } from '../../callback/source.js';
 
+/** Its bytes are views of the batch. */
 export interface Fetched extends Pick<Source, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
   /** It stands for the rest of a batch that could not be read, and this says why. */
   unreadable?: string;
@@ -38,10 +39,9 @@ export class RecordCursor {
     return { offset, timestamp: appendTime ?? timestamp, key, value, headers };
   }
 
-  /** A copy, or one slow record would keep its whole batch in memory. */
   private field(): Buffer | null {
     const length = this.varint();
-    return length < 0 ? null : Buffer.from(this.bytes.subarray(this.at, (this.at += length)));
+    return length < 0 ? null : this.bytes.subarray(this.at, (this.at += length));
   }
 
   /** Zig-zag coded. Arithmetic, because a difference of timestamps can pass 32 bits. */

@@ -93,6 +93,14 @@ describe('a record', () => {
     expect(source({ headers: [header('traceparent', `${good}\r\nx: y`)] }).traceparent).toBeUndefined();
   });
 
+  it('keeps no more memory alive than its own bytes take', () => {
+    const kept = source({ key: Buffer.from('order-1'), headers: [header('id', 'a')] });
+    const { body } = (readInput(kept, undefined) as any).request;
+    const all: Buffer[] = [kept.key, kept.value, kept.headers[0][1], body];
+    expect(all.map(String)).toEqual(['order-1', JSON.stringify(request), 'a', 'paid']);
+    expect(all.map(({ buffer }) => buffer.byteLength)).toEqual(all.map(({ length }) => length));
+  });
+
   it("may change an address only on the API's own topic", () => {
     const command = record(0, { action: 'retry', id: 'a', url: request.url });
     const kindOn = (topic: string) => readInput(sourceOf(topic, 0, command, T0), undefined).kind;
