@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { pino } from 'pino';
 import type { Stack } from '../../src/local/stack.js';
 import { Mongo } from '../../src/store/mongo.js';
@@ -73,6 +75,12 @@ export class Deployment {
       body: JSON.stringify(settings),
     });
     if (!response.ok) throw new Error(`The tenant was refused: ${await response.text()}`);
+  }
+
+  /** Has the servers write out what came before, which would otherwise stall what is timed next. */
+  async settle(): Promise<void> {
+    await this.mongo.db.admin().command({ fsync: 1 });
+    await promisify(execFile)('sync', ['--file-system', this.folder]);
   }
 
   meter(work: () => Promise<unknown>): Promise<Usage> {

@@ -53,8 +53,7 @@ async function drainOnce(context: Context, env?: NodeJS.ProcessEnv): Promise<Res
   const { service, size } = context;
   await service.start(env);
   await drainBacklog(context, { count: size(15_000, 500) });
-  // Or MongoDB would still be writing out what came before.
-  await service.mongo.db.admin().command({ fsync: 1 });
+  await service.settle();
   const result = await drainBacklog(context, { count: drainSize(context) });
   await service.stop();
   return result;

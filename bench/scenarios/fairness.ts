@@ -2,7 +2,7 @@ import { type Figure, lostOrRepeated, never, percentile } from '../result.js';
 import { Flow } from '../rig/flow.js';
 import type { Producer } from '../rig/producer.js';
 import { headline, type Scenario, warmUp } from '../scenario.js';
-import { latency, paced } from './timing.js';
+import { asFastAs, latency, paced } from './timing.js';
 
 interface Hung {
   load: string;
@@ -65,27 +65,34 @@ function busiestSecond(times: number[]): number {
 
 export const rate: Scenario = {
   name: 'rate',
-  load: 'two instances; a backlog of 1,000 under ratePerSecond 50, and another tenant at the same host',
-  async run({ service, size }) {
+  load: 'two instances; a backlog of 1,000 under ratePerSecond 50, and 200 a second from another tenant to the same host',
+  async run(context) {
+    const { service, size } = context;
     await service.putTenant('limited', { ratePerSecond: 50 });
     await service.start();
+    await warmUp(context);
     const receivers = await service.receivers();
     const count = size(1000, 250);
     const limited = new Flow(receivers, { count, fields: { tenant: 'limited' } });
-    const other = new Flow(receivers, { count });
+    const alone = new Flow(receivers, { count: size(3600, 600) });
+    const other = new Flow(receivers, { count: alone.count });
+    await paced(context, alone);
     await service.producer.backlog(limited);
-    await service.producer.pace(other, 50);
-    await Promise.all([limited.delivering(), other.delivering()]);
+    // By then the backlog has been read. Until then it delays what is behind it, as any backlog does.
+    await limited.delivering(50);
+    await Promise.all([limited.delivering(), paced(context, other)]);
 
+    const [aloneP99, otherP99] = [percentile(alone.latencies, 0.99), percentile(other.latencies, 0.99)];
     const { arrivals } = limited;
     const average = (1000 * (arrivals.length - 1)) / (arrivals.at(-1)! - arrivals[0]!);
     return {
       figures: [
         { name: 'average', value: average, unit: '/s', target: { atLeast: 45 } },
         { name: 'busiest second', value: busiestSecond(arrivals), target: { atMost: 65 } },
-        { name: "the other tenant's latency, p99", value: percentile(other.latencies, 0.99), unit: 'ms' },
+        { name: "the other tenant's latency, p99", value: otherP99, unit: 'ms', target: asFastAs(aloneP99) },
+        { name: 'the same before the backlog', value: aloneP99, unit: 'ms' },
         never('second attempts', limited.retries.length),
-        lostOrRepeated(limited, other),
+        lostOrRepeated(limited, alone, other),
       ],
     };
   },

@@ -4,6 +4,9 @@ import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 
 const PER_SECOND = 200;
 
+/** The target for a p99 that should not differ from this one, with room for chance. */
+export const asFastAs = (p99: number): { atMost: number } => ({ atMost: 2 * p99 + 20 });
+
 function spread(name: string, values: number[], atMost?: number): Figure[] {
   return [
     { name: `${name}, p99`, value: percentile(values, 0.99), unit: 'ms', target: atMost ? { atMost } : undefined },
@@ -75,7 +78,10 @@ export const neighbour: Scenario = {
       service.producer.pace(silent, silentRate),
     ]);
     return {
-      figures: [...spread("the others' latency", others.latencies, 2 * headline(base) + 20), lostOrRepeated(others)],
+      figures: [
+        ...spread("the others' latency", others.latencies, asFastAs(headline(base)).atMost),
+        lostOrRepeated(others),
+      ],
       cost,
     };
   },

@@ -4,7 +4,7 @@ import { type Figure, lostOrRepeated, never, percentile, ratio } from '../result
 import type { Flow } from '../rig/flow.js';
 import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, type Scenario, warmUp } from '../scenario.js';
-import { paced } from './timing.js';
+import { asFastAs, paced } from './timing.js';
 
 export const CLOCK_AHEAD_MS = 4 * HOUR;
 
@@ -23,7 +23,8 @@ async function fillTo(context: Context, total: number): Promise<Level> {
   const waiting = await service.flow({ count: total - (await producer.written('retry.2h')), fields: { delay: '3h' } });
   await producer.pour(waiting);
   const unscheduled = await producer.unwritten('retry.2h', total);
-  const fresh = await service.flow({ count: size(1500, 400) });
+  await service.settle();
+  const fresh = await service.flow({ count: size(6000, 400) });
   await paced(context, fresh);
   return { waiting, fresh, unscheduled, memoryMb: service.residentMb, p99: percentile(fresh.latencies, 0.99) };
 }
@@ -76,7 +77,7 @@ export const waiting: Scenario = {
         { name: 'memory, many waiting', value: many.memoryMb, unit: 'MB' },
         ratio('many against few', many.memoryMb, few.memoryMb, { atMost: 1.25 }),
         { name: 'fresh latency, p99, few waiting', value: few.p99, unit: 'ms' },
-        { name: 'fresh latency, p99, many waiting', value: many.p99, unit: 'ms' },
+        { name: 'fresh latency, p99, many waiting', value: many.p99, unit: 'ms', target: asFastAs(few.p99) },
         await restart(context),
         ...(await allFallDue(context, [few.waiting, many.waiting])),
         never('without a ticket', many.unscheduled),
