@@ -1,5 +1,7 @@
 /** What is in flight and queued lasts about this long. */
 const LEAD_MS = 500;
+/** Callbacks under a rate come back in groups, which share their calls to MongoDB. Their slots then space them out. */
+const TOGETHER_MS = 200;
 // No time is further off than a horizon: a pace can improve, and a ticket can't be called back.
 const CONFIGURED_HORIZON_MS = 3_600_000;
 const SHORTEST_HORIZON_MS = 30_000;
@@ -22,7 +24,8 @@ export class Pace {
   private run = { since: 0, perSecond: 0 };
 
   atRate(perSecond: number, now: number): Deferral {
-    return this.next(perSecond, CONFIGURED_HORIZON_MS, now);
+    const { until, ...rest } = this.next(perSecond, CONFIGURED_HORIZON_MS, now);
+    return { ...rest, until: until - (until % TOGETHER_MS) };
   }
 
   /** For what the receiver now achieves, which may be no more than one slow moment. */
