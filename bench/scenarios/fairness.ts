@@ -89,7 +89,12 @@ export const rate: Scenario = {
       figures: [
         { name: 'average', value: average, unit: '/s', target: { atLeast: 45 } },
         { name: 'busiest second', value: busiestSecond(arrivals), target: { atMost: 65 } },
-        { name: "the other tenant's latency, p99", value: otherP99, unit: 'ms', target: asFastAs(aloneP99) },
+        {
+          name: "the other tenant's latency, p99",
+          value: otherP99,
+          unit: 'ms',
+          target: { atMost: asFastAs(aloneP99) },
+        },
         { name: 'the same before the backlog', value: aloneP99, unit: 'ms' },
         never('second attempts', limited.retries.length),
         lostOrRepeated(limited, alone, other),

@@ -4,8 +4,8 @@ import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 
 const PER_SECOND = 200;
 
-/** The target for a p99 that should not differ from this one, with room for chance. */
-export const asFastAs = (p99: number): { atMost: number } => ({ atMost: 2 * p99 + 20 });
+/** The bound on a p99 that should not differ from this one, with room for chance. */
+export const asFastAs = (p99: number): number => 2 * p99 + 20;
 
 function spread(name: string, values: number[], atMost?: number): Figure[] {
   return [
@@ -78,10 +78,7 @@ export const neighbour: Scenario = {
       service.producer.pace(silent, silentRate),
     ]);
     return {
-      figures: [
-        ...spread("the others' latency", others.latencies, asFastAs(headline(base)).atMost),
-        lostOrRepeated(others),
-      ],
+      figures: [...spread("the others' latency", others.latencies, asFastAs(headline(base))), lostOrRepeated(others)],
       cost,
     };
   },

@@ -77,7 +77,12 @@ export const waiting: Scenario = {
         { name: 'memory, many waiting', value: many.memoryMb, unit: 'MB' },
         ratio('many against few', many.memoryMb, few.memoryMb, { atMost: 1.25 }),
         { name: 'fresh latency, p99, few waiting', value: few.p99, unit: 'ms' },
-        { name: 'fresh latency, p99, many waiting', value: many.p99, unit: 'ms', target: asFastAs(few.p99) },
+        {
+          name: 'fresh latency, p99, many waiting',
+          value: many.p99,
+          unit: 'ms',
+          target: { atMost: asFastAs(few.p99) },
+        },
         await restart(context),
         ...(await allFallDue(context, [few.waiting, many.waiting])),
         never('without a ticket', many.unscheduled),

@@ -48,8 +48,10 @@ export class KafkaLog implements Log {
 
   async ticket(draft: TicketDraft): Promise<void> {
     let written: Written;
-    const write = (now = Date.now()): Promise<Written> =>
-      this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+    const write = (): Promise<Written> => {
+      const now = Date.now();
+      return this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+    };
     do written = await persist(write, (error) => this.cluster.waitFor('Kafka to take tickets', error));
     while (written === 'moved');
     if (written) this.lost(written, { callback: draft.callback });

@@ -15,7 +15,7 @@ const ENOUGH_ITEMS = 32;
  * rest a few hundred callbacks a second would keep a whole core busy.
  */
 export const REST_MS = {
-  /** An attempt may be waiting for it. */
+  /** For claims, and for what a claimed attempt waits for. */
   urgent: 10,
   unhurried: 25,
 };

@@ -86,6 +86,7 @@ export class CallbackStore implements Store {
   async expose(callback: Callback): Promise<void> {
     if (callback.state.version !== 1) return;
     const { accepted, state } = callback;
+    // A claim that is exposed has been saved already, and its attempt is under way.
     await this.insertState(stateDocument(callback, state), state.claimed || saveCanWait(accepted, state, Date.now()));
     if (callback.state.claimed) this.exposed.add(callback);
   }
