@@ -54,13 +54,15 @@ describe.concurrent("records from Java's producer", () => {
 
   it('are sent only if their transaction commits, and leave no lag', async () => {
     await Promise.all([service.outcome('committed-1'), service.outcome('committed-2')]);
+    const requested = `${prefix}.requested`;
     await until(async () => {
-      const ends = await admin.fetchTopicOffsets(`${prefix}.requested`);
-      const [{ partitions }] = await admin.fetchOffsets({ groupId: `${prefix}.requested` });
+      const ends = await admin.fetchTopicOffsets(requested);
+      // Unless it is named, a topic is left out of the reply until the group's first commit.
+      const [{ partitions }] = await admin.fetchOffsets({ groupId: requested, topics: [requested] });
       return ends.every(({ partition, high }) => partitions.find((p) => p.partition === partition)?.offset === high);
     });
     expect(receiver.at('/transactions').map(({ text }) => text)).toEqual(['paid', 'paid']);
-    await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: `${prefix}.requested` })) === 0);
+    await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: requested })) === 0);
   });
 
   it('may have a binary key and repeated or null headers, which a rejected copy keeps', async () => {
