@@ -10,9 +10,11 @@ export interface OperationSpec {
   description?: string;
   /** The weakest key that may call it; `none` needs no key. */
   scope: Scope | 'none';
-  /** `@Param()`, `@Query()` and `@Body()` give what these have parsed. A missing body is parsed as `{}`. */
+  /** `@Param()`, `@Query()`, `@Headers()` and `@Body()` give what these have parsed. A missing body is parsed as `{}`. */
   params?: z.ZodObject;
   query?: z.ZodObject;
+  /** By their names in lower case. */
+  headers?: z.ZodObject;
   body?: z.ZodType;
   /** `@Body()` gives the bytes as they came, and the route checks them itself. */
   rawBody?: true;

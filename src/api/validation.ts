@@ -10,12 +10,13 @@ import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
 /** Ignored, `?dryRun=true` or `?tenant=` on a route that takes them in its body would do what was not meant. */
 const NO_QUERY = z.strictObject({}, 'is not a query parameter here; /openapi.json lists what the route takes');
 
-/** Replaces a request's parameters, query and body with what its operation's schemas make of them. */
+/** Replaces a request's parameters, query, headers and body with what its operation's schemas make of them. */
 export class Validation implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const {
       scope,
       params,
+      headers,
       body,
       rawBody,
       query = scope === 'none' ? undefined : NO_QUERY,
@@ -23,6 +24,7 @@ export class Validation implements NestInterceptor {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (params) request.params = validated(params, request.params);
     if (query) request.query = validated(query, withoutBlanks(request.query as object));
+    if (headers) Object.assign(request.headers, validated(headers, request.headers));
     if (body && !rawBody) request.body = validated(body, jsonOf(request.body as Buffer | undefined));
     return next.handle();
   }

@@ -1,6 +1,7 @@
 import { type AcceptedCallback, isOpen, type State } from './callback.js';
 import type { Command } from './input.js';
 import { ended, type Moment, waiting } from './lifecycle.js';
+import { isStillWanted } from './replay-condition.js';
 
 const REMEMBERED = 100;
 
@@ -43,15 +44,22 @@ export function commanded(callback: AcceptedCallback, command: Issued, moment: M
   return next && listed(next, command);
 }
 
+function isWanted({ matched, url }: Command, state: State): boolean {
+  return !matched || isStillWanted(matched, state, url !== undefined);
+}
+
 function ofOpen(callback: AcceptedCallback, command: Issued, moment: Moment): State {
   const { state } = callback;
   if (command.action === 'cancel') return ended(state, 'cancelled', moment);
-  return moved(callback, command, moment, state.parked === 'lane');
+  const inLine = state.parked === 'lane';
+  if (isWanted(command, state)) return moved(callback, command, moment, inLine);
+  // Even noting the command raises the version, which voids the ticket. So it needs a new one, for the same time.
+  return { ...waiting(callback, state.dueAt ?? moment.now, moment), parked: inLine ? 'lane' : undefined };
 }
 
 function ofEnded(callback: AcceptedCallback, command: Issued, moment: Moment): State | undefined {
   const { state, accepted } = callback;
-  if (command.action !== 'retry' || state.endpoints) return undefined;
+  if (command.action !== 'retry' || state.endpoints || !isWanted(command, state)) return undefined;
   const round: State = {
     ...state,
     round: state.round + 1,
@@ -66,7 +74,7 @@ function ofEnded(callback: AcceptedCallback, command: Issued, moment: Moment): S
 
 function moved(callback: AcceptedCallback, command: Issued, moment: Moment, inLine: boolean): State {
   const { state } = callback;
-  const dueAt = command.action === 'retry' ? moment.now : (command.deliverAt ?? command.at) + (command.delay ?? 0);
+  const dueAt = dueAfter(command, state, moment.now);
   const firstDueAt = state.attempts === 0 ? dueAt : state.firstDueAt;
   return {
     ...waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, moment),
@@ -76,4 +84,10 @@ function moved(callback: AcceptedCallback, command: Issued, moment: Moment, inLi
     heldSince: undefined,
     firstTriedAt: undefined,
   };
+}
+
+function dueAfter(command: Issued, state: State, now: number): number {
+  if (command.action !== 'retry') return (command.deliverAt ?? command.at) + (command.delay ?? 0);
+  // A replay gives a scheduled callback its new address, and leaves it its time.
+  return command.matched && state.status === 'scheduled' ? state.firstDueAt : now;
 }

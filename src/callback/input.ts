@@ -1,3 +1,4 @@
+import type { Matched } from './replay-condition.js';
 import type { Request } from './request.js';
 
 export interface Command {
@@ -9,6 +10,8 @@ export interface Command {
   delay?: number;
   /** A new address, with `retry`. Only the API's own topic may carry one. */
   url?: string;
+  /** Makes a replay's `retry` conditional on what it matched. Only the API's own topic may carry this. */
+  matched?: Matched;
 }
 
 export const REJECTION_REASONS = [

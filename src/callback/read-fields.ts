@@ -5,6 +5,7 @@ import { isAbsent, isObject } from './fields/object.js';
 import { type Input, type RejectionReason, rejectionOf } from './input.js';
 import { MAX_RECORD_BYTES } from './limits.js';
 import { excerpt } from './quote.js';
+import { matchedSchema } from './replay-condition.js';
 import { commandSchema, requestSchema } from './request-schema.js';
 import { fold, speller } from './spelling.js';
 
@@ -23,7 +24,7 @@ type Fields = Record<string, unknown>;
 
 // Every request goes through this, and compiled it takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
-const internalCommandSchema = commandSchema.extend({ url: url.optional() });
+const internalCommandSchema = commandSchema.extend({ url: url.optional(), matched: matchedSchema.optional() });
 export const fieldNamed = speller([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)]);
 
 /** The request or the command that these names and values make. */
@@ -32,7 +33,7 @@ export function readEntries(entries: Iterable<[string, unknown]>, provenance: Pr
   const unknown: string[] = [];
   let repeated: string | undefined;
   for (const [written, value] of entries) {
-    const name = fieldNamed(written);
+    const name = provenance.internal && written === 'matched' ? written : fieldNamed(written);
     if (isAbsent(value) && !(name === 'body' && value === '')) continue;
     if (name === undefined) {
       if (unknown.length < MAX_UNKNOWN_FIELDS) unknown.push(excerpt(written));

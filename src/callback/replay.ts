@@ -1,52 +1,75 @@
-import { type Callback, isAccepted, isOpen, type Status } from './callback.js';
+import { type Callback, isAccepted, type Status } from './callback.js';
 import type { Filter } from './filter.js';
 import type { Command } from './input.js';
+import { isStillWanted, type Matched } from './replay-condition.js';
 
 const USER_INFO = /(?<=^https?:\/\/)[^/?#]*@/i;
 const UP_TO_PATH = /^https?:\/\/[^/?#]*/i;
+
+/** What a replay takes if its filter names no status. */
+export const DEFAULT_STATUSES: Status[] = ['failed'];
 
 export interface Rewrite {
   from: string;
   to: string;
 }
 
-/** A paced retry of the callbacks that matched a filter at one moment. */
-export interface Replay {
-  id: string;
-  status: 'dry_run' | 'running' | 'completed' | 'stopped';
+/** What a caller asks of a replay. */
+export interface ReplayOrder {
   filter: Filter;
   rewriteUrl?: Rewrite;
   ratePerSecond: number;
+}
+
+/** A paced retry of the callbacks that matched a filter at one moment. */
+export interface Replay extends ReplayOrder {
+  id: string;
+  status: 'dry_run' | 'running' | 'completed' | 'stopped';
   matched: number;
   queued: number;
   skipped: number;
   /** The commands last counted in `queued`. A crash may have kept them from going out, so a new runner sends them again. */
   unsent?: Command[];
+  /** The other replays that were under way at its start. What they have sent, it does not send again. */
+  overlaps?: string[];
+  idempotencyKey?: string;
+  /** The callbacks that the reply to its start showed, for a repeat of that call. */
+  sampleKeys?: string[];
   createdAt: number;
   finishedAt?: number;
 }
 
 /** A callback as it was when the replay began. */
-export interface Member {
+export interface Member extends Matched {
   key: string;
-  round: number;
-  status: Status;
+}
+
+/** Scheduled callbacks are never brought forward, so a replay has use for them only if it changes addresses. */
+export function filterToMatch({
+  filter,
+  rewriteUrl,
+}: Pick<ReplayOrder, 'filter' | 'rewriteUrl'>): Required<Pick<Filter, 'status'>> & Filter {
+  const named = filter.status ?? DEFAULT_STATUSES;
+  return { ...filter, status: rewriteUrl ? named : named.filter((status) => status !== 'scheduled') };
 }
 
 /** Nothing if the callback can't be retried, or if what has happened to it since makes a retry a needless repeat. */
 export function replayCommand(
-  replay: Pick<Replay, 'id' | 'rewriteUrl'>,
-  member: Member,
+  replay: Pick<Replay, 'id' | 'filter' | 'rewriteUrl' | 'overlaps'>,
+  { key: _key, ...matched }: Member,
   callback: Callback | undefined,
   now: number,
 ): Command | undefined {
   if (!callback || !isAccepted(callback)) return undefined;
-  const { state } = callback;
   const { tenant, id, expiresAt = Infinity } = callback.accepted.request;
-  const settledSince = isOpen(member) && (state.status === 'delivered' || state.status === 'cancelled');
-  if (state.erased || state.round !== member.round || settledSince || expiresAt <= now) return undefined;
+  if (callback.state.erased || expiresAt <= now) return undefined;
+  // Version 0.1.0 stored members of every status for a filter that named none.
+  if (!filterToMatch(replay).status.includes(matched.status)) return undefined;
+  if (matched.lastReplay !== undefined && replay.overlaps?.includes(matched.lastReplay)) return undefined;
+  const url = rewritten(urlOf(callback), replay.rewriteUrl);
+  if (!isStillWanted(matched, callback.state, url !== undefined)) return undefined;
   // The same id for each try at it, so that it takes effect once.
-  return { action: 'retry', tenant, id, commandId: replay.id, url: rewritten(urlOf(callback), replay.rewriteUrl) };
+  return { action: 'retry', tenant, id, commandId: replay.id, url, matched };
 }
 
 /** Nothing if it goes to an endpoint. */

@@ -58,7 +58,7 @@ async function run(parts: Parts, replay: Replay): Promise<void> {
     while (mayRun() && clock.now() < nextAt) await sleep(clock, Math.min(nextAt - clock.now(), LOOK_EVERY_MS));
     if (!mayRun()) return;
 
-    const callbacks = await store.load(members);
+    const callbacks = await store.load(members.map(({ key }) => key));
     const commands = members.flatMap((it) => replayCommand(replay, it, callbacks.get(it.key), clock.now()) ?? []);
     const queued = replay.queued + commands.length;
     const next = { ...replay, queued, skipped: replay.skipped + members.length - commands.length, unsent: commands };

@@ -1,9 +1,11 @@
-import { type Collection, ObjectId } from 'mongodb';
+import { type Collection, MongoServerError, ObjectId } from 'mongodb';
 import type { Callback } from '../callback/callback.js';
 import { DAY } from '../callback/duration.js';
 import type { Filter } from '../callback/filter.js';
+import { asMatched } from '../callback/replay-condition.js';
 import type { Member, Replay } from '../callback/replay.js';
 import { FORMAT } from './documents.js';
+import { DUPLICATE_KEY } from './insert-new.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging } from './page.js';
@@ -43,7 +45,8 @@ export class ReplayStore {
 
   async prepare(): Promise<void> {
     const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
-    await this.replays.createIndexes([{ key: { status: 1 } }, expiry]);
+    const idempotency = { key: { idempotencyKey: 1 }, unique: true, sparse: true };
+    await this.replays.createIndexes([{ key: { status: 1 } }, expiry, idempotency]);
     await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, expiry]);
   }
 
@@ -54,7 +57,7 @@ export class ReplayStore {
   /** The callbacks that a replay of `filter` would take, a page at a time. */
   async *match(filter: Filter): AsyncGenerator<Member[]> {
     for await (const page of scanRetriable(this.mongo, filter, PAGE_SIZE)) {
-      yield page.map(({ key, state }) => ({ key, ...state }));
+      yield page.map(({ key, state }) => ({ key, ...asMatched(state) }));
     }
   }
 
@@ -63,9 +66,22 @@ export class ReplayStore {
     await this.pages.insertOne({ replay, number, format: FORMAT, members, keptUntil });
   }
 
-  /** After its pages, since a runner may take it up at once. */
-  async add({ id, ...replay }: Replay): Promise<void> {
-    await this.replays.insertOne({ _id: id, format: FORMAT, ...replay, keptUntil: keptUntil(replay.status) });
+  /** After its pages, since a runner may take it up at once. False if another replay has its idempotency key. */
+  async add({ id, ...replay }: Replay): Promise<boolean> {
+    try {
+      await this.replays.insertOne({ _id: id, format: FORMAT, ...replay, keptUntil: keptUntil(replay.status) });
+      return true;
+    } catch (error) {
+      if (!(error instanceof MongoServerError) || error.code !== DUPLICATE_KEY) throw error;
+      await this.pages.deleteMany({ replay: id });
+      return false;
+    }
+  }
+
+  async withIdempotencyKey(idempotencyKey: string): Promise<Replay | undefined> {
+    // Not `majority`: the unique index refuses an insert for a document that such a read may not show yet.
+    const document = await this.replays.findOne({ idempotencyKey }, { readConcern: 'local' });
+    return document ? replayOf(document) : undefined;
   }
 
   async get(id: string): Promise<Replay | undefined> {
@@ -86,6 +102,13 @@ export class ReplayStore {
     return (await this.replays.find({ status: 'running' }).toArray()).map(replayOf);
   }
 
+  /** The ids of those that are running, or have ended at `time` or later. */
+  underWaySince(time: number): Promise<string[]> {
+    return this.replays.distinct('_id', {
+      $or: [{ status: 'running' }, { status: { $in: ['completed', 'stopped'] }, finishedAt: { $gte: time } }],
+    });
+  }
+
   /** Up to `count` of the oldest members that have not had their turn. */
   async nextMembers({ id, matched, queued, skipped }: Replay, count: number): Promise<Member[]> {
     const left = matched - queued - skipped;
@@ -98,11 +121,8 @@ export class ReplayStore {
     return page?.members.reverse() ?? [];
   }
 
-  load(members: Member[]): Promise<Map<string, Callback>> {
-    return loadCallbacks(
-      this.mongo,
-      members.map(({ key }) => key),
-    );
+  load(keys: string[]): Promise<Map<string, Callback>> {
+    return loadCallbacks(this.mongo, keys);
   }
 
   /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */

@@ -63,8 +63,14 @@ function Findings({ matched, rewritten, ratePerSecond, filter, sample }: Created
           <p>Their URL does not start with that prefix, or they go to an endpoint.</p>
         </Notice>
       )}
-      {(filter.status?.includes('delivered') ?? true) && (
+      {filter.status?.includes('delivered') && (
         <Notice tone="warning" title="Callbacks that were delivered are sent again too" />
+      )}
+      {filter.status?.includes('cancelled') && (
+        <Notice tone="warning" title="Callbacks that were cancelled are sent too" />
+      )}
+      {rewritten !== null && filter.status?.includes('scheduled') && (
+        <p className="muted">Scheduled callbacks get the new address, and keep their time.</p>
       )}
       <ul className={styles.sample} aria-label="The newest that match">
         {sample.map(({ id, tenant, url, newUrl }) => (

@@ -15,9 +15,10 @@ import { Form, type Values } from '../ui/form.js';
 import { Page } from '../ui/page.js';
 import { DryRun } from './dry-run.js';
 
+const RETRIABLE = STATUS_CHOICES.filter(([status]) => status !== 'unrouted');
 const STATUSES = [
-  ...STATUS_CHOICES.filter(([status]) => status !== 'unrouted'),
-  ['', 'Any, delivered ones too'] as const,
+  ...RETRIABLE,
+  [RETRIABLE.map(([status]) => status).join(), 'Any, delivered and cancelled ones too'] as const,
 ];
 /** They have a field only when the address brings them along, from a search. */
 const NARROW = ['q', 'reference', 'id', 'webhookId'];

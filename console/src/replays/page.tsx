@@ -62,7 +62,7 @@ function Replay({ replay }: { replay: ReplayView }) {
       <Figures>
         <Figure name="Matched" value={count(matched)} note="when it began" />
         <Figure name="Queued" value={count(queued)} note="handed to the workers" />
-        <Figure name="Skipped" value={count(skipped)} note="settled or erased meanwhile" />
+        <Figure name="Skipped" value={count(skipped)} note="sent, cancelled or erased meanwhile" />
         <Figure
           name="Left"
           value={count(left)}

@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Headers, Inject, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
 import { quote } from '../../callback/quote.js';
@@ -10,6 +10,7 @@ import { Problem } from '../problem.js';
 import {
   type CreatedReplay,
   createdReplaySchema,
+  newReplayHeaders,
   newReplaySchema,
   replayListQuery,
   type ReplayPage,
@@ -32,19 +33,29 @@ export class ReplaysController {
     summary: 'Retry all callbacks that match a filter, at a pace',
     description: 'It takes those that match now, oldest first. Answers 202, or 200 for a dry run.',
     scope: 'operate',
+    headers: newReplayHeaders,
     body: newReplaySchema,
     replies: { 200: createdReplaySchema, 202: createdReplaySchema },
+    problems: { 409: 'The `Idempotency-Key` has started a replay with another body' },
   })
   async create(
-    @Body() { rewriteUrl, ...order }: z.output<typeof newReplaySchema>,
+    @Body() { filter, rewriteUrl, ratePerSecond, dryRun }: z.output<typeof newReplaySchema>,
+    @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CreatedReplay> {
-    const started = await startReplay(this.replays, { ...order, rewriteUrl: rewriteUrl ?? undefined }, Date.now());
-    if (!started) {
+    const order = { filter, rewriteUrl: rewriteUrl ?? undefined, ratePerSecond };
+    const started = await startReplay(this.replays, order, { dryRun, idempotencyKey, now: Date.now() });
+    if (started === 'key_reused') {
+      throw new Problem(
+        409,
+        'This Idempotency-Key has started a replay with another body; use a new key for each replay',
+      );
+    }
+    if (started === 'too_many') {
       const detail = `matches more than ${MOST_MEMBERS} callbacks; replay them in parts, with from and to`;
       throw Problem.invalid({ field: 'filter', detail });
     }
-    reply.code(order.dryRun ? 200 : 202);
+    reply.code(dryRun ? 200 : 202);
     return createdReplayView(started);
   }
 

@@ -28,14 +28,18 @@ export function openApiDocument(routes: Route[]): object {
 }
 
 function operationObject({ path, spec }: Route, components: Components): object {
-  const { id, summary, description, scope, params, query, body, rawBody } = spec;
+  const { id, summary, description, scope, params, query, headers, body, rawBody } = spec;
   return {
     operationId: id,
     summary,
     description,
     tags: [/^\/v1\/(\w+)/.exec(path)?.[1] ?? 'service'],
     security: scope === 'none' ? [] : [{ key: [scope] }],
-    parameters: [...parameters('path', params, components), ...parameters('query', query, components)],
+    parameters: [
+      ...parameters('path', params, components),
+      ...parameters('query', query, components),
+      ...parameters('header', headers, components),
+    ],
     requestBody: body && {
       required: rawBody ?? !body.safeParse({}).success,
       content: { 'application/json': { schema: components.convert(body, 'input') } },
@@ -44,7 +48,11 @@ function operationObject({ path, spec }: Route, components: Components): object 
   };
 }
 
-function parameters(place: 'path' | 'query', object: z.ZodObject | undefined, components: Components): object[] {
+function parameters(
+  place: 'path' | 'query' | 'header',
+  object: z.ZodObject | undefined,
+  components: Components,
+): object[] {
   if (!object) return [];
   const { properties = {}, required = [] } = components.convert(object, 'input');
   return Object.entries(properties as Record<string, JsonSchema>).map(([name, { description, ...schema }]) => ({

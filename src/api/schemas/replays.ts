@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { MASK } from '../../callback/mask.js';
+import { REPLAY_ID } from '../../callback/replay-condition.js';
+import { DEFAULT_STATUSES } from '../../callback/replay.js';
 import { pageOf, pageQuery, text, time } from './fields.js';
 import { filterSchema, filterViewSchema } from './filter.js';
 
@@ -20,7 +22,9 @@ const rewriteSchema = z
 
 export const newReplaySchema = z
   .strictObject({
-    filter: filterSchema.describe('As in the list. Without `status`, delivered callbacks are sent again too'),
+    filter: filterSchema
+      .transform((filter) => ({ ...filter, status: filter.status ?? DEFAULT_STATUSES }))
+      .describe('As in the list, but `status` is `failed` if left out. A scheduled callback is never brought forward'),
     rewriteUrl: rewriteSchema.nullish().describe('Replaces the prefix `from` with `to`, in each URL that has it'),
     ratePerSecond: z.number().min(0.01).max(10_000).default(100),
     dryRun: z.boolean().default(false).describe('Counts, and sends nothing'),
@@ -28,13 +32,24 @@ export const newReplaySchema = z
   .meta({ id: 'NewReplay' });
 export type NewReplay = z.input<typeof newReplaySchema>;
 
+export const newReplayHeaders = z.object({
+  'idempotency-key': z
+    .string()
+    // The IETF's draft of this header puts the key in quotes, and most clients do not.
+    .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
+    .min(1, 'is empty; write a key such as a UUID, or leave the header out')
+    .max(256, 'is over the limit of 256 characters')
+    .optional()
+    .describe('Makes it safe to repeat this call: one key starts one replay. A dry run ignores it'),
+});
+
 export const replaySchema = z
   .object({
     id: z.string(),
     status: z.enum(['dry_run', 'running', 'completed', 'stopped']),
     matched: z.int().describe('The callbacks that matched at its start, but for erased and unrouted ones'),
     queued: z.int().describe('Those whose retry has been handed to the workers'),
-    skipped: z.int().describe('Those that by their turn had been erased, retried or delivered, or had expired'),
+    skipped: z.int().describe('Those that by their turn had been sent, cancelled or erased, or had expired'),
     filter: filterViewSchema,
     rewriteUrl: z.object({ from: z.string(), to: z.string() }).nullable(),
     ratePerSecond: z.number(),
@@ -56,7 +71,7 @@ export const createdReplaySchema = replaySchema
 export type CreatedReplay = z.infer<typeof createdReplaySchema>;
 
 export const replayParams = z.object({ id: z.string() });
-export const replayListQuery = z.strictObject(pageQuery(/^rpl_[\da-f]{24}$/));
+export const replayListQuery = z.strictObject(pageQuery(REPLAY_ID));
 
 export const replayPageSchema = pageOf(replaySchema);
 export type ReplayPage = z.infer<typeof replayPageSchema>;

@@ -1,6 +1,7 @@
 import { type Filter as Query, ObjectId } from 'mongodb';
 import type { State } from '../../callback/callback.js';
 import type { Filter } from '../../callback/filter.js';
+import type { Matchable } from '../../callback/replay-condition.js';
 import { type StateDocument, statesOf } from '../documents.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
@@ -46,12 +47,12 @@ export async function matchesMoreThan(mongo: Mongo, filter: Filter, most: number
   return (await Promise.all(counts)).reduce((sum, count) => sum + count) > most;
 }
 
-export type Retriable = Pick<StateDocument, '_id' | 'key'> & { state: Pick<State, 'round' | 'status'> };
+export type Retriable = Pick<StateDocument, '_id' | 'key'> & { state: Matchable };
 
 /** All that match and can be retried, newest first. Every page but the last is full. */
 export async function* scanRetriable(mongo: Mongo, filter: Filter, size: number): AsyncGenerator<Retriable[]> {
   const branches = await planSearch(mongo, filter);
-  const projection = { key: 1, 'state.round': 1, 'state.status': 1 };
+  const projection = { key: 1, 'state.round': 1, 'state.status': 1, 'state.totalAttempts': 1, 'state.commands': 1 };
   const retriable = { 'state.erased': { $ne: true }, 'state.status': { $ne: 'unrouted' } };
   let page = await find<Retriable>(mongo, branches, retriable, projection, size);
   for (let last = page.at(-1); last; last = page.at(-1)) {

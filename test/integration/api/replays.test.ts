@@ -71,6 +71,93 @@ describe.concurrent('a replay', () => {
     expect((await service.api.delete(`/v1/replays/${rest.id}`)).body.status).toBe('completed');
   });
 
+  it('takes only what failed unless a status is named, and never brings a scheduled callback forward', async () => {
+    const tenant = 'named';
+    const { rewriteUrl } = await outage(tenant, 1);
+    const request = (id: string, delay?: string) => ({
+      id,
+      tenant,
+      url: receiver.url(`/named/${id}`),
+      body: {},
+      delay,
+    });
+    await service.produce(request('delivered'), request('cancelled', '1h'), {
+      action: 'cancel',
+      tenant,
+      id: 'cancelled',
+    });
+    await service.produce({ ...request('scheduled', '1h'), url: rewriteUrl.from });
+    await ended(tenant, 1, 3);
+    const scheduled = async () => (await service.api.get(pathOf('scheduled', tenant))).body;
+    const nextAttemptAt = await until(async () => (await scheduled()).nextAttemptAt);
+
+    const unnamed = await start({ filter: { tenant } });
+    expect(unnamed).toMatchObject({ matched: 1, filter: { status: ['failed'] }, sample: [{ id: '0' }] });
+    expect(await start({ filter: { tenant, status: 'open' } })).toMatchObject({ matched: 0 });
+
+    await start({ filter: { tenant, status: 'open,cancelled,delivered' }, rewriteUrl });
+    await ended(tenant, 2, 3);
+    await until(async () => (await scheduled()).url === rewriteUrl.to);
+    expect(await scheduled()).toMatchObject({ status: 'scheduled', nextAttemptAt, totalAttempts: 0 });
+    expect([receiver.at('/named/delivered').length, receiver.at('/named/cancelled').length]).toEqual([2, 1]);
+  });
+
+  it('sends each callback once beside others, though every new round fails at once', async () => {
+    const { filter } = await outage('rivals', 20);
+    const order = { filter, ratePerSecond: 5 };
+    const together = await Promise.all([start(order), start(order)]);
+    await ended('rivals', 2, 1);
+    const late = await start({ filter });
+    for (const { id } of [...together, late]) await completed(id);
+    await ended('rivals', 2, 20);
+
+    // Each of these follows the replays' commands in its partition, so it is applied after them.
+    const ids = [...outcomes('rivals', 2).keys()];
+    const url = receiver.url('/rivals/last');
+    await Promise.all(ids.map((id) => service.api.post(pathOf(id, 'rivals', 'retry'), { url })));
+    await receiver.received('/rivals/last', 20);
+    expect(receiver.at('/rivals/old')).toHaveLength(40);
+  });
+
+  it('sends again what an earlier replay, which has ended, sent in vain', async () => {
+    const { filter } = await outage('twice', 2);
+    for (const round of [2, 3]) {
+      expect(await completed((await start({ filter })).id)).toMatchObject({ queued: 2 });
+      await ended('twice', round, 2);
+    }
+  });
+
+  it('leaves a callback that is delivered while its command waits for the worker', async () => {
+    const tenant = 'raced';
+    let acknowledge;
+    const held = new Promise((resolve) => (acknowledge = () => resolve(200)));
+    await service.produce({ id: 'slow', tenant, url: receiver.url('/raced', () => held), body: {}, timeout: '60s' });
+    await until(async () => (await service.api.get('/v1/callbacks?tenant=raced')).body.items.length > 0);
+
+    const { id } = await start({ filter: { tenant, status: 'open' } });
+    expect(await completed(id)).toMatchObject({ queued: 1 });
+    acknowledge();
+    const { state } = await until(() => service.db.collection('states').findOne({ tenant, 'state.commands.id': id }));
+    expect(state).toMatchObject({ status: 'delivered', round: 1, totalAttempts: 1 });
+  });
+
+  it('starts once for an Idempotency-Key', async () => {
+    const order = await outage('keyed', 3);
+    const post = (body, key = 'outage-1') =>
+      service.api.request('POST', '/v1/replays', body, { 'idempotency-key': key });
+    expect((await post({ ...order, dryRun: true })).status).toBe(200);
+    const replies = await Promise.all([post(order), post(order), post(order), post(order, '"outage-1"')]);
+    const ids = replies.map((reply) => fitting(createdReplaySchema, reply, 202).id);
+    expect(new Set(ids).size).toBe(1);
+    await completed(ids[0]);
+
+    const respelled = { ratePerSecond: 100, rewriteUrl: order.rewriteUrl, filter: { tenant: 'keyed' } };
+    expect((await post(respelled)).body).toMatchObject({ id: ids[0], status: 'completed', sample: { length: 3 } });
+    expectProblem(await post({ filter: { tenant: 'other' } }), 409, /another body/);
+    expectProblem(await post(order, ''), 400, /idempotency-key: is empty/);
+    expect(await service.db.collection('replays').countDocuments({ 'filter.tenant': 'keyed' })).toBe(2);
+  });
+
   it.each([
     [{}, /filter: is required/],
     [{ filter: { tennant: 'x' } }, /filter.tennant: is not known/],
