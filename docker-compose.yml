@@ -9,7 +9,7 @@ services:
       CALLBACKD_MONGODB_URL: mongodb://mongodb:27017/callbackd?replicaSet=callbackd
       CALLBACKD_SCHEMA_REGISTRY_URL: http://schema-registry:8081
       CALLBACKD_API_KEY: ${CALLBACKD_API_KEY:-local-trial-key}
-      CALLBACKD_ENCRYPTION_KEY: ${CALLBACKD_ENCRYPTION_KEY:-}
+      CALLBACKD_ENCRYPTION_KEY: ${CALLBACKD_ENCRYPTION_KEY:?make one with `openssl rand -base64 32`, and keep it in .env}
       CALLBACKD_ALLOW_NETWORKS: ${CALLBACKD_ALLOW_NETWORKS:-}
     ports: ['127.0.0.1:8080:8080']
     extra_hosts: ['host.docker.internal:host-gateway']

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -48,6 +49,7 @@ async function measure(stack: Stack, folder: string): Promise<void> {
   const instance = await Instance.start(folder, {
     CALLBACKD_KAFKA_BROKERS: stack.kafka.brokers.join(),
     CALLBACKD_MONGODB_URL: stack.mongo.url(),
+    CALLBACKD_ENCRYPTION_KEY: randomBytes(32).toString('base64'),
     CALLBACKD_API_KEY: key,
   });
   say(`${count} callbacks of ${TENANTS + 2} tenants; ${machine()}; MongoDB's cache is ${CACHE_GB} GiB`);

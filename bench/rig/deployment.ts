@@ -31,6 +31,7 @@ export class Deployment {
       CALLBACKD_MONGODB_URL: stack.mongo.url(name),
       CALLBACKD_TOPIC_PREFIX: name,
       CALLBACKD_API_KEY: randomBytes(24).toString('hex'),
+      CALLBACKD_ENCRYPTION_KEY: randomBytes(32).toString('base64'),
       CALLBACKD_ALLOW_NETWORKS: '127.0.0.0/8',
     };
   }

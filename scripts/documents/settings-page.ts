@@ -35,7 +35,8 @@ CALLBACKD_HOST=0.0.0.0
 \`\`\`
 
 A variable marked † is a secret. No message shows its value, and it has a \`_FILE\` twin that names a file to read the
-value from. Set one of the two. In \`.env\`, quote a value that holds a \`#\`; \`$NAME\` is not expanded there.
+value from. Set one of the two. In \`.env\`, quote a value that holds a \`#\`. Nothing is expanded there, so \`$NAME\` and
+\`\${NAME}\` are refused unless they are in single quotes.
 ${tables()}
 
 ## When a setting is wrong

@@ -33,6 +33,10 @@ function misreading(line: string, written: Environment): string | undefined {
   if (!(name in written)) return `this line sets nothing; write ${name}=value`;
   if (/^\s*=\s*[^\s'"`#][^\s#]*#/.test(rest))
     return `${name} has a # that would start a comment; put the value in quotes`;
+  // Taken as it stands, `$API_KEY` would be a key that anyone can guess.
+  if (!/^\s*=\s*'/.test(rest) && /\$\{\w+[^}]*\}|(?:^|,)\s*\$[A-Z_a-z]\w*\s*(?:,|$)/.test(written[name] ?? '')) {
+    return `${name} refers to a variable, and none is expanded here; write the value itself, or put it in single quotes if the $ is part of it`;
+  }
   if (/^\s*=\s*[“”‘’]/.test(rest)) return `${name} is in curly quotes; write straight ones`;
   if (/^['"]/.test(written[name] ?? '') && /^\s*=\s*(?:"[^"]*|'[^']*)$/.test(rest)) {
     return `${name} has a quote that is never closed; close it`;

@@ -55,6 +55,20 @@ export function httpUrl(example: string) {
   });
 }
 
+export const mongodbUrl = z
+  .string()
+  .regex(/^mongodb(?:\+srv)?:\/\/\S+$/, {
+    error: 'write a connection string, such as mongodb://mongo:27017/callbackd',
+    abort: true,
+  })
+  // Given no name, the driver takes `test`, which other programs share and people drop.
+  .regex(
+    /^[^/]+\/\/[^/?]+\/[^?]|[?&]dbName=[^&]/,
+    'name the database after the hosts, as in mongodb://mongo:27017/callbackd?replicaSet=rs0. ' +
+      'If callbackd has already run with this URL, its data is in the database "test", so write /test. ' +
+      'A user is looked up in the named database, so add authSource=admin for one who signed in without a name',
+  );
+
 export const pem = z
   .string()
   .overwrite((text) => text.replaceAll('\\n', '\n'))
@@ -64,9 +78,10 @@ export const apiKey = z
   .string()
   .regex(/^[!-~]+$/, 'write keys of printable ASCII with no spaces, and commas between several');
 
+export const ENCRYPTION_KEY_COMMAND = 'openssl rand -base64 32';
 export const encryptionKey = z
   .string()
-  .regex(/^[\w+/-]{43}=?$/, 'write 32 bytes in base64, as from: openssl rand -base64 32')
+  .regex(/^[\w+/-]{43}=?$/, `write 32 bytes in base64, as from: ${ENCRYPTION_KEY_COMMAND}`)
   .transform((text): Buffer => Buffer.from(text, 'base64'));
 
 const SPAN = 'write a duration with its unit, from 1s to 36500d, such as 30d';

@@ -14,7 +14,10 @@ export const settingsSchema = z.object({
     .meta({ section: 'Kafka', description: 'Brokers to start from, as `host:port`, comma-separated' }),
   kafkaTls: value.flag
     .prefault('false')
-    .meta({ description: 'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given' }),
+    .meta({
+      description:
+        'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given, or a broker starts with `SSL://` or `SASL_SSL://`',
+    }),
   kafkaTlsCa: value.pem
     .optional()
     .meta({ description: "The CA of the brokers' certificates, in PEM", unset: "Node's own CAs", secret: true }),
@@ -47,20 +50,21 @@ export const settingsSchema = z.object({
     .prefault('json')
     .meta({ description: '`json`, or `avro`, which needs the registry' }),
 
-  mongodbUrl: z
-    .string()
-    .regex(/^mongodb(?:\+srv)?:\/\/\S+$/, 'write a connection string, such as mongodb://mongo:27017/callbackd')
+  mongodbUrl: value.mongodbUrl
     .prefault('mongodb://localhost:27017/callbackd')
-    .meta({ section: 'Storage', description: "MongoDB's connection string, with the database's name", secret: true }),
+    .meta({ section: 'Storage', description: "MongoDB's connection string. It must name the database", secret: true }),
   retention: value.span.prefault('30d').meta({
     description:
       'How long a callback is kept after it ends; an open one is always kept. Keep it above the retention of `callback.requested`, or an offset reset sends again',
   }),
-  encryptionKey: value.listOf(value.encryptionKey).prefault('').meta({
-    description: "Encrypts tenants' secrets: 32 bytes in base64. Older keys follow after commas",
-    unset: 'storing a secret is refused',
-    secret: true,
-  }),
+  encryptionKey: value
+    .listOf(value.encryptionKey)
+    .prefault('')
+    .meta({
+      description: `Encrypts the secrets in MongoDB: 32 bytes in base64, as from \`${value.ENCRYPTION_KEY_COMMAND}\`. Older keys follow after commas`,
+      unset: 'none; `serve` requires it',
+      secret: true,
+    }),
 
   host: value.host
     .prefault('127.0.0.1')

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { maskUrl } from '../callback/mask.js';
 import { nearest } from '../callback/spelling.js';
 import { type Environment, environment, FILE_SUFFIX, PREFIX } from './environment.js';
+import { ENCRYPTION_KEY_COMMAND } from './setting-values.js';
 import { SettingsError } from './settings-error.js';
 import { settingsSchema } from './settings-schema.js';
 import { readTextFile } from './text-file.js';
@@ -33,21 +34,30 @@ const NEEDS: [given: Key, needed: Key][] = [
   ['kafkaSaslUsername', 'kafkaSaslMechanism'],
 ];
 
+const NO_ENCRYPTION_KEY =
+  `${variableOf('encryptionKey')} is not set, and secrets are stored only encrypted; make a key with ` +
+  `\`${ENCRYPTION_KEY_COMMAND}\`, give the same one to every instance, and back it up`;
+
 export function variableOf(key: string): string {
   return PREFIX + key.replaceAll(/[A-Z]/g, '_$&').toUpperCase();
 }
 
-/** Throws a `SettingsError` that lists every fault. Only the default argument reads `.env`. */
-export function loadSettings(env: Environment = environment()): Settings {
+/**
+ * Throws a `SettingsError` that lists every fault. Only the default argument reads `.env`. `toServe` also requires what
+ * the service needs and an operator's commands do not.
+ */
+export function loadSettings(env: Environment = environment(), { toServe = false } = {}): Settings {
   const variables = ourVariables(env);
   const written: Written = Object.fromEntries(KEYS.map((key) => [key, writtenFor(key, variables)]));
-  if (written.kafkaTlsCa ?? written.kafkaTlsCert) written.kafkaTls ??= 'true';
+  if (written.kafkaTlsCa ?? written.kafkaTlsCert ?? /SSL:\/\//i.test(written.kafkaBrokers ?? ''))
+    written.kafkaTls ??= 'true';
 
   const { data, error } = settingsSchema.safeParse(written);
   const unknown = [...variables.keys()].filter((name) => !VARIABLES.includes(name));
   const faults = [
     ...new Set(error?.issues.map(({ path, message }) => wrong(path[0] as Key, written, message))),
     ...missing(written),
+    ...(toServe && !/[^\s,]/.test(written.encryptionKey ?? '') ? [NO_ENCRYPTION_KEY] : []),
     ...unknown.flatMap((name) => (meantBy(name) ? [`${name} is not a setting; write ${meantBy(name)}`] : [])),
   ];
   if (!data || faults.length > 0) throw new SettingsError(faults);

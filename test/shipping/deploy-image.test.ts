@@ -57,6 +57,7 @@ it("makes, by the Dockerfile's steps, a folder that serves, delivers and stops",
     CALLBACKD_KAFKA_BROKERS: stack.kafka.brokers.join(),
     CALLBACKD_MONGODB_URL: stack.mongo.url(),
     CALLBACKD_API_KEY: 'a-key',
+    CALLBACKD_ENCRYPTION_KEY: Buffer.alloc(32, 'image').toString('base64'),
     CALLBACKD_ALLOW_NETWORKS: '127.0.0.1',
   };
   const variables = [last('ENV').replaceAll('/app', cwd), ...Object.entries(settings).map((pair) => pair.join('='))];

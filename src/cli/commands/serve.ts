@@ -32,7 +32,7 @@ async function run(role: Role): Promise<void> {
 async function serveUntil(stopped: Promise<unknown>, role: Role): Promise<void> {
   const { environment, loadSettings } = await import('../../config/settings.js');
   // Tracing reads the OTEL variables for itself, and those may stand in `.env` too.
-  const settings = loadSettings(Object.assign(process.env, environment()));
+  const settings = loadSettings(Object.assign(process.env, environment()), { toServe: true });
   const { serve } = await import('../../service/serve.js');
   const service = await serve(settings, role);
   await stopped;

@@ -301,6 +301,7 @@ describe.concurrent('the exit code', () => {
     ['list --status lost', {}, 2, 'is not a status'],
     ['list', { CALLBACKD_PORT: 'eighty' }, 2, 'CALLBACKD_PORT'],
     ['send absent.jsonl', {}, 2, "Can't read absent.jsonl"],
+    ['serve', { CALLBACKD_ENCRYPTION_KEY: undefined }, 2, 'openssl rand -base64 32'],
     ['replay', {}, 2, 'Say which callbacks'],
     ['cancel nonesuch', {}, 3, '--tenant'],
     ['replay --stop nonesuch', {}, 3, 'replay'],

@@ -38,6 +38,8 @@ describe('the settings', () => {
       { KAFKA_TLS: 'TRUE', CREATE_TOPICS: 'no', REGISTER_SCHEMAS: '0' },
       { kafkaTls: true, createTopics: false, registerSchemas: false },
     ],
+    [{ KAFKA_BROKERS: 'SASL_SSL://b:2' }, { kafkaTls: true }],
+    [{ KAFKA_BROKERS: 'SASL_PLAINTEXT://b:2' }, { kafkaTls: false }],
     [{ KAFKA_TLS_CA: PEM.replaceAll('\n', '\\n') }, { kafkaTls: true, kafkaTlsCa: PEM }],
     [
       { KAFKA_SASL_MECHANISM: 'SCRAM-SHA-512', KAFKA_SASL_USERNAME: 'u', KAFKA_SASL_PASSWORD: 'p' },
@@ -99,6 +101,26 @@ describe('the settings', () => {
     expect(message).not.toContain('hunter2');
   });
 
+  it.each(['', '/', '/?replicaSet=rs0', '?tlsCAFile=/etc/ca.pem', ',b:2/?authSource=admin'])(
+    'refuse the MongoDB URL a:1%s, which names no database, and say where its data is',
+    (rest) => {
+      const message = faults({ MONGODB_URL: `mongodb://ann:hunter2@a:1${rest}` });
+      expect(message).toMatch(/^CALLBACKD_MONGODB_URL is not valid; name the database.*write \/test.*authSource=admin/);
+      expect(message).not.toContain('hunter2');
+    },
+  );
+
+  it.each(['mongodb://a:1,b:2/test?replicaSet=rs0', 'mongodb+srv://ann:p%2F@a.example/x', 'mongodb://a/?dbName=x'])(
+    'take the MongoDB URL %s',
+    (url) => expect(load({ MONGODB_URL: url }).mongodbUrl).toBe(url),
+  );
+
+  it.each([undefined, '', ' , '])('need an encryption key to serve, which %j is not', (key) => {
+    expect(faultsOf(() => loadSettings({ CALLBACKD_ENCRYPTION_KEY: key }, { toServe: true }))).toMatch(
+      /^CALLBACKD_ENCRYPTION_KEY is not set.*openssl rand -base64 32/,
+    );
+  });
+
   it('list every fault at once', () => {
     const variables = { PORT: 'x', OUTCOME_FORMAT: 'avro', KAFKA_TLS_CERT: PEM, KAFKA_BROKER: 'a:1' };
     expect(faults(variables).split('\n')).toEqual([
@@ -144,6 +166,11 @@ describe('.env', () => {
     "CALLBACKD_API_KEY='k'",
   ])('is read from %j', (text) => expect(read(text)).toEqual({ CALLBACKD_API_KEY: 'k' }));
 
+  it.each([
+    ["'${a}'", '${a}'],
+    ['pa$word', 'pa$word'],
+  ])('keeps the $ in %s', (text, key) => expect(read(`CALLBACKD_API_KEY=${text}`).CALLBACKD_API_KEY).toBe(key));
+
   it('gives way to a real variable, and to its twin', () => {
     const real = { CALLBACKD_PORT: '2', CALLBACKD_API_KEY_FILE: 'path' };
     const text = 'CALLBACKD_PORT=1\nCALLBACKD_API_KEY=k\nCALLBACKD_HOST=h';
@@ -158,6 +185,8 @@ describe('.env', () => {
     ['CALLBACKD_API_KEY hunter2', 'this line sets nothing'],
     ['set CALLBACKD_API_KEY=hunter2', 'this line sets nothing'],
     ['CALLBACKD_API_KEY=hunter2#more', 'put the value in quotes'],
+    ['CALLBACKD_API_KEY=$hunter2', 'none is expanded'],
+    ['CALLBACKD_API_KEY="old,${hunter2:-x}"', 'none is expanded'],
     ['CALLBACKD_API_KEY=“hunter2”', 'curly quotes'],
     ['CALLBACKD_API_KEY="hunter2', 'never closed'],
   ])('gives the line of %s, and not its value', (line, advice) => {
