@@ -5,7 +5,7 @@ kind: Kustomization
 resources:
   - worker.yaml
   - api.yaml
-  # Needs KEDA. Without it, remove this line and give the worker `replicas`.
+  # Needs KEDA. Without it, remove this line and scale by the worker's `replicas`.
   - autoscaling.yaml
 
 images:
@@ -17,7 +17,8 @@ images:
 configMapGenerator:
   - name: callbackd
     literals:
-      - CALLBACKD_KAFKA_BROKERS=kafka:9092
+      # As SERVICE.NAMESPACE.svc, since KEDA looks the brokers up too, from a namespace of its own.
+      - CALLBACKD_KAFKA_BROKERS=kafka.default.svc:9092
       - CALLBACKD_CONFIG=/etc/callbackd/callbackd.yaml
   - name: callbackd-policies
     files:

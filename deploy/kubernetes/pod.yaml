@@ -44,6 +44,7 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
+          # An API pod stays ready while Kafka is in trouble, so that staff can still search and pause.
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             periodSeconds: 5

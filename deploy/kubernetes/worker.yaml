@@ -3,6 +3,8 @@ kind: Deployment
 metadata:
   name: callbackd-worker
 spec:
+  # KEDA applies its minimum only once it has reached Kafka. Until then this is the count, and left out it is 1.
+  replicas: 2
   # Each join and leave rebalances the groups; this lets them settle between the steps of a rollout.
   minReadySeconds: 15
   selector:

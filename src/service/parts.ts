@@ -54,7 +54,6 @@ export class Parts {
     this.directory = new TenantDirectory(this.mongo, settings, this.logger);
 
     this.telemetry.watch({ lag: () => this.cluster.lag() });
-    this.health.readyWhen('Kafka', () => this.cluster.problem());
     this.health.readyWhen('MongoDB', async () => {
       await this.mongo.ping();
       return this.mongo.problem() ?? (this.prepared ? undefined : 'making indexes and loading tenants');

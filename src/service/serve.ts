@@ -8,6 +8,9 @@ import { Worker } from './worker.js';
 
 export type Role = 'all' | 'worker' | 'api';
 
+/** How long the role `api` waits for Kafka at its start, before it takes calls without it. */
+const KAFKA_AT_START_MS = 10_000;
+
 export interface Service {
   url: string;
   /** Finishes the attempts in flight, commits, and lets go of everything. */
@@ -19,6 +22,7 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
   const parts = new Parts(settings);
   const { health, logger } = parts;
   for (const warning of settings.warnings) logger.warn(warning);
+  watchKafka(parts, role);
   const worker = role === 'api' ? undefined : new Worker(parts, await startTracing(logger));
 
   const app = await createHttpApp(await serviceModule(parts, role !== 'worker'));
@@ -48,4 +52,16 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
     logger.info('stopped');
   }
   return { url, close };
+}
+
+/** Search and pause need only MongoDB, and staff need them most while Kafka is in trouble. */
+function watchKafka({ cluster, health }: Parts, role: Role): void {
+  if (role !== 'api') return health.readyWhen('Kafka', () => cluster.problem());
+  const waitsUntil = Date.now() + KAFKA_AT_START_MS;
+  let hasAnswered = false;
+  health.readyWhen('Kafka', () => {
+    hasAnswered ||= cluster.problem() === undefined;
+    return hasAnswered || Date.now() > waitsUntil ? undefined : cluster.problem();
+  });
+  health.unimpairedWhen('Kafka', () => cluster.problem());
 }

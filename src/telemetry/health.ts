@@ -4,11 +4,17 @@ type Check = () => string | undefined | void | Promise<string | undefined | void
 /** What `/readyz` and `/healthz` go by. They need no key, so a reason must hold no secret. */
 export class Health {
   private readonly readiness = new Map<string, Check>();
+  private readonly impairments = new Map<string, Check>();
   private readonly liveness = new Map<string, Check>();
 
   /** Replaces an earlier check of the same name. */
   readyWhen(name: string, check: Check): void {
     this.readiness.set(name, check);
+  }
+
+  /** For what some routes need. `/readyz` names it, but passes, so that the other routes stay in reach. */
+  unimpairedWhen(name: string, check: Check): void {
+    this.impairments.set(name, check);
   }
 
   /** For what only a restart mends. */
@@ -18,6 +24,10 @@ export class Health {
 
   whyNotReady(): Promise<string[]> {
     return reasonsOf([...this.liveness, ...this.readiness]);
+  }
+
+  whyImpaired(): Promise<string[]> {
+    return reasonsOf([...this.impairments]);
   }
 
   whyDead(): Promise<string[]> {

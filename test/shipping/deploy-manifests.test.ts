@@ -20,9 +20,11 @@ const tool = async (command: string, conda: string) => `'${await locate({ comman
 it('has a Compose file that Compose reads, with settings that callbackd takes and files that exist', async () => {
   const compose = await tool('docker-compose', 'docker-compose=5');
   const line = `${compose} -f '${resolve('docker-compose.yml')}' --env-file /dev/null --profile '*' config --format json`;
-  const { services } = JSON.parse(await terminal.run(line));
+  await expect(terminal.run(line)).rejects.toThrow('openssl rand -base64 32');
+  const key = Buffer.alloc(32, 'compose').toString('base64');
+  const { services } = JSON.parse(await terminal.run(`CALLBACKD_ENCRYPTION_KEY=${key} ${line}`));
 
-  expect(loadSettings(services.callbackd.environment).warnings).toEqual([]);
+  expect(loadSettings(services.callbackd.environment, { toServe: true }).warnings).toEqual([]);
   const all = Object.values<any>(services);
   const mounted = all.flatMap(({ volumes = [] }) => volumes).filter(({ type }) => type === 'bind');
   expect(mounted.map(({ source }) => existsSync(source))).toEqual([true, true]);
@@ -47,9 +49,13 @@ describe('the Kubernetes manifests', () => {
     expect(loadPolicies('deploy/kubernetes/callbackd.yaml').has('default')).toBe(true);
 
     const { groups, topics } = topicPlan(settings);
-    const { triggers, maxReplicaCount } = ofKind('ScaledObject')[0].spec;
+    const { triggers, minReplicaCount, maxReplicaCount, scaleTargetRef } = ofKind('ScaledObject')[0].spec;
     const { bootstrapServers, consumerGroup, topic } = triggers[0].metadata;
     expect(bootstrapServers).toBe(settings.kafkaBrokers.join());
+    // KEDA looks the name up from its own namespace, and sets no minimum until it has reached a broker.
+    expect(bootstrapServers).toMatch(/^[\w-]+\.[\w-]+\.svc\b/);
+    const worker = ofKind('Deployment').find(({ metadata }) => metadata.name === scaleTargetRef.name);
+    expect(worker.spec.replicas).toBe(minReplicaCount);
     expect(groups).toContainEqual({ name: consumerGroup, topics: [topic] });
     expect(topics).toContainEqual(expect.objectContaining({ name: topic, partitions: maxReplicaCount }));
 

@@ -29,13 +29,15 @@ export class MonitoringController {
   @Get('readyz')
   @Operation({
     id: 'getReadiness',
-    summary: 'Whether every consumer has joined and both stores answer',
+    summary: 'Whether it can do the work of its role',
+    description: 'A worker needs both stores, and every consumer to have joined. The role `api` needs only MongoDB.',
     scope: 'none',
     replies: { 200: healthSchema },
     problems: { 503: '`detail` says what it waits for' },
   })
   async ready(): Promise<HealthView> {
-    return verdict(await this.health.whyNotReady());
+    const ready = verdict(await this.health.whyNotReady());
+    return { ...ready, impaired: (await this.health.whyImpaired()).join('; ') || undefined };
   }
 
   @Get('metrics')

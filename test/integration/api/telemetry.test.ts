@@ -127,6 +127,14 @@ describe.concurrent('health', () => {
       expect((await service.api.withKey().get(path)).body).toEqual({ status: 'ok' });
   });
 
+  it('is ready in the role api while Kafka is away, and serves search and pause', async () => {
+    const env = { CALLBACKD_KAFKA_BROKERS: `127.0.0.1:${await freePort()}` };
+    const { api } = await service.another({ env, role: 'api' });
+    expect((await api.get('/readyz')).body).toEqual({ status: 'ok', impaired: expect.stringMatching(/^Kafka: /) });
+    expect((await api.get('/v1/callbacks?reference=order-1')).status).toBe(200);
+    expect((await api.post('/v1/tenants/without-kafka/pause')).body).toMatchObject({ paused: true });
+  });
+
   it('is alive but not ready without its stores, and says which is away', async () => {
     const nobody = `127.0.0.1:${await freePort()}`;
     const env = { CALLBACKD_KAFKA_BROKERS: nobody, CALLBACKD_MONGODB_URL: `mongodb://ann:hunter2@${nobody}/x` };
@@ -139,7 +147,7 @@ describe.concurrent('health', () => {
       api.get('/v1/tiers'),
       api.get('/metrics'),
     ]);
-    expectProblem(ready, 503, /Kafka: .*MongoDB: /);
+    expectProblem(ready, 503, /MongoDB: /);
     expectProblem(read, 503, /MongoDB/);
     expectProblem(sent, 503, /Kafka/);
     expectProblem(tiers, 503);
