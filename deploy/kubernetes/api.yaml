@@ -22,7 +22,8 @@ spec:
           args: [serve, --role, api]
           resources:
             requests: { cpu: 100m, memory: 256Mi }
-            limits: { memory: 512Mi }
+            # The largest bodies, several at once, take it to nearly 500 MB.
+            limits: { memory: 768Mi }
           lifecycle:
             # Keeps answering until the Service has stopped sending requests here.
             preStop: { sleep: { seconds: 5 } }

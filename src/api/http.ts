@@ -5,7 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { KeyGuard, type Keys } from './key-guard.js';
-import { BODY_LIMIT_MIB, ProblemFilter, sendProblem } from './problem-filter.js';
+import { ProblemFilter, sendProblem } from './problem-filter.js';
 import { Problem } from './problem.js';
 import { LOGGER, SETTINGS } from './tokens.js';
 import { Validation } from './validation.js';
@@ -21,7 +21,6 @@ const CONTENT_SECURITY_POLICY = {
 /** The app, ready to `listen`. `root` must provide SETTINGS and LOGGER. */
 export async function createHttpApp(root: Type | DynamicModule): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
-    bodyLimit: BODY_LIMIT_MIB * 1024 * 1024,
     requestTimeout: 60_000,
     return503OnClosing: false,
     // Node's limit on a request's head is the only one, so that any id fits.
@@ -35,10 +34,10 @@ export async function createHttpApp(root: Type | DynamicModule): Promise<NestFas
     bodyParser: false,
   });
 
-  // Any type is taken for JSON, since `curl -d` calls it a form. It is parsed only once the key has been checked.
+  // Any type is taken for JSON, since `curl -d` calls it a form. `Validation` reads it, once the key is checked.
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+  fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
   fastify.addHook('onRequest', (_request, reply, done) => {
     reply.header('cache-control', 'no-store');
     done();

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { choosePolicy } from '../callback/choose-policy.js';
 import { EVERY_ENDPOINT } from '../callback/ids.js';
@@ -7,17 +8,28 @@ import { tooFarAhead } from '../callback/limits.js';
 import type { Policies } from '../callback/policy.js';
 import type { Directory } from '../callback/ports.js';
 import { quote } from '../callback/quote.js';
-import { readJson, splitJsonArray } from '../callback/read.js';
+import { readJson } from '../callback/read.js';
 import type { Request } from '../callback/request.js';
 import { KafkaLog, type Submission } from '../kafka/kafka-log.js';
 import { REQUESTED } from '../kafka/topic-plan.js';
+import { within } from '../runtime/within.js';
 import { TenantDirectory } from '../tenants/directory.js';
+import { splitArray } from './body/json-outline.js';
 import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
 import type { Receipt } from './schemas/callbacks.js';
 import { submit } from './submit.js';
 import { POLICIES } from './tokens.js';
 
 export const MOST_REQUESTS = 1000;
+
+/** How long one call keeps the thread before it lets others run. */
+const SLICE_MS = 10;
+/** A call that has a fault is refused anyway, so after this long it is not searched for more. */
+const SEARCH_FOR_FAULTS_MS = 250;
+const CATCH_UP_MS = 4000;
+
+/** All that is kept of a request while the rest are read, as a parsed one can take many times its bytes. */
+type Checked = Pick<Request, 'id' | 'tenant' | 'orderingKey'>;
 
 /** Takes requests over HTTP, and puts each on the topic in the bytes it came in. */
 @Injectable()
@@ -28,23 +40,10 @@ export class Intake {
     @Inject(POLICIES) private readonly policies: Policies,
   ) {}
 
-  async take(body: Buffer | undefined, traceparent?: string): Promise<Receipt | Receipt[]> {
-    if (!body?.length) throw new Problem(400, 'The body is empty; send a request such as {"url": …, "body": …}');
-    const array = splitJsonArray(body);
+  async take(body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
+    const array = arrayIn(body);
     const values = array ?? [body];
-    if (values.length > MOST_REQUESTS) {
-      throw new Problem(413, `${values.length} requests are over the limit of ${MOST_REQUESTS}; send them in parts`);
-    }
-
-    const inputs = values.map((value) => readJson(value, { defaultId: randomUUID }));
-    const requests = inputs.flatMap((input) => (input.kind === 'request' ? input.request : []));
-    // An endpoint may have been registered a moment ago, on another instance.
-    if (requests.some((request) => this.lacksEndpoint(request))) await this.directory.catchUp();
-    const errors = inputs.flatMap((input, index): FieldError[] => {
-      const detail = this.faultOf(input);
-      return detail === undefined ? [] : [{ field: array ? String(index) : 'body', detail }];
-    });
-    if (errors.length > 0) throw refusal(errors.slice(0, MOST_ERRORS), array !== undefined);
+    const requests = await this.check(values, array !== undefined);
 
     const records = requests.map(({ id, orderingKey }, index): Submission => ({
       key: orderingKey ?? id,
@@ -54,6 +53,43 @@ export class Intake {
     await submit(this.log, REQUESTED, records);
     const receipts = requests.map(({ id, tenant }) => ({ id, tenant }));
     return array ? receipts : receipts[0]!;
+  }
+
+  /** Throws a 400 if one of them is not a request that a worker would accept. */
+  private async check(values: Buffer[], isArray: boolean): Promise<Checked[]> {
+    const requests: Checked[] = [];
+    const errors: FieldError[] = [];
+    const startedAt = Date.now();
+    let sliceStartedAt = startedAt;
+    let hasCaughtUp = false;
+
+    for (const [index, value] of values.entries()) {
+      if (Date.now() - sliceStartedAt > SLICE_MS) {
+        await setImmediate();
+        sliceStartedAt = Date.now();
+      }
+      const input = readJson(value, { defaultId: randomUUID });
+      if (input.kind === 'request') {
+        const { id, tenant, orderingKey } = input.request;
+        requests.push({ id, tenant, orderingKey });
+        if (!hasCaughtUp && this.lacksEndpoint(input.request)) {
+          await this.catchUp();
+          hasCaughtUp = true;
+        }
+      }
+      const detail = this.faultOf(input);
+      if (detail !== undefined) errors.push({ field: isArray ? String(index) : 'body', detail });
+      if (errors.length === MOST_ERRORS || (errors.length > 0 && Date.now() - startedAt > SEARCH_FOR_FAULTS_MS)) break;
+    }
+    if (errors.length > 0) throw refusal(errors, isArray);
+    return requests;
+  }
+
+  /** An endpoint may have been registered a moment ago, on another instance. */
+  private async catchUp(): Promise<void> {
+    await within(CATCH_UP_MS, this.directory.catchUp()).catch(() => {
+      throw new Problem(503, 'MongoDB is not answering, so an endpoint could not be looked up; try again shortly');
+    });
   }
 
   /** All that a worker would reject it for, but a conflict, which only the insert can find. */
@@ -71,6 +107,19 @@ export class Intake {
   private lacksEndpoint(request: Request): boolean {
     return request.endpoint !== undefined && request.endpoint !== EVERY_ENDPOINT && !this.directory.route(request);
   }
+}
+
+/** Nothing if the body is a single request. */
+function arrayIn(body: Buffer): Buffer[] | undefined {
+  if (body.length === 0) throw new Problem(400, 'The body is empty; send a request such as {"url": …, "body": …}');
+  const items = splitArray(body, MOST_REQUESTS);
+  if (items === 'too_many') {
+    throw new Problem(413, `The array is over the limit of ${MOST_REQUESTS} requests; send them in parts`);
+  }
+  if (items === 'malformed') {
+    throw new Problem(400, 'The body is not JSON: its array is not closed, has an empty item, or is followed by more');
+  }
+  return items === 'no_array' ? undefined : items;
 }
 
 function refusal(errors: FieldError[], isArray: boolean): Problem {

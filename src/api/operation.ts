@@ -18,9 +18,11 @@ export interface OperationSpec {
   body?: z.ZodType;
   /** `@Body()` gives the bytes as they came, and the route checks them itself. */
   rawBody?: true;
+  /** The largest body that it takes, if that is not 1 MiB. */
+  bodyLimitMib?: number;
   /** By status: the reply's schema, or null if it has no JSON body. */
   replies: Record<number, z.ZodType | null>;
-  /** By status: when the route answers with a problem. 400, 401, 403 and 503 go without saying. */
+  /** By status: when the route answers with a problem. 400, 401, 403, 413 and 503 go without saying. */
   problems?: Record<number, string>;
   /** It is left out of the OpenAPI document. */
   unlisted?: true;

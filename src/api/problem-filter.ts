@@ -5,8 +5,6 @@ import { isOutage } from '../store/outage.js';
 import { SEARCH_TIME_MS, tookTooLong } from '../store/page.js';
 import { noSuchRoute, Problem } from './problem.js';
 
-export const BODY_LIMIT_MIB = 16;
-
 /** Answers whatever is thrown, by a route or by the framework, with a problem document. */
 export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly logger: Logger) {}
@@ -24,6 +22,7 @@ export class ProblemFilter implements ExceptionFilter {
 
 export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
+  if (problem.status === 408) reply.header('connection', 'close');
   if (problem.status === 503) reply.header('retry-after', 2);
   void reply.code(problem.status).type('application/problem+json').send(JSON.stringify(problem));
 }
@@ -36,7 +35,6 @@ function problemOf(error: unknown, request: FastifyRequest): Problem {
   if (isOutage(error)) return new Problem(503, 'MongoDB is not answering; try again shortly');
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === 404) return noSuchRoute(request);
-  if (status === 413) return new Problem(413, `The body is larger than ${BODY_LIMIT_MIB} MiB; send it in parts`);
   if (status !== undefined && status < 500) return new Problem(status, (error as Error).message);
   return new Problem(500, "Something went wrong in the service; the cause is in the service's log");
 }

@@ -1,9 +1,11 @@
 import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import type { Observable } from 'rxjs';
+import { from, lastValueFrom, type Observable } from 'rxjs';
 import { z } from 'zod';
 import { excerpt } from '../callback/quote.js';
 import { nearest } from '../callback/spelling.js';
+import { parseJsonBody } from './body/json-body.js';
+import { MIB, Uploads } from './body/uploads.js';
 import { operationOf } from './operation.js';
 import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
 
@@ -12,6 +14,8 @@ const NO_QUERY = z.strictObject({}, 'is not a query parameter here; /openapi.jso
 
 /** Replaces a request's parameters, query, headers and body with what its operation's schemas make of them. */
 export class Validation implements NestInterceptor {
+  private readonly uploads = new Uploads();
+
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const {
       scope,
@@ -19,14 +23,26 @@ export class Validation implements NestInterceptor {
       headers,
       body,
       rawBody,
+      bodyLimitMib = 1,
       query = scope === 'none' ? undefined : NO_QUERY,
     } = operationOf(context.getHandler())!;
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (params) request.params = validated(params, request.params);
-    if (query) request.query = validated(query, withoutBlanks(request.query as object));
+    if (query)
+      request.query = validated(
+        query,
+        request.method === 'GET' ? withoutBlanks(request.query as object) : request.query,
+      );
     if (headers) Object.assign(request.headers, validated(headers, request.headers));
-    if (body && !rawBody) request.body = validated(body, jsonOf(request.body as Buffer | undefined));
-    return next.handle();
+    if (!body) return next.handle();
+
+    const length = request.headers['content-length'];
+    const size = { declared: length === undefined ? undefined : Number(length), limit: bodyLimitMib * MIB };
+    const handle = async (bytes: Buffer): Promise<unknown> => {
+      request.body = rawBody ? bytes : validated(body, parseJsonBody(bytes));
+      return lastValueFrom(next.handle());
+    };
+    return from(this.uploads.withBody(request.raw, size, handle));
   }
 }
 
@@ -37,7 +53,7 @@ export function validated<Schema extends z.ZodType>(schema: Schema, value: unkno
   throw Problem.invalid(...result.error.issues.map(errorOf).slice(0, MOST_ERRORS));
 }
 
-/** A form sends `?type=` for a field that was left empty. */
+/** A search form sends `?type=` for a field that was left empty. In a change, `?tenant=` must not mean `default`. */
 function withoutBlanks(query: object): object {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
@@ -51,15 +67,4 @@ function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
 function errorOf(issue: z.core.$ZodIssue): FieldError {
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, excerpt(issue.keys[0]!)] : issue.path;
   return { field: path.join('.') || 'body', detail: issue.message };
-}
-
-function jsonOf(bytes: Buffer | undefined): unknown {
-  const text = new TextDecoder().decode(bytes).trim();
-  try {
-    return text === '' ? {} : JSON.parse(text);
-  } catch (error) {
-    // The parser's own message quotes the text, which may hold a secret.
-    const where = /at position \d+/.exec(String(error));
-    throw new Problem(400, `The body is not JSON${where ? `: it goes wrong ${where[0]}` : ''}`);
-  }
 }

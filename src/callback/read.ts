@@ -38,18 +38,6 @@ export function readFields(fields: unknown, provenance: Provenance): Input {
   );
 }
 
-/** The bytes of each element of a JSON array, as they were written. Nothing if it is not one. */
-export function splitJsonArray(value: Buffer): Buffer[] | undefined {
-  try {
-    const text = utf8.decode(value);
-    if (!/^\s*\[/.test(text)) return undefined;
-    JSON.parse(text);
-    return itemsOf(text).map((item) => Buffer.from(item));
-  } catch {
-    return undefined;
-  }
-}
-
 function readText(text: string, provenance: Provenance, wrappings: number): Input {
   let parsed: unknown;
   try {

@@ -1,4 +1,5 @@
 import { createHttpApp } from '../api/http.js';
+import { watchConnections } from '../api/shutdown.js';
 import { SettingsError } from '../config/settings-error.js';
 import type { Settings } from '../config/settings.js';
 import { startTracing } from '../telemetry/tracing.js';
@@ -26,6 +27,7 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
   const worker = role === 'api' ? undefined : new Worker(parts, await startTracing(logger));
 
   const app = await createHttpApp(await serviceModule(parts, role !== 'worker'));
+  const closePromptly = watchConnections(app.getHttpServer());
   await app.listen(settings.port, settings.host).catch((error: Error) => {
     throw new SettingsError([
       `Can't listen (${error.message}); set CALLBACKD_HOST and CALLBACKD_PORT to a free address`,
@@ -45,9 +47,7 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
     closing = true;
     logger.info('stopping');
     await worker?.stop();
-    // Closing ends only the idle connections. One that is busy now would be kept alive for 72 s after its reply.
-    app.getHttpServer().keepAliveTimeout = 1;
-    await app.close();
+    await closePromptly(() => app.close());
     await parts.close();
     logger.info('stopped');
   }

@@ -63,10 +63,11 @@ export class CallbacksController {
     scope: 'operate',
     body: newRequestsSchema,
     rawBody: true,
+    bodyLimitMib: 16,
     replies: { 202: receiptsSchema },
     problems: { 413: `More than ${MOST_REQUESTS} requests, or too many bytes` },
   })
-  create(@Body() body?: Buffer, @Headers('traceparent') traceparent?: string): Promise<Receipt | Receipt[]> {
+  create(@Body() body: Buffer, @Headers('traceparent') traceparent?: string): Promise<Receipt | Receipt[]> {
     return this.intake.take(body, traceparent);
   }
 

@@ -64,11 +64,12 @@ function parameters(
   }));
 }
 
-function responses({ scope, replies, problems }: OperationSpec, components: Components): object {
+function responses({ scope, body, replies, problems }: OperationSpec, components: Components): object {
   const implied = {
     ...(scope !== 'none' && { 400: 'Something that was sent is wrong; `detail` says what' }),
     ...(scope !== 'none' && { 401: 'No key of this service was sent', 503: 'Kafka or MongoDB is not answering' }),
     ...(scope !== 'none' && scope !== 'read' && { 403: "The key's scope is too weak" }),
+    ...(body && { 413: 'The body is too large' }),
   };
   const content = (type: string, schema: z.ZodType): object => ({
     [type]: { schema: components.convert(schema, 'output') },

@@ -95,7 +95,9 @@ export type Receipt = z.infer<typeof receiptSchema>;
 export const receiptsSchema = z.union([receiptSchema, z.array(receiptSchema)]);
 
 export const callbackParams = z.object({ id: z.string().describe("The callback's id, percent-encoded") });
-export const callbackQuery = z.strictObject({ tenant: z.string().default('default') });
+export const callbackQuery = z.strictObject({
+  tenant: z.string().min(1, 'is empty; name the tenant, or leave it out').default('default'),
+});
 
 export type CallbackParams = z.output<typeof callbackParams>;
 export type CallbackQuery = z.output<typeof callbackQuery>;

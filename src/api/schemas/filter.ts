@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../callback/callback.js';
+import { MAX_URL_BYTES } from '../../callback/limits.js';
 import { quote } from '../../callback/quote.js';
 import { parseTime, timeFault } from '../../callback/time.js';
 import { pageQuery, time } from './fields.js';
@@ -8,7 +9,12 @@ const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
 
 const value = z
   .union([z.string(), z.int().transform(String)], 'must be one text')
-  .refine((text) => text !== '', 'must not be empty');
+  .refine((text) => text !== '', 'must not be empty')
+  // The longest that makes sense is a whole URL, given for its host.
+  .refine((text) => text.length <= MAX_URL_BYTES, `is over the limit of ${MAX_URL_BYTES} characters`);
+
+/** For a time or a list of statuses, which take far more work to read than their length. */
+const short = z.string().max(200, 'is over the limit of 200 characters');
 
 const status = z.enum(STATUSES, {
   error: ({ input }) =>
@@ -18,12 +24,12 @@ const status = z.enum(STATUSES, {
 });
 
 const statuses = z
-  .union([z.string(), z.array(z.string()).min(1)], 'must be a status, or a list of them')
+  .union([short, z.array(short).min(1).max(100)], 'must be a status, or a list of them')
   .transform((written) => [written].flat().flatMap((names) => names.toLowerCase().split(',')))
   .transform((names) => names.flatMap((name) => (name.trim() === 'open' ? [...OPEN_STATUSES] : name.trim())))
   .pipe(z.array(status));
 
-const moment = z.union([z.string(), z.number()], 'must be a time').transform((written, context) => {
+const moment = z.union([short, z.number()], 'must be a time').transform((written, context) => {
   const text = String(written)
     .replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00Z')
     // The "+" of an offset turns into a space in a query that was written by hand.

@@ -142,13 +142,35 @@ describe.concurrent('problems', () => {
     expectProblem(await service.api.post('/v1/callbacks?tenant=shop', []), 400, /tenant: is not a query/);
   });
 
-  it('refuses a body over 16 MiB before it is sent', async () => {
-    const headers = { authorization: `Bearer ${KEYS.admin}`, 'content-length': 17 * 2 ** 20 };
-    const call = request(`${service.url}/v1/callbacks`, { method: 'POST', headers });
+  it.each([
+    ['/v1/callbacks', 17, KEYS.admin, 413, '16 MiB'],
+    ['/v1/replays', 2, KEYS.admin, 413, '1 MiB'],
+    ['/v1/callbacks', 1, 'wrong', 401, 'API key'],
+    ['/v1/callbacks', 1, KEYS.read, 403, 'scope'],
+    ['/v1/nothing', 1, KEYS.admin, 404, 'no route'],
+  ])('refuses a body for %s of %i MiB before it is sent (%#)', async (path, mib, key, status, words) => {
+    const headers = { authorization: `Bearer ${key}`, 'content-length': mib * 2 ** 20 };
+    const call = request(service.url + path, { method: 'POST', headers });
     call.flushHeaders();
     const [response] = await once(call, 'response');
-    expect(await json(response)).toMatchObject({ status: 413, detail: expect.stringContaining('16 MiB') });
+    expect(await json(response)).toMatchObject({ status, detail: expect.stringContaining(words) });
     call.destroy();
+  });
+
+  // Those that are not JSON at their end show that the refusal came without a parse.
+  it.each([
+    ['/v1/callbacks', `[${'0,'.repeat(8_000_000)}`, 413, /limit of 1000 requests/],
+    ['/v1/callbacks', `${'['.repeat(2_000_000)}]oops${']'.repeat(1_999_999)}`, 400, /index 0: .*limit of 1 MiB/],
+    ['/v1/replays', '['.repeat(1_000_000), 413, /more than 10000 values/],
+    ['/v1/replays', { filter: { status: ','.repeat(1_000_000) } }, 400, /status: is over the limit/],
+    ['/v1/replays', { filter: { from: `10:00.${'1'.repeat(1_000_000)}` } }, 400, /from: is over the limit/],
+  ])('refuses a body for %s that would be dear to read (%#)', async (path, body, status, detail) => {
+    expectProblem(await service.api.post(path, body), status, detail);
+  });
+
+  it('does not take an empty tenant for the default one in a change', async () => {
+    expectProblem(await service.api.post('/v1/callbacks/x/cancel?tenant='), 400, /tenant: is empty/);
+    expectProblem(await service.api.delete('/v1/callbacks/x?tenant='), 400, /tenant: is empty/);
   });
 
   it('does not quote a body that is not JSON', async () => {

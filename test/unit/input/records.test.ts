@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readFields, splitJsonArray } from '../../../src/callback/read.js';
+import { readFields } from '../../../src/callback/read.js';
 import { PROVENANCE, read, rejection, request, url } from './reading.js';
 
 const BODY = '{"z": 1.50,"9":[ 18446744073709551615 ]}';
@@ -218,10 +218,4 @@ describe('a decoded record', () => {
   it('is refused when a number has already lost digits', () => {
     expect(readFields({ id: 2 ** 53 + 2, url }, PROVENANCE)).toMatchObject({ rejection: { reason: 'invalid' } });
   });
-});
-
-it('splits an array into the bytes of its elements, and nothing else', () => {
-  expect(splitJsonArray(Buffer.from(` [ ${RECORD},\n"a,]" ]`))?.map(String)).toEqual([RECORD, '"a,]"']);
-  expect(splitJsonArray(Buffer.from('[]'))).toEqual([]);
-  for (const other of [RECORD, '[1,', '"[1]"']) expect(splitJsonArray(Buffer.from(other))).toBeUndefined();
 });
