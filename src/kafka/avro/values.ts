@@ -1,8 +1,14 @@
 import { createRequire } from 'node:module';
 import avsc, { type ForSchemaOptions, type Schema, type Type } from 'avsc';
 import { DAY } from '../../callback/duration.js';
+import { portableName, RENAMED, renaming, restoreNames, type Written } from './names.js';
 
 const { LogicalType, LongType } = avsc.types;
+
+/** A logical type of our own, which is given to every float. */
+const FLOAT = 'callbackd-float';
+/** This many digits tell any two floats apart. */
+const FLOAT_DIGITS = 9;
 
 /** avsc's own long throws beyond 2^53. Only reading is needed. */
 function long(read: (value: bigint) => unknown): Type {
@@ -18,11 +24,11 @@ function long(read: (value: bigint) => unknown): Type {
 
 const exact = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 
-/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. Zero is a time that was never set. */
+/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. */
 function timestamp(perMs: bigint, zone: 'Z' | ''): Type {
   return long((value) => {
     const date = new Date(Number(value / perMs));
-    return value === 0n || Number.isNaN(date.getTime()) ? exact(value) : date.toISOString().replace('Z', zone);
+    return Number.isNaN(date.getTime()) ? exact(value) : date.toISOString().replace('Z', zone);
   });
 }
 
@@ -36,31 +42,33 @@ const TIMESTAMPS = new Map<unknown, Type>(
 
 type LogicalClass = NonNullable<ForSchemaOptions['logicalTypes']>[string];
 
-function logical<T>(read: (value: T, scale: number) => unknown): LogicalClass {
+function logical<T>(read: (value: T, schema: Written) => unknown): LogicalClass {
   return class extends LogicalType {
-    private readonly scale: number;
+    private readonly written: Written;
     constructor(schema: Schema, options: ForSchemaOptions) {
       super(schema, options);
-      this.scale = (schema as { scale?: number }).scale ?? 0;
+      this.written = schema as Written;
     }
-    protected override _fromValue = (value: T): unknown => read(value, this.scale);
+    protected override _fromValue = (value: T): unknown => read(value, this.written);
     protected override _toValue = (value: unknown): unknown => value;
   };
 }
 
 /** As text, so that 10.10 keeps its digits. */
-function decimal(bytes: Buffer, scale: number): string {
+function decimal(bytes: Buffer, { scale = 0 }: Written): string {
   const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
   const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
   const text = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
   return unscaled < 0n ? `-${text}` : text;
 }
 
-/** A schema in its object form. */
-interface Written {
-  type?: unknown;
-  logicalType?: unknown;
-  fields?: { default?: unknown }[];
+/** The shortest decimal that is the same float: 10.1, where widening it to a double gives 10.100000381469727. */
+function shortestFloat(value: number): number {
+  for (let digits = 1; digits <= FLOAT_DIGITS; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value) return rounded;
+  }
+  return value;
 }
 
 /** Avro says to ignore such a logical type. avsc would apply it, and the record would fail or be garbled. */
@@ -70,14 +78,21 @@ function annotatesWrongType({ type, logicalType }: Written): boolean {
 }
 
 function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
+  if (typeof schema === 'string' && schema !== portableName(schema)) {
+    return avsc.Type.forSchema(portableName(schema), options);
+  }
   const written = schema as Written;
   const { type, logicalType, fields } = written;
   const amended = (change: Written): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
   if (schema === 'long' || type === 'long') return TIMESTAMPS.get(logicalType) ?? EXACT_LONG;
+  if (type === 'float' && logicalType !== FLOAT) return amended({ logicalType: FLOAT });
   if (annotatesWrongType(written)) return amended({ logicalType: undefined });
   // A writer's defaults are never used, and avsc refuses a schema over some that other libraries take.
-  if (!fields?.some((field) => field.default !== undefined)) return undefined;
-  return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });
+  if (fields?.some((field) => field.default !== undefined)) {
+    return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });
+  }
+  const change = renaming(written);
+  return change && amended(change);
 }
 
 /** How any writer's schema is read: with itself, so that no evolution can make it incompatible. */
@@ -88,6 +103,8 @@ export const READING: Partial<ForSchemaOptions> = {
   logicalTypes: {
     date: logical((days: number) => new Date(days * DAY).toISOString().slice(0, 10)),
     decimal: logical(decimal),
+    [FLOAT]: logical(shortestFloat),
+    [RENAMED]: logical(restoreNames),
   },
 };
 
