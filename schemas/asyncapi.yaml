@@ -28,7 +28,7 @@ channels:
             type: object
             properties:
               id:
-                description: "Unique within the tenant, with no `~`: a repeat is not sent again. Left out, it is the record's header `id`, else derived from the record's place"
+                description: "Unique within the tenant, with no `~`: a repeat is not sent again. Left out, it comes from the record's header `id` or `ce_id`, else is derived from the record's place"
                 anyOf:
                   - type: string
                     maxLength: 256

@@ -5,6 +5,7 @@ import { requestIdOf } from './ids.js';
 import type { Command, Input, Rejection, RejectionReason } from './input.js';
 import { jsonOf } from './json-of.js';
 import { tooFarAhead } from './limits.js';
+import { resembled } from './misnamed.js';
 import { PRESETS } from './presets.js';
 import { readFields, readJson } from './read.js';
 import { commandSchema, requestSchema } from './request-schema.js';
@@ -75,7 +76,7 @@ function written(fields: object, { shape }: z.ZodObject): string {
   const names = Object.keys(shape);
   const [unknown] = Object.entries(fields).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];
   if (unknown !== undefined) {
-    const advice = nearest(unknown, names) ?? `one of ${names.join(', ')}`;
+    const advice = resembled(unknown, names) ?? nearest(unknown, names) ?? `one of ${names.join(', ')}`;
     throw new InvalidRecordError(`${unknown} is not a known field; write ${advice}`);
   }
   checked(readFields(fields, PROVENANCE));

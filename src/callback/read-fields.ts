@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { particularsOf, sentenceOf } from './fields/fault.js';
 import { url } from './fields/http.js';
 import { isAbsent, isObject } from './fields/object.js';
-import { type Input, type RejectionReason, rejectionOf } from './input.js';
+import { type Command, type Input, type RejectionReason, rejectionOf } from './input.js';
 import { MAX_RECORD_BYTES } from './limits.js';
+import { resembled } from './misnamed.js';
 import { excerpt } from './quote.js';
 import { matchedSchema } from './replay-condition.js';
 import { commandSchema, requestSchema } from './request-schema.js';
@@ -14,7 +15,9 @@ const MAX_UNKNOWN_FIELDS = 20;
 
 /** What is known of a record besides its value. */
 export interface Provenance {
-  /** For a request that has no id: the record's header `id`, else one derived from its place. */
+  /** The id in the record's headers, for a request that has none in its value. */
+  headerId?: () => string | undefined;
+  /** For a request that has neither, such as one derived from the record's place. */
   defaultId: () => string;
   /** It comes from the API, which alone may change a callback's address. */
   internal?: boolean;
@@ -25,7 +28,13 @@ type Fields = Record<string, unknown>;
 // Every request goes through this, and compiled it takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
 const internalCommandSchema = commandSchema.extend({ url: url.optional(), matched: matchedSchema.optional() });
-export const fieldNamed = speller([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)]);
+const REQUEST_FIELDS = Object.keys(requestSchema.shape);
+/** A request has at most one field of each of these sets. */
+const ALTERNATIVES = [
+  ['url', 'endpoint'],
+  ['body', 'bodyBase64', 'form'],
+];
+export const fieldNamed = speller([...REQUEST_FIELDS, ...Object.keys(commandSchema.shape)]);
 
 /** The request or the command that these names and values make. */
 export function readEntries(entries: Iterable<[string, unknown]>, provenance: Provenance): Input {
@@ -36,17 +45,47 @@ export function readEntries(entries: Iterable<[string, unknown]>, provenance: Pr
     const name = provenance.internal && written === 'matched' ? written : fieldNamed(written);
     if (isAbsent(value) && !(name === 'body' && value === '')) continue;
     if (name === undefined) {
-      if (unknown.length < MAX_UNKNOWN_FIELDS) unknown.push(excerpt(written));
+      unknown.push(written);
     } else if (fields[name] === undefined) {
       fields[name] = value;
     } else if (fields[name] !== value) {
       repeated = `${name} is given twice, the second time as ${excerpt(written)}; keep one`;
     }
   }
-  if (fields.action === undefined) fields.id ??= provenance.defaultId();
-  if (repeated) return refuse(fields, repeated);
-  return fields.action === undefined ? readRequest(fields, unknown) : readCommand(fields, provenance);
+  const isRequest = fields.action === undefined;
+  if (isRequest) fields.id ??= provenance.headerId?.();
+  const fault = repeated ?? misnamed(unknown, fields);
+  if (isRequest) fields.id ??= provenance.defaultId();
+  if (fault) return refuse(fields, fault);
+  if (!isRequest) return readCommand(fields, provenance);
+  return readRequest(fields, unknown.slice(0, MAX_UNKNOWN_FIELDS).map(excerpt));
 }
+
+/** Ignoring a misnamed field would change what is sent, when, or for whom. */
+function misnamed(unknown: string[], fields: Fields): string | undefined {
+  if (unknown.length === 0) return undefined;
+  const absent = absentFields(fields);
+  for (const written of unknown) {
+    const meant = resembled(written, absent);
+    if (meant) return `${excerpt(written)} is not a known field; write ${meant}, or leave it out`;
+  }
+  return undefined;
+}
+
+/** The fields that this record could have, and has not. One is not absent if another is given in its place. */
+function absentFields(fields: Fields): string[] {
+  const isGiven = (name: string): boolean => fields[name] !== undefined;
+  if (isGiven('action')) {
+    const isCancel = actionOf(fields) === 'cancel';
+    return ['id', 'tenant', 'commandId', ...(isCancel ? [] : ['deliverAt', 'delay'])].filter((name) => !isGiven(name));
+  }
+  // A missing `url` has a message of its own, which lists the unknown fields.
+  const covered = ['url', ...ALTERNATIVES.filter((names) => names.some(isGiven)).flat()];
+  return [...REQUEST_FIELDS, 'action'].filter((name) => !isGiven(name) && !covered.includes(name));
+}
+
+const actionOf = (fields: Fields): Command['action'] | undefined =>
+  commandSchema.shape.action.safeParse(fields.action).data;
 
 function readRequest(fields: Fields, unknown: string[]): Input {
   // A producer with no optional fields writes an empty value for each that it does not use.
@@ -102,7 +141,7 @@ function clash(request: z.output<typeof requestSchema>, unknown: string[]): stri
 function readCommand(fields: Fields, { internal }: Provenance): Input {
   if (fields.id === undefined)
     return refuse(fields, 'id is missing; write the id of the callback that the action is for');
-  const action = commandSchema.shape.action.safeParse(fields.action).data;
+  const action = actionOf(fields);
   // A cancel is often its request again, with an action added.
   const given = action === 'cancel' ? { ...fields, url: undefined, deliverAt: undefined, delay: undefined } : fields;
   if (action && given.url !== undefined && !(internal && action === 'retry')) {

@@ -1,4 +1,5 @@
 import { isObject } from './fields/object.js';
+import { idOfBytes } from './header-ids.js';
 import type { Input, RejectionReason } from './input.js';
 import { itemsOf, membersOf } from './json-text.js';
 import { MAX_RECORD_BYTES } from './limits.js';
@@ -97,6 +98,7 @@ function asInJson(name: string | undefined, value: unknown): unknown {
   if (value instanceof Date) return value.toJSON() ?? String(value);
   if (!(value instanceof Uint8Array)) return value;
   if (name === 'bodyBase64') return Buffer.from(value).toString('base64');
+  if (name === 'id') return idOfBytes(Buffer.from(value));
   try {
     return utf8.decode(value);
   } catch {

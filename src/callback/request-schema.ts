@@ -21,7 +21,7 @@ const id = field(name, (written) =>
 export const requestSchema = z
   .object({
     id: id.describe(
-      "Unique within the tenant, with no `~`: a repeat is not sent again. Left out, it is the record's header `id`, else derived from the record's place",
+      "Unique within the tenant, with no `~`: a repeat is not sent again. Left out, it comes from the record's header `id` or `ce_id`, else is derived from the record's place",
     ),
     tenant: name.describe('The merchant; `default` if left out'),
     reference: label.describe('The order number, for look-up'),

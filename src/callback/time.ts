@@ -48,12 +48,24 @@ const YEAR_TWO_MS = Date.parse('0002-01-01T00:00:00Z');
 // A zone moves the first instant of the year 1 into the day before.
 const inYearOne = (ms: number): boolean => ms >= YEAR_ONE_MS - DAY && ms < YEAR_TWO_MS;
 
-/** What Go and .NET write for a time that was never set: the year 1, in any spelling, or the number 0. */
+/** Midnight on the first day of 1970, with any zone or none. */
+const EPOCH_MIDNIGHT = /^1970-01-01[T ]00:00(?::00(?:[.,]0+)?)?(?![:.,\d])/i;
+
+/**
+ * What is written for a time that was never set: the year 1 by Go and .NET, and the start of 1970 by Protobuf and Avro.
+ * Either may be in any spelling or zone.
+ */
 export function isUnsetTime(written: string | number): boolean {
   const text = String(written).trim();
-  if (!EPOCH.test(text)) return /^(?:0001-|0000-12-31)/.test(text);
+  if (!EPOCH.test(text))
+    return /^(?:0001-|0000-12-31)/.test(text) || EPOCH_MIDNIGHT.test(text) || parseTime(text) === 0;
   const count = Number(text);
   return count === 0 || inYearOne(count) || inYearOne(count * SECOND);
+}
+
+/** No request means a time so early. It is what comes of writing epoch seconds into a field for milliseconds. */
+export function isImplausiblyEarly(ms: number): boolean {
+  return ms < FIRST_SECOND * SECOND;
 }
 
 /** Why `parseTime` gave nothing, and what to write. It reads on from the field and its value. */

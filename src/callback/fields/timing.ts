@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { formatDuration, parseDuration } from '../duration.js';
-import { isUnsetTime, parseTime, timeFault } from '../time.js';
+import { isImplausiblyEarly, isUnsetTime, parseTime, timeFault } from '../time.js';
 import { Fault, field } from './fault.js';
 
 function durationFault(written: unknown): string {
@@ -25,6 +25,11 @@ export function duration(minMs: number, maxMs: number) {
 
 const limitOf = (ms: number): string => (ms === 60_000 ? '60s' : formatDuration(ms));
 
-export const time = field(z.union([z.string(), z.number()], timeFault('')), (written) =>
-  isUnsetTime(written) ? undefined : (parseTime(written) ?? new Fault(timeFault(written))),
-);
+export const time = field(z.union([z.string(), z.number()], timeFault('')), (written) => {
+  if (isUnsetTime(written)) return undefined;
+  const ms = parseTime(written);
+  if (ms === undefined) return new Fault(timeFault(written));
+  return isImplausiblyEarly(ms)
+    ? new Fault('is before 1973; check that its producer does not take epoch seconds for milliseconds')
+    : ms;
+});

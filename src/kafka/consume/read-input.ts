@@ -1,3 +1,4 @@
+import { idInHeaders, lastHeader } from '../../callback/header-ids.js';
 import { digest } from '../../callback/ids.js';
 import type { Input } from '../../callback/input.js';
 import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../callback/limits.js';
@@ -16,7 +17,7 @@ const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 export function sourceOf(topic: string, partition: number, record: Fetched, now: number): Source {
   const { offset, timestamp, key, value, headers } = record;
   const isUsable = timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS;
-  const traceparent = header(headers, 'traceparent');
+  const traceparent = lastHeader(headers, 'traceparent')?.toString();
   return {
     topic,
     partition,
@@ -35,7 +36,8 @@ export function readInput(source: Source, schema: Schema | undefined): Input {
   const value = source.value!;
   const provenance: Provenance = {
     internal: source.topic === COMMAND,
-    defaultId: () => header(source.headers, 'id') || digest(causeOf(source)),
+    headerId: () => idInHeaders(source.headers),
+    defaultId: () => digest(causeOf(source)),
   };
   if (!schema) return readJson(value, provenance);
   if (value.length > MAX_RECORD_BYTES) {
@@ -50,9 +52,4 @@ export function readInput(source: Source, schema: Schema | undefined): Input {
       `the record does not fit the Avro schema that it names: ${(error as Error).message}`,
     );
   }
-}
-
-/** Of a repeated header the last counts, as in Kafka's own clients. */
-function header(headers: Source['headers'], name: string): string | undefined {
-  return headers.findLast(([each, value]) => each === name && value !== null)?.[1]!.toString();
 }

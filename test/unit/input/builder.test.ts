@@ -36,6 +36,7 @@ describe('requestRecord', () => {
   it.each([
     [{ delay: 5000 }, 'delay 5000 has no unit'],
     [{ dealy: '5s' }, 'dealy is not a known field; write delay'],
+    [{ delaySeconds: 5 }, 'delaySeconds is not a known field; write delay'],
     [{ action: 'cancel' }, 'action is not a known field'],
     [{ deliverAt: new Date(NaN) }, 'deliverAt "Invalid Date" is not a time'],
     [{ deliverAt: new Date('9000-01-01') }, 'over the limit of 366 days'],

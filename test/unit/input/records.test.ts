@@ -74,6 +74,7 @@ describe("a request's fields", () => {
     { headers: [], metadata: [] },
     { headers: { 'X-Trace': null } },
     { deliverAt: '0001-01-01T00:00:00Z', expiresAt: '0001-01-01T00:00:00' },
+    { deliverAt: '1970-01-01T00:00:00Z', expiresAt: '1970-01-01T00:00:00Z' },
     { ack: { status: null, equals: '', json: '', xml: '', ignoreCase: false } },
     { ack: { Status: [], Equals: '', IgnoreCase: false } },
   ])('are absent as the zero values %j', (zeros) => expect(request(zeros)).toEqual(request({})));
@@ -145,6 +146,8 @@ describe('a rejection', () => {
     [{ deliverAt: [2026, 3, 1, 10, 0] }, 'deliverAt […] is not a time; write one such as'],
     [{ expiresAt: { seconds: 1, nanos: 0 } }, 'expiresAt {…} is not a time'],
     [{ expiresAt: 3600 }, 'expiresAt 3600 is before 1973'],
+    [{ deliverAt: '1970-01-21T12:19:19.200Z' }, 'deliverAt "1970-01-21T12:19:19.200Z" is before 1973'],
+    [{ expiresAt: '1970-01-01T00:00:30Z' }, 'is before 1973'],
     [{ maxAttempts: 2.5 }, 'maxAttempts 2.5 is outside the limit; write a whole number'],
     [{ ack: 'success' }, 'ack "success" is not an object; write one such as {"equals": "success"}'],
     [{ ack: { equal: 'ok' } }, 'ack.equal is not a known field; write equals'],
