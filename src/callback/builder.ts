@@ -76,7 +76,7 @@ function written(fields: object, { shape }: z.ZodObject): string {
   const names = Object.keys(shape);
   const [unknown] = Object.entries(fields).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];
   if (unknown !== undefined) {
-    const advice = resembled(unknown, names) ?? nearest(unknown, names) ?? `one of ${names.join(', ')}`;
+    const advice = resembled(unknown, names)[0] ?? nearest(unknown, names) ?? `one of ${names.join(', ')}`;
     throw new InvalidRecordError(`${unknown} is not a known field; write ${advice}`);
   }
   checked(readFields(fields, PROVENANCE));

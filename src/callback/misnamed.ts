@@ -4,6 +4,7 @@ import { distance } from 'fastest-levenshtein';
 // `tenantId`, `dealy` and `delayMs` match, while `orderId`, `time` and `paymentType` are the producer's own.
 
 const MAX_LENGTH = 64;
+const MAX_REMEMBERED = 1000;
 /** Words that add nothing to a field's name, before it and after it. */
 const PREFIX = /^(?:x|callback|webhook|notify|notification|request|event|message|http|target|retry|initial|extra)/;
 const SUFFIX =
@@ -16,13 +17,23 @@ const VARIANTS: Partial<Record<string, RegExp>> = {
   orderingKey: /^order(?:ing|key)$/,
 };
 
-/** The first of `names` that `written` is a misspelling of, or the same name with a word added. */
-export function resembled(written: string, names: readonly string[]): string | undefined {
-  if (written.length > MAX_LENGTH) return undefined;
+/** `resembled` for one list of names. A producer repeats its unknown fields in every record, so answers are kept. */
+export function resemblanceTo(names: readonly string[]): (written: string) => string[] {
+  const answers = new Map<string, string[]>();
+  return (written) => {
+    const answer = answers.get(written) ?? resembled(written, names);
+    if (answers.size < MAX_REMEMBERED && written.length <= MAX_LENGTH) answers.set(written, answer);
+    return answer;
+  };
+}
+
+/** Those of `names` that `written` is a misspelling of, or the same name with a word added. */
+export function resembled(written: string, names: readonly string[]): string[] {
+  if (written.length > MAX_LENGTH) return [];
   const whole = written.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
   const unprefixed = whole.replace(PREFIX, '');
   const stems = [...new Set([whole, unprefixed, whole.replace(SUFFIX, ''), unprefixed.replace(SUFFIX, '')])];
-  return names.find((name) =>
+  return names.filter((name) =>
     stems.some((stem) => isSpellingOf(stem, name.toLowerCase()) || VARIANTS[name]?.test(stem)),
   );
 }

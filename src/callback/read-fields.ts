@@ -4,7 +4,7 @@ import { url } from './fields/http.js';
 import { isAbsent, isObject } from './fields/object.js';
 import { type Command, type Input, type RejectionReason, rejectionOf } from './input.js';
 import { MAX_RECORD_BYTES } from './limits.js';
-import { resembled } from './misnamed.js';
+import { resemblanceTo } from './misnamed.js';
 import { excerpt } from './quote.js';
 import { matchedSchema } from './replay-condition.js';
 import { commandSchema, requestSchema } from './request-schema.js';
@@ -28,13 +28,14 @@ type Fields = Record<string, unknown>;
 // Every request goes through this, and compiled it takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
 const internalCommandSchema = commandSchema.extend({ url: url.optional(), matched: matchedSchema.optional() });
-const REQUEST_FIELDS = Object.keys(requestSchema.shape);
+const FIELDS = [...new Set([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)])];
 /** A request has at most one field of each of these sets. */
 const ALTERNATIVES = [
   ['url', 'endpoint'],
   ['body', 'bodyBase64', 'form'],
 ];
-export const fieldNamed = speller([...REQUEST_FIELDS, ...Object.keys(commandSchema.shape)]);
+export const fieldNamed = speller(FIELDS);
+const fieldsLike = resemblanceTo(FIELDS);
 
 /** The request or the command that these names and values make. */
 export function readEntries(entries: Iterable<[string, unknown]>, provenance: Provenance): Input {
@@ -63,25 +64,21 @@ export function readEntries(entries: Iterable<[string, unknown]>, provenance: Pr
 
 /** Ignoring a misnamed field would change what is sent, when, or for whom. */
 function misnamed(unknown: string[], fields: Fields): string | undefined {
-  if (unknown.length === 0) return undefined;
-  const absent = absentFields(fields);
   for (const written of unknown) {
-    const meant = resembled(written, absent);
+    const meant = fieldsLike(written).find((name) => lacks(fields, name));
     if (meant) return `${excerpt(written)} is not a known field; write ${meant}, or leave it out`;
   }
   return undefined;
 }
 
-/** The fields that this record could have, and has not. One is not absent if another is given in its place. */
-function absentFields(fields: Fields): string[] {
-  const isGiven = (name: string): boolean => fields[name] !== undefined;
-  if (isGiven('action')) {
-    const isCancel = actionOf(fields) === 'cancel';
-    return ['id', 'tenant', 'commandId', ...(isCancel ? [] : ['deliverAt', 'delay'])].filter((name) => !isGiven(name));
-  }
-  // A missing `url` has a message of its own, which lists the unknown fields.
-  const covered = ['url', ...ALTERNATIVES.filter((names) => names.some(isGiven)).flat()];
-  return [...REQUEST_FIELDS, 'action'].filter((name) => !isGiven(name) && !covered.includes(name));
+/** Whether the record could have this field, and has neither it nor another in its place. */
+function lacks(fields: Fields, name: string): boolean {
+  const alternatives = ALTERNATIVES.find((names) => names.includes(name)) ?? [name];
+  if (alternatives.some((each) => fields[each] !== undefined)) return false;
+  // A request with no `url` gets a message of its own, which lists the unknown fields.
+  if (fields.action === undefined) return name !== 'url' && name !== 'commandId';
+  const isTime = name === 'deliverAt' || name === 'delay';
+  return isTime ? actionOf(fields) !== 'cancel' : name in commandSchema.shape;
 }
 
 const actionOf = (fields: Fields): Command['action'] | undefined =>
