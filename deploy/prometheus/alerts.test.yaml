@@ -50,6 +50,24 @@ tests:
               summary: 'No callbackd worker is running, so nothing is being sent'
               runbook: docs/runbook.md#callbackdnoworker
 
+  - name: one of two deployments loses its workers
+    interval: 1m
+    input_series:
+      - series: callbackd_overdue_seconds{job="payments", instance="a", topic="callback.requested"}
+        values: 0x5 stale
+      - series: callbackd_overdue_seconds{job="refunds", instance="b", topic="callback.requested"}
+        values: 0x20
+      - series: callbackd_overdue_seconds{job="refunds", instance="c", topic="callback.requested"}
+        values: 0x5 stale
+    alert_rule_test:
+      - alertname: CallbackdNoWorker
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: payments }
+            exp_annotations:
+              summary: 'No callbackd worker is running, so nothing is being sent'
+              runbook: docs/runbook.md#callbackdnoworker
+
   - name: one of two instances loses Kafka
     interval: 1m
     input_series:
@@ -191,6 +209,45 @@ tests:
             exp_annotations:
               summary: 'a keeps meeting unexpected errors'
               runbook: docs/runbook.md#callbackdunexpectederrors
+
+  - name: a running worker finds that requests and tickets were lost
+    interval: 1m
+    input_series:
+      - series: callbackd_lost_records_total{job="callbackd", instance="a", topic="callback.requested"}
+        values: 0x70 12x70
+      - series: callbackd_lost_records_total{job="callbackd", instance="a", topic="callback.retry.5s"}
+        values: 0x10 500x130
+    alert_rule_test:
+      - alertname: CallbackdRecordsLost
+        eval_time: 70m
+        exp_alerts: []
+      - alertname: CallbackdRecordsLost
+        eval_time: 71m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, topic: callback.requested }
+            exp_annotations:
+              summary: 'Kafka deleted records of callback.requested before they were read'
+              runbook: docs/runbook.md#callbackdrecordslost
+      - alertname: CallbackdRecordsLost
+        eval_time: 135m
+        exp_alerts: []
+
+  - name: a worker finds that requests were lost before it is first scraped
+    interval: 1m
+    input_series:
+      - series: callbackd_lost_records_total{job="callbackd", instance="a", topic="callback.requested"}
+        values: _x5 12x70
+    alert_rule_test:
+      - alertname: CallbackdRecordsLost
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, topic: callback.requested }
+            exp_annotations:
+              summary: 'Kafka deleted records of callback.requested before they were read'
+              runbook: docs/runbook.md#callbackdrecordslost
+      - alertname: CallbackdRecordsLost
+        eval_time: 70m
+        exp_alerts: []
 
   - name: the reconciler mends once
     interval: 1m

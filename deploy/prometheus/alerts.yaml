@@ -3,8 +3,12 @@
 groups:
   - name: callbackd.service
     rules:
+      # The second part is for a Prometheus that watches several deployments, where only one has lost its workers.
       - alert: CallbackdNoWorker
-        expr: absent(callbackd_overdue_seconds)
+        expr: |
+          absent(callbackd_overdue_seconds) or on () (
+            group by (job) (last_over_time(callbackd_overdue_seconds[6h])) unless on (job) callbackd_overdue_seconds
+          )
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -73,6 +77,19 @@ groups:
         annotations:
           summary: '{{ $labels.instance }} keeps meeting unexpected errors'
           runbook: docs/runbook.md#callbackdunexpectederrors
+
+      # A loss is mostly found as an instance starts, before its first scrape. increase() misses that, hence the second part.
+      # What a tier loses is replaced, and raises CallbackdTicketsLost.
+      - alert: CallbackdRecordsLost
+        expr: |
+          sum by (job, topic) (
+            increase(callbackd_lost_records_total{topic!~".+[.]retry[.][^.]+"}[1h]) > 0
+              or (callbackd_lost_records_total{topic!~".+[.]retry[.][^.]+"} > 0 unless callbackd_lost_records_total offset 1h)
+          )
+        labels: { severity: critical }
+        annotations:
+          summary: 'Kafka deleted records of {{ $labels.topic }} before they were read'
+          runbook: docs/runbook.md#callbackdrecordslost
 
       - alert: CallbackdTicketsLost
         expr: sum by (job) (increase(callbackd_reconciled_total[15m])) > 0

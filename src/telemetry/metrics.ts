@@ -64,6 +64,13 @@ export class Metrics {
     registers: this.registers,
   });
 
+  private readonly lostRecords = new Counter({
+    name: 'callbackd_lost_records_total',
+    help: 'Records that Kafka deleted before they were read',
+    labelNames: ['topic'],
+    registers: this.registers,
+  });
+
   constructor(private readonly topicPrefix: string) {
     this.startAtZero();
     this.addGauges();
@@ -74,12 +81,17 @@ export class Metrics {
       this.registry.removeSingleMetric(`nodejs_active_${what}_total`);
   }
 
+  countLostRecords(topic: string, count: number): void {
+    this.lostRecords.inc({ topic: `${this.topicPrefix}.${topic}` }, count);
+  }
+
   /** `rate()` misses the first event of a series that did not exist before it. */
   private startAtZero(): void {
     for (const result of ['acknowledged', ...ERROR_CODES]) this.attempts.inc({ result }, 0);
     for (const status of ENDED_STATUSES) if (status !== 'failed') this.outcomes.inc({ status, reason: '' }, 0);
     for (const reason of FAILURE_REASONS) this.outcomes.inc({ status: 'failed', reason }, 0);
     for (const reason of REJECTION_REASONS) this.outcomes.inc({ status: 'rejected', reason }, 0);
+    for (const topic of ['requested', 'internal.command']) this.countLostRecords(topic, 0);
   }
 
   private addGauges(): void {

@@ -98,6 +98,12 @@ export class Telemetry implements Observer {
     this.logger.warn({ count }, 'replaced missing tickets');
   }
 
+  /** Kafka deleted records of this topic before they were read. `topic` is its name without the prefix. */
+  lostRecords(topic: string, count: number): void {
+    this.metrics.countLostRecords(topic, count);
+    this.logger.error({ topic: `${this.settings.topicPrefix}.${topic}`, count }, 'records were lost unread');
+  }
+
   failed(error: unknown): void {
     this.metrics.errors.inc();
     this.logger.error({ err: error }, 'unexpected error');
