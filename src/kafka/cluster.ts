@@ -12,6 +12,7 @@ import { Link } from './client/link.js';
 import { createTopics } from './create-topics.js';
 import { explain, isMissingTopic } from './errors.js';
 import { edgeOffsets, readLag } from './lag.js';
+import { Stalls } from './stalls.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
@@ -26,7 +27,9 @@ export class Cluster {
   private readonly names: string[];
   private readonly clients = new Set<Client>();
   private readonly watch = this.link((client) => client.brokers());
-  private readonly offsets = this.link((client) => client.brokers());
+  /** Lag counts up to the high watermark, or the records behind a hanging transaction would not show. */
+  private readonly offsets = this.link((client) => client.brokers({ readUncommitted: true }));
+  private readonly stalls = new Stalls<unknown>();
   private readonly complaints: Complaints;
   private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
@@ -55,12 +58,16 @@ export class Cluster {
   async close(): Promise<void> {
     this.isClosed = true;
     this.stopChecking?.();
+    this.registry?.close();
     for (const client of this.clients) client.destroy();
   }
 
-  /** Why Kafka can't be used, as of the last two seconds. */
+  /**
+   * Why Kafka can't be used, as of the last two seconds, or else what has held up a write or an Avro record for some
+   * seconds. Only a worker can have a problem of the second kind.
+   */
   problem(): string | undefined {
-    return this.trouble;
+    return this.trouble ?? this.stalls.problem(Date.now()) ?? this.registry?.problem();
   }
 
   has(topic: string): boolean {
@@ -90,6 +97,18 @@ export class Cluster {
 
   link<T extends { connect(): Promise<void> }>(open: (client: Client) => T): Link<T> {
     return new Link(() => this.client(), open);
+  }
+
+  /** Repeats a task that delivery depends on until it succeeds, and shows in `problem` while it does not. */
+  async untilDone<T>(what: string, task: () => Promise<T>): Promise<T> {
+    try {
+      return await persist(task, (error) => {
+        this.stalls.failed(task, `waiting for ${what}: ${explain(error)}`, Date.now());
+        this.waitFor(what, error);
+      });
+    } finally {
+      this.stalls.ended(task);
+    }
   }
 
   /** For `persist`: says what is being waited for, and ends the wait once the cluster is closed. */

@@ -6,7 +6,7 @@ interface KafkaError extends Error {
   errors?: unknown[];
 }
 
-/** The topic will never take this record, so waiting is no use. */
+/** The topic does not take this record even on its own, and will not until someone changes its settings. */
 export class RecordRefused extends Error {}
 
 /** Kafka has not taken some records in time. It may later. */
@@ -36,6 +36,9 @@ export function explain(error: unknown): string {
     return `${message}; check CALLBACKD_KAFKA_SASL_MECHANISM, _USERNAME and _PASSWORD`;
   }
   if (type?.endsWith('AUTHORIZATION_FAILED')) return `${message}; grant the ACLs that \`callbackd topics\` prints`;
+  if (type?.startsWith('NOT_ENOUGH_REPLICAS')) {
+    return `${message}; start the brokers that are down, or check the topic's min.insync.replicas`;
+  }
   if (name === 'KafkaJSConnectionClosedError') {
     return 'the broker closed the connection; if it does so each time, check CALLBACKD_KAFKA_TLS and _SASL_MECHANISM';
   }

@@ -1,12 +1,12 @@
 import type { Settings } from '../config/settings.js';
 import type { Finding } from '../runtime/finding.js';
 import { within } from '../runtime/within.js';
-import { Registry } from './avro/registry.js';
 import { type Brokers, Client } from './client/client.js';
 import { explain } from './errors.js';
+import { inspectRegistry } from './inspect/registry.js';
 import { lackedRights } from './inspect/rights.js';
 import { judgeMissing, judgeSettings } from './inspect/topics.js';
-import { fullName, OUTCOME, topicPlan } from './topic-plan.js';
+import { topicPlan } from './topic-plan.js';
 
 const CONNECT_WITHIN_MS = 15_000;
 
@@ -77,19 +77,4 @@ function judgeRights(lacked: string[]): Finding {
   if (lacked.length === 0) return { check, status: 'ok', detail: 'this user may read, write and join the groups' };
   const fix = 'grant the ACLs that `callbackd topics` prints';
   return { check, status: 'fail', detail: `this user lacks ${lacked.join(', ')}`, fix };
-}
-
-async function inspectRegistry(settings: Settings): Promise<Finding> {
-  const check = 'schema registry';
-  const { schemaRegistryUrl, outcomeFormat, registerSchemas } = settings;
-  if (!schemaRegistryUrl) return { check, status: 'ok', detail: 'none is set, so requests must be JSON' };
-  const registry = new Registry(schemaRegistryUrl);
-  try {
-    await registry.ping();
-    if (outcomeFormat === 'avro' && !registerSchemas) await registry.outcomeEncoder(fullName(settings, OUTCOME), false);
-    return { check, status: 'ok', detail: 'it answers' };
-  } catch (error) {
-    const fix = 'the URL is the one under which /subjects answers, with any user and password in it';
-    return { check, status: 'fail', detail: (error as Error).message, fix };
-  }
 }

@@ -9,7 +9,7 @@ import { type Batched, batched, REST_MS } from '../runtime/batcher.js';
 import { persist } from '../runtime/persist.js';
 import { within } from '../runtime/within.js';
 import type { Cluster } from './cluster.js';
-import { explain, KafkaOutage, type RecordRefused } from './errors.js';
+import { explain, KafkaOutage, RecordRefused } from './errors.js';
 import { type Outgoing, textHeaders } from './produce/record-batch.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
@@ -27,7 +27,10 @@ export interface Submission {
   headers?: Record<string, string>;
 }
 
-/** Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. */
+/**
+ * Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. A ticket, an
+ * outcome or a rejected copy is never dropped: one that its topic refuses waits, and `Cluster.problem` says why.
+ */
 export class KafkaLog implements Log {
   private readonly tiers: Map<Tier, Write<TicketDraft>>;
   private readonly topics: Record<
@@ -46,38 +49,40 @@ export class KafkaLog implements Log {
     };
   }
 
-  async ticket(draft: TicketDraft): Promise<void> {
-    let written: Written;
-    const write = (): Promise<Written> => {
-      const now = Date.now();
-      return this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
-    };
-    do written = await persist(write, (error) => this.cluster.waitFor('Kafka to take tickets', error));
-    while (written === 'moved');
-    if (written) this.lost(written, { callback: draft.callback });
+  ticket(draft: TicketDraft): Promise<void> {
+    return this.cluster.untilDone('Kafka to take tickets', async () => {
+      let written: Written;
+      do {
+        const now = Date.now();
+        written = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+      } while (written === 'moved');
+      failIfRefused(written);
+    });
   }
 
   async outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void> {
     const isAvro = this.cluster.settings.outcomeFormat === 'avro';
-    const refusal = await this.patiently(
-      OUTCOME,
-      {
-        key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
-        value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
-        headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
-      },
-      canWait,
-    );
-    if (refusal) this.lost(refusal, { eventId: outcome.eventId });
+    const record: Outgoing = {
+      key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
+      value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
+      headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
+      mayCompress: true,
+    };
+    await this.cluster.untilDone(this.takingOf(OUTCOME), async () => {
+      failIfRefused(await this.topics[OUTCOME](record, canWait));
+    });
   }
 
-  async rejected(rejection: Rejection, source: Source): Promise<void> {
-    let refusal: Written;
-    for (const copy of rejectedCopies(rejection, source)) {
-      refusal = await this.patiently(REJECTED, copy);
-      if (!refusal) return;
-    }
-    this.lost(refusal, { topic: source.topic, partition: source.partition, offset: source.offset });
+  rejected(rejection: Rejection, source: Source): Promise<void> {
+    const copies = rejectedCopies(rejection, source);
+    return this.cluster.untilDone(this.takingOf(REJECTED), async () => {
+      let refusal: Written;
+      for (const copy of copies) {
+        refusal = await this.topics[REJECTED](copy);
+        if (!refusal) return;
+      }
+      failIfRefused(refusal);
+    });
   }
 
   /** For a caller who waits: rejects within seconds. Some of the records may have been written even so. */
@@ -91,29 +96,22 @@ export class KafkaLog implements Log {
       if (Date.now() > deadline) throw error;
     });
     const results = await within(SUBMIT_WITHIN_MS, writing).catch((error) => {
-      this.cluster.complain(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, reason ?? error);
+      this.cluster.complain(this.takingOf(topic), reason ?? error);
       throw new KafkaOutage(`Kafka did not take the records: ${explain(reason ?? error)}`);
     });
     const refusal = results.find(Boolean);
     if (refusal) throw refusal as RecordRefused;
   }
 
-  private patiently(topic: typeof OUTCOME | typeof REJECTED, record: Outgoing, canWait?: boolean): Promise<Written> {
-    return persist(
-      () => this.topics[topic](record, canWait),
-      (error) => this.cluster.waitFor(`Kafka to take records on ${fullName(this.cluster.settings, topic)}`, error),
-    );
-  }
-
-  private lost(refusal: Written, which: object): void {
-    this.cluster.logger.error({ ...which, error: String(refusal) }, "a record was dropped; check the topic's settings");
+  /** What is being waited for, in the log and on `/readyz`. */
+  private takingOf(topic: string): string {
+    return `Kafka to take records on ${fullName(this.cluster.settings, topic)}`;
   }
 
   private avroEncoder(): Promise<(outcome: Outcome) => Buffer> {
     const { registry, settings } = this.cluster;
-    return (this.avro ??= persist(
-      () => registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
-      (error) => this.cluster.waitFor('the schema registry', error),
+    return (this.avro ??= this.cluster.untilDone('the schema registry', () =>
+      registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
     ));
   }
 
@@ -138,6 +136,10 @@ export class KafkaLog implements Log {
       return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
     }, REST_MS.unhurried);
   }
+}
+
+function failIfRefused(written: Written): void {
+  if (written instanceof RecordRefused) throw new Error(`${written.message}; raise the topic's max.message.bytes`);
 }
 
 function outgoing({ key, value, headers = {} }: Submission): Outgoing {

@@ -28,6 +28,8 @@ interface ServiceOptions extends InstanceOptions {
   config?: string;
   /** For a test that makes topics before the start. */
   prefix?: string;
+  /** Makes `requested` first, as an operator might, so that its records keep the timestamps that the test gives them. */
+  producerTimestamps?: boolean;
   /** A test's own servers, in place of the shared ones. `close` leaves these alone, since they may be down. */
   brokers?: string[];
   mongodbUrl?: string;
@@ -130,6 +132,7 @@ export async function startService(options: ServiceOptions = {}): Promise<Servic
   if (options.config) await writeFile(join(folder, 'callbackd.yaml'), options.config);
   const service = new Service(folder, await freePort(), options);
   try {
+    if (options.producerTimestamps) await service.topics.create({ requested: {} });
     await service.start(options);
   } catch (error) {
     await service.close();

@@ -40,6 +40,16 @@ export class Topics {
     return this.producer.send({ topic: `${this.prefix}.${name}`, messages, ...options });
   }
 
+  /** Makes each named topic with these settings, and the broker's defaults for the rest. */
+  async create(configs: Record<string, Record<string, string>>, numPartitions = 6) {
+    const topics = Object.entries(configs).map(([name, config]) => ({
+      topic: `${this.prefix}.${name}`,
+      numPartitions,
+      configEntries: Object.entries(config).map(([name, value]) => ({ name, value })),
+    }));
+    await this.admin.createTopics({ topics, waitForLeaders: false, timeout: 30_000 });
+  }
+
   /**
    * Hands over each record of the named topics from their beginning, once they exist. It uses the service's reader,
    * because kafkajs's consumer can die unnoticed on a new topic or a slow broker.

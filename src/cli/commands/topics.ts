@@ -23,6 +23,8 @@ export function topicsCommand(): Command {
           return [name, partitions, settings.join(' ') || undefined, holds];
         }),
       );
+      const { factor, minInSyncReplicas } = plan.replication;
+      say(`Give each ${factor} replicas and min.insync.replicas=${minInSyncReplicas}, if the cluster has the brokers.`);
       say();
       table(
         ['GROUP', 'READS'],

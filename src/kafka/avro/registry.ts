@@ -1,14 +1,32 @@
-import { unescape } from 'node:querystring';
-import type { SchemaRegistry } from '@kafkajs/confluent-schema-registry';
 import { LRUCache } from 'lru-cache';
 import { avroOutcome, OUTCOME_AVRO } from '../../callback/avro-schemas.js';
+import { MINUTE } from '../../callback/duration.js';
 import type { Outcome } from '../../callback/outcome.js';
-import { within } from '../../runtime/within.js';
+import type { Clock } from '../../callback/ports.js';
+import { sleep, systemClock } from '../../runtime/clock.js';
+import { Stalls } from '../stalls.js';
+import { OutcomeSubject } from './outcome-subject.js';
+import { loadRegistryClient, outage, ping, type RegistryClient, statusOf, TIMEOUT_MS } from './registry-client.js';
 
-const TIMEOUT_MS = 5000;
-const GATEWAY_TIMEOUT = 504;
-/** How long an id stays unknown. The producer of a record registers its schema first, so this only spares the registry. */
-const UNKNOWN_FOR_MS = 5000;
+/** How long an id stays unusable before the registry is asked again. It only spares the registry. */
+const UNUSABLE_FOR_MS = 5000;
+/**
+ * What a registry answers for an id that it does not have. With ACLs, Redpanda's answers 403, so as not to show which
+ * ids exist.
+ */
+const UNKNOWN_ID = [403, 404];
+
+/** A producer registers its schema before it writes, but another node of the registry may hear of it this much later. */
+const LAG_WAIT_MS = 20_000;
+const ASK_EVERY_MS = { first: 25, longest: 1000 };
+const LEAST_ASKS = 3;
+/**
+ * Records of garbage can each name another id, and each wait holds up a partition. So the waits that end in vain share
+ * a budget, which comes back at this share of the time that passes.
+ */
+const BUDGET = { ms: 3 * LAG_WAIT_MS, share: 0.1 };
+/** An id that was waited for in vain is not waited for again so soon. Later it may have been given to a real schema. */
+const GIVEN_UP_FOR_MS = 10 * MINUTE;
 
 /** A zero, then the schema's id. */
 export const PREFIX_BYTES = 5;
@@ -20,111 +38,112 @@ export function schemaIdOf(value: Buffer): number | undefined {
 /** How to read what was written with one schema, or why that can't be done. */
 export type Schema = { decode(payload: Buffer): unknown } | { unusable: string };
 
-type Reply<T> = Promise<{ data(): T }>;
-
-/** The client's own `register` overwrites the subject's compatibility level, so its HTTP layer is called instead. */
-interface Api {
-  Subject: Record<'register' | 'registered', (call: { subject: string; body: object }) => Reply<{ id: number }>> & {
-    all(): Reply<unknown>;
-  };
-}
-
-interface Loaded {
-  client: SchemaRegistry;
-  api: Api;
-  avro: typeof import('./values.js');
-}
-
 /** The schema registry. A call rejects while it is away; whoever can wait calls again. */
 export class Registry {
   private readonly schemas = new LRUCache<number, Schema>({ max: 1000 });
-  private loading?: Promise<Loaded>;
+  private readonly resolving = new Map<number, Promise<Schema>>();
+  private readonly givenUpAt = new LRUCache<number, number>({ max: 1000 });
+  private spent = { ms: 0, at: 0 };
+  /** A consumer stops asking for an id when it loses the partition. */
+  private readonly stalls = new Stalls<number>(3 * TIMEOUT_MS);
+  private loading?: Promise<RegistryClient>;
+  private isClosed = false;
 
-  constructor(private readonly url: string) {}
+  constructor(
+    private readonly url: string,
+    private readonly clock: Clock = systemClock,
+  ) {}
 
   cached(id: number): Schema | undefined {
     return this.schemas.get(id);
   }
 
+  /** An id that the registry does not have is waited for, up to 20 s, before it is called unusable. */
   async schema(id: number): Promise<Schema> {
-    const schema = this.cached(id) ?? (await this.fetch(id));
-    this.schemas.set(id, schema, { ttl: 'unusable' in schema ? UNKNOWN_FOR_MS : 0, noUpdateTTL: true });
-    return schema;
+    const known = this.cached(id) ?? this.resolving.get(id);
+    if (known) return known;
+    const resolving = this.resolve(id).finally(() => this.resolving.delete(id));
+    this.resolving.set(id, resolving);
+    return resolving;
+  }
+
+  /** Why records have been waiting for their schema for some seconds. */
+  problem(): string | undefined {
+    return this.stalls.problem(this.clock.now());
   }
 
   async outcomeEncoder(topic: string, register: boolean): Promise<(outcome: Outcome) => Buffer> {
-    const { api, avro } = await this.load();
-    const call = { subject: `${topic}-value`, body: { schema: JSON.stringify(OUTCOME_AVRO) } };
-    const reply = await api.Subject[register ? 'register' : 'registered'](call).catch(async (error: Error) => {
-      if (register || statusOf(error) !== 404) throw failure(error);
-      await this.ping();
-      throw new Error(`CALLBACKD_REGISTER_SCHEMAS is false; register schemas/outcome.avsc as ${call.subject}`);
-    });
+    const registry = await this.load();
     const prefix = Buffer.alloc(PREFIX_BYTES);
-    prefix.writeInt32BE(reply.data().id, 1);
-    const encode = avro.encoder(OUTCOME_AVRO);
+    prefix.writeInt32BE(await new OutcomeSubject(registry, topic, register).schemaId(), 1);
+    const encode = registry.avro.encoder(OUTCOME_AVRO);
     return (outcome) => Buffer.concat([prefix, encode(avroOutcome(outcome))]);
   }
 
-  /** Rejects with the reason unless a registry answers. */
-  async ping(): Promise<void> {
-    const { api } = await this.load();
-    const reply = await api.Subject.all().catch((error: Error) => Promise.reject(failure(error)));
-    if (!Array.isArray(reply.data())) throw failure(new Error('what answers is not a schema registry'));
+  /** Ends the waits for unknown ids, which then reject. */
+  close(): void {
+    this.isClosed = true;
   }
 
-  private async fetch(id: number): Promise<Schema> {
-    const { client, avro } = await this.load();
+  private async resolve(id: number): Promise<Schema> {
     try {
-      const decode = avro.decoder(await client.getSchema(id));
-      return decode ? { decode } : { unusable: `schema ${id} is not an Avro schema` };
+      const schema = await this.awaitSchema(id);
+      this.schemas.set(id, schema, { ttl: 'unusable' in schema ? UNUSABLE_FOR_MS : 0 });
+      this.stalls.ended(id);
+      return schema;
     } catch (error) {
-      const status = statusOf(error);
-      if (status !== undefined && status !== 404) throw failure(error as Error);
-      // A proxy with no registry behind it says 404 too, or sends a page, and that must not reject anyone's records.
-      await this.ping();
-      const { message } = error as Error;
-      return { unusable: status ? `the registry has no schema ${id}` : `schema ${id} can't be used: ${message}` };
+      this.stall(id, (error as Error).message);
+      throw error;
     }
   }
 
-  /** The client brings protobufjs and ajv along, so it is loaded only once Avro is met. */
-  private load(): Promise<Loaded> {
-    return (this.loading ??= Promise.all([import('@kafkajs/confluent-schema-registry'), import('./values.js')]).then(
-      ([{ SchemaRegistry, SchemaType }, avro]) => {
-        const { origin, pathname, username, password } = new URL(this.url);
-        const client = new SchemaRegistry(
-          {
-            host: origin + pathname.replace(/\/+$/, ''),
-            clientId: 'callbackd',
-            auth: username ? { username: unescape(username), password: unescape(password) } : undefined,
-            retry: { retries: 0 },
-            middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }), response: inTime })],
-          },
-          { [SchemaType.AVRO]: avro.READING },
-        );
-        return { client, api: (client as unknown as { api: Api }).api, avro };
-      },
-    ));
+  /** An outage ends the wait, and the next call starts it anew, since a registry that has restarted may lag too. */
+  private async awaitSchema(id: number): Promise<Schema> {
+    const { clock } = this;
+    const startedAt = clock.now();
+    const isGivenUp = startedAt - (this.givenUpAt.get(id) ?? -Infinity) < GIVEN_UP_FOR_MS;
+    const waitMs = Math.min(LAG_WAIT_MS, BUDGET.ms - this.spentMs());
+    for (let asks = 1; ; asks++) {
+      const answer = await this.fetch(id);
+      if (!('unknown' in answer)) return answer;
+      if (isGivenUp) return { unusable: answer.unknown };
+      if (asks >= LEAST_ASKS && clock.now() - startedAt >= waitMs) {
+        this.spent = { ms: Math.min(BUDGET.ms, this.spentMs() + clock.now() - startedAt), at: clock.now() };
+        this.givenUpAt.set(id, clock.now());
+        return { unusable: answer.unknown };
+      }
+      this.stall(id, `${answer.unknown}. They are rejected if that lasts for ${LAG_WAIT_MS / 1000} s`);
+      await sleep(clock, Math.min(ASK_EVERY_MS.first * 2 ** (asks - 1), ASK_EVERY_MS.longest));
+      if (this.isClosed) throw new Error('the connection to the schema registry is closed');
+    }
   }
-}
 
-/**
- * The client waits for ever on a reply that is cut off after its headers, and so does every later call for that schema.
- * The status marks the failure as the registry's, and not the schema's.
- */
-function inTime<T>(call: () => Promise<T>): Promise<T> {
-  return within(TIMEOUT_MS, call()).catch((error: Error) => {
-    throw Object.assign(error, { status: statusOf(error) ?? GATEWAY_TIMEOUT });
-  });
-}
+  private spentMs(): number {
+    return Math.max(0, this.spent.ms - (this.clock.now() - this.spent.at) * BUDGET.share);
+  }
 
-function statusOf(error: unknown): number | undefined {
-  return (error as { status?: number }).status;
-}
+  private stall(id: number, reason: string): void {
+    this.stalls.failed(id, `Avro records are waiting for the schema registry: ${reason}`, this.clock.now());
+  }
 
-/** The client reports a failure to connect as status 400. */
-function failure({ message }: Error): Error {
-  const reason = message.replace(/^callbackd - (?:Error, status 400: )?/, '').slice(0, 300);
-  return new Error(`${reason}; check CALLBACKD_SCHEMA_REGISTRY_URL`);
+  private async fetch(id: number): Promise<Schema | { unknown: string }> {
+    // Registries differ in how they answer for a negative id, and some answers would look like an outage.
+    if (id < 0) return { unusable: `no schema has the id ${id}` };
+    const registry = await this.load();
+    try {
+      const decode = registry.avro.decoder(await registry.client.getSchema(id));
+      return decode ? { decode } : { unusable: `schema ${id} is not an Avro schema` };
+    } catch (error) {
+      const status = statusOf(error);
+      if (status !== undefined && !UNKNOWN_ID.includes(status)) throw outage(error);
+      // A proxy that gives this answer to everything must not reject anyone's records.
+      await ping(registry);
+      if (status === undefined) return { unusable: `schema ${id} can't be used: ${(error as Error).message}` };
+      return { unknown: `the registry has no schema ${id}${status === 403 ? ', or this user may not read it' : ''}` };
+    }
+  }
+
+  private load(): Promise<RegistryClient> {
+    return (this.loading ??= loadRegistryClient(this.url));
+  }
 }

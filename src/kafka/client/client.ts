@@ -48,11 +48,15 @@ export class Client {
     });
   }
 
-  /** The layer under kafkajs's consumer: metadata and connections, with no group. It shows it only to an assigner. */
-  brokers(): Brokers {
+  /**
+   * The layer under kafkajs's consumer: metadata and connections, with no group. It shows it only to an assigner.
+   * With `readUncommitted`, it gives a partition's end as the high watermark, and not as the last stable offset.
+   */
+  brokers({ readUncommitted = false } = {}): Brokers {
     let brokers!: Brokers;
     this.kafka.consumer({
       groupId: 'never-joined',
+      readUncommitted,
       allowAutoTopicCreation: false,
       metadataMaxAge: METADATA_MAX_AGE_MS,
       partitionAssigners: [

@@ -2,9 +2,7 @@ import kafkajs, { type Admin } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
 import type { Finding } from '../../runtime/finding.js';
 import { explain } from '../errors.js';
-import { judgeReplication, judgeRetention, type SeenTopic } from './topic-settings.js';
-
-const CONFIGS = ['retention.ms', 'retention.bytes', 'cleanup.policy', 'min.insync.replicas'];
+import { judgeReplication, judgeRetention, judgeWrites, type SeenTopic } from './topic-settings.js';
 
 export async function judgeMissing(admin: Admin, missing: string[], { createTopics }: Settings): Promise<Finding> {
   const check = 'topics';
@@ -32,7 +30,7 @@ export async function judgeSettings(
 ): Promise<Finding[]> {
   try {
     const topics = await describe(admin, names);
-    return [...judgeRetention(topics, settings), judgeReplication(topics, brokers)];
+    return [...judgeRetention(topics, settings), ...judgeWrites(topics, settings), judgeReplication(topics, brokers)];
   } catch (error) {
     const detail = `the topics' settings can't be read: ${explain(error)}`;
     return [{ check: 'retention', status: 'warn', detail, fix: 'only this check needs DescribeConfigs on the topics' }];
@@ -42,7 +40,7 @@ export async function judgeSettings(
 async function describe(admin: Admin, names: string[]): Promise<SeenTopic[]> {
   const { topics } = await admin.fetchTopicMetadata({ topics: names });
   const { resources } = await admin.describeConfigs({
-    resources: names.map((name) => ({ type: kafkajs.ConfigResourceTypes.TOPIC, name, configNames: CONFIGS })),
+    resources: names.map((name) => ({ type: kafkajs.ConfigResourceTypes.TOPIC, name })),
     includeSynonyms: false,
   });
   return names.map((name) => {
@@ -51,6 +49,7 @@ async function describe(admin: Admin, names: string[]): Promise<SeenTopic[]> {
     return {
       name,
       replicas: Math.min(...partitions.map(({ replicas }) => replicas.length)),
+      inSync: Math.min(...partitions.map(({ isr }) => isr.length)),
       config: Object.fromEntries(configEntries.map(({ configName, configValue }) => [configName, configValue])),
     };
   });

@@ -1,11 +1,17 @@
+import { gzipSync } from 'node:zlib';
 import crc32c from 'crc-32/crc32c.js';
 import { AT, HEADER_BYTES, LENGTH_ENDS, MAGIC } from '../batch-layout.js';
+
+/** Kafka's number for it, which goes into a batch's attributes. */
+const GZIP = 1;
 
 export interface Outgoing {
   key: Buffer | null;
   value: Buffer | null;
   /** In order. A name may repeat. */
   headers: [name: string, value: Buffer | null][];
+  /** It is of use only when whole, so it is compressed if the topic refuses it as it is. */
+  mayCompress?: boolean;
 }
 
 export function textHeaders(texts: Record<string, string>): Outgoing['headers'] {
@@ -13,12 +19,12 @@ export function textHeaders(texts: Record<string, string>): Outgoing['headers'] 
 }
 
 /**
- * Records as one uncompressed batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
+ * Records as one batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
  * throws on a header with no value, which a rejected record may have come with.
  */
-export function writeBatch(records: Outgoing[], timestamp: number): Buffer {
+export function writeBatch(records: Outgoing[], timestamp: number, { gzip = false } = {}): Buffer {
   const sizes = records.map(sizeOf);
-  const bytes = Buffer.allocUnsafe(sizes.reduce((sum, size) => sum + varintBytes(size) + size, HEADER_BYTES));
+  let bytes = Buffer.allocUnsafe(sizes.reduce((sum, size) => sum + varintBytes(size) + size, HEADER_BYTES));
 
   let at = HEADER_BYTES;
   records.forEach(({ key, value, headers }, index) => {
@@ -32,9 +38,12 @@ export function writeBatch(records: Outgoing[], timestamp: number): Buffer {
     for (const [name, content] of headers) at = writeField(bytes, writeField(bytes, at, Buffer.from(name)), content);
   });
 
+  if (gzip) bytes = Buffer.concat([bytes.subarray(0, HEADER_BYTES), gzipSync(bytes.subarray(HEADER_BYTES))]);
+
   bytes.fill(0, 0, HEADER_BYTES);
   bytes.writeInt32BE(bytes.length - LENGTH_ENDS, AT.length);
   bytes[AT.magic] = MAGIC;
+  if (gzip) bytes.writeInt16BE(GZIP, AT.attributes);
   bytes.writeInt32BE(records.length - 1, AT.lastDelta);
   bytes.writeBigInt64BE(BigInt(timestamp), AT.firstTime);
   bytes.writeBigInt64BE(BigInt(timestamp), AT.maxTime);

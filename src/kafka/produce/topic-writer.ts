@@ -1,10 +1,12 @@
+import type { PartitionMetadata } from 'kafkajs';
 import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, RecordRefused, typeOf } from '../errors.js';
 import { partitionOf } from './partition-of.js';
+import { PartitionQueue } from './partition-queue.js';
 import { produceTo } from './produce.js';
-import { type Outgoing, sizeOf, writeBatch } from './record-batch.js';
+import { type Outgoing, sizeOf } from './record-batch.js';
 
 /** Half of what a broker takes by default, so that a topic made by someone else takes it too. */
 const REQUEST_BYTES = 512 * 1024;
@@ -30,60 +32,67 @@ export class TopicWriter {
 
   /**
    * One try, and one call at a time. Resolves once every replica in sync has the records, with a refusal in the place
-   * of each that the topic will never take.
+   * of each that the topic does not take even on its own.
    */
   async write(records: Outgoing[]): Promise<(RecordRefused | undefined)[]> {
     if (this.failure && Date.now() < this.failure.until) throw this.failure.error;
     try {
-      const refusals = [];
-      for (const part of parts(records)) refusals.push(...(await this.sendOrHalve(part)));
-      return refusals;
+      const refusals = new Map<Outgoing, RecordRefused>();
+      for (const part of parts(records)) await this.link.use((brokers) => this.writePart(brokers, part, refusals));
+      return records.map((record) => refusals.get(record));
     } catch (error) {
       this.failure = { error, until: Date.now() + REST_MS };
       throw error;
     }
   }
 
-  private async sendOrHalve(records: Outgoing[]): Promise<(RecordRefused | undefined)[]> {
-    const refusal = await this.link.use((brokers) => inTime(this.send(brokers, records)));
-    if (!refusal || records.length === 1) return records.map(() => refusal);
-    const half = records.length >> 1;
-    return [...(await this.sendOrHalve(records.slice(0, half))), ...(await this.sendOrHalve(records.slice(half)))];
+  private async writePart(
+    brokers: Brokers,
+    records: Outgoing[],
+    refusals: Map<Outgoing, RecordRefused>,
+  ): Promise<void> {
+    const partitions = await inTime(this.partitions(brokers));
+    const queues = partitions.map(() => new PartitionQueue(refusals));
+    for (const record of records) {
+      queues[record.key ? partitionOf(record.key, queues.length) : this.keyless++ % queues.length]!.add(record);
+    }
+    while (queues.some((queue) => !queue.isEmpty)) await inTime(this.sendNextBatches(brokers, partitions, queues));
   }
 
-  private async send(brokers: Brokers, records: Outgoing[]): Promise<RecordRefused | undefined> {
+  private async partitions(brokers: Brokers): Promise<PartitionMetadata[]> {
     const { topic } = this;
     if (brokers.getNodeIds().length === 0) await brokers.addTargetTopic(topic);
     await brokers.refreshMetadataIfNecessary();
     const partitions = brokers.findTopicPartitionMetadata(topic);
     if (partitions.length === 0) throw new Error(`${topic} has no partitions yet`);
+    return partitions;
+  }
 
-    const byPartition = this.share(records, partitions.length);
+  /** One request to each leader, with the next batch of each of its partitions. */
+  private async sendNextBatches(
+    brokers: Brokers,
+    partitions: PartitionMetadata[],
+    queues: PartitionQueue[],
+  ): Promise<void> {
     const byLeader = new Map<number, Map<number, Buffer>>();
     for (const { partitionId, leader } of partitions) {
-      const own = byPartition[partitionId]!;
-      if (own.length === 0) continue;
-      byLeader.set(leader, (byLeader.get(leader) ?? new Map()).set(partitionId, writeBatch(own, Date.now())));
+      const queue = queues[partitionId]!;
+      if (queue.isEmpty) continue;
+      byLeader.set(leader, (byLeader.get(leader) ?? new Map()).set(partitionId, queue.nextBatch(Date.now())));
     }
-    const refusals = Array.from(byLeader, async ([leader, batches]) => {
-      const broker = await brokers.findBroker({ nodeId: String(leader) });
-      return produceTo(broker, topic, batches).then(() => undefined, this.asRefusal);
+    const requests = Array.from(byLeader, async ([leader, batches]) => {
+      const errors = await produceTo(await brokers.findBroker({ nodeId: String(leader) }), this.topic, batches);
+      for (const partition of batches.keys()) queues[partition]!.settle(this.asRefusal(errors.get(partition)));
     });
-    return (await Promise.all(refusals)).find(Boolean);
+    await Promise.all(requests);
   }
 
-  private share(records: Outgoing[], partitions: number): Outgoing[][] {
-    const shares = Array.from({ length: partitions }, (): Outgoing[] => []);
-    for (const record of records) {
-      shares[record.key ? partitionOf(record.key, partitions) : this.keyless++ % partitions]!.push(record);
-    }
-    return shares;
-  }
-
-  private readonly asRefusal = (error: unknown): RecordRefused => {
+  /** Any other error is thrown, since it says nothing about the records. */
+  private asRefusal(error: Error | undefined): RecordRefused | undefined {
+    if (!error) return undefined;
     if (!REFUSALS.includes(typeOf(error) ?? '')) throw error;
     return new RecordRefused(`${this.topic} refuses the record: ${explain(error)}`);
-  };
+  }
 }
 
 function* parts(records: Outgoing[]): Generator<Outgoing[]> {

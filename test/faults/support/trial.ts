@@ -117,7 +117,8 @@ const orderOf = ({ text }: { text: string }): number => JSON.parse(text).order;
 export async function startTrial({ task, onTestFinished }: TestContext, options?: Parameters<typeof startService>[0]) {
   const receiver = await startReceiver({ otherwise: answer });
   onTestFinished(() => receiver.close());
-  const trial = new Trial(await startService(options), receiver, task.name);
+  // The judge works out due times from the timestamps that the load gave its records.
+  const trial = new Trial(await startService({ producerTimestamps: true, ...options }), receiver, task.name);
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') console.log(trial.faults, troubles(trial));
     await trial.load.stop();

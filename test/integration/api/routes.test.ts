@@ -6,4 +6,4 @@ import './search.js';
 import './surface.js';
 import { useService } from './service.js';
 
-useService();
+useService(() => ({ producerTimestamps: true }));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
+import avsc from 'avsc';
 import { afterAll, describe, expect, it } from 'vitest';
 import { loadSettings } from '../../../src/config/settings.js';
 import { Registry } from '../../../src/kafka/avro/registry.js';
@@ -15,8 +16,12 @@ const registry = new SchemaRegistry({ host: servers.registryUrl });
 
 /** How the registry fails, while it does. The gateway in front of it also asks for a password. */
 let outage: Reply | undefined;
-async function forward({ url, method, headers, body }: Received): Promise<Reply> {
-  if (outage) return outage;
+/** Answers some calls in the registry's place. */
+let intercept: (request: Received) => Reply | undefined = () => undefined;
+async function forward(request: Received): Promise<Reply> {
+  const { url, method, headers, body } = request;
+  const instead = outage ?? intercept(request);
+  if (instead) return instead;
   if (headers.authorization !== `Basic ${btoa('shop:p@ss')}`) return 401;
   const type = { 'content-type': 'application/vnd.schemaregistry.v1+json' };
   const reply = await fetch(origin + url, { method, headers: type, ...(body.length > 0 && { body: String(body) }) });
@@ -49,6 +54,33 @@ const send = (...values: (Buffer | string)[]) =>
     'requested',
     values.map((value) => ({ key: 'one partition', value })),
   );
+
+const readiness = async () => (await service.api.get('/readyz')).body.detail ?? 'ready';
+const doctor = async (env = {}) => (await inspectKafka(loadSettings({ ...service.env, ...env }))).at(-1);
+const registryError = (status: number, message: string): Reply => ({
+  status,
+  headers: { 'content-type': 'application/vnd.schemaregistry.v1+json' },
+  body: JSON.stringify({ error_code: status, message }),
+});
+
+// It comes first, because the service registers the schema once.
+it('says in /readyz and in doctor that the registry refuses the outcome schema, and loses no outcome', async () => {
+  expect(await doctor()).toMatchObject({ status: 'warn', detail: expect.stringContaining('outcome schema yet') });
+  expect(await (await fetch(`${servers.registryUrl}/subjects`)).json()).not.toContain(
+    `${service.prefix}.outcome-value`,
+  );
+
+  intercept = ({ method, path }) =>
+    method === 'POST' && path.endsWith('/versions') ? registryError(403, 'User is denied Write') : undefined;
+  const refusal = /refuses the outcome schema as \w+.outcome-value \(User is denied Write\)/;
+  expect(await doctor()).toMatchObject({ status: 'fail', detail: expect.stringMatching(refusal) });
+  await service.produce({ id: 'held', url: receiver.url('/held'), body: 'paid' });
+  await expect.poll(readiness, { timeout: 30_000 }).toMatch(refusal);
+
+  intercept = () => undefined;
+  expect((await outcome('held')).status).toBe('delivered');
+  expect([await readiness(), (await doctor())!.status]).toEqual(['ready', 'ok']);
+});
 
 // One at a time: this registry fails registrations that race.
 describe('Avro', () => {
@@ -99,6 +131,29 @@ describe('Avro', () => {
     expect((await outcome('unwanted')).status).toBe('cancelled');
   });
 
+  it("with names that only Java's rules allow, from a registry node that lags, is delivered", async () => {
+    const order = { ...recordOf('Order', { 金额: 'float' }), namespace: 'shop.order-service' };
+    const schema = JSON.stringify({
+      ...recordOf('Paid', { url: 'string', body: order }),
+      namespace: 'shop.order-service',
+    });
+    // The client library refuses these names, so the schema and the record are written by hand.
+    const { id } = await fetch(`${servers.registryUrl}/subjects/${service.prefix}.java/versions`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/vnd.schemaregistry.v1+json' },
+      body: JSON.stringify({ schema }),
+    }).then((reply) => reply.json());
+    const encoded = (type: string, value: unknown) => avsc.Type.forSchema(type).toBuffer(value);
+    const prefix = Buffer.alloc(5);
+    prefix.writeInt32BE(id, 1);
+
+    const path = `${pathname}/schemas/ids/${id}`;
+    intercept = (request) =>
+      request.path === path && gateway.at(path).length <= 4 ? registryError(404, 'Schema not found') : undefined;
+    await send(Buffer.concat([prefix, encoded('string', receiver.url('/java')), encoded('float', 10.1)]));
+    expect((await receiver.received('/java'))[0].text).toBe('{"金额":10.1}');
+  });
+
   it('that is cut short, names no known schema or is too short to name one is rejected', async () => {
     const id = await register('short', recordOf('Short', { id: 'string', url: 'string' }));
     const cut = (await registry.encode(id, { id: 'cut', url: receiver.url('/cut') })).subarray(0, -3);
@@ -127,18 +182,20 @@ it('makes records wait, in order, however the registry is away, and rejects none
   await send(await registry.encode(id, request('first')), JSON.stringify(request('second')));
 
   const page = { status: 200, headers: { 'content-type': 'text/html' }, body: '<h1>Maintenance</h1>' };
-  for (const failure of ['reset', 503, 404, page] as const) {
+  for (const failure of ['reset', 503, 404, 403, page] as const) {
     outage = failure;
     const asked = gateway.at(`${pathname}/schemas/ids/${id}`).length;
     await gateway.received(`${pathname}/schemas/ids/${id}`, asked + 2);
   }
   expect(receiver.at('/late')).toEqual([]);
   expect(service.logs.map(({ msg }) => msg)).toContain('waiting for the schema registry');
-  expect((await inspectKafka(loadSettings(service.env))).at(-1)).toMatchObject({ status: 'fail' });
+  expect(await doctor()).toMatchObject({ status: 'fail' });
+  await expect.poll(readiness, { timeout: 30_000 }).toMatch(/Avro records are waiting for the schema registry: /);
 
   outage = undefined;
   expect((await receiver.received('/late', 2)).map(({ text }) => text)).toEqual(['first', 'second']);
   expect(service.rejected).toHaveLength(rejected);
+  expect(await readiness()).toBe('ready');
   expect(service.output.join()).not.toMatch(/p(@|%40)ss/);
 });
 
@@ -156,4 +213,27 @@ it("registers no schema if told not to, and never changes a subject's compatibil
   await expect(own.outcomeEncoder(`${service.prefix}.other`, false)).rejects.toThrow('register schemas/outcome.avsc');
   await expect(own.outcomeEncoder(`${service.prefix}.outcome`, false)).resolves.toBeTypeOf('function');
   expect(gateway.requests.filter(({ method }) => method === 'PUT')).toEqual([]);
+});
+
+it('needs no right to write an outcome schema that is there already', async () => {
+  intercept = ({ path }) => (path.endsWith('/versions') ? registryError(403, 'User is denied Write') : undefined);
+  await expect(new Registry(gatewayUrl).outcomeEncoder(`${service.prefix}.outcome`, true)).resolves.toBeTypeOf(
+    'function',
+  );
+});
+
+it('has doctor find a subject that holds an incompatible schema, and a registry that is read-only', async () => {
+  intercept = () => undefined;
+  await register('taken.outcome-value', recordOf('Other', { other: 'string' }));
+  expect(await doctor({ CALLBACKD_TOPIC_PREFIX: `${service.prefix}.taken` })).toMatchObject({
+    status: 'fail',
+    detail: expect.stringContaining('does not fit the schema that is there'),
+  });
+
+  const readOnly = { headers: { 'content-type': 'application/json' }, body: '{"mode":"READONLY"}' };
+  intercept = ({ path }) => (path === `${pathname}/mode` ? readOnly : undefined);
+  expect(await doctor({ CALLBACKD_TOPIC_PREFIX: `${service.prefix}.new` })).toMatchObject({
+    status: 'fail',
+    detail: expect.stringContaining('read-only mode'),
+  });
 });

@@ -17,7 +17,7 @@ policies:
     jitter: 0.5
 `;
 const receiver = await startReceiver();
-const service = await startService({ config });
+const service = await startService({ config, producerTimestamps: true });
 afterAll(() => Promise.all([service.close(), receiver.close()]));
 
 const look = async (id) => (await service.api.get(`/v1/callbacks/${id}`)).body;

@@ -1,0 +1,41 @@
+import type { RecordRefused } from '../errors.js';
+import { type Outgoing, writeBatch } from './record-batch.js';
+
+/**
+ * The records of one write that are bound for one partition, in order. A batch that the topic refuses is halved until
+ * the topic takes it or it is a single record, so that no record is refused for its neighbours or written twice.
+ */
+export class PartitionQueue {
+  private readonly records: Outgoing[] = [];
+  private batchLength = Infinity;
+  private isCompressing = false;
+
+  /** A record that the topic refuses on its own is added to `refusals`. */
+  constructor(private readonly refusals: Map<Outgoing, RecordRefused>) {}
+
+  get isEmpty(): boolean {
+    return this.records.length === 0;
+  }
+
+  add(record: Outgoing): void {
+    this.records.push(record);
+  }
+
+  /** What to send next. `settle` must hear the broker's answer before this is called again. */
+  nextBatch(now: number): Buffer {
+    this.batchLength = Math.min(this.batchLength, this.records.length);
+    return writeBatch(this.records.slice(0, this.batchLength), now, { gzip: this.isCompressing });
+  }
+
+  settle(refusal: RecordRefused | undefined): void {
+    if (refusal && this.batchLength > 1) {
+      this.batchLength = Math.ceil(this.batchLength / 2);
+    } else if (refusal && this.records[0]!.mayCompress && !this.isCompressing) {
+      this.isCompressing = true;
+    } else {
+      if (refusal) this.refusals.set(this.records[0]!, refusal);
+      this.records.splice(0, this.batchLength);
+      this.isCompressing = false;
+    }
+  }
+}

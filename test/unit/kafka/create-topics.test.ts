@@ -1,0 +1,48 @@
+import type { Admin } from 'kafkajs';
+import { expect, it } from 'vitest';
+import { loadSettings } from '../../../src/config/settings.js';
+import { createTopics } from '../../../src/kafka/create-topics.js';
+import { topicPlan } from '../../../src/kafka/topic-plan.js';
+
+const settings = loadSettings({});
+const refusal = (type: string) => Object.assign(new Error(type), { type });
+
+/** The replicas and the settings that `requested` gets on such a cluster. */
+async function createdOn({ brokers = 3, defaultReplicas = 1, forbidden = '' }) {
+  let created;
+  const admin = {
+    async createTopics({ topics: [{ replicationFactor = -1, configEntries = [] }], validateOnly }) {
+      const replicas = replicationFactor < 0 ? defaultReplicas : replicationFactor;
+      const config = Object.fromEntries(configEntries.map(({ name, value }) => [name, value]));
+      if (replicas > brokers) throw refusal('INVALID_REPLICATION_FACTOR');
+      if (forbidden in config) throw refusal('POLICY_VIOLATION');
+      if (!validateOnly) created = { replicas, ...config };
+      return true;
+    },
+  };
+  await createTopics(admin as unknown as Admin, topicPlan(settings).topics, settings);
+  return created;
+}
+
+it.each([
+  [1, 1, '1'],
+  [2, 2, '1'],
+  [3, 3, '2'],
+  [9, 3, '2'],
+])('gives a topic on %i brokers %i replicas, of which %s must be in sync', async (brokers, replicas, inSync) => {
+  expect(await createdOn({ brokers })).toMatchObject({ replicas, 'min.insync.replicas': inSync });
+});
+
+it('does not settle for fewer replicas on a cluster that still lacks the brokers for its own default', async () => {
+  await expect(createdOn({ brokers: 2, defaultReplicas: 3 })).rejects.toThrow('missing topics');
+});
+
+it.each(['min.insync.replicas', 'segment.ms'])(
+  'leaves %s to a hosted cluster that forbids setting it',
+  async (forbidden) => {
+    expect(await createdOn({ forbidden, defaultReplicas: 3 })).toMatchObject({
+      replicas: 3,
+      'message.timestamp.type': 'LogAppendTime',
+    });
+  },
+);
