@@ -20,12 +20,12 @@ interface Subjects {
 export interface RegistryClient {
   client: SchemaRegistry;
   subjects: Subjects;
-  avro: typeof import('./values.js');
+  avro: Pick<typeof import('./values.js'), 'decoder' | 'encoder'>;
 }
 
 /** The library brings protobufjs and ajv along, so call this only once Avro is met. It connects to nothing. */
 export async function loadRegistryClient(url: string): Promise<RegistryClient> {
-  const [{ SchemaRegistry, SchemaType }, avro] = await Promise.all([
+  const [{ SchemaRegistry, SchemaType }, { decoder, encoder, READING }] = await Promise.all([
     import('@kafkajs/confluent-schema-registry'),
     import('./values.js'),
   ]);
@@ -38,9 +38,10 @@ export async function loadRegistryClient(url: string): Promise<RegistryClient> {
       retry: { retries: 0 },
       middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }), response: inTime })],
     },
-    { [SchemaType.AVRO]: avro.READING },
+    { [SchemaType.AVRO]: READING },
   );
-  return { client, subjects: (client as unknown as { api: { Subject: Subjects } }).api.Subject, avro };
+  const subjects = (client as unknown as { api: { Subject: Subjects } }).api.Subject;
+  return { client, subjects, avro: { decoder, encoder } };
 }
 
 /** Rejects with the reason unless a registry answers. A proxy with none behind it says 404, or sends a page. */
