@@ -35,7 +35,7 @@ export type AttemptResult =
 export interface Attempt {
   round: number;
   number: number;
-  /** With its password masked. */
+  /** With its credentials masked. */
   url: string;
   startedAt: number;
   durationMs: number;

@@ -1,33 +1,93 @@
 export const MASK = '***';
 
-const USER_INFO = /^(\s*[a-z][a-z\d+.-]*:\/\/)([^/?#]*)@/i;
+/** The scheme is optional because a redirect's target may leave it out. */
+const USER_INFO = /^(\s*(?:[a-z][a-z\d+.-]*:)?\/\/)([^/?#]*)@/i;
 const UP_TO_PATH = /^[^/]*\/\/[^/?#]*/;
-const SECRET_HEADER = /auth|cookie|token|secret|passw|credential|session|signature|jwt|key/i;
-const HARMLESS_HEADER = /^(?:x-)?idempotency-key$/i;
 
-/** Hides the password. A user with none is hidden too, since that is how a token is given. The rest stays as written. */
+const CREDENTIAL_WORDS = 'auth|cookie|token|secret|passw|credential|session|signature|jwt|key';
+const CREDENTIAL_HEADER = new RegExp(CREDENTIAL_WORDS, 'i');
+const HARMLESS_NAME = /^(?:x[-_])?idempotency[-_]?key$/i;
+
+const NAME_PART = '[^=?&;#]*';
+/** `sig` is Azure's shared access signature. `code` is an Azure function's key if it is long, and a status if not. */
+const SHORT_NAMES = String.raw`sig|pass|pwd|code(?==(?:[^&#]{16}|\*\*\*))`;
+/** It also finds a parameter of a URL that is itself the value of another parameter. */
+const CREDENTIAL_PARAMETER = new RegExp(
+  `(?<=[?&;#])((?=${NAME_PART}(?:${CREDENTIAL_WORDS}))${NAME_PART}|${SHORT_NAMES})=([^&#]+)`,
+  'gi',
+);
+
+/**
+ * Hides the password, and the value of each query parameter that is named like a credential. The rest stays as written,
+ * so a URL holds a secret exactly if this changes it.
+ */
 export function maskUrl(url: string): string {
-  if (!url.includes('@')) return url;
-  return url.replace(USER_INFO, (_, scheme: string, userInfo: string) => {
-    const user = /^[^:]*:(?=.)/.exec(userInfo)?.[0] ?? '';
-    return `${scheme}${user}${MASK}@`;
-  });
+  return replaceQuerySecrets(maskPassword(url), () => MASK);
 }
 
-/** A masked password stands for the stored one, but only at the same origin and for the same user. Else nothing. */
+/** The parts of a URL that `maskUrl` hides, as they are written. */
+export function secretsInUrl(url: string): string[] {
+  const userInfo = USER_INFO.exec(url)?.[2];
+  const password = userInfo === undefined ? [] : [userInfo.slice(shownUser(userInfo).length)];
+  return [...password, ...querySecrets(url).map(({ value }) => value)];
+}
+
+/**
+ * Puts the secrets of `stored` in place of the masks in `written`. A mask stands for a stored secret only at the same
+ * origin, and for the same user or parameter. Returns nothing if a mask has no such secret.
+ */
 export function unmaskUrl(written: string, stored = ''): string | undefined {
-  const start = UP_TO_PATH.exec(written)?.[0] ?? '';
-  if (!start.includes(`${MASK}@`)) return written;
-  const storedStart = UP_TO_PATH.exec(stored)?.[0] ?? '';
-  return maskUrl(storedStart) === start ? storedStart + written.slice(start.length) : undefined;
+  if (!secretsInUrl(written).includes(MASK)) return written;
+  if (URL.parse(written)?.origin !== URL.parse(stored)?.origin) return undefined;
+
+  const [start = ''] = UP_TO_PATH.exec(written) ?? [];
+  const [storedStart = ''] = UP_TO_PATH.exec(stored) ?? [];
+  const withPassword = maskPassword(storedStart) === start ? storedStart + written.slice(start.length) : written;
+  const unused = querySecrets(stored);
+  const whole = replaceQuerySecrets(withPassword, (name, value) => {
+    const index = value === MASK ? unused.findIndex((parameter) => parameter.name === name) : -1;
+    return index < 0 ? value : (unused.splice(index, 1)[0]?.value ?? value);
+  });
+  return secretsInUrl(whole).includes(MASK) ? undefined : whole;
 }
 
 /** `Authorization`, `Cookie` and any header that is named like a key or a token. */
 export function isCredentialHeader(name: string): boolean {
-  return SECRET_HEADER.test(name) && !HARMLESS_HEADER.test(name);
+  return CREDENTIAL_HEADER.test(name) && !HARMLESS_NAME.test(name);
 }
 
 export function maskHeaders(headers: Record<string, string>): Record<string, string> {
   const masked = Object.entries(headers).map(([name, value]) => [name, isCredentialHeader(name) ? MASK : value]);
   return Object.fromEntries(masked) as Record<string, string>;
+}
+
+function maskPassword(url: string): string {
+  if (!url.includes('@')) return url;
+  return url.replace(USER_INFO, (_, scheme: string, userInfo: string) => `${scheme}${shownUser(userInfo)}${MASK}@`);
+}
+
+/** The user and its colon. A user with no password is not shown, since that is how a token is given. */
+function shownUser(userInfo: string): string {
+  return /^[^:]*:(?=.)/.exec(userInfo)?.[0] ?? '';
+}
+
+function querySecrets(url: string): { name: string; value: string }[] {
+  const found: { name: string; value: string }[] = [];
+  replaceQuerySecrets(url, (name, value) => {
+    found.push({ name, value });
+    return value;
+  });
+  return found;
+}
+
+/** The fragment counts as part of the query, since a redirect may carry a token there. */
+function replaceQuerySecrets(url: string, replace: (name: string, value: string) => string): string {
+  const queryAt = url.search(/[?#]/);
+  if (queryAt < 0) return url;
+  const query = url
+    .slice(queryAt)
+    .replace(CREDENTIAL_PARAMETER, (parameter, name: string, value: string) =>
+      HARMLESS_NAME.test(name) ? parameter : `${name}=${replace(name, value)}`,
+    );
+  return url.slice(0, queryAt) + query;
 }

@@ -1,5 +1,4 @@
 import { MAX_HEADER_BYTES } from '../callback/limits.js';
-import { MASK } from '../callback/mask.js';
 import type { Policies } from '../callback/policy.js';
 import { type Auth, type Profile, type Signing, SIGNING_SCHEMES } from '../callback/registration.js';
 import { nearest } from '../callback/spelling.js';
@@ -7,7 +6,7 @@ import { addressOf } from '../sender/address.js';
 import { publicKeyOf, signingKeyOf } from '../sender/signing.js';
 import { checkTls } from './certificates.js';
 import { InvalidSetting } from './invalid.js';
-import { secretsOf } from './secrets.js';
+import { maskedFields } from './secrets.js';
 
 const AUTH_FIELDS = {
   basic: ['username', 'password'],
@@ -18,8 +17,8 @@ const AUTH_FIELDS = {
 /** Throws on what is wrong with a profile as a whole, once a change has been laid over it. Adds the public keys. */
 export function checked(profile: Profile, policies: Policies): Profile {
   const { policy, signing, auth, tls, headers } = profile;
-  for (const [field, secret] of secretsOf(profile)) {
-    if (secret !== MASK) continue;
+  const [field] = maskedFields(profile);
+  if (field !== undefined) {
     throw new InvalidSetting(field, 'stands for a stored secret, but there is none to be used here; write the secret');
   }
   if (policy !== undefined && !policies.has(policy)) {

@@ -8,8 +8,8 @@ import type { HttpRoute } from '../sender/route.js';
 import type { Mongo } from '../store/mongo.js';
 import { TenantChanges } from '../store/tenants/changes.js';
 import { TenantStore } from '../store/tenants/store.js';
+import { reseal } from './reseal.js';
 import { Roster } from './roster.js';
-import { rotate } from './rotation.js';
 import { Vault } from './vault.js';
 
 const LOOK_EVERY_MS = 1000;
@@ -39,7 +39,7 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
       if (!this.closed) this.logger.error({ err }, 'reading tenants failed');
     };
     this.stop = repeat(systemClock, LOOK_EVERY_MS, () => this.catchUp(), failed);
-    this.mongo.patiently(() => rotate(store, this.vault, this.logger)).catch(failed);
+    this.mongo.patiently(() => reseal(store, this.vault, this.logger)).catch(failed);
   }
 
   catchUp(): Promise<void> {

@@ -11,6 +11,7 @@ export function patched(old: Profile, change: Change): Profile {
   const { policy, ratePerSecond, concurrency, allowHosts, allowNetworks, types, url, signing, auth, tls } = change;
   const sameAuth = auth?.type === undefined || auth.type === old.auth?.type;
   const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? []);
+  const tokenUrl = unmasked(auth?.tokenUrl, old.auth?.type === 'oauth2' ? old.auth.tokenUrl : undefined);
   return merged(old, {
     policy,
     ratePerSecond,
@@ -18,9 +19,9 @@ export function patched(old: Profile, change: Change): Profile {
     allowHosts,
     allowNetworks,
     types,
-    url: url && (unmaskUrl(url, old.url) ?? url),
+    url: unmasked(url, old.url),
     signing: signing && merged(old.signing, { scheme: signing.scheme, secrets }),
-    auth: auth && merged(sameAuth ? old.auth : undefined, auth),
+    auth: auth && merged(sameAuth ? old.auth : undefined, { ...auth, tokenUrl }),
     tls: tls && orNull(merged(old.tls, tls)),
     headers: change.headers && orNull(mergedHeaders(old.headers ?? {}, change.headers)),
   });
@@ -30,10 +31,12 @@ export function patched(old: Profile, change: Change): Profile {
 export function replaced(old: Profile, change: Change): Profile {
   const { url, signing, auth, tls } = old;
   const credentials = Object.entries(old.headers ?? {}).filter(([name]) => isCredentialHeader(name));
+  // These are overwritten, but a mask in one of them needs the stored value.
+  const writtenAuth = Object.keys(change.auth ?? {});
   const kept = {
     url,
     signing,
-    auth: auth && change.auth ? pick(auth, 'type', AUTH_SECRETS[auth.type]) : auth,
+    auth: auth && change.auth ? pick(auth, 'type', AUTH_SECRETS[auth.type], ...writtenAuth) : auth,
     tls: tls?.key === undefined ? undefined : change.tls ? pick(tls, 'cert', 'key') : tls,
     headers: orNull(Object.fromEntries(credentials)),
   };
@@ -54,6 +57,10 @@ function mergedHeaders(old: Headers, change: Headers): Fields {
   const spellings = new Map(Object.keys(change).map((name) => [name.toLowerCase(), name]));
   const respelled = Object.entries(old).map(([name, value]) => [spellings.get(name.toLowerCase()) ?? name, value]);
   return merged(Object.fromEntries(respelled) as Headers, change);
+}
+
+function unmasked(url: string | undefined, stored: string | undefined): string | undefined {
+  return url && (unmaskUrl(url, stored) ?? url);
 }
 
 function unmaskedSecrets(written: string[], stored: string[]): string[] {

@@ -1,15 +1,17 @@
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import { nameOf, type Profile, type Registration } from '../callback/registration.js';
+import { Names } from '../sender/names.js';
 import type { TenantStore } from '../store/tenants/store.js';
 import type { Change } from './change.js';
 import { checked } from './check.js';
 import { InvalidSetting } from './invalid.js';
 import { patched, replaced } from './merge.js';
-import { masked, opened, secretsOf } from './secrets.js';
+import { checkDowngrade, checkPlainHttp } from './plain-http.js';
+import { masked, maskedFields, opened, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
 
-type Edit = (old: Registration) => Partial<Registration>;
+type Edit = (old: Registration) => Partial<Registration> | Promise<Partial<Registration>>;
 
 /** Changes tenants and endpoints. Throws `InvalidSetting`. Returns nothing where there is none to change. */
 export class Registrar {
@@ -17,6 +19,7 @@ export class Registrar {
     private readonly store: TenantStore,
     private readonly vault: Vault,
     private readonly policies: Policies,
+    private readonly names: Pick<Names, 'resolve'> = new Names(),
   ) {}
 
   async get(addressee: Addressee): Promise<Registration | undefined> {
@@ -54,21 +57,25 @@ export class Registrar {
       const present = stored?.removed ? undefined : stored;
       if (!present && !create) return undefined;
       const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
-      const next = { ...old, ...edit(old), revision: (stored?.revision ?? 0) + 1, updatedAt: now };
+      const next = { ...old, ...(await edit(old)), revision: (stored?.revision ?? 0) + 1, updatedAt: now };
       if (await this.store.save(next)) return next;
     }
   }
 
   private editOf(lay: (old: Profile, change: Change) => Profile, change: Change): Edit {
-    return (old) => {
+    return async (old) => {
       // Where the key is lost the masks stand in, and the check then asks for each secret anew.
-      const profile = checked(lay(opened(old, this.vault) ?? old.shown, change), this.policies);
+      const before = opened(old, this.vault) ?? old.shown;
+      const profile = checked(lay(before, change), this.policies);
+      // Laid over the masked settings, the change leaves a mask wherever it keeps a stored secret.
+      checkDowngrade(before, profile, maskedFields(lay(masked(before), change)));
+      await checkPlainHttp(before, profile, this.names);
       return { shown: masked(profile), sealed: this.sealed(profile, old), paused: change.paused ?? old.paused };
     };
   }
 
   private sealed(profile: Profile, owner: Addressee): string | undefined {
-    const [field] = secretsOf(profile).keys();
+    const field = secretsOf(profile)[0]?.[0];
     if (field === undefined) return undefined;
     const sealed = this.vault.seal(JSON.stringify(profile), nameOf(owner));
     if (sealed !== undefined) return sealed;

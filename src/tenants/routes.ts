@@ -1,4 +1,4 @@
-import { isCredentialHeader, MASK } from '../callback/mask.js';
+import { isCredentialHeader, MASK, unmaskUrl } from '../callback/mask.js';
 import type { Addressee } from '../callback/ports.js';
 import { nameOf } from '../callback/registration.js';
 import { type Address, addressOf } from '../sender/address.js';
@@ -29,9 +29,10 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Ter
 export function rerouted(usual: HttpRoute, url: string, tenant: Terms): HttpRoute {
   const address = addressOf(url);
   if (address && address.origin.href === usual.address?.origin.href) {
-    // An operator sees only the mask of the URL's password, and so may well leave it out or copy that.
+    // An operator sees only the masks of the usual URL's secrets, and so may well copy them or leave the password out.
+    const { target } = addressOf(unmaskUrl(address.origin.href + address.target, usual.url) ?? url) ?? address;
     const ownPassword = address.origin.basic !== undefined && !url.includes(`${MASK}@`);
-    return { ...usual, url, address: ownPassword ? address : { ...address, origin: usual.address.origin } };
+    return { ...usual, url, address: { origin: ownPassword ? address.origin : usual.address.origin, target } };
   }
   const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));
   return {

@@ -1,27 +1,32 @@
-import { isCredentialHeader, MASK, maskHeaders, maskUrl } from '../callback/mask.js';
+import { isCredentialHeader, MASK, maskHeaders, maskUrl, secretsInUrl } from '../callback/mask.js';
 import { type Auth, nameOf, type Profile, type Registration } from '../callback/registration.js';
 import type { Vault } from './vault.js';
 
 /** The field of each kind of `auth` that is its secret. */
 export const AUTH_SECRETS = { basic: 'password', bearer: 'token', oauth2: 'clientSecret' } as const;
 
-/** The password or, with none, the user. */
-const URL_SECRET = /^[^/]*\/\/(?:[^/?#:]*:(?=[^/?#]+@))?([^/?#]*)@/;
-
-/** Each secret, by the name of its field. */
-export function secretsOf({ signing, url = '', headers = {}, auth, tls }: Profile): Map<string, string> {
+/** Each secret, with the name of its field. A URL may hold several. */
+export function secretsOf({ signing, url = '', headers = {}, auth, tls }: Profile): [field: string, secret: string][] {
   const authSecret = auth && AUTH_SECRETS[auth.type];
+  const tokenUrl = (auth?.type === 'oauth2' && auth.tokenUrl) || '';
   const fields = [
     ...(signing?.secrets ?? []).map((secret, index) => [`signing.secrets.${index}`, secret]),
-    ['url', URL_SECRET.exec(url)?.[1]],
+    ...secretsInUrl(url).map((secret) => ['url', secret]),
     ...Object.entries(headers).map(([name, value]) => [
       `headers.${name}`,
       isCredentialHeader(name) ? value : undefined,
     ]),
     [`auth.${authSecret}`, authSecret && (auth as Record<string, string>)[authSecret]],
+    ['auth.username', auth?.type === 'basic' && isUsernameSecret(auth) ? auth.username : undefined],
+    ...secretsInUrl(tokenUrl).map((secret) => ['auth.tokenUrl', secret]),
     ['tls.key', tls?.key],
   ];
-  return new Map(fields.filter((field): field is [string, string] => field[1] !== undefined));
+  return fields.filter((field): field is [string, string] => field[1] !== undefined);
+}
+
+/** The fields that hold a mask where a secret belongs. */
+export function maskedFields(profile: Profile): string[] {
+  return secretsOf(profile).flatMap(([field, secret]) => (secret === MASK ? [field] : []));
 }
 
 /** The profile with a mask in place of each secret. */
@@ -32,7 +37,7 @@ export function masked(profile: Profile): Profile {
     ...(signing && { signing: { ...signing, secrets: signing.secrets.map(() => MASK) } }),
     ...(url && { url: maskUrl(url) }),
     ...(headers && { headers: maskHeaders(headers) }),
-    ...(auth && { auth: { ...auth, [AUTH_SECRETS[auth.type]]: MASK } as Auth }),
+    ...(auth && { auth: maskedAuth(auth) }),
     ...(tls?.key && { tls: { ...tls, key: MASK } }),
   };
 }
@@ -42,4 +47,20 @@ export function opened(registration: Registration, vault: Vault): Profile | unde
   if (registration.sealed === undefined) return registration.shown;
   const text = vault.open(registration.sealed, nameOf(registration));
   return text === undefined ? undefined : (JSON.parse(text) as Profile);
+}
+
+function maskedAuth(auth: Auth): Auth {
+  switch (auth.type) {
+    case 'basic':
+      return { ...auth, username: isUsernameSecret(auth) ? MASK : auth.username, password: MASK };
+    case 'bearer':
+      return { ...auth, token: MASK };
+    case 'oauth2':
+      return { ...auth, tokenUrl: maskUrl(auth.tokenUrl), clientSecret: MASK };
+  }
+}
+
+/** Many APIs take their key as a user name with an empty password. */
+function isUsernameSecret({ username, password }: { username: string; password: string }): boolean {
+  return password === '' || username === MASK;
 }

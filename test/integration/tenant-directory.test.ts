@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { endpointView } from '../../src/api/views/tenant.js';
 import { PRESETS } from '../../src/callback/presets.js';
+import { nameOf } from '../../src/callback/registration.js';
 import { Mongo } from '../../src/store/mongo.js';
 import { TenantStore } from '../../src/store/tenants/store.js';
 import { TenantDirectory } from '../../src/tenants/directory.js';
@@ -107,6 +109,29 @@ describe('the encryption key', () => {
     await directory(newer, older);
     await until(() => logs.some((line) => line.startsWith('secrets moved')));
     expect((await directory(newer)).route(request)?.headers).toEqual({ authorization: 'Bearer abc' });
+  });
+
+  it('seals, at the start, the query tokens that the last release stored in the clear', async () => {
+    const { registrar, directory, documents, logs } = setUp();
+    const address = `${url}?shop=1&token=MARKER`;
+    const spare = { ...main, endpoint: 'spare' };
+    const template = { format: 1, revision: 1, paused: false, createdAt: 0, updatedAt: 0, changedAt: new Date(0) };
+    const sealed = new Vault([newer]).seal(JSON.stringify({ ...withToken('abc'), url: address }), nameOf(spare));
+    await documents.insertMany([
+      { ...template, ...main, _id: nameOf(main), shown: { url: address } },
+      { ...template, ...spare, _id: nameOf(spare), shown: { ...withToken('***'), url: address }, sealed },
+    ]);
+    expect(endpointView((await registrar().get(main))!).url).toBe(`${url}?shop=1&token=***`);
+
+    await directory(newer);
+    await until(() => logs.some((line) => line.startsWith('secrets moved')));
+    expect(JSON.stringify(await documents.find().toArray())).not.toContain('MARKER');
+    const known = await directory(newer);
+    expect(known.route(request)?.url).toBe(address);
+    expect(known.route({ id: '1', ...spare })).toMatchObject({
+      url: address,
+      headers: { authorization: 'Bearer abc' },
+    });
   });
 
   it('if lost, holds callbacks back until their secrets are saved again', async () => {

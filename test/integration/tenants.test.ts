@@ -255,15 +255,16 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
   const secure = await startTlsReceiver({ ...(await root.issue('Shop')), ca: root.cert });
   onTestFinished(() => [oauth, secure].forEach((server) => server.close()));
 
-  // As an error page does, it repeats the request's headers.
+  // As an error page does, it repeats the request's target and headers.
   const echo = (name: string) =>
-    receiver.url(`/secret/${name}`, ({ headers }) => ({ status: 500, body: JSON.stringify(headers) }), 200);
+    receiver.url(`/secret/${name}`, ({ url, headers }) => ({ status: 500, body: JSON.stringify([url, headers]) }), 200);
   const seed = 'MARKER-ed25519'.padEnd(32, '.');
   const endpoints = {
     basic: { url: echo('basic'), auth: { type: 'basic', username: 'shop', password: 'MARKER-password' } },
     bearer: { url: echo('bearer'), auth: { type: 'bearer', token: 'MARKER-token' } },
     oauth: { url: echo('oauth'), auth: oauth.auth, signing: { scheme: 'stripe', secrets: ['MARKER-stripe'] } },
     url: { url: echo('url').replace('//', '//shop:MARKER-url@'), headers: { 'X-Api-Key': 'MARKER-header' } },
+    query: { url: `${echo('query')}?shop=1&access_token=MARKER-query` },
     tls: { url: secure.url, tls: { ca: root.cert, cert: client.cert, key: client.key } },
   };
   const signing = { scheme: 'standard-webhooks', secrets: [secretOf('MARKER-hmac'), `whsk_${btoa(seed)}`] };
@@ -293,12 +294,13 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
   const sent = [
     'MARKER-token',
     'MARKER-header',
+    'MARKER-query',
     btoa('shop:MARKER-password'),
     btoa('shop:MARKER-url'),
     oauth.issued[0],
   ];
   const ownSent = ['OWNMARK', btoa('shop:OWNMARK-url')];
-  const heard = JSON.stringify(receiver.requests.map(({ headers }) => headers));
+  const heard = JSON.stringify(receiver.requests.map(({ url, headers }) => [url, headers]));
   expect([...sent, ...ownSent].filter((secret) => !heard.includes(secret))).toEqual([]);
   expect(secure.requests[0].client).toBe('Platform');
 

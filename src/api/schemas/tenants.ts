@@ -43,7 +43,7 @@ export const endpointSchema = z
   .object({
     id: z.string(),
     tenant: z.string(),
-    url: z.string().describe('With its password masked'),
+    url: z.string().describe('With its password and the credentials in its query masked'),
     types: names.nullable(),
     headers: z.record(z.string(), z.string()).nullable(),
     auth: z

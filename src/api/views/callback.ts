@@ -81,7 +81,9 @@ function contentOf({ body, form }: Request): Pick<CallbackView, 'body' | 'bodyBa
 }
 
 function attemptView(attempt: Attempt): AttemptView {
-  const { round, number, url, startedAt, durationMs } = attempt;
+  const { round, number, startedAt, durationMs } = attempt;
+  // An earlier release logged a query's token in the clear.
+  const url = maskUrl(attempt.url);
   const { statusCode = null, error = null, detail = null, response = null } = attempt;
   return { round, number, url, startedAt: iso(startedAt), durationMs, statusCode, error, detail, response };
 }

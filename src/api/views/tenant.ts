@@ -1,4 +1,5 @@
 import type { Registration } from '../../callback/registration.js';
+import { masked } from '../../tenants/secrets.js';
 import type { EndpointView, TenantView } from '../schemas/tenants.js';
 import { iso } from './time.js';
 
@@ -9,7 +10,8 @@ export function tenantView(registration: Registration): TenantView {
 
 export function endpointView(registration: Registration): EndpointView {
   const { endpoint: id = '', tenant, shown } = registration;
-  const { url = '', types = null, headers = null, auth = null, tls = null } = shown;
+  // What an earlier release stored holds a query's token in the clear until it has been sealed.
+  const { url = '', types = null, headers = null, auth = null, tls = null } = masked(shown);
   return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
 }
 

@@ -15,7 +15,10 @@ export interface Listing extends Paging {
   q?: string;
 }
 
-type Sealed = Addressee & { sealed: string };
+/** A registration as it was read, and the same settings encrypted anew. */
+export interface Resealed extends Required<Pick<Registration, 'shown' | 'sealed'>> {
+  stored: Registration;
+}
 
 export class TenantStore {
   private readonly registrations: Collection<RegistrationDocument>;
@@ -64,25 +67,26 @@ export class TenantStore {
     return pageFrom(found, limit, cursorAfter);
   }
 
-  /** Pages of those whose sealed text does not begin with `prefix`. With none, of all that have one. */
-  async *sealedWithout(prefix: string | undefined): AsyncGenerator<Sealed[]> {
-    const sealed = { $exists: true, ...(prefix && { $not: startingWith(prefix) }) };
+  /** Every tenant and endpoint, a page at a time. */
+  async *pages(): AsyncGenerator<Registration[]> {
     for (let after = ''; ;) {
       const page = await this.registrations
-        .find({ _id: { $gt: after }, sealed }, { sort: { _id: 1 }, limit: RESEAL_PAGE })
-        .project<Sealed & { _id: string }>({ tenant: 1, endpoint: 1, sealed: 1 })
+        .find({ _id: { $gt: after }, ...PRESENT }, { sort: { _id: 1 }, limit: RESEAL_PAGE })
         .toArray();
       const last = page.at(-1);
       if (!last) return;
-      yield page;
+      yield page.map(registrationOf);
       after = last._id;
     }
   }
 
-  /** Not a change: an instance that lacks the new key goes on with what it has in memory. */
-  async reseal(changes: { addressee: Addressee; from: string; to: string }[]): Promise<void> {
-    const updates = changes.map(({ addressee, from, to }) => ({
-      updateOne: { filter: { _id: nameOf(addressee), sealed: from }, update: { $set: { sealed: to } } },
+  /**
+   * Passes over those that have changed since they were read. It is no change itself, so an instance that lacks the new
+   * key goes on with what it has in memory.
+   */
+  async reseal(changes: Resealed[]): Promise<void> {
+    const updates = changes.map(({ stored, shown, sealed }) => ({
+      updateOne: { filter: { _id: nameOf(stored), revision: stored.revision }, update: { $set: { shown, sealed } } },
     }));
     if (updates.length > 0) await this.registrations.bulkWrite(updates, { ordered: false });
   }

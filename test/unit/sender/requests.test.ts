@@ -106,6 +106,12 @@ describe('an address that an operator gave', () => {
     expect([url, headers.authorization, headers.cookie]).toEqual(['/new', `Basic ${btoa('shop:pass')}`, 'sid=1']);
   });
 
+  it("gets the endpoint's query token in place of its mask, at the same origin only", async () => {
+    const endpoint = { url: `${origin}/old?token=abc` };
+    expect((await arrives({}, { endpoint, movedTo: `${origin}/new?token=***` })).url).toBe('/new?token=abc');
+    expect((await arrives({}, { endpoint, movedTo: `${elsewhere}?token=***` })).url).toBe('/new?token=***');
+  });
+
   it("gets none of the request's at another", async () => {
     const { headers } = await arrives(request, { movedTo: elsewhere });
     expect([headers.authorization, headers.cookie, headers['x-order']]).toEqual([undefined, undefined, '7']);

@@ -25,6 +25,12 @@ const stored: Profile = {
   tls: { ca: root.cert, cert, key },
 };
 
+const HIDDEN_IN_PLAIN_FIELDS: Profile[] = [
+  { url: 'https://shop:MARKER@shop.example/n?shop=1&access_token=MARKER%2B&key=MARKER1&key=MARKER2' },
+  { url, auth: { ...oauth, tokenUrl: `${url}?api_key=MARKER` } },
+  { url, auth: { type: 'basic', username: 'MARKER', password: '' } },
+];
+
 const put = (body: unknown, old: Profile = {}) =>
   checked(replaced(old, validated(endpointChangeSchema, body)), PRESETS);
 const patch = (body: unknown, old = stored) => checked(patched(old, validated(endpointChangeSchema, body)), PRESETS);
@@ -59,6 +65,7 @@ describe('PUT', () => {
       stored,
       { url: 'https://shop:pass@shop.example/n' },
       { url: 'https://token@shop.example' },
+      ...HIDDEN_IN_PLAIN_FIELDS,
     ]) {
       expect(put({ ...masked(profile), id: 'main', policy: null, createdAt: 'then' }, profile)).toEqual(profile);
     }
@@ -91,6 +98,12 @@ describe('PATCH', () => {
     expect(patch({ url: 'https://shop:***@shop.example/new' }, old).url).toBe('https://shop:pass@shop.example/new');
     expect(refusal(() => patch({ url: 'https://shop:***@shop.example.org/' }, old))?.field).toBe('url');
   });
+
+  it("keeps a query's masked token for another path, and never for another host", () => {
+    const old = { url: `${url}?token=abc` };
+    expect(patch({ url: `${url}/new?v=2&token=***` }, old).url).toBe(`${url}/new?v=2&token=abc`);
+    expect(refusal(() => patch({ url: 'https://other.example/?token=***' }, old))?.field).toBe('url');
+  });
 });
 
 describe('a secret', () => {
@@ -99,9 +112,11 @@ describe('a secret', () => {
     { url: 'https://a:p@ss@shop.example' },
     { url: 'https://token:@shop.example' },
     { url: `${url}?to=a:b@c` },
+    ...HIDDEN_IN_PLAIN_FIELDS,
   ])('is masked exactly where one is found, case %#', (profile) => {
-    expect([...secretsOf(masked(profile))]).toEqual([...secretsOf(profile).keys()].map((field) => [field, '***']));
-    expect(secretsOf(profile).size > 0).toBe(JSON.stringify(masked(profile)) !== JSON.stringify(profile));
+    expect(secretsOf(masked(profile))).toEqual(secretsOf(profile).map(([field]) => [field, '***']));
+    expect(JSON.stringify(masked(profile))).not.toContain('MARKER');
+    expect(secretsOf(profile).length > 0).toBe(JSON.stringify(masked(profile)) !== JSON.stringify(profile));
   });
 });
 

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import { nameOf, type Profile, type Registration } from '../callback/registration.js';
+import type { Resealed, TenantStore } from '../store/tenants/store.js';
+import { masked, opened, secretsOf } from './secrets.js';
+import type { Vault } from './vault.js';
+
+/**
+ * Brings every stored secret under the first key: those that an older key encrypted, so that the older key can be
+ * dropped, and those that an earlier release did not recognise as secrets and stored in the clear.
+ */
+export async function reseal(store: TenantStore, vault: Vault, logger: Logger): Promise<void> {
+  let moved = 0;
+  let unopened = 0;
+  for await (const page of store.pages()) {
+    const changes: Resealed[] = [];
+    for (const stored of page) {
+      const profile = opened(stored, vault);
+      if (!profile) unopened++;
+      else if (!isSealedWell(stored, profile, vault)) {
+        const sealed = vault.seal(JSON.stringify(profile), nameOf(stored));
+        if (sealed !== undefined) changes.push({ stored, shown: masked(profile), sealed });
+      }
+    }
+    await store.reseal(changes);
+    moved += changes.length;
+  }
+  if (moved > 0) logger.info({ count: moved }, 'secrets moved to the first key in CALLBACKD_ENCRYPTION_KEY');
+  if (unopened > 0) {
+    logger.error(
+      { count: unopened },
+      'no key in CALLBACKD_ENCRYPTION_KEY opens the secrets of some tenants or endpoints; their callbacks wait',
+    );
+  }
+}
+
+function isSealedWell({ shown, sealed }: Registration, profile: Profile, vault: Vault): boolean {
+  if (sealed === undefined) return secretsOf(profile).length === 0;
+  return sealed.startsWith(vault.prefix ?? '') && isDeepStrictEqual(shown, masked(profile));
+}
