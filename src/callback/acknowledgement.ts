@@ -3,8 +3,18 @@ import type { Ack } from './policy.js';
 import { excerpt } from './quote.js';
 import { type Found, jsonValue, MAX_XML_LENGTH, xmlValue } from './reply-values.js';
 
-/** Why a reply does not count as "received", in words for support. Nothing if it does. */
-export function judge(ack: Ack, status: number, text: string): { error: ErrorCode; detail: string } | undefined {
+type Redact = (text: string) => string;
+
+/**
+ * Why a reply does not count as "received", in words for support. Nothing if it does. What it quotes of the reply goes
+ * through `redact` first.
+ */
+export function judge(
+  ack: Ack,
+  status: number,
+  text: string,
+  redact: Redact = (quoted) => quoted,
+): { error: ErrorCode; detail: string } | undefined {
   if (!(ack.status ? ack.status.includes(status) : status >= 200 && status < 300)) {
     const redirect = status >= 300 && status < 400 ? ', a redirect, which is never followed' : '';
     const needed = ack.status?.join(' or ') ?? 'a 2xx status';
@@ -16,7 +26,7 @@ export function judge(ack: Ack, status: number, text: string): { error: ErrorCod
   const body = text.trim();
   const found = ack.json ? jsonValue(body, ack.json) : ack.xml ? xmlValue(body, ack.xml) : { text: body };
   if ('text' in found && isWord(found.text, ack.equals, ack.ignoreCase)) return undefined;
-  return { error: 'not_acknowledged', detail: `${status}, but ${mismatch(ack, ack.equals, body, found)}` };
+  return { error: 'not_acknowledged', detail: `${status}, but ${mismatch(ack, ack.equals, body, found, redact)}` };
 }
 
 function isWord(text: string, word: string, ignoreCase = false): boolean {
@@ -31,12 +41,13 @@ function bare(text: string): string {
 
 const shown = (text: string): string => (text.trim() === '' ? 'empty' : `\`${excerpt(text.trim())}\``);
 
-function mismatch({ json, xml }: Ack, word: string, body: string, found: Found): string {
+function mismatch({ json, xml }: Ack, word: string, body: string, found: Found, redact: Redact): string {
   const place = json ? shown(json) : xml ? shown(`<${xml}>`) : 'the body';
-  if ('text' in found) return `${place} was ${shown(found.text)}; this policy needs ${shown(word)}`;
+  if ('text' in found) return `${place} was ${shown(redact(found.text.trim()))}; this policy needs ${shown(word)}`;
   const format = json ? 'JSON' : 'XML';
   const what = {
-    malformed: body === '' ? 'the body was empty' : `the body was not ${format} that can be read: ${shown(body)}`,
+    malformed:
+      body === '' ? 'the body was empty' : `the body was not ${format} that can be read: ${shown(redact(body))}`,
     too_long: `the body was over the limit of ${MAX_XML_LENGTH} characters of XML`,
     absent: `the ${format} had no ${place}`,
     not_text: `${place} held more than one value`,

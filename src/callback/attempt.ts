@@ -21,6 +21,8 @@ export interface Reply {
   statusCode: number;
   /** The first 2 KiB, as text. */
   response: string;
+  /** The target of a redirect, as the receiver wrote it but with credentials masked. */
+  location?: string;
 }
 
 /** `detail` says in plain words why the attempt did not count, and holds no secret. */
@@ -28,7 +30,7 @@ export type AttemptResult =
   | { kind: 'acknowledged'; reply: Reply }
   | { kind: 'refused'; reply: Reply; error: ErrorCode; detail: string; retryAfterMs?: number }
   | { kind: 'unreachable'; error: ErrorCode; detail: string }
-  /** The fault is ours (no sockets left, our proxy is down, a secret can't be opened), so no attempt is spent. */
+  /** The fault is ours (no socket or memory left, our proxy is down, a secret can't be opened), so no attempt is spent. */
   | { kind: 'interrupted'; detail: string };
 
 /** One entry of a callback's log. */
@@ -43,4 +45,5 @@ export interface Attempt {
   error?: ErrorCode;
   detail?: string;
   response?: string;
+  location?: string;
 }

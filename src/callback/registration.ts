@@ -1,19 +1,26 @@
+import { digest } from './ids.js';
 import type { Addressee } from './ports.js';
 
-export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github'] as const;
+export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github', 'wechatpay-v3'] as const;
 export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 
 export interface Signing {
   scheme: SigningScheme;
   secrets: string[];
-  /** Of the ed25519 keys among `secrets`. */
+  /** For `wechatpay-v3`: names the certificate or public key of the first secret. */
+  serial?: string;
+  /** Of the private keys among `secrets`. */
   publicKeys?: string[];
 }
+
+/** The optional parameters of an OAuth2 token request. */
+export const TOKEN_PARAMETERS = ['scope', 'audience', 'resource'] as const;
+type TokenParameters = Partial<Record<(typeof TOKEN_PARAMETERS)[number], string>>;
 
 export type Auth =
   | { type: 'basic'; username: string; password: string }
   | { type: 'bearer'; token: string }
-  | { type: 'oauth2'; tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
+  | ({ type: 'oauth2'; tokenUrl: string; clientId: string; clientSecret: string } & TokenParameters);
 
 /** PEM. `ca` takes the place of the public roots. */
 export interface TlsIdentity {
@@ -59,4 +66,12 @@ export interface Registration extends Addressee {
 /** The length keeps one tenant's names apart from another's. */
 export function nameOf({ tenant, endpoint }: Addressee): string {
   return endpoint === undefined ? `${tenant.length}:${tenant}` : `${tenant.length}:${tenant}/${endpoint}`;
+}
+
+/**
+ * The id that `v2a` signatures are bound to, for the tenant or endpoint that has the `signing`. Merchants are configured
+ * with it, so it must never change. It is a digest because the id may hold no dot, and a name may.
+ */
+export function endpointIdOf(signer: Addressee): string {
+  return `ep_${digest(nameOf(signer))}`;
 }

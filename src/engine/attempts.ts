@@ -116,6 +116,7 @@ function logEntry(attempt: Attempt, result: Exclude<AttemptResult, { kind: 'inte
   if (result.kind !== 'unreachable') {
     attempt.statusCode = result.reply.statusCode;
     attempt.response = result.reply.response;
+    if (result.reply.location !== undefined) attempt.location = result.reply.location;
   }
   if (result.kind !== 'acknowledged') {
     attempt.error = result.error;

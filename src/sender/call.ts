@@ -51,6 +51,8 @@ export function callOf(delivery: Delivery<HttpRoute>, address: Address, timeout:
   if (origin.basic) add(headers, 'authorization', origin.basic);
   if (body) add(headers, 'content-type', request.form === undefined ? 'application/json' : FORM_TYPE);
   add(headers, 'user-agent', USER_AGENT);
+  // Some firewalls refuse a request that has none.
+  add(headers, 'accept', '*/*');
 
   return {
     origin,

@@ -2,9 +2,9 @@ import type { Socket } from 'node:net';
 import { Client, type Dispatcher, errors } from 'undici';
 import type { Origin } from './address.js';
 import { Failure } from './failure.js';
-import { InterimReplies } from './interim-replies.js';
+import type { ReplyFields } from './reply-head.js';
+import { MAX_HEAD_BYTES, ReplyNormalizer } from './reply-normalizer.js';
 
-const MAX_HEAD_BYTES = 64 * 1024;
 /** Unless the receiver names a time. With undici's own 4 s, what each burst opened has closed before the next. */
 const KEEP_IDLE_MS = 20_000;
 /** One for all, or undici would make and format a stack trace for each time-out. */
@@ -37,7 +37,7 @@ function closed(): Error {
 /** One socket, with one request on it at a time. */
 export class Connection {
   private readonly client: Client;
-  private readonly interim = new InterimReplies();
+  private reply = new ReplyNormalizer();
   private received = 0;
   private mostToReceive = 0;
 
@@ -50,10 +50,15 @@ export class Connection {
     socket.push = (chunk: Buffer | null): boolean => {
       if (!chunk) return push(chunk);
       this.received += chunk.length;
-      // 1xx replies, blank lines and chunk extensions are in no body, and undici would read them without end.
-      if (this.received > this.mostToReceive) socket.destroy(new Failure('bad_reply', 'the reply does not end'));
-      this.interim.rewrite(chunk);
-      return push(chunk);
+      try {
+        // Chunk extensions and trailers are in no body, and could go on without end.
+        if (this.received > this.mostToReceive) throw new Failure('bad_reply', 'the reply does not end');
+        const strict = this.reply.rewrite(chunk);
+        return strict.length === 0 || push(strict);
+      } catch (error) {
+        socket.destroy(error as Error);
+        return false;
+      }
     };
   }
 
@@ -62,10 +67,20 @@ export class Connection {
     return this.received > 0;
   }
 
+  /** The header fields of the reply, which undici is not given. */
+  get fields(): ReplyFields {
+    return this.reply.head?.fields ?? {};
+  }
+
+  /** After a malformed reply, bytes that were meant for it could be taken for the next. */
+  get isReusable(): boolean {
+    return !this.reply.malformed;
+  }
+
   send(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler, maxBodyBytes: number): void {
     this.received = 0;
     this.mostToReceive = 2 * (MAX_HEAD_BYTES + maxBodyBytes);
-    this.interim.expect();
+    this.reply = new ReplyNormalizer();
     this.client.dispatch(request, handler);
   }
 

@@ -5,12 +5,23 @@ import { Failure } from './failure.js';
 const NEXT_ADDRESS_MS = 250;
 const ADDRESSES_PER_FAMILY = 2;
 
+/** Behind a proxy: whether a request got past it, or came back with a 407 that asks for a password. */
+export type LoginResult = 'accepted' | 'challenged';
+
+/** A 407 that asks for nothing is a refusal of the destination, as Smokescreen writes one. */
+export function loginResultOf(statusCode: number, fields: { 'proxy-authenticate'?: unknown }): LoginResult | undefined {
+  if (statusCode < 400) return 'accepted';
+  return statusCode === 407 && fields['proxy-authenticate'] !== undefined ? 'challenged' : undefined;
+}
+
 /** The making of one connection, which can be given up at any stage. */
 export class Dial {
   /** What is being waited for, to end the sentence "timed out while …". */
   stage = 'connecting';
   /** That is our own proxy, so the receiver is not to blame. */
   ours = false;
+  /** What the proxy said when it was asked for a tunnel. */
+  proxyLogin: LoginResult | undefined;
   private readonly sockets: Socket[] = [];
   private cancelled = false;
 

@@ -2,7 +2,7 @@ import { isIP, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Origin } from './address.js';
 import { clientOn } from './connection.js';
-import type { Dial } from './dial.js';
+import { type Dial, loginResultOf } from './dial.js';
 import { Failure, failureOf } from './failure.js';
 import { mayConnect, type Network } from './guard.js';
 import { Handshakes } from './handshake.js';
@@ -12,7 +12,6 @@ import type { Scope } from './route.js';
 /** A network that has a proxy often has no name server for the outside, so its answer is not waited for long. */
 const NAME_BEHIND_PROXY_MS = 1000;
 const PROXY_SCOPE: Scope = { key: 'proxy', allowNetworks: [] };
-export const PROXY_REFUSES_US = 'the proxy refuses the user and password in CALLBACKD_PROXY_URL';
 
 /** Opens sockets, directly or through the proxy. Every socket passes the address guard here. */
 export class Dialer {
@@ -57,8 +56,8 @@ export class Dialer {
     dial.stage = 'the proxy was connecting';
     const authority = `${hostname.includes(':') ? `[${hostname}]` : hostname}:${port}`;
     const headers = { host: authority, 'proxy-authorization': proxy.basic };
-    const { statusCode } = await clientOn(socket, proxy).connect({ path: authority, headers });
-    if (statusCode === 407) throw new Failure(undefined, PROXY_REFUSES_US);
+    const { statusCode, headers: fields } = await clientOn(socket, proxy).connect({ path: authority, headers });
+    dial.proxyLogin = loginResultOf(statusCode, fields);
     if (statusCode >= 300) throw new Failure('connection_failed', `the proxy answered ${statusCode} for ${authority}`);
     return socket;
   }

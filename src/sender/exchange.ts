@@ -2,10 +2,12 @@ import type { Dispatcher } from 'undici';
 import type { Method } from '../callback/policy.js';
 import type { Origin } from './address.js';
 import { Connection } from './connection.js';
-import { Dial } from './dial.js';
-import { type Dialer, PROXY_REFUSES_US } from './dialer.js';
+import { Dial, type LoginResult, loginResultOf } from './dial.js';
+import type { Dialer } from './dialer.js';
 import { Failure, failureOf } from './failure.js';
 import type { IdleConnections } from './idle-connections.js';
+import { ReplyBody, type ReplyMemory } from './reply-body.js';
+import type { ReplyFields } from './reply-head.js';
 import type { Scope } from './route.js';
 
 /** A stale connection fails within a round trip. One that fails later may have had its request worked on. */
@@ -13,6 +15,7 @@ const STALE_WITHIN_MS = 1000;
 /** Under TLS 1.3 the client's handshake is over before the receiver has judged it. */
 const SILENT_AFTER_TLS =
   'the receiver closed the connection without a reply; one cause is a client certificate that it lacks or refuses';
+const NO_BODY = Buffer.alloc(0);
 
 /** One HTTP request. */
 export interface Call {
@@ -31,14 +34,32 @@ export interface Call {
 /** As much of the reply as came: `statusCode` is 0 if none did, and `failure` says why it is not whole. */
 export interface Answer {
   statusCode: number;
-  headers: Buffer[];
-  chunks: Buffer[];
+  fields: ReplyFields;
+  body: Buffer;
+  /** There was no memory for all of `body`, so it is only the start. */
+  isCutShort: boolean;
   failure: Failure | undefined;
+  proxyLogin: LoginResult | undefined;
+}
+
+/** What all the exchanges of one sender share. */
+export interface Transport {
+  idle: IdleConnections;
+  dialer: Dialer;
+  memory: ReplyMemory;
 }
 
 /** Takes a call to its answer, within the time-out. It uses undici's older handler methods, which parse no header. */
 export class Exchange implements Dispatcher.DispatchHandler {
-  private readonly answer: Answer = { statusCode: 0, headers: [], chunks: [], failure: undefined };
+  private readonly answer: Answer = {
+    statusCode: 0,
+    fields: {},
+    body: NO_BODY,
+    isCutShort: false,
+    failure: undefined,
+    proxyLogin: undefined,
+  };
+  private readonly body: ReplyBody;
   private readonly key: string;
   /** The proxy that gets the request itself. An https request goes through a tunnel instead. */
   private readonly forwarder: Origin | undefined;
@@ -51,19 +72,19 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   constructor(
     private readonly call: Call,
-    private readonly idle: IdleConnections,
-    private readonly dialer: Dialer,
+    private readonly transport: Transport,
     private readonly done: (answer: Answer) => void,
   ) {
+    this.body = new ReplyBody(transport.memory);
     this.key = call.scope.key + call.origin.href;
-    this.forwarder = call.origin.secure ? undefined : dialer.proxy;
+    this.forwarder = call.origin.secure ? undefined : transport.dialer.proxy;
     // Among the call's own headers, so that it is masked if the proxy's error page repeats it.
     if (this.forwarder?.basic) call.headers.push('proxy-authorization', this.forwarder.basic);
     this.timer = setTimeout(Exchange.expire, call.timeout, this);
   }
 
   start(): void {
-    const kept = this.idle.take(this.key);
+    const kept = this.transport.idle.take(this.key);
     if (!kept) return void this.connect();
     this.reusedAt = Date.now();
     this.send(kept);
@@ -71,18 +92,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onConnect(): void {}
 
-  onHeaders(statusCode: number, headers: Buffer[]): boolean {
-    if (statusCode === 407 && this.forwarder) {
-      this.fail(new Failure(undefined, PROXY_REFUSES_US));
-    } else if (statusCode >= 200) {
-      this.answer.statusCode = statusCode;
-      this.answer.headers = headers;
-    }
+  onHeaders(statusCode: number): boolean {
+    const { answer } = this;
+    answer.statusCode = statusCode;
+    answer.fields = this.connection?.fields ?? {};
+    if (this.forwarder) answer.proxyLogin = loginResultOf(statusCode, answer.fields);
     return true;
   }
 
   onData(chunk: Buffer): boolean {
-    this.answer.chunks.push(chunk);
+    if (this.ended) return true;
+    this.body.append(chunk);
     this.bytes += chunk.length;
     const { maxReplyBytes } = this.call;
     if (this.bytes > maxReplyBytes)
@@ -92,7 +112,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onComplete(): void {
     if (this.ended) return;
-    if (this.connection) this.idle.put(this.key, this.connection);
+    if (this.connection) this.transport.idle.put(this.key, this.connection);
     this.end();
   }
 
@@ -118,11 +138,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const dial = (this.dial = new Dial());
     const timer = setTimeout(() => this.fail(dial.overdue(connectTimeout)), connectTimeout).unref();
     try {
-      const socket = await this.dialer.open(origin, scope, dial);
+      const socket = await this.transport.dialer.open(origin, scope, dial);
       if (this.ended) return;
       this.dial = undefined;
+      this.answer.proxyLogin = dial.proxyLogin;
       const connection = new Connection(socket, origin);
-      this.idle.watch(this.key, connection);
+      this.transport.idle.watch(connection);
       this.send(connection);
     } catch (error) {
       this.fail(failureOf(error));
@@ -141,6 +162,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private fail(failure: Failure): void {
     if (this.ended) return;
     this.answer.failure = failure;
+    this.answer.proxyLogin ??= this.dial?.proxyLogin;
     this.end();
     this.dial?.cancel();
     this.connection?.close();
@@ -149,6 +171,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private end(): void {
     this.ended = true;
     clearTimeout(this.timer);
+    this.answer.body = this.body.end();
+    this.answer.isCutShort = this.body.isCutShort;
     this.done(this.answer);
   }
 }

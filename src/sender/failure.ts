@@ -16,6 +16,7 @@ export class Failure extends Error {
   }
 }
 
+export const NO_DESCRIPTOR = 'this process has no file descriptor left; raise its limit (ulimit -n)';
 const CLOSED = 'the receiver closed the connection before its reply was complete';
 const BY_CODE: Record<string, [ErrorCode | undefined, string]> = {
   ECONNREFUSED: ['connection_refused', 'the connection was refused: nothing listens on that port'],
@@ -28,7 +29,7 @@ const BY_CODE: Record<string, [ErrorCode | undefined, string]> = {
   UND_ERR_HEADERS_OVERFLOW: ['bad_reply', "the reply's headers are too large"],
   UND_ERR_RES_CONTENT_LENGTH_MISMATCH: ['bad_reply', "the reply's body is shorter than its Content-Length"],
   UND_ERR_INVALID_ARG: ['connection_failed', "the request has a header that HTTP can't carry"],
-  EMFILE: [undefined, 'this process has no file descriptor left; raise its limit (ulimit -n)'],
+  EMFILE: [undefined, NO_DESCRIPTOR],
   ENFILE: [undefined, 'this machine has no file descriptor left'],
   ENOBUFS: [undefined, 'this machine has no socket buffer left'],
   ENOMEM: [undefined, 'this machine has no memory left for a socket'],

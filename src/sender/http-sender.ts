@@ -3,48 +3,71 @@ import type { Delivery, Sender } from '../callback/ports.js';
 import { type Address, addressOf } from './address.js';
 import { callOf } from './call.js';
 import { Dialer } from './dialer.js';
-import { type Answer, type Call, Exchange } from './exchange.js';
-import { Failure, failureOf } from './failure.js';
+import { type Answer, type Call, Exchange, type Transport } from './exchange.js';
+import { Failure, failureOf, NO_DESCRIPTOR } from './failure.js';
 import { mayCall, networkOf } from './guard.js';
 import { IdleConnections } from './idle-connections.js';
 import { Names } from './names.js';
+import { ProxyLogin } from './proxy-login.js';
+import { secretsSent } from './redact.js';
+import { ReplyMemory } from './reply-body.js';
 import { resultOf } from './reply.js';
 import type { HttpRoute, OAuthClient } from './route.js';
+import { socketLimit, SocketSlots } from './sockets.js';
 import { Tokens } from './tokens.js';
+
+/** Idle connections get a third of the sockets at most, so that they leave room for a burst of the API's clients. */
+const IDLE_SHARE = 1 / 3;
+const MOST_IDLE = 4096;
 
 export interface SenderSettings {
   allowNetworks: readonly string[];
   proxyUrl?: string;
+  /** The most connections to receivers. By default, what `ulimit -n` leaves for them. */
+  sockets?: number;
+  /** The bytes that large replies share while they are read. */
+  replyMemory?: number;
 }
 
 /** Makes one HTTP attempt at a time for each caller. How many run at once is the destinations' business. */
 export class HttpSender implements Sender<HttpRoute> {
-  private readonly idle = new IdleConnections();
   private readonly tokens = new Tokens((call) => this.exchange(call));
-  private readonly dialer: Dialer;
+  private readonly proxyLogin = new ProxyLogin((call) => this.exchangeOnce(call));
+  private readonly transport: Transport;
+  private readonly slots: SocketSlots;
 
   constructor(
-    { allowNetworks, proxyUrl }: SenderSettings,
+    { allowNetworks, proxyUrl, sockets = socketLimit(), replyMemory }: SenderSettings,
     private readonly names = new Names(),
   ) {
-    this.dialer = new Dialer(names, allowNetworks.map(networkOf), proxyUrl ? addressOf(proxyUrl)?.origin : undefined);
+    this.slots = new SocketSlots(sockets);
+    this.transport = {
+      idle: new IdleConnections(Math.min(Math.ceil(sockets * IDLE_SHARE), MOST_IDLE)),
+      dialer: new Dialer(names, allowNetworks.map(networkOf), proxyUrl ? addressOf(proxyUrl)?.origin : undefined),
+      memory: new ReplyMemory(replyMemory),
+    };
   }
 
   async send(delivery: Delivery<HttpRoute>): Promise<AttemptResult> {
     const { route, policy } = delivery;
+    // An attempt has one request in flight at a time, and its time-out starts once it has a socket for that.
+    const slot = this.slots.take();
+    if (slot !== true && !(await slot)) return new Failure(undefined, NO_DESCRIPTOR).result();
     try {
       const address = permitted(route);
       if (route.oauth) return await this.sendWithToken(delivery, address, route.oauth);
       const call = callOf(delivery, address, policy.timeout);
-      return resultOf(await this.exchange(call), policy.ack, call.headers);
+      return resultOf(await this.exchange(call), policy.ack, secretsOf(call, route));
     } catch (error) {
       return failureOf(error).result();
+    } finally {
+      this.slots.release();
     }
   }
 
   /** Attempts in flight still finish. */
   close(): void {
-    this.idle.close();
+    this.transport.idle.close();
     this.names.close();
   }
 
@@ -63,13 +86,28 @@ export class HttpSender implements Sender<HttpRoute> {
       const call = callOf(delivery, address, left(), token);
       const answer = await this.exchange(call);
       if (answer.statusCode === 401) this.tokens.forget(client, token);
-      if (answer.statusCode !== 401 || cached === undefined) return resultOf(answer, ack, call.headers);
+      if (answer.statusCode !== 401 || cached === undefined)
+        return resultOf(answer, ack, secretsOf(call, delivery.route));
     }
   }
 
   private exchange(call: Call): Promise<Answer> {
-    return new Promise((resolve) => new Exchange(call, this.idle, this.dialer, resolve).start());
+    const answering = this.exchangeOnce(call);
+    return this.transport.dialer.proxy ? answering.then((answer) => this.proxyLogin.judge(call, answer)) : answering;
   }
+
+  private exchangeOnce(call: Call): Promise<Answer> {
+    return new Promise((resolve) => {
+      new Exchange(call, this.transport, resolve).start();
+      // If that took no idle connection, one may have to make way for the socket that is about to be opened.
+      this.transport.idle.shrinkTo(this.slots.free);
+    });
+  }
+}
+
+/** A receiver knows more secrets than it is sent, and its error page may print those too. */
+function secretsOf(call: Call, { sharedSecrets = [] }: HttpRoute): string[] {
+  return [...secretsSent(call), ...sharedSecrets];
 }
 
 function permitted({ address, allowHosts, oauth, fault }: HttpRoute): Address {

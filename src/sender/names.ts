@@ -9,8 +9,9 @@ const KEEP_FAILURE_MS = 1000;
 const KEEP_SYSTEM_MS = 10_000;
 /** Some name servers never answer for AAAA. */
 const IPV6_GRACE_MS = 50;
-/** RFC 6761. */
+/** RFC 6761 has these answered without a name server. */
 const LOOPBACK_NAME = /(?:^|\.)localhost\.?$/;
+const INVALID_NAME = /\.invalid\.?$/;
 const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 const NO_ANSWER = new Set(['ETIMEOUT', 'ECONNREFUSED', 'ECANCELLED']);
 
@@ -51,7 +52,7 @@ export class Names {
     if (LOOPBACK_NAME.test(name)) return ['127.0.0.1', '::1'];
 
     let detail = `the name ${name} has no address`;
-    for (const candidate of candidatesFor(name, this.system.names)) {
+    for (const candidate of INVALID_NAME.test(name) ? [] : candidatesFor(name, this.system.names)) {
       try {
         return await this.ask(candidate);
       } catch (error) {

@@ -1,76 +1,46 @@
 import { StringDecoder } from 'node:string_decoder';
-import { brotliDecompressSync, constants, unzipSync } from 'node:zlib';
 import { judge } from '../callback/acknowledgement.js';
-import type { AttemptResult } from '../callback/attempt.js';
+import type { AttemptResult, Reply } from '../callback/attempt.js';
+import { maskUrl } from '../callback/mask.js';
 import type { Ack } from '../callback/policy.js';
 import { retryAfterMs } from '../callback/retry-after.js';
 import type { Answer } from './exchange.js';
-import { Failure } from './failure.js';
-import { withoutCredentials } from './redact.js';
+import { redacted } from './redact.js';
+import { MAX_DECODED_BYTES, textOf } from './reply-text.js';
 
 const KEPT_BYTES = 2048;
-const MAX_JUDGED_BYTES = 1024 * 1024;
 const MAX_UNJUDGED_BYTES = 64 * 1024;
-/** Deflate expands at most 1,032 times, so this much input stays below `MAX_JUDGED_BYTES`. */
-const SAFE_PACKED_BYTES = 1000;
+const NO_MEMORY = 'too many large replies were being read at once to keep all of this one';
 
 /** How much of a reply is worth reading. */
 export function maxReplyBytes(ack: Ack): number {
-  return ack.equals === undefined ? MAX_UNJUDGED_BYTES : MAX_JUDGED_BYTES;
+  return ack.equals === undefined ? MAX_UNJUDGED_BYTES : MAX_DECODED_BYTES;
 }
 
-/** `sent` is the request's headers. Under a status rule the status decides, whatever becomes of the body. */
-export function resultOf(answer: Answer, ack: Ack, sent: string[]): AttemptResult {
-  const { statusCode } = answer;
+/** `secrets` are masked in all that is kept. Under a status rule the status decides, whatever becomes of the body. */
+export function resultOf(answer: Answer, ack: Ack, secrets: string[]): AttemptResult {
+  const { statusCode, fields } = answer;
   if (statusCode === 0 && answer.failure) return answer.failure.result();
 
-  const { text, failure = answer.failure } = bodyOf(answer);
-  const shown = withoutCredentials(text, sent);
-  const reply = { statusCode, response: firstBytes(shown) };
-  let verdict = judge(ack, statusCode, text);
-  // The verdict quotes the reply.
-  if (verdict && shown !== text) verdict = judge(ack, statusCode, shown) ?? verdict;
+  const { text, failure = answer.failure } = textOf(answer);
+  const fitToKeep = (whole: string): string => firstBytes(redacted(whole, secrets, KEPT_BYTES));
+  const reply: Reply = { statusCode, response: fitToKeep(text) };
+  if (statusCode >= 300 && statusCode < 400 && fields.location) {
+    reply.location = fitToKeep(maskUrl(Buffer.from(fields.location, 'latin1').toString()));
+  }
+  const verdict = judge(ack, statusCode, text, fitToKeep);
 
-  if (failure && ack.equals !== undefined && verdict?.error !== 'bad_status') {
-    return { kind: 'refused', reply, error: failure.error ?? 'bad_reply', detail: failure.message };
+  if (ack.equals !== undefined && verdict?.error !== 'bad_status') {
+    if (failure) return { kind: 'refused', reply, error: failure.error ?? 'bad_reply', detail: failure.message };
+    if (answer.isCutShort) return { kind: 'interrupted', detail: NO_MEMORY };
   }
   if (!verdict) return { kind: 'acknowledged', reply };
-  const retryAfter = statusCode === 429 || statusCode === 503 ? headerOf(answer, 'retry-after') : undefined;
-  const wait = retryAfter === undefined ? undefined : retryAfterMs(retryAfter, Date.now());
+  const wait = statusCode === 429 || statusCode === 503 ? retryAfterMs(fields['retry-after'], Date.now()) : undefined;
   return { kind: 'refused', reply, ...verdict, retryAfterMs: wait };
-}
-
-/** The body as text. One that is not what its `Content-Encoding` says is taken as it is. */
-export function bodyOf(answer: Answer): { text: string; failure?: Failure } {
-  const { chunks } = answer;
-  if (chunks.length === 0) return { text: '' };
-  const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-  const encoding = headerOf(answer, 'content-encoding')?.trim().toLowerCase();
-  if (encoding === undefined) return { text: bytes.toString() };
-
-  const maxOutputLength = MAX_JUDGED_BYTES;
-  const unzip = (packed: Buffer): Buffer => unzipSync(packed, { maxOutputLength, finishFlush: constants.Z_SYNC_FLUSH });
-  try {
-    return { text: (encoding === 'br' ? brotliDecompressSync(bytes, { maxOutputLength }) : unzip(bytes)).toString() };
-  } catch (error) {
-    if (!(error instanceof RangeError)) return { text: bytes.toString() };
-    return {
-      text: encoding === 'br' ? '' : unzip(bytes.subarray(0, SAFE_PACKED_BYTES)).toString(),
-      failure: new Failure('bad_reply', `the reply is over ${maxOutputLength / 1024} KiB once decoded`),
-    };
-  }
-}
-
-function headerOf({ headers }: Answer, name: string): string | undefined {
-  for (let index = 0; index < headers.length; index += 2) {
-    const key = headers[index] as Buffer;
-    if (key.length === name.length && key.toString().toLowerCase() === name) return headers[index + 1]?.toString();
-  }
-  return undefined;
 }
 
 /** Leaves out a character that the limit would cut. */
 function firstBytes(text: string): string {
   if (text.length * 3 <= KEPT_BYTES) return text;
-  return new StringDecoder().write(Buffer.from(text.slice(0, KEPT_BYTES)).subarray(0, KEPT_BYTES));
+  return new StringDecoder().write(Buffer.from(text).subarray(0, KEPT_BYTES));
 }

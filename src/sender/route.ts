@@ -20,8 +20,8 @@ export interface OAuthClient {
   scope: Scope;
   clientId: string;
   clientSecret: string;
-  /** The OAuth2 `scope` parameter. */
-  permissions?: string;
+  /** What the token is asked for: `scope`, `audience` and `resource`, as far as they are set. */
+  parameters: Record<string, string>;
 }
 
 /** A route, with all that an attempt needs of its tenant and endpoint. */
@@ -31,6 +31,8 @@ export interface HttpRoute extends Route {
   scope: Scope;
   allowHosts?: readonly string[];
   sign?: Signer;
+  /** Secrets that the receiver knows though they are not sent to it: signing secrets and an OAuth2 client's. */
+  sharedSecrets?: readonly string[];
   /** The endpoint's own, with its `Authorization` unless that comes from `oauth`. */
   headers?: Readonly<Record<string, string>>;
   oauth?: OAuthClient;

@@ -1,15 +1,25 @@
-import { createHmac, createPrivateKey, createPublicKey, createSecretKey, type KeyObject, sign } from 'node:crypto';
-import type { SigningScheme } from '../callback/registration.js';
+import {
+  createHash,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  createSecretKey,
+  type KeyObject,
+  randomBytes,
+  sign,
+} from 'node:crypto';
+import type { Signing, SigningScheme } from '../callback/registration.js';
 
-/** Returns the name and the value of the signature's header. `timestamp` is in epoch seconds. */
-export type Signer = (webhookId: string, timestamp: string, body: Buffer) => [name: string, value: string];
+/** Returns the signature's headers, names and values in turn. `timestamp` is in epoch seconds. */
+export type Signer = (webhookId: string, timestamp: string, body: Buffer) => string[];
 
 const BASE64 = /^(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}(?:==)?|[a-z\d+/]{3}=?)?$/i;
 const SEED_BYTES = 32;
 /** The DER that makes a bare ed25519 seed a PKCS #8 key. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-export function signerOf(scheme: SigningScheme, secrets: string[]): Signer {
+/** `endpointId` is what the receiver verifies a `v2a` signature with. */
+export function signerOf({ scheme, secrets, serial = '' }: Signing, endpointId: string): Signer {
   const keys = secrets.map((secret) => signingKeyOf(scheme, secret));
   switch (scheme) {
     case 'standard-webhooks':
@@ -18,7 +28,7 @@ export function signerOf(scheme: SigningScheme, secrets: string[]): Signer {
         const signatures = keys.map((key) =>
           key.type === 'secret'
             ? `v1,${hmac(key, prefix, body, 'base64')}`
-            : `v1a,${sign(null, Buffer.concat([Buffer.from(prefix), body]), key).toString('base64')}`,
+            : ed25519Signatures(key, endpointId, Buffer.concat([Buffer.from(prefix), body])),
         );
         return ['webhook-signature', signatures.join(' ')];
       };
@@ -29,11 +39,32 @@ export function signerOf(scheme: SigningScheme, secrets: string[]): Signer {
       };
     case 'github':
       return (_, __, body) => ['x-hub-signature-256', `sha256=${hmac(keys[0] as KeyObject, '', body, 'hex')}`];
+    case 'wechatpay-v3':
+      return (_, timestamp, body) => weChatPayHeaders(keys[0] as KeyObject, serial, timestamp, body);
   }
+}
+
+/** The official libraries verify only `v2a`. Receivers that were written from the specification verify `v1a`. */
+function ed25519Signatures(key: KeyObject, endpointId: string, content: Buffer): string {
+  const bound = createHash('sha256').update(`${endpointId}.`).update(content).digest();
+  return `v1a,${sign(null, content, key).toString('base64')} v2a,${sign(null, bound, key).toString('base64')}`;
+}
+
+function weChatPayHeaders(key: KeyObject, serial: string, timestamp: string, body: Buffer): string[] {
+  const nonce = randomBytes(16).toString('hex');
+  const content = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
+  return Object.entries({
+    'Wechatpay-Timestamp': timestamp,
+    'Wechatpay-Nonce': nonce,
+    'Wechatpay-Serial': serial,
+    'Wechatpay-Signature': sign('sha256', content, key).toString('base64'),
+    'Wechatpay-Signature-Type': 'WECHATPAY2-SHA256-RSA2048',
+  }).flat();
 }
 
 /** Throws a message that says what to write instead, and does not quote the secret. */
 export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
+  if (scheme === 'wechatpay-v3') return rsaKeyOf(secret);
   if (scheme !== 'standard-webhooks') return createSecretKey(secret, 'utf8');
   const [, kind, encoded = ''] = /^(whsec|whsk)_(.*)$/.exec(secret) ?? [];
   const bytes = Buffer.from(encoded, 'base64');
@@ -43,9 +74,28 @@ export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
   return kind === 'whsec' ? createSecretKey(bytes) : ed25519KeyOf(bytes);
 }
 
-/** What a receiver verifies an ed25519 signature with. A shared secret has none. */
+/** What a receiver verifies a private key's signatures with. A shared secret has none. */
 export function publicKeyOf(key: KeyObject): string | undefined {
+  if (key.asymmetricKeyType === 'rsa') return createPublicKey(key).export({ format: 'pem', type: 'spki' }).toString();
   return key.type === 'secret' ? undefined : `whpk_${publicBytesOf(key).toString('base64')}`;
+}
+
+function rsaKeyOf(pem: string): KeyObject {
+  const key = privateKeyOf(pem);
+  const bits = key.asymmetricKeyDetails?.modulusLength ?? 0;
+  // A longer key would hold up every other callback while it signs.
+  if (key.asymmetricKeyType === 'rsa' && bits >= 2048 && bits <= 4096) return key;
+  throw new Error('is not an RSA key of 2,048 to 4,096 bits; make one with: openssl genrsa 2048');
+}
+
+/** Throws a message that says what to write instead, and does not quote the key. */
+export function privateKeyOf(pem: string): KeyObject {
+  if (pem.includes('ENCRYPTED')) throw new Error('has a passphrase; take it off with: openssl pkey -in key.pem');
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new Error('is not a private key in PEM; write its lines, from -----BEGIN on');
+  }
 }
 
 /** Libraries write the seed alone, or the seed and then the public key. */

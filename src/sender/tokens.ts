@@ -1,12 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Policy } from '../callback/policy.js';
+import { excerpt } from '../callback/quote.js';
 import { within } from '../runtime/within.js';
 import { basic } from './address.js';
 import { FORM_TYPE, USER_AGENT } from './call.js';
 import type { Answer, Call } from './exchange.js';
 import { Failure } from './failure.js';
-import { bodyOf } from './reply.js';
+import { redacted, secretsSent } from './redact.js';
+import { textOf } from './reply-text.js';
 import type { OAuthClient } from './route.js';
 
 const DEFAULT_LIFE_S = 3600;
@@ -19,8 +21,18 @@ const grantSchema = z.object({
   // Some servers write it as a string.
   expires_in: z.coerce.number().positive().catch(DEFAULT_LIFE_S),
 });
-/** The rest of an error reply is never shown, as it may repeat the secret. */
-const ERROR_CODE = /"error"\s*:\s*"((?:invalid|unauthorized|unsupported)_(?:request|client|grant|grant_type|scope))"/;
+/** The rest of an error reply is never shown, as it may repeat a part of the secret. */
+const errorSchema = z.object({ error: z.string() });
+const MAX_ERROR_LENGTH = 200;
+/** Statuses with which a server may refuse the way in which the client signed in. */
+const REFUSALS = new Set([400, 401, 403]);
+
+/**
+ * RFC 6749 has every server take Basic authentication with the id and the secret percent-encoded. Many take them only as
+ * they are, and many read them from the form alone.
+ */
+const CLIENT_AUTH = ['encoded basic', 'plain basic', 'form'] as const;
+type ClientAuth = (typeof CLIENT_AUTH)[number];
 
 type Timeouts = Pick<Policy, 'connectTimeout' | 'timeout'>;
 type Grant = Promise<string | Failure>;
@@ -28,6 +40,9 @@ type Grant = Promise<string | Failure>;
 /** OAuth2 access tokens, by the client credentials grant. */
 export class Tokens {
   private readonly grants = new LRUCache<string, { grant: Grant; token?: string }>({ max: 20_000 });
+
+  /** What last worked for each client, so that a renewal is not preceded by failed sign-ins. */
+  private readonly methods = new LRUCache<string, ClientAuth>({ max: 20_000 });
 
   constructor(private readonly exchange: (call: Call) => Promise<Answer>) {}
 
@@ -62,23 +77,45 @@ export class Tokens {
     return grant;
   }
 
-  /** RFC 6749 has every server take Basic authentication, but many read the secret from the form alone. */
   private async fetch(client: OAuthClient, timeouts: Timeouts): Promise<z.infer<typeof grantSchema> | Failure> {
-    let answer = await this.exchange(tokenCall(client, timeouts, 'header'));
-    if ([400, 401, 403].includes(answer.statusCode)) answer = await this.exchange(tokenCall(client, timeouts, 'form'));
+    const refusals = new Set<string>();
+    for (const method of methodsFor(client, this.methods.get(client.key))) {
+      const call = tokenCall(client, timeouts, method);
+      const answer = await this.exchange(call);
+      const { failure, statusCode } = answer;
+      if (failure) {
+        const asItIs = failure.error === undefined || failure.error === 'blocked_address';
+        return asItIs ? new Failure(failure.error, `auth.tokenUrl: ${failure.message}`) : refusal(failure.message);
+      }
 
-    const { failure, statusCode } = answer;
-    if (failure) {
-      const asItIs = failure.error === undefined || failure.error === 'blocked_address';
-      return asItIs ? new Failure(failure.error, `auth.tokenUrl: ${failure.message}`) : refusal(failure.message);
+      const reply = jsonIn(textOf(answer).text);
+      const grant = statusCode < 300 ? grantSchema.safeParse(reply).data : undefined;
+      if (grant) {
+        this.methods.set(client.key, method);
+        return grant;
+      }
+      const error = errorSchema.safeParse(reply).data?.error;
+      if (statusCode < 300 && error === undefined) return refusal('its reply is not JSON with an access_token');
+      const shown = redacted(error ?? '', [client.clientSecret, ...secretsSent(call)], MAX_ERROR_LENGTH);
+      refusals.add(`${statusCode} ${excerpt(shown)}`.trim());
+      // Some servers report an error with a 200.
+      if (statusCode >= 300 && !REFUSALS.has(statusCode)) break;
     }
-    const { text } = bodyOf(answer);
-    if (statusCode >= 300) return refusal(`it answered ${statusCode} ${ERROR_CODE.exec(text)?.[1] ?? ''}`.trim());
-    try {
-      return grantSchema.parse(JSON.parse(text.trim()));
-    } catch {
-      return refusal('its reply is not JSON with an access_token');
-    }
+    return refusal(`it answered ${[...refusals].join(', then ')}`);
+  }
+}
+
+function methodsFor({ clientId, clientSecret }: OAuthClient, first: ClientAuth | undefined): ClientAuth[] {
+  const encodingMatters = encodeURIComponent(clientId + clientSecret) !== clientId + clientSecret;
+  const others = CLIENT_AUTH.filter((method) => method !== first && (encodingMatters || method !== 'plain basic'));
+  return first ? [first, ...others] : others;
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
   }
 }
 
@@ -86,16 +123,17 @@ function refusal(why: string): Failure {
   return new Failure('auth_failure', `auth.tokenUrl gave no token: ${why}`);
 }
 
-function tokenCall(client: OAuthClient, { connectTimeout, timeout }: Timeouts, secretIn: 'header' | 'form'): Call {
-  const { tokenUrl, scope, clientId, clientSecret, permissions } = client;
-  const form = new URLSearchParams({ grant_type: 'client_credentials', ...(permissions && { scope: permissions }) });
+function tokenCall(client: OAuthClient, { connectTimeout, timeout }: Timeouts, method: ClientAuth): Call {
+  const { tokenUrl, scope, clientId, clientSecret, parameters } = client;
+  const form = new URLSearchParams({ grant_type: 'client_credentials', ...parameters });
   const headers = ['host', tokenUrl.origin.host, 'content-type', FORM_TYPE, 'accept', 'application/json'];
   headers.push('user-agent', USER_AGENT);
-  if (secretIn === 'header') {
-    headers.push('authorization', basic(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`));
-  } else {
+  if (method === 'form') {
     form.set('client_id', clientId);
     form.set('client_secret', clientSecret);
+  } else {
+    const parts = [clientId, clientSecret].map((part) => (method === 'plain basic' ? part : encodeURIComponent(part)));
+    headers.push('authorization', basic(parts.join(':')));
   }
   const body = Buffer.from(form.toString());
   return { ...tokenUrl, scope, method: 'POST', headers, body, connectTimeout, timeout, maxReplyBytes: 64 * 1024 };

@@ -1,7 +1,8 @@
-import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
+import { type KeyObject, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import type { TlsIdentity } from '../callback/registration.js';
 import { codeOf } from '../sender/failure.js';
+import { privateKeyOf } from '../sender/signing.js';
 import { InvalidSetting } from './invalid.js';
 
 /** Refuses what would fail every handshake. */
@@ -35,12 +36,9 @@ function certificatesIn(pem: string, field: string): X509Certificate[] {
 }
 
 function privateKeyIn(pem: string): KeyObject {
-  if (pem.includes('ENCRYPTED')) {
-    throw new InvalidSetting('tls.key', 'has a passphrase; take it off with: openssl pkey -in key.pem');
-  }
   try {
-    return createPrivateKey(pem);
-  } catch {
-    throw new InvalidSetting('tls.key', 'is not a private key in PEM; write its lines, from -----BEGIN on');
+    return privateKeyOf(pem);
+  } catch (error) {
+    throw new InvalidSetting('tls.key', (error as Error).message);
   }
 }

@@ -21,11 +21,13 @@ const shared = {
       {
         scheme: word(SIGNING_SCHEMES).optional(),
         secrets: value
-          .list(value.secret, 8, '["whsec_…"]')
+          .list(value.signingSecret, 8, '["whsec_…"]')
           .min(1, 'is empty; to stop signing, write "signing": null')
           .optional()
           .describe(`${WRITE_ONLY}. The first \`***\` stands for the first stored secret, the second for the second`),
+        serial: value.serial.nullish().describe('For `wechatpay-v3`: the `Wechatpay-Serial` of the first secret'),
         publicKeys: ignored,
+        endpointId: ignored,
       },
       NOT_AN_OBJECT,
     )
@@ -62,6 +64,8 @@ export const tenantChangeSchema = z
   )
   .meta({ id: 'TenantChange' });
 
+const tokenParameter = value.line().trim().nullish().describe('For `oauth2`; optional');
+
 const authChange = z.strictObject(
   {
     type: word(AUTH_TYPES).optional(),
@@ -71,7 +75,9 @@ const authChange = z.strictObject(
     tokenUrl: value.tokenUrl.optional().describe('For `oauth2`'),
     clientId: value.trimmed().optional().describe('For `oauth2`'),
     clientSecret: value.secret.optional().describe(`For \`oauth2\`. ${WRITE_ONLY}`),
-    scope: value.line().trim().nullish().describe('For `oauth2`; optional'),
+    scope: tokenParameter,
+    audience: tokenParameter,
+    resource: tokenParameter,
   },
   NOT_AN_OBJECT,
 );

@@ -1,6 +1,6 @@
 import { MAX_HEADER_BYTES } from '../callback/limits.js';
 import type { Policies } from '../callback/policy.js';
-import { type Auth, type Profile, type Signing, SIGNING_SCHEMES } from '../callback/registration.js';
+import { type Auth, type Profile, type Signing, SIGNING_SCHEMES, TOKEN_PARAMETERS } from '../callback/registration.js';
 import { nearest } from '../callback/spelling.js';
 import { addressOf } from '../sender/address.js';
 import { publicKeyOf, signingKeyOf } from '../sender/signing.js';
@@ -11,8 +11,9 @@ import { maskedFields } from './secrets.js';
 const AUTH_FIELDS = {
   basic: ['username', 'password'],
   bearer: ['token'],
-  oauth2: ['tokenUrl', 'clientId', 'clientSecret', 'scope'],
+  oauth2: ['tokenUrl', 'clientId', 'clientSecret', ...TOKEN_PARAMETERS],
 };
+const OPTIONAL: ReadonlySet<string> = new Set(TOKEN_PARAMETERS);
 
 /** Throws on what is wrong with a profile as a whole, once a change has been laid over it. Adds the public keys. */
 export function checked(profile: Profile, policies: Policies): Profile {
@@ -40,7 +41,7 @@ function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): vo
   const fields = AUTH_FIELDS[type];
   const stray = Object.keys(given).find((name) => !fields.includes(name));
   if (stray) throw new InvalidSetting(`auth.${stray}`, `does not belong to ${type}, which has ${fields.join(', ')}`);
-  const missing = fields.find((name) => name !== 'scope' && !(name in given));
+  const missing = fields.find((name) => !OPTIONAL.has(name) && !(name in given));
   if (missing) throw new InvalidSetting(`auth.${missing}`, `is required for ${type}`);
 
   const header = Object.keys(headers).find((name) => name.toLowerCase() === 'authorization');
@@ -50,7 +51,7 @@ function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): vo
   }
 }
 
-function checkedSigning({ scheme, secrets }: Partial<Signing>): Signing {
+function checkedSigning({ scheme, secrets, serial }: Partial<Signing>): Signing {
   if (!scheme) throw new InvalidSetting('signing.scheme', `is required; write one of ${SIGNING_SCHEMES.join(', ')}`);
   if (!secrets) throw new InvalidSetting('signing.secrets', 'is required; write a list with one secret or more');
   const publicKeys = secrets.flatMap((secret, index) => {
@@ -60,5 +61,14 @@ function checkedSigning({ scheme, secrets }: Partial<Signing>): Signing {
       throw new InvalidSetting(`signing.secrets.${index}`, (error as Error).message);
     }
   });
-  return { scheme, secrets, ...(publicKeys.length > 0 && { publicKeys }) };
+  if (scheme === 'wechatpay-v3' && serial === undefined) {
+    throw new InvalidSetting(
+      'signing.serial',
+      "is required; write the certificate's serial number or the public key's id",
+    );
+  }
+  if (scheme !== 'wechatpay-v3' && serial !== undefined) {
+    throw new InvalidSetting('signing.serial', 'belongs to wechatpay-v3 alone; leave it out');
+  }
+  return { scheme, secrets, ...(serial && { serial }), ...(publicKeys.length > 0 && { publicKeys }) };
 }

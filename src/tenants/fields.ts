@@ -57,6 +57,17 @@ export const pem = z
   .max(MAX_PEM_LENGTH, 'is over the limit of 256 KiB')
   .transform((text) => text.replaceAll(/(?:\\r)?\\n/g, '\n').replaceAll(/^[ \t\uFEFF]+|\r/gm, ''));
 
+/** One line of text, or a private key in PEM. */
+export const signingSecret = field(z.string('is not text; write a string'), (written) => {
+  const read = (written.includes('-----BEGIN ') ? pem : secret).safeParse(written);
+  return read.success ? read.data.trim() : new Fault(read.error.issues[0]?.message ?? '', { shown: '' });
+});
+
+export const serial = trimmed(MAX_NAME_LENGTH).refine(
+  (text) => /^[\w-]+$/.test(text),
+  "is not a serial; write the certificate's serial number in hex with no colons, or the public key's id",
+);
+
 export const type = trimmed().refine(
   (text) => !text.slice(0, -1).includes('*'),
   'has a * that is not at its end; write a type, or the start of one as in payment.*',

@@ -11,6 +11,8 @@ export function patched(old: Profile, change: Change): Profile {
   const { policy, ratePerSecond, concurrency, allowHosts, allowNetworks, types, url, signing, auth, tls } = change;
   const sameAuth = auth?.type === undefined || auth.type === old.auth?.type;
   const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? []);
+  const sameScheme = signing?.scheme === undefined || signing.scheme === old.signing?.scheme;
+  const serial = sameScheme ? signing?.serial : (signing.serial ?? null);
   const tokenUrl = unmasked(auth?.tokenUrl, old.auth?.type === 'oauth2' ? old.auth.tokenUrl : undefined);
   return merged(old, {
     policy,
@@ -20,7 +22,7 @@ export function patched(old: Profile, change: Change): Profile {
     allowNetworks,
     types,
     url: unmasked(url, old.url),
-    signing: signing && merged(old.signing, { scheme: signing.scheme, secrets }),
+    signing: signing && merged(old.signing, { scheme: signing.scheme, secrets, serial }),
     auth: auth && merged(sameAuth ? old.auth : undefined, { ...auth, tokenUrl }),
     tls: tls && orNull(merged(old.tls, tls)),
     headers: change.headers && orNull(mergedHeaders(old.headers ?? {}, change.headers)),

@@ -19,6 +19,7 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Ter
     scope: terms.scope,
     allowHosts: terms.allowHosts,
     sign: terms.sign,
+    sharedSecrets: terms.sharedSecrets,
     headers: terms.headers,
     oauth: terms.oauth,
     fault: terms.fault,

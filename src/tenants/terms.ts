@@ -1,5 +1,12 @@
 import { digest } from '../callback/ids.js';
-import { type Auth, nameOf, type Profile, type Registration } from '../callback/registration.js';
+import {
+  type Auth,
+  endpointIdOf,
+  nameOf,
+  type Profile,
+  type Registration,
+  TOKEN_PARAMETERS,
+} from '../callback/registration.js';
 import type { Limit } from '../callback/route.js';
 import { type Address, addressOf, basic } from '../sender/address.js';
 import { networkOf } from '../sender/guard.js';
@@ -28,7 +35,8 @@ export function termsOf(registration: Registration, under: Terms, vault: Vault):
     limits: (ratePerSecond ?? concurrency) === undefined ? under.limits : [limit, ...under.limits],
     scope,
     allowHosts: profile.allowHosts ?? under.allowHosts,
-    sign: signing ? signerOf(signing.scheme, signing.secrets) : under.sign,
+    sign: signing ? signerOf(signing, endpointIdOf(registration)) : under.sign,
+    sharedSecrets: [...(under.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
     headers: headersOf(profile),
     oauth: auth?.type === 'oauth2' ? clientOf(auth, scope) : undefined,
     fault: under.fault,
@@ -51,10 +59,18 @@ function headersOf({ auth, headers }: Profile): Profile['headers'] {
   return auth?.type === 'bearer' ? { authorization: `Bearer ${auth.token}`, ...headers } : headers;
 }
 
+/** A receiver has only the public half of a key pair. It may keep a `whsec_` secret without that prefix. */
+function sharedSecretsOf({ signing, auth }: Profile): string[] {
+  const symmetric = signing?.secrets.filter((secret) => !/^(?:whsk_|-----BEGIN)/.test(secret)) ?? [];
+  const secrets = symmetric.map((secret) => secret.replace(/^whsec_/, ''));
+  return auth?.type === 'oauth2' ? [...secrets, auth.clientSecret] : secrets;
+}
+
 function clientOf(auth: Extract<Auth, { type: 'oauth2' }>, endpoint: Scope): OAuthClient {
-  const { tokenUrl, clientId, clientSecret, scope: permissions } = auth;
+  const { tokenUrl, clientId, clientSecret } = auth;
+  const parameters = Object.fromEntries(TOKEN_PARAMETERS.flatMap((name) => (auth[name] ? [[name, auth[name]]] : [])));
   const key = digest(JSON.stringify([endpoint.key, auth]));
   // A receiver with a private authority may well take its tokens from a public server.
   const scope: Scope = endpoint.tls?.ca ? { ...endpoint, key: `${endpoint.key}+`, publicToo: true } : endpoint;
-  return { key, tokenUrl: addressOf(tokenUrl) as Address, scope, clientId, clientSecret, permissions };
+  return { key, tokenUrl: addressOf(tokenUrl) as Address, scope, clientId, clientSecret, parameters };
 }

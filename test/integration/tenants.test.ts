@@ -94,6 +94,7 @@ describe.concurrent('the routes', () => {
     ['bad', { policy: 'alipai' }, 'policy'],
     ['bad/endpoints/main', {}, 'url'],
     ['bad/endpoints/main', { url: 'https://shop.example', tls: { ca: 'ca.pem' } }, 'tls.ca'],
+    ['bad/endpoints/main', { url: 'http://shop.invalid', auth: { type: 'bearer', token: 'abc' } }, 'auth'],
     ['bad/endpoints/*', { url: 'https://shop.example' }, 'endpoint'],
     ['bad%00', {}, 'tenant'],
   ])('answer PUT %s %j with a 400 that names %s, and save nothing', async (path, settings, field) => {
@@ -149,6 +150,17 @@ describe.concurrent('a callback', () => {
     expect(after.headers['webhook-id']).toBe(before.headers['webhook-id']);
     expect(Number(after.headers['webhook-timestamp'])).toBeGreaterThan(Number(before.headers['webhook-timestamp']));
     expect(proxy.asked).toContain(`POST ${receiver.origin}/fixed`);
+  });
+
+  it("shows a redirect's target, and is retried at an address whose token is masked", async () => {
+    const moved = { status: 308, headers: { location: '/moved?token=secret-1' } };
+    await service.produce({ id: 'moved', url: `${receiver.url('/old', moved)}?token=secret-1`, body: {}, ladder: [] });
+    await service.outcome('moved');
+    const [{ url, location }] = (await shown('default', 'moved')).attempts;
+    expect([url, location]).toEqual([`${receiver.origin}/old?token=***`, '/moved?token=***']);
+
+    await front.api.post('/v1/callbacks/moved/retry', { url: receiver.origin + location });
+    expect(await receiver.received('/moved')).toMatchObject([{ url: '/moved?token=secret-1' }]);
   });
 
   it('fails as endpoint_removed if its endpoint goes while it waits', async () => {

@@ -8,7 +8,12 @@ import { count, plural } from '../words/numbers.js';
 
 type Settings = TenantView | EndpointView;
 
-export const SCHEME_NAMES = { 'standard-webhooks': 'Standard Webhooks', stripe: 'Stripe', github: 'GitHub' };
+export const SCHEME_NAMES = {
+  'standard-webhooks': 'Standard Webhooks',
+  stripe: 'Stripe',
+  github: 'GitHub',
+  'wechatpay-v3': 'WeChat Pay v3',
+};
 export const AUTH_NAMES = { basic: 'Basic', bearer: 'Bearer token', oauth2: 'OAuth2 client credentials' };
 
 export function PausedBadge({ paused }: { paused: boolean }) {
@@ -35,6 +40,8 @@ function sharedFacts(settings: Settings, inherited?: string): [string, ReactNode
     ['Policy', policy ?? unset(inherited ?? 'default')],
     ['Signature', secrets ?? unset(inherited ?? 'None')],
     ['Public keys', signing?.publicKeys?.map((key) => <Copyable key={key} text={key} what="public key" />)],
+    ['Endpoint id', signing?.endpointId && <Copyable key="id" text={signing.endpointId} what="endpoint id" />],
+    ['Serial', signing?.serial],
     ['Limits', limitsOf(settings) || unset(inherited ?? 'None')],
   ];
 }

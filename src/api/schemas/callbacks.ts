@@ -48,6 +48,7 @@ const attemptSchema = z
     error: z.enum(ERROR_CODES).nullable().describe('Null if it was acknowledged'),
     detail: text.describe('Why it did not count, in plain words'),
     response: text.describe('The first 2 KiB of the reply'),
+    location: text.describe('The target of a redirect, which is never followed. With credentials masked'),
   })
   .meta({ id: 'Attempt' });
 export type AttemptView = z.infer<typeof attemptSchema>;
@@ -107,7 +108,10 @@ const commandId = z.string().optional().describe('Makes it safe to repeat this c
 export const cancelSchema = z.strictObject({ commandId });
 
 export const retrySchema = z.strictObject({
-  url: z.string().nullish().describe("A new address. A new origin gets none of the old one's credentials"),
+  url: z
+    .string()
+    .nullish()
+    .describe("A new address. `***` keeps a masked secret, but a new origin gets none of the old one's credentials"),
   commandId,
 });
 export type RetryBody = z.input<typeof retrySchema>;

@@ -25,7 +25,11 @@ const sharedView = {
     .object({
       scheme: z.enum(SIGNING_SCHEMES),
       secrets: z.array(mask),
-      publicKeys: names.optional().describe('The `whpk_` key of each `whsk_` secret, for the receiver'),
+      serial: z.string().optional(),
+      publicKeys: names
+        .optional()
+        .describe('For the receiver: the `whpk_` key of each `whsk_` secret, or each RSA key in PEM'),
+      endpointId: z.string().optional().describe('With a `whsk_` secret: the id that the receiver verifies `v2a` with'),
     })
     .nullable(),
   ratePerSecond: z.number().nullable(),
@@ -56,6 +60,8 @@ export const endpointSchema = z
           clientId: z.string(),
           clientSecret: mask,
           scope: z.string().optional(),
+          audience: z.string().optional(),
+          resource: z.string().optional(),
         }),
       ])
       .nullable(),

@@ -84,6 +84,6 @@ function attemptView(attempt: Attempt): AttemptView {
   const { round, number, startedAt, durationMs } = attempt;
   // An earlier release logged a query's token in the clear.
   const url = maskUrl(attempt.url);
-  const { statusCode = null, error = null, detail = null, response = null } = attempt;
-  return { round, number, url, startedAt: iso(startedAt), durationMs, statusCode, error, detail, response };
+  const { statusCode = null, error = null, detail = null, response = null, location = null } = attempt;
+  return { round, number, url, startedAt: iso(startedAt), durationMs, statusCode, error, detail, response, location };
 }

@@ -1,4 +1,4 @@
-import type { Registration } from '../../callback/registration.js';
+import { endpointIdOf, type Registration } from '../../callback/registration.js';
 import { masked } from '../../tenants/secrets.js';
 import type { EndpointView, TenantView } from '../schemas/tenants.js';
 import { iso } from './time.js';
@@ -15,9 +15,17 @@ export function endpointView(registration: Registration): EndpointView {
   return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
 }
 
-function sharedView({ shown, paused, createdAt, updatedAt }: Registration): Pick<TenantView, Shared> {
-  const { policy = null, signing = null, ratePerSecond = null, concurrency = null } = shown;
+function sharedView(registration: Registration): Pick<TenantView, Shared> {
+  const { shown, paused, createdAt, updatedAt } = registration;
+  const { policy = null, ratePerSecond = null, concurrency = null } = shown;
+  const signing = signingView(registration);
   return { policy, signing, ratePerSecond, concurrency, paused, createdAt: iso(createdAt), updatedAt: iso(updatedAt) };
+}
+
+function signingView(registration: Registration): TenantView['signing'] {
+  const { signing = null } = registration.shown;
+  const signsV2a = signing?.scheme === 'standard-webhooks' && signing.publicKeys !== undefined;
+  return signsV2a ? { ...signing, endpointId: endpointIdOf(registration) } : signing;
 }
 
 type Shared = Exclude<keyof TenantView & keyof EndpointView, 'id'>;

@@ -66,6 +66,41 @@ describe.concurrent('an OAuth2 token', () => {
     expect(await call({ tokenUrl })).toMatchObject(acknowledged);
   });
 
+  it('is asked for with its audience and resource', async () => {
+    const { receiver, call } = await setUp();
+    const asked = { audience: 'https://api.shop.example/', resource: 'urn:shop:orders' };
+    await call({ tokenUrl: receiver.url('/token', { body: '{"access_token":"abc"}' }), ...asked });
+    expect(Object.fromEntries(new URLSearchParams(receiver.at('/token')[0].text))).toEqual({
+      grant_type: 'client_credentials',
+      scope: 'notify',
+      ...asked,
+    });
+  });
+
+  it('comes from a server that takes the secret only unescaped in Basic, which the next fetch tries first', async () => {
+    const { receiver, call } = await setUp();
+    const clientSecret = 'a+b/c=';
+    const tokenUrl = receiver.url('/token', ({ headers }) =>
+      headers.authorization === `Basic ${btoa(`platform:${clientSecret}`)}` ? { body: '{"access_token":"abc"}' } : 401,
+    );
+    receiver.url('/', 200, 401, 200);
+    for (let count = 0; count < 2; count++) expect(await call({ tokenUrl, clientSecret })).toMatchObject(acknowledged);
+    expect(receiver.at('/token').map(({ status }) => status)).toEqual([401, 200, 200]);
+  });
+
+  const error = (status: number, code: string) => ({ status, body: JSON.stringify({ error: code }) });
+  it.each([
+    [[error(403, 'access_denied')], '403 access_denied'],
+    [[error(400, 'invalid_target'), error(401, 'invalid_client')], '400 invalid_target, then 401 invalid_client'],
+    [[error(200, 'bad_client')], '200 bad_client'],
+    [[error(503, 'down\nfor now')], String.raw`503 down\nfor now`],
+    [[error(400, 'wrong: client-secret')], '400 wrong: ***'],
+  ])("that is refused has the server's error in the detail: %j", async (answers, shown) => {
+    const { receiver, call } = await setUp();
+    const { detail } = await call({ tokenUrl: receiver.url('/token', ...answers) });
+    expect(detail).toBe(`auth.tokenUrl gave no token: it answered ${shown}`);
+  });
+
   it.each([
     ['a page', { body: '<html>' }],
     ['a token with a line break', { body: '{"access_token":"a\\r\\nb: c"}' }],

@@ -1,7 +1,9 @@
+import { createServer } from 'node:http';
 import { describe, expect, it } from 'vitest';
 import { Names } from '../../../src/sender/names.js';
 import { parseSystemNames } from '../../../src/sender/system-names.js';
 import { newAuthority } from '../../support/merchants/authority.js';
+import { listen } from '../../support/merchants/listen.js';
 import { startNameServer } from '../../support/merchants/name-server.js';
 import { startProxy } from '../../support/merchants/proxy.js';
 import { reply, startSocketReceiver } from '../../support/merchants/socket-receiver.js';
@@ -76,5 +78,39 @@ describe('behind a proxy', () => {
     const proxy = await started(startSocketReceiver([reply(502, `Basic ${btoa('pay:password')}`)]));
     const result = await sender({ proxyUrl: proxy.url.replace('//', '//pay:password@') })({ url: receiver.origin });
     expect(result.reply.response).toBe('Basic ***');
+  });
+});
+
+describe.concurrent('a 407 that is not about our password spends an attempt', () => {
+  const CHALLENGE = { 'Proxy-Authenticate': 'Basic realm="egress"' };
+  const forwarded = { kind: 'refused', error: 'bad_status', reply: { statusCode: 407 } };
+  const tunnelled = {
+    kind: 'unreachable',
+    error: 'connection_failed',
+    detail: expect.stringContaining('answered 407'),
+  };
+
+  /** A proxy that calls nobody, and answers each target as `answer` says. */
+  async function behindProxy(answer: (target: string) => Buffer) {
+    const server = createServer(({ url, socket }) => void socket.end(answer(url!)));
+    server.on('connect', ({ url }, socket) => socket.end(answer(url!)));
+    return sender({ proxyUrl: (await started(listen(server))).url.replace('//', '//pay:pass@') });
+  }
+
+  it('when the proxy forbids a destination with no challenge, as Smokescreen does', async () => {
+    const send = await behindProxy(() => reply(407, 'denied', { 'X-Smokescreen-Error': 'denied' }));
+    expect([await send({ url: receiver.origin }), await send({}, { endpoint })]).toMatchObject([forwarded, tunnelled]);
+  });
+
+  it("when only one destination gets a challenge, be it the proxy's or the receiver's own", async () => {
+    const send = await behindProxy((target) => (target.includes('127.0.0.1') ? reply(407, '', CHALLENGE) : reply(502)));
+    expect([await send({ url: receiver.origin }), await send({}, { endpoint })]).toMatchObject([forwarded, tunnelled]);
+  });
+
+  it('when the proxy challenges all but its allow-list, once it has served another request', async () => {
+    const send = await behindProxy((target) => (target.endsWith('/allowed') ? reply(200) : reply(407, '', CHALLENGE)));
+    expect(await send({}, { endpoint })).toMatchObject({ kind: 'interrupted' });
+    expect(await send({ url: `${receiver.origin}/allowed` })).toMatchObject({ kind: 'acknowledged' });
+    expect(await send({}, { endpoint })).toMatchObject(tunnelled);
   });
 });

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../src/callback/presets.js';
-import type { SigningScheme } from '../../../src/callback/registration.js';
+import { endpointIdOf, type SigningScheme } from '../../../src/callback/registration.js';
 import { publicKeyOf, signingKeyOf } from '../../../src/sender/signing.js';
 import { listen } from '../../support/merchants/listen.js';
 import { startReceiver } from '../../support/receiver.js';
@@ -35,7 +35,13 @@ async function arrived(scheme: SigningScheme, key: string) {
 
 describe('docs/receivers.md', () => {
   it('has no snippet but those that are run here', () => {
-    expect(Object.keys(snippets)).toEqual(['createReceiver', 'isSignedBy', 'stripeEvent', 'isSignedAsGitHub']);
+    expect(Object.keys(snippets)).toEqual([
+      'createReceiver',
+      'eventSignedBy',
+      'isSignedBy',
+      'stripeEvent',
+      'isSignedAsGitHub',
+    ]);
   });
 
   it('has a handler that acknowledges what it has saved, a repeat too, and nothing else', async () => {
@@ -59,6 +65,9 @@ describe('docs/receivers.md', () => {
     const key = secret.replace('whsec', 'whsk');
     const publicKey = publicKeyOf(signingKeyOf('standard-webhooks', key));
     const { body: bytes, headers } = await arrived('standard-webhooks', key);
+    const endpointId = endpointIdOf({ tenant: 'default' });
+    expect(snippets.eventSignedBy(publicKey, endpointId, bytes, headers)).toEqual(JSON.parse(body));
+    expect(() => snippets.eventSignedBy(publicKey, 'ep_other', bytes, headers)).toThrow('No matching signature');
     expect(snippets.isSignedBy(publicKey, bytes, headers)).toBe(true);
     expect(snippets.isSignedBy(publicKey, bytes.subarray(1), headers)).toBe(false);
     expect(snippets.isSignedBy(publicKey, bytes, {})).toBe(false);

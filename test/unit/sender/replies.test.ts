@@ -1,4 +1,4 @@
-import { brotliCompressSync, constants, deflateSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import {
   CLOSE,
@@ -19,6 +19,9 @@ const CHUNKED = `${OK}Transfer-Encoding: chunked\r\n\r\n`;
 const SUCCESS = reply(200, 'success');
 const CONTINUE = 'HTTP/1.1 100 Continue\r\n\r\n';
 const GZIP = { 'Content-Encoding': 'gzip' };
+const DEFLATE = { 'Content-Encoding': 'deflate' };
+const CHINESE_WORD = { ack: { equals: '成功' } };
+const typed = (type: string) => ({ 'Content-Type': type });
 const gbk = (before: string, hex: string, after: string) =>
   Buffer.concat([Buffer.from(before), Buffer.from(hex, 'hex'), Buffer.from(after)]);
 const byteByByte = (text: string) => text.split('').flatMap((byte) => [byte, 1]);
@@ -63,6 +66,14 @@ describe.concurrent('a reply that acknowledges', () => {
     ['gzip, unasked', WORD, [reply(200, gzipSync('success'), GZIP)]],
     ['X-GZIP', WORD, [reply(200, gzipSync('success'), { 'content-encoding': 'X-GZIP' })]],
     ['deflate', WORD, [reply(200, deflateSync('success'), { 'Content-Encoding': 'deflate' })]],
+    ['deflate with no zlib header', WORD, [reply(200, deflateRawSync('success'), DEFLATE)]],
+    ['the plain word, labelled as deflate', WORD, [reply(200, 'success', DEFLATE)]],
+    ['a Chinese word in GBK', CHINESE_WORD, [reply(200, gbk('', 'b3c9b9a6', ''), typed('text/plain; charset=GBK'))]],
+    ['a Chinese word with no charset', CHINESE_WORD, [reply(200, '成功', typed('text/plain'))]],
+    ['the word in UTF-16', WORD, [reply(200, Buffer.from('success', 'utf16le'), typed('text/plain;charset="UTF-16"'))]],
+    ['a byte-order mark under another charset', WORD, [reply(200, '\ufeffsuccess', typed('text/html;charset=gb2312'))]],
+    ['a charset that does not exist', WORD, [reply(200, 'success', typed('text/plain; charset=utf8mb4'))]],
+    ['a type that is none', WORD, [reply(200, 'success', typed('json'))]],
     ['brotli', WORD, [reply(200, brotliCompressSync('success'), { 'Content-Encoding': 'br' })]],
     ['the plain word, labelled as gzip', WORD, [reply(200, 'success', GZIP)]],
     ['a charset for an encoding', WORD, [reply(200, 'success', { 'Content-Encoding': 'UTF-8' })]],
@@ -127,6 +138,9 @@ describe.concurrent('a reply that does not', () => {
     ['a reset', {}, [RESET], 'connection_reset'],
     ['SSH', {}, ['SSH-2.0-OpenSSH_9.2\r\n', CLOSE], 'bad_reply'],
     ['the word with no head', WORD, ['success', CLOSE], 'bad_reply'],
+    ['two lengths that differ', WORD, [`${OK}Content-Length: 7\r\nContent-Length: 9\r\n\r\nsuccess!!`], 'bad_reply'],
+    ['a chunk longer than its size', WORD, [`${CHUNKED}7\r\nsuccess!!\r\n0\r\n\r\n`], 'bad_reply', 200],
+    ['a chunk with no size', WORD, [`${CHUNKED}success\r\n`], 'bad_reply', 200],
     ['an endless body', WORD, [`${OK}\r\nsuccess`, endlessly(' '.repeat(65_536))], 'bad_reply', 200],
     ['endless headers', {}, [OK, endlessly('X-A: b\r\n'.repeat(2000))], 'bad_reply'],
     ['endless 1xx replies', {}, [endlessly(CONTINUE.repeat(2000))], 'bad_reply'],
@@ -144,6 +158,7 @@ describe.concurrent('a reply', () => {
   const huge = Buffer.alloc(32 * 1024 * 1024, 'a');
   it.each([
     ['gzip', gzipSync(huge)],
+    ['deflate', deflateRawSync(huge)],
     ['br', brotliCompressSync(huge, { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } })],
   ])('in %s that expands hugely is decoded no further than the limit', async (encoding, bytes) => {
     const steps = [reply(200, bytes, { 'Content-Encoding': encoding })];
@@ -163,6 +178,22 @@ describe.concurrent('a reply', () => {
   ])('of %s is kept to 2 KiB, and cut between characters', async (character, count) => {
     const { result } = await attempt({}, [reply(200, character.repeat(3000))]);
     expect(result.reply.response).toBe(character.repeat(count));
+  });
+
+  it('is kept as the text that its charset makes of it', async () => {
+    const { result } = await attempt({}, [reply(500, gbk('', 'c7a9c3fbb4edcef3', ''), typed('text/html;charset=gbk'))]);
+    expect(result.reply).toEqual({ statusCode: 500, response: '签名错误' });
+  });
+
+  it.each([
+    [301, 'https://www.shop.example/通知', 'https://www.shop.example/通知'],
+    [302, '/login?next=%2Fn%3Fk%3Dsecret-1&sig=theirs', '/login?next=%2Fn%3Fk%3D***&sig=***'],
+    [307, '//me:pass@shop.example/', '//me:***@shop.example/'],
+    [308, `/${'a'.repeat(9000)}`, `/${'a'.repeat(2047)}`],
+    [201, '/orders/1', undefined],
+  ])("with %i has the redirect's target, without credentials", async (status, Location, kept) => {
+    const { result } = await attempt({ headers: { 'X-Api-Key': 'secret-1' } }, [reply(status, '', { Location })]);
+    expect(result.reply.location).toBe(kept);
   });
 
   it('keeps a body that looks like a 100 as it is', async () => {
@@ -207,6 +238,33 @@ describe.concurrent('a connection', () => {
 
   it('is kept for the next request, also after a 100', async () => {
     expect(await twoAttempts([CONTINUE, SUCCESS])).toEqual({ kinds: both, connections: 1 });
+  });
+
+  it('is kept after chunks, and after HTTP/1.0 that asks for it', async () => {
+    const chunks = `${CHUNKED}3\r\nsuc\r\n4;a=b\r\ncess\r\n0\r\nX-T: 1\r\n\r\n`;
+    const old = 'HTTP/1.0 200 OK\r\nConnection: Keep-Alive\r\nContent-Length: 7\r\n\r\nsuccess';
+    for (const whole of [chunks, old]) expect(await twoAttempts([whole])).toEqual({ kinds: both, connections: 1 });
+  });
+
+  const SIZED = 'Content-Length: 7\r\n\r\nsuccess';
+  const IN_CHUNKS = 'Transfer-Encoding: chunked\r\n\r\n7\r\nsuccess\r\n0\r\n\r\n';
+  it.each([
+    ['a control byte in a cookie', `${OK}Set-Cookie: probe=\u0001abc; path=/\r\n${SIZED}`],
+    ["a space before a header's colon", `${OK}X-Powered-By : shop\r\n${SIZED}`],
+    ["a space before the length's colon", `${OK}Content-Length : 7\r\n\r\nsuccess`],
+    ['a folded header', `${OK}X-Policy: a;\r\n Content-Length: 1\r\n${SIZED}`],
+    ['a folded length', `${OK}Content-Length:\r\n\t7\r\n\r\nsuccess`],
+    ['a line that is no header', `${OK}no colon here\r\nX Y(z): 1\r\n${SIZED}`],
+    ['a length beside chunks', `${OK}Content-Length: 3\r\n${IN_CHUNKS}`],
+    ['a length given twice', `${OK}Content-Length: 7\r\n${SIZED}`],
+    ['a length as a list', `${OK}Content-Length: 7, 7\r\n\r\nsuccess`],
+    ['a length beside a coding that is not chunked', `${OK}Transfer-Encoding: identity\r\n${SIZED}`],
+    ['bare line feeds', (OK + IN_CHUNKS).replaceAll('\r', '')],
+    ["spaces after a chunk's size", OK + IN_CHUNKS.replace('7', '7  ')],
+  ])('whose reply has %s is not kept, though the reply counts, whole or a byte at a time', async (_, whole) => {
+    for (const steps of [[whole], byteByByte(whole)]) {
+      expect(await twoAttempts(steps)).toEqual({ kinds: both, connections: 2 });
+    }
   });
 
   it.each([

@@ -71,6 +71,7 @@ describe('the receiver gets', () => {
     const headers = { 'Webhook-Id': 'mine', 'User-Agent': 'pay/1', 'Content-Type': 'text/xml', 'X-Order': '7' };
     expect((await arrives({ url: origin, headers })).headers).toEqual({
       host: `127.0.0.1:${receiver.port}`,
+      accept: '*/*',
       connection: 'keep-alive',
       'content-length': '2',
       'content-type': 'text/xml',
@@ -80,6 +81,10 @@ describe('the receiver gets', () => {
       'webhook-timestamp': expect.stringMatching(/^\d{10}$/),
       'callbackd-attempt': '1',
     });
+  });
+
+  it("the request's own Accept in place of the default", async () => {
+    expect((await arrives({ url: origin, headers: { Accept: 'text/xml' } })).headers.accept).toBe('text/xml');
   });
 
   it("the URL's user and password as Basic authentication", async () => {

@@ -1,8 +1,9 @@
 import { createPublicKey, verify } from 'node:crypto';
 import { verify as verifyGitHub } from '@octokit/webhooks-methods';
-import { Webhook } from 'standardwebhooks';
+import { Webhook, WebhookAsymmetric } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { describe, expect, it } from 'vitest';
+import { endpointView, tenantView } from '../../../src/api/views/tenant.js';
 import type { SigningScheme } from '../../../src/callback/registration.js';
 import { publicKeyOf, signerOf, signingKeyOf } from '../../../src/sender/signing.js';
 import { startReceiver } from '../../support/receiver.js';
@@ -24,7 +25,7 @@ async function signed(scheme: SigningScheme, secrets: string[]) {
 
 describe('standard-webhooks', () => {
   it("gives the signature in its libraries' test vector", () => {
-    const sign = signerOf('standard-webhooks', ['whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw']);
+    const sign = signerOf({ scheme: 'standard-webhooks', secrets: ['whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw'] }, '');
     expect(sign('msg_p5jXN8AQM9LWM0D4loKWxJek', '1614265330', Buffer.from('{"test": 2432232314}'))).toEqual([
       'webhook-signature',
       'v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=',
@@ -53,6 +54,31 @@ describe('standard-webhooks', () => {
     expect([version, verify(null, content, key, Buffer.from(signature, 'base64'))]).toEqual(['v1a', true]);
     expect(() => new Webhook(first).verify(body, headers)).not.toThrow();
   });
+
+  it("is verified by its library under the public key and the id that the API shows, and under no other's id", async () => {
+    const publicKeys = [`whpk_${PUBLIC.toString('base64')}`];
+    const signing = { scheme: 'standard-webhooks' as const, secrets: [`whsk_${SEED.toString('base64')}`], publicKeys };
+    const stored = { tenant: 'default', revision: 1, paused: false, createdAt: 0, updatedAt: 0, shown: { signing } };
+    const ids = [tenantView(stored), endpointView({ ...stored, endpoint: 'main' })].map(
+      (view) => view.signing!.endpointId!,
+    );
+    // Merchants are configured with it.
+    expect(ids[0]).toBe('ep_3214a48d5aff0165d959e40417ceb4a0');
+
+    const verifiedBy = async (setup: Parameters<typeof send>[1]) => {
+      await send({ body }, setup);
+      const headers = receiver.requests.at(-1)!.headers as Record<string, string>;
+      return ids.filter((id) => {
+        try {
+          return new WebhookAsymmetric(id, publicKeys).verify(body, headers);
+        } catch {
+          return false;
+        }
+      });
+    };
+    expect(await verifiedBy({ tenant: { signing }, endpoint: { url: receiver.origin } })).toEqual([ids[0]]);
+    expect(await verifiedBy({ endpoint: { url: receiver.origin, signing } })).toEqual([ids[1]]);
+  });
 });
 
 describe('stripe', () => {
@@ -66,10 +92,9 @@ describe('stripe', () => {
 
 describe('github', () => {
   it("gives the signature in GitHub's documentation", () => {
-    expect(signerOf('github', ["It's a Secret to Everybody"])('', '', Buffer.from('Hello, World!'))).toEqual([
-      'x-hub-signature-256',
-      'sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17',
-    ]);
+    expect(
+      signerOf({ scheme: 'github', secrets: ["It's a Secret to Everybody"] }, '')('', '', Buffer.from('Hello, World!')),
+    ).toEqual(['x-hub-signature-256', 'sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17']);
   });
 
   it('is verified by its library under the first secret', async () => {

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import type { Problem } from '../../../src/api/problem.js';
 import { validated } from '../../../src/api/validation.js';
@@ -25,6 +26,9 @@ const stored: Profile = {
   tls: { ca: root.cert, cert, key },
 };
 
+const rsaKey = (modulusLength: number) =>
+  generateKeyPairSync('rsa', { modulusLength }).privateKey.export({ format: 'pem', type: 'pkcs1' }).toString().trim();
+const weChatPay = { scheme: 'wechatpay-v3', secrets: [rsaKey(2048)], serial: '5157F09EFDC096DE' };
 const HIDDEN_IN_PLAIN_FIELDS: Profile[] = [
   { url: 'https://shop:MARKER@shop.example/n?shop=1&access_token=MARKER%2B&key=MARKER1&key=MARKER2' },
   { url, auth: { ...oauth, tokenUrl: `${url}?api_key=MARKER` } },
@@ -86,6 +90,7 @@ describe('PATCH', () => {
     ],
     [{ headers: { 'x-api-key': '***', 'x-shop': null, New: 1 } }, { headers: { 'x-api-key': 'key', New: '1' } }],
     [{ auth: { scope: null } }, { auth: oauth }],
+    [{ auth: { scope: null, audience: 'a', resource: 'r' } }, { auth: { ...oauth, audience: 'a', resource: 'r' } }],
     [{ auth: { type: 'Bearer', token: 'Bearer abc\n' } }, { auth: { type: 'bearer', token: 'abc' } }],
     [{ tls: { cert: null, key: null } }, { tls: { ca: root.cert } }],
     [{ tls: { key: key.replaceAll('\n', '\\n'), cert: cert.replaceAll('\n', '\r\n') } }, {}],
@@ -97,6 +102,13 @@ describe('PATCH', () => {
     const old = { url: 'https://shop:pass@shop.example/old' };
     expect(patch({ url: 'https://shop:***@shop.example/new' }, old).url).toBe('https://shop:pass@shop.example/new');
     expect(refusal(() => patch({ url: 'https://shop:***@shop.example.org/' }, old))?.field).toBe('url');
+  });
+
+  it('keeps a WeChat Pay key and its serial, until the scheme changes', () => {
+    const saved = patch({ signing: { ...weChatPay, secrets: [`${weChatPay.secrets[0].replaceAll('\n', '\r\n')}\n`] } });
+    expect(saved.signing).toEqual({ ...weChatPay, publicKeys: [expect.stringContaining('BEGIN PUBLIC KEY')] });
+    expect(put(masked(saved), saved)).toEqual(saved);
+    expect(patch({ signing }, saved).signing).toEqual(signing);
   });
 
   it("keeps a query's masked token for another path, and never for another host", () => {
@@ -150,6 +162,14 @@ describe('what could never be delivered is refused, by its field and without its
       'whsk_MARKER==',
       `whsk_${btoa('x'.repeat(64))}`,
     ].map((secret): [string, object] => ['signing.secrets.0', standard(secret)]),
+    ['signing.secrets.0', { signing: { scheme: 'stripe', secrets: ['MARKER\nMARKER'] } }],
+    ...['MARKER', key, cert, rsaKey(1024)].map((secret): [string, object] => [
+      'signing.secrets.0',
+      { signing: { ...weChatPay, secrets: [secret] } },
+    ]),
+    ['signing.serial', { signing: { ...weChatPay, serial: undefined } }],
+    ['signing.serial', { signing: { ...weChatPay, serial: '51:57' } }],
+    ['signing.serial', { signing: { ...signing, serial: '5157' } }],
     ['headers.X-Key', { headers: { 'X-Key': 'MARKER\r\nHost: other' } }],
     ['headers.X-Key', { headers: { 'X-Key': 'MARKER商' } }],
     ['headers', { headers: { 'X-Key: MARKER': '' } }],
