@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { KEYS } from '../support/service.js';
 import { act, button, CHROMIUM, PHONE, shows, violations } from './browser.js';
@@ -189,6 +190,25 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     await act(page, 'Remove');
     await page.getByRole('heading', { name: 'Tenants' }).waitFor();
     expect((await service.api.get('/v1/tenants/new-shop/endpoints/hooks')).status).toBe(404);
+  });
+
+  it("saves a WeChat Pay key for an endpoint, and shows where that endpoint's redirect points", async (test) => {
+    const { service, receiver } = stage;
+    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+    const url = receiver.url('/wechat', { status: 301, headers: { location: 'https://www.shop.example/wechat' } });
+    await service.api.put('/v1/tenants/wechat/endpoints/pay', { url });
+    const page = await stage.visit(test, '/tenants/wechat/endpoints/pay');
+    const dialog = page.getByRole('dialog');
+    await button(page, 'Edit').click();
+    await dialog.getByLabel('Signature').selectOption('WeChat Pay v3');
+    await dialog.getByLabel('Signing secrets').fill(privateKey.export({ format: 'pem', type: 'pkcs8' }).toString());
+    await dialog.getByLabel('Serial').fill('5157F09E');
+    await button(dialog, 'Save').click();
+    await shows(page.getByRole('main'), /WeChat Pay v3, 1 secret[^]*BEGIN PUBLIC KEY[^]*5157F09E/);
+
+    await act(page, 'Send a test');
+    await shows(page.getByRole('list', { name: 'Timeline' }), 'Redirect to https://www.shop.example/wechat');
+    expect(receiver.at('/wechat')[0].headers['wechatpay-serial']).toBe('5157F09E');
   });
 
   it('marks an overdue tier, and says so when its figures have stopped or never came', async (test) => {

@@ -56,7 +56,7 @@ function Event({ icon, tone, at, children }: { icon: ReactNode; tone: Tone; at?:
 }
 
 function Attempt({ attempt, isLatest }: { attempt: AttemptView; isLatest: boolean }) {
-  const { number, url, startedAt, durationMs, statusCode, error, detail, response } = attempt;
+  const { number, url, startedAt, durationMs, statusCode, error, detail, response, location } = attempt;
   // One that someone is reading stays open when a newer one arrives.
   const [startsOpen] = useState(isLatest);
   const tone = error ? 'bad' : 'good';
@@ -88,6 +88,11 @@ function Attempt({ attempt, isLatest }: { attempt: AttemptView; isLatest: boolea
           <p className="muted">
             {response ? 'Reply from' : response === null ? 'Sent to' : 'Empty reply from'} <code>{url}</code>
           </p>
+          {location && (
+            <p className="muted">
+              Redirect to <code>{location}</code>
+            </p>
+          )}
           {response && <Verbatim label={`Reply to attempt ${number}`} text={response} />}
         </div>
       </details>

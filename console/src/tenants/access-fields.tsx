@@ -1,12 +1,20 @@
 import { useState } from 'react';
 import type { EndpointView } from '../api/types.js';
 import { Input, Select, TextArea } from '../ui/field.js';
+import { OPTIONAL_OAUTH_FIELDS } from './changes.js';
 import { AUTH_NAMES } from './facts.js';
 
 const AUTH_FIELDS: Partial<Record<string, Record<string, string>>> = {
   basic: { username: 'User', password: 'Password' },
   bearer: { token: 'Token' },
-  oauth2: { tokenUrl: 'Token URL', scope: 'Scope', clientId: 'Client id', clientSecret: 'Client secret' },
+  oauth2: {
+    tokenUrl: 'Token URL',
+    scope: 'Scope',
+    clientId: 'Client id',
+    clientSecret: 'Client secret',
+    audience: 'Audience',
+    resource: 'Resource',
+  },
 };
 const SECRETS = ['password', 'token', 'clientSecret'];
 /** Or the browser fills in the console's own key. */
@@ -33,7 +41,7 @@ export function AccessFields({ old }: { old?: EndpointView }) {
               key={name}
               label={label}
               name={`auth.${name}`}
-              required={name !== 'scope'}
+              required={!(name in OPTIONAL_OAUTH_FIELDS)}
               defaultValue={stored[name]}
               {...(SECRETS.includes(name) && SECRET)}
             />

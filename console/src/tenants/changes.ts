@@ -6,6 +6,10 @@ import type { Values } from '../ui/form.js';
 type Auth = NonNullable<EndpointChange['auth']>;
 type Signing = NonNullable<TenantChange['signing']>;
 
+export const OPTIONAL_OAUTH_FIELDS = { scope: null, audience: null, resource: null };
+/** A key in PEM has many lines. Any other secret has one. */
+const SECRET = /-----BEGIN [^]*?-----END [^-]*-----|\S.*/g;
+
 /** An empty list allows nothing and no list allows all. Both show as an empty field, so an empty list stays one. */
 const listOf = (text: string | undefined, old?: string[] | null): string[] | null =>
   text?.split(/[\s,]+/).filter(Boolean) ?? (old?.length === 0 ? old : null);
@@ -14,11 +18,12 @@ const numberOf = (text: string | undefined): number | null => (text === undefine
 
 function sharedChange(values: Values): TenantChange & EndpointChange {
   const scheme = values['signing.scheme'] as Signing['scheme'];
+  const secrets = values['signing.secrets']?.match(SECRET) ?? [];
   return {
     policy: values.policy ?? null,
     ratePerSecond: numberOf(values.ratePerSecond),
     concurrency: numberOf(values.concurrency),
-    signing: scheme ? { scheme, secrets: linesOf(values['signing.secrets']) } : null,
+    signing: scheme ? { scheme, secrets, serial: values['signing.serial'] } : null,
   };
 }
 
@@ -46,7 +51,7 @@ function authChange(values: Values): Auth | null {
   const given = Object.entries(values).filter(([name]) => name.startsWith('auth.'));
   const auth: Auth = Object.fromEntries(given.map(([name, value]) => [name.slice('auth.'.length), value]));
   if (!auth.type) return null;
-  return auth.type === 'oauth2' ? { scope: null, ...auth } : auth;
+  return auth.type === 'oauth2' ? { ...OPTIONAL_OAUTH_FIELDS, ...auth } : auth;
 }
 
 /** A PATCH keeps the headers that it does not name, so each one whose line is gone is named with `null`. */

@@ -42,6 +42,7 @@ const newSecret = (): string => `whsec_${btoa(String.fromCharCode(...crypto.getR
 function SigningFields({ old }: Props) {
   const [scheme, setScheme] = useState<string>(old?.signing?.scheme ?? '');
   const [secrets, setSecrets] = useState(old?.signing?.secrets.join('\n') ?? '');
+  const isWeChatPay = scheme === 'wechatpay-v3';
   return (
     <>
       <Select
@@ -59,13 +60,27 @@ function SigningFields({ old }: Props) {
             required
             value={secrets}
             onChange={({ target }) => setSecrets(target.value)}
-            hint="One a line, the newest first; *** keeps a stored one. Copy a new one now: it is never shown again."
+            hint={
+              isWeChatPay
+                ? 'An RSA private key in PEM; *** keeps the stored one.'
+                : 'One a line, the newest first; *** keeps a stored one. Copy a new one now: it is never shown again.'
+            }
           />
-          <div>
-            <Button icon={Dices} onClick={() => setSecrets(`${newSecret()}\n${secrets}`.trim())}>
-              Generate a secret
-            </Button>
-          </div>
+          {isWeChatPay ? (
+            <Input
+              label="Serial"
+              name="signing.serial"
+              required
+              defaultValue={old?.signing?.serial}
+              hint="The serial number of the key’s certificate, or the id of its public key."
+            />
+          ) : (
+            <div>
+              <Button icon={Dices} onClick={() => setSecrets(`${newSecret()}\n${secrets}`.trim())}>
+                Generate a secret
+              </Button>
+            </div>
+          )}
         </div>
       )}
     </>

@@ -54,9 +54,10 @@ export function showCallback(callback: CallbackView): void {
 }
 
 export function showAttempt(attempt: AttemptView): void {
-  const { number, startedAt, durationMs, error, response } = attempt;
+  const { number, startedAt, durationMs, error, response, location } = attempt;
   const lead = `${String(number).padStart(3)}  ${moment(startedAt)}  ${String(Math.round(durationMs)).padStart(5)} ms  `;
   say(lead + verdict(attempt), error ? undefined : 'green');
+  if (location) say(`${' '.repeat(lead.length)}redirect to: ${cut(location)}`, 'dim');
   if (response) say(`${' '.repeat(lead.length)}reply: ${cut(response)}`, 'dim');
 }
 

@@ -24,6 +24,17 @@ describe('saving a form', () => {
     });
   });
 
+  it('takes a key in PEM as one secret, and any other line as another', () => {
+    const pem = '-----BEGIN PRIVATE KEY-----\nabc\ndef\n-----END PRIVATE KEY-----';
+    const values = { 'signing.scheme': 'wechatpay-v3', 'signing.secrets': `${pem}\n\n ***`, 'signing.serial': '51' };
+    expect(tenantChange(values).signing).toEqual({ scheme: 'wechatpay-v3', secrets: [pem, '***'], serial: '51' });
+  });
+
+  it("removes the token request's parameters that were emptied", () => {
+    const { auth } = endpointChange({ 'auth.type': 'oauth2', 'auth.audience': 'api' });
+    expect(auth).toEqual({ type: 'oauth2', audience: 'api', scope: null, resource: null });
+  });
+
   it.each([
     ['X-A: 1\nsecret', 'Line 2 of the headers has no colon'],
     ['X-A: 1\nx-a: 2', 'given twice'],
