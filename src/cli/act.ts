@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import { callbackPath, Client } from './client.js';
@@ -8,6 +9,8 @@ import { note, say, sayJson, statusStyle } from './output/terminal.js';
 import { standing } from './output/words.js';
 
 const ACCEPTED = 202;
+/** Longer than any attempt, so a claim that lasts beyond it has lost its worker. */
+const ATTEMPT_ENDS_WITHIN_MS = 75_000;
 
 export interface ActOptions extends JsonOption {
   tenant: string;
@@ -30,10 +33,23 @@ export async function act(action: string, id: string, options: ActOptions, body:
     throw new Failure(`The tenant ${tenant} has no callback "${id}". ${hint}.`, EXIT.notFound);
   }
   const path = `${callbackPath(id)}/${action}`;
-  const { status, reply } = await client.call<CallbackView>('POST', path, { query: { tenant }, body });
+  const call = { query: { tenant }, body: { ...body, commandId: randomUUID() } };
+  let { status, reply } = await client.call<CallbackView>('POST', path, call);
+
+  // The attempt in flight may deliver it, and a script must not take that for a cancel. Each repeat waits 2 s.
+  const deadline = Date.now() + ATTEMPT_ENDS_WITHIN_MS;
+  let wasInFlight = isInFlight(before);
+  while (action === 'cancel' && status === ACCEPTED && (wasInFlight || isInFlight(reply)) && Date.now() < deadline) {
+    wasInFlight = isInFlight(reply);
+    ({ status, reply } = await client.call<CallbackView>('POST', path, call));
+  }
 
   if (wait) return follow(client, { id, tenant }, { json, before });
   if (status === ACCEPTED) note(`The ${action} is queued. It waits for the attempt in flight, or for a worker.`);
   if (json) sayJson(reply);
   else if (status !== ACCEPTED) say(`${id} is ${standing(reply)}`, statusStyle(reply.status));
+}
+
+function isInFlight(callback: CallbackView): boolean {
+  return (callback.callbacks ?? [callback]).some(({ waitingFor }) => waitingFor === 'reply');
 }

@@ -168,6 +168,20 @@ describe.concurrent('cancel and retry', () => {
     expect(await callbackd('cancel done --json')).toMatchObject({ code: 4, stdout: '' });
   });
 
+  it('cancel exits 4 if the attempt in flight delivers the callback, however long that takes', async () => {
+    // Acknowledged only once a first call to cancel has had its 202, and a second has followed.
+    let cancels = 0;
+    await service.topics.watch(['internal.command'], ({ value }) => (cancels += +String(value).includes('in-flight')));
+    const url = receiver.url('/in-flight', () => until(() => cancels >= 2).then(() => 200));
+    await service.produce({ id: 'in-flight', url, timeout: '60s' });
+    await receiver.received('/in-flight');
+
+    expect(await callbackd('cancel in-flight')).toMatchObject({
+      code: 4,
+      stderr: expect.stringContaining('delivered'),
+    });
+  });
+
   it('retry follows the new round, to a new address', async () => {
     await ended({ id: 'moved', url: receiver.url('/old', 410) });
     const { code, stdout } = await callbackd(`retry moved --url ${receiver.url('/new')} --wait`);
