@@ -35,6 +35,8 @@ export interface Replay extends ReplayOrder {
   idempotencyKey?: string;
   /** The callbacks that the reply to its start showed, for a repeat of that call. */
   sampleKeys?: string[];
+  /** No encryption key opens one of its addresses, which then reads as a mask. */
+  keyLost?: true;
   createdAt: number;
   finishedAt?: number;
 }

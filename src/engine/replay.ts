@@ -43,6 +43,10 @@ export function runReplays(parts: Parts): () => void {
  */
 async function run(parts: Parts, replay: Replay): Promise<void> {
   const { store, mayRun, clock } = parts;
+  if (replay.keyLost) {
+    await store.end(replay.id, 'stopped');
+    throw new Error(`${replay.id} was stopped: no key in CALLBACKD_ENCRYPTION_KEY opens its addresses; start it again`);
+  }
   const gapMs = 1000 / replay.ratePerSecond;
   const sliceSize = Math.max(1, Math.floor(SLICE_MS / gapMs));
   let nextAt = clock.now();

@@ -17,6 +17,7 @@ import { Health } from '../telemetry/health.js';
 import { createLogger } from '../telemetry/logger.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { TenantDirectory } from '../tenants/directory.js';
+import { Vault } from '../tenants/vault.js';
 
 /** What every role has. Making it connects to nothing. */
 export class Parts {
@@ -49,7 +50,7 @@ export class Parts {
     this.rejections = new RejectionStore(this.mongo, settings.retention);
     this.workers = new WorkerStore(this.mongo);
     this.activity = new ActivityStore(this.mongo);
-    this.replays = new ReplayStore(this.mongo);
+    this.replays = new ReplayStore(this.mongo, new Vault(settings.encryptionKey));
     this.tenants = new TenantStore(this.mongo);
     this.directory = new TenantDirectory(this.mongo, settings, this.logger);
 

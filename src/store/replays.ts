@@ -9,6 +9,7 @@ import { DUPLICATE_KEY } from './insert-new.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging } from './page.js';
+import { openReplay, type Sealer, sealReplay } from './replay-secrets.js';
 import { matchesMoreThan, scanRetriable } from './search/callbacks.js';
 
 const PAGE_SIZE = 1000;
@@ -38,7 +39,10 @@ export class ReplayStore {
   private readonly replays: Collection<ReplayDocument>;
   private readonly pages: Collection<PageDocument>;
 
-  constructor(private readonly mongo: Mongo) {
+  constructor(
+    private readonly mongo: Mongo,
+    private readonly sealer: Sealer,
+  ) {
     this.replays = mongo.db.collection('replays');
     this.pages = mongo.db.collection('replayPages');
   }
@@ -67,7 +71,8 @@ export class ReplayStore {
   }
 
   /** After its pages, since a runner may take it up at once. False if another replay has its idempotency key. */
-  async add({ id, ...replay }: Replay): Promise<boolean> {
+  async add(added: Replay): Promise<boolean> {
+    const { id, ...replay } = sealReplay(added, this.sealer);
     try {
       await this.replays.insertOne({ _id: id, format: FORMAT, ...replay, keptUntil: keptUntil(replay.status) });
       return true;
@@ -81,12 +86,12 @@ export class ReplayStore {
   async withIdempotencyKey(idempotencyKey: string): Promise<Replay | undefined> {
     // Not `majority`: the unique index refuses an insert for a document that such a read may not show yet.
     const document = await this.replays.findOne({ idempotencyKey }, { readConcern: 'local' });
-    return document ? replayOf(document) : undefined;
+    return document ? this.replayOf(document) : undefined;
   }
 
   async get(id: string): Promise<Replay | undefined> {
     const document = await this.replays.findOne({ _id: id });
-    return document ? replayOf(document) : undefined;
+    return document ? this.replayOf(document) : undefined;
   }
 
   /** Newest first, without dry runs. */
@@ -95,11 +100,11 @@ export class ReplayStore {
     const found = await this.replays
       .find(query, { sort: { _id: -1 }, limit: limit + 1, projection: { unsent: 0 } })
       .toArray();
-    return pageFrom(found.map(replayOf), limit, ({ id }) => id);
+    return pageFrom(found.map(this.replayOf), limit, ({ id }) => id);
   }
 
   async running(): Promise<Replay[]> {
-    return (await this.replays.find({ status: 'running' }).toArray()).map(replayOf);
+    return (await this.replays.find({ status: 'running' }).toArray()).map(this.replayOf);
   }
 
   /** The ids of those that are running, or have ended at `time` or later. */
@@ -126,7 +131,8 @@ export class ReplayStore {
   }
 
   /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */
-  async advance(from: Replay, { queued, skipped, unsent }: Replay): Promise<boolean> {
+  async advance(from: Replay, to: Replay): Promise<boolean> {
+    const { queued, skipped, unsent } = sealReplay(to, this.sealer);
     const unchanged = { _id: from.id, status: 'running' as const, queued: from.queued, skipped: from.skipped };
     return (await this.replays.updateOne(unchanged, { $set: { queued, skipped, unsent } })).matchedCount === 1;
   }
@@ -139,13 +145,12 @@ export class ReplayStore {
     );
     await this.pages.deleteMany({ replay: id });
   }
+
+  private readonly replayOf = ({ _id, format: _format, keptUntil: _keptUntil, ...stored }: ReplayDocument): Replay =>
+    openReplay({ id: _id, ...stored }, this.sealer);
 }
 
 function keptUntil(status: Replay['status']): Date | undefined {
   const ms = KEPT_MS[status];
   return ms === undefined ? undefined : new Date(Date.now() + ms);
-}
-
-function replayOf({ _id, format: _format, keptUntil: _keptUntil, ...replay }: ReplayDocument): Replay {
-  return { id: _id, ...replay };
 }

@@ -9,7 +9,8 @@ const prefix = z
   .string()
   .trim()
   .max(8192)
-  .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space');
+  .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space')
+  .refine((text) => !text.includes(`=${MASK}`), 'has a masked value; end the prefix before the query to keep it');
 const replacement = prefix
   .refine((text) => text.endsWith('://') || URL.parse(text) !== null, 'must have a valid host and port')
   .refine((text) => !text.includes(`${MASK}@`), 'has a masked password; leave user and password out to keep them');

@@ -141,6 +141,26 @@ describe.concurrent('a replay', () => {
     expect(state).toMatchObject({ status: 'delivered', round: 1, totalAttempts: 1 });
   });
 
+  it('stores no password, and stops if the key to it is gone', async () => {
+    const { filter, rewriteUrl } = await outage('sealed', 3);
+    const to = rewriteUrl.to.replace('//', '//ann:hunter2@');
+    const { id } = await start({ filter, rewriteUrl: { ...rewriteUrl, to }, ratePerSecond: 0.01 });
+    const [{ headers }] = await receiver.received('/sealed/new');
+    expect(headers.authorization).toBe(`Basic ${btoa('ann:hunter2')}`);
+    const replays = service.db.collection('replays');
+    const { _id, ...stored } = await replays.findOne({ _id: id });
+    expect(stored.unsent).toHaveLength(1);
+    expect(JSON.stringify(stored)).not.toContain('hunter2');
+    expect((await show(id)).rewriteUrl.to).toBe(to.replace('hunter2', '***'));
+    await service.api.delete(`/v1/replays/${id}`);
+
+    // Under another id the sealed addresses do not open, just as under another key.
+    const copy = `rpl_${'0'.repeat(24)}`;
+    await replays.insertOne({ ...stored, _id: copy });
+    const ended = await once(copy, ({ status }) => status !== 'running');
+    expect(ended).toMatchObject({ status: 'stopped', queued: 1, rewriteUrl: { to: '***' } });
+  });
+
   it('starts once for an Idempotency-Key', async () => {
     const order = await outage('keyed', 3);
     const post = (body, key = 'outage-1') =>
@@ -168,6 +188,7 @@ describe.concurrent('a replay', () => {
     [{ filter: {}, rewriteUrl: { from: 'old.example', to: 'https://new.example' } }, /rewriteUrl.from/],
     [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://' } }, /rewriteUrl.to/],
     [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://a:***@new.example' } }, /masked/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://new.example/?token=***' } }, /masked/],
   ])('refuses %j', async (order, detail) => expectProblem(await service.api.post('/v1/replays', order), 400, detail));
 
   it('is not found under another id', async () => {

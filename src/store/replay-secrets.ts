@@ -1,0 +1,34 @@
+import { MASK, maskUrl } from '../callback/mask.js';
+import type { Replay } from '../callback/replay.js';
+
+/** Encrypts a text so that it opens only for the same owner. `open` gives nothing if the key is gone. */
+export interface Sealer {
+  seal(text: string, owner: string): string | undefined;
+  open(sealed: string, owner: string): string | undefined;
+}
+
+const IN_THE_CLEAR = /^https?:/i;
+
+/** The replay as it is stored: each address that holds a credential is encrypted. */
+export function sealReplay(replay: Replay, sealer: Sealer): Replay {
+  return withUrls(replay, (url) => (maskUrl(url) === url ? url : sealer.seal(url, replay.id)!));
+}
+
+export function openReplay(stored: Replay, sealer: Sealer): Replay {
+  let keyLost: true | undefined;
+  const replay = withUrls(stored, (text) => {
+    const url = IN_THE_CLEAR.test(text) ? text : sealer.open(text, stored.id);
+    if (url === undefined) keyLost = true;
+    return url ?? MASK;
+  });
+  return { ...replay, keyLost };
+}
+
+function withUrls(replay: Replay, change: (url: string) => string): Replay {
+  const { rewriteUrl, unsent } = replay;
+  return {
+    ...replay,
+    rewriteUrl: rewriteUrl && { from: change(rewriteUrl.from), to: change(rewriteUrl.to) },
+    unsent: unsent?.map((command) => ({ ...command, url: command.url && change(command.url) })),
+  };
+}
