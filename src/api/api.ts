@@ -9,6 +9,7 @@ import { OverviewController } from './controllers/overview.js';
 import { ReplaysController } from './controllers/replays.js';
 import { SetupController } from './controllers/setup.js';
 import { TenantsController } from './controllers/tenants.js';
+import { DestinationList } from './destination-list.js';
 import { Intake } from './intake.js';
 import { Registrations } from './registrations.js';
 
@@ -25,6 +26,6 @@ import { Registrations } from './registrations.js';
     EndpointsController,
     ConsoleController,
   ],
-  providers: [Intake, Commander, Registrations],
+  providers: [Intake, Commander, Registrations, DestinationList],
 })
 export class ApiModule {}

@@ -4,6 +4,8 @@ import type { Addressee } from '../callback/ports.js';
 import type { Registration } from '../callback/registration.js';
 import type { Settings } from '../config/settings.js';
 import { within } from '../runtime/within.js';
+import { MongoBacklogs } from '../store/backlogs.js';
+import { MongoHealth } from '../store/destination-health.js';
 import { TenantStore } from '../store/tenants/store.js';
 import type { Change } from '../tenants/change.js';
 import { TenantDirectory } from '../tenants/directory.js';
@@ -23,6 +25,8 @@ export class Registrations {
   constructor(
     @Inject(TenantStore) store: TenantStore,
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
+    @Inject(MongoBacklogs) private readonly backlogs: MongoBacklogs,
+    @Inject(MongoHealth) private readonly health: MongoHealth,
     @Inject(SETTINGS) settings: Settings,
     @Inject(POLICIES) policies: Policies,
   ) {
@@ -47,16 +51,19 @@ export class Registrations {
 
   async remove(addressee: Addressee): Promise<void> {
     await this.changed(addressee, this.registrar.remove(addressee));
+    await this.health.forget(addressee);
   }
 
-  /** The reply waits until this instance goes by the change. */
+  /** The reply waits until this instance goes by the change, and the tenant's parked callbacks are due for another look. */
   private async changed<Result>(addressee: Addressee, change: Promise<Result | undefined | false>): Promise<Result> {
     const result = await change.catch((error: unknown) => {
       throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
     });
     if (!result) return missing(addressee);
     // It is saved, even if MongoDB has gone away since.
-    await within(CATCH_UP_MS, this.directory.catchUp()).catch(() => undefined);
+    await within(CATCH_UP_MS, Promise.all([this.directory.catchUp(), this.backlogs.makeDue(addressee.tenant)])).catch(
+      () => undefined,
+    );
     return result;
   }
 }

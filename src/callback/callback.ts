@@ -37,24 +37,27 @@ export interface State {
   /** While open: when the next attempt is due or, if `claimed`, when the claim lapses. */
   dueAt?: number;
   claimed?: true;
-  /** It has no ticket: it waits for its turn in a lane, or for its tenant or endpoint to be resumed. */
-  parked?: 'lane' | 'pause';
-  /** Since when it has been held for a destination that is not answering. */
+  /** It has no ticket on a tier. It waits for its turn in a lane, for a resume, or for its destination to have room. */
+  parked?: 'lane' | 'pause' | 'destination';
+  /** Since when it has been parked for its destination. */
   heldSince?: number;
+  /** For how long, in this round, its destination was seen down while it was parked. */
+  downMs?: number;
 
   round: number;
   /** Attempts in this round, and in all rounds. */
   attempts: number;
   totalAttempts: number;
-  /** When this round's first attempt was due, was first made or held, and was made. */
+  /** When this round's first attempt was due, and was made. */
   firstDueAt: number;
-  firstTriedAt?: number;
   firstAttemptAt?: number;
   finishedAt?: number;
   last?: { durationMs: number; statusCode?: number; error?: ErrorCode };
 
   /** Where it goes or last went, with the port unless that is the scheme's own. */
   host?: string;
+  /** While open: the name of its destination. */
+  destination?: string;
   /** The address that an operator gave in place of the request's. */
   url?: string;
 

@@ -81,8 +81,7 @@ function moved(callback: AcceptedCallback, command: Issued, moment: Moment, inLi
     parked: inLine ? 'lane' : undefined,
     url: command.url ?? state.url,
     host: command.url === undefined ? state.host : new URL(command.url).host,
-    heldSince: undefined,
-    firstTriedAt: undefined,
+    downMs: undefined,
   };
 }
 

@@ -1,6 +1,15 @@
 import type { Attempt, AttemptResult } from './attempt.js';
-import type { Accepted, AcceptedCallback, EndedStatus, FailureReason, State } from './callback.js';
-import { holdFor, ladderLength, waitAfter } from './ladder.js';
+import {
+  type Accepted,
+  type AcceptedCallback,
+  type EndedStatus,
+  type FailureReason,
+  isOpen,
+  type State,
+} from './callback.js';
+import { waitAfter } from './ladder.js';
+import type { Request } from './request.js';
+import type { Route } from './route.js';
 
 // Each function gives the state that the next save stores.
 
@@ -13,18 +22,23 @@ export interface Moment {
   now: number;
 }
 
+export function isScheduled({ deliverAt, delay }: Request): boolean {
+  return deliverAt !== undefined || delay !== undefined;
+}
+
 /** Version 0: what a callback is before its first save. */
 export function draftState({ request, requestedAt }: Accepted, now: number): State {
   // A producer's clock that runs ahead must not delay a callback that asked for no delay.
-  const scheduled = request.deliverAt !== undefined || request.delay !== undefined;
-  const dueAt = scheduled ? (request.deliverAt ?? requestedAt) + (request.delay ?? 0) : Math.min(requestedAt, now);
+  const asked = (request.deliverAt ?? requestedAt) + (request.delay ?? 0);
+  const dueAt = isScheduled(request) ? asked : Math.min(requestedAt, now);
   return { version: 0, status: 'pending', dueAt, round: 1, attempts: 0, totalAttempts: 0, firstDueAt: dueAt };
 }
 
 /** Any save ends a claim and unparks, unless it says otherwise. */
 function successor(state: State, cause: string): State {
   // A spread that adds fields is several times slower, and this runs at every save.
-  return Object.assign({}, state, { version: state.version + 1, cause, claimed: undefined, parked: undefined });
+  const cleared = { version: state.version + 1, cause, claimed: undefined, parked: undefined, heldSince: undefined };
+  return Object.assign({}, state, cleared);
 }
 
 export function isExpired({ request }: Accepted, now: number): boolean {
@@ -48,19 +62,30 @@ export function waiting({ accepted, state }: AcceptedCallback, until: number, { 
   return next;
 }
 
-export function parked(callback: AcceptedCallback, by: 'lane' | 'pause', moment: Moment): State {
+export function parked(callback: AcceptedCallback, by: NonNullable<State['parked']>, moment: Moment): State {
   const next = waiting(callback, callback.state.dueAt ?? moment.now, moment);
-  // The time of a pause does not count towards `unreachable`.
-  return { ...next, parked: by, heldSince: undefined, firstTriedAt: undefined };
+  next.parked = by;
+  if (by === 'destination') next.heldSince = moment.now;
+  return next;
 }
 
-export function claimed({ accepted, state }: AcceptedCallback, host: string, { cause, now }: Moment): State {
+export function claimed(
+  { accepted, state }: AcceptedCallback,
+  route: Pick<Route, 'destination' | 'host'>,
+  { cause, now }: Moment,
+): State {
   const next = successor(state, cause);
   next.claimed = true;
   next.dueAt = now + accepted.policy.timeout + CLAIM_MARGIN_MS;
   next.status = state.attempts > 0 ? 'retrying' : 'pending';
-  next.host = host;
+  next.host = route.host;
+  next.destination = route.destination;
   return next;
+}
+
+/** Notes where the callback goes by its present route, for searches and for its destination's backlog. */
+export function routed(state: State, route: Route | undefined): State {
+  return route ? { ...state, host: route.host, destination: isOpen(state) ? route.destination : undefined } : state;
 }
 
 export function ended(state: State, status: EndedStatus, { cause, now }: Moment, reason?: FailureReason): State {
@@ -68,29 +93,8 @@ export function ended(state: State, status: EndedStatus, { cause, now }: Moment,
   next.status = status;
   next.reason = reason;
   next.finishedAt = now;
-  next.dueAt = next.heldSince = next.firstTriedAt = undefined;
+  next.dueAt = next.destination = next.downMs = undefined;
   return next;
-}
-
-export interface HoldTerms {
-  /** Only an open breaker is evidence enough to give up on a callback. */
-  breakerOpen: boolean;
-  /** For how long at least, before jitter. */
-  leastMs: number;
-}
-
-/** Its destination is not answering. */
-export function held(callback: AcceptedCallback, terms: HoldTerms, moment: Moment, random: number): State {
-  const { now } = moment;
-  const { heldSince = now, firstTriedAt = now } = callback.state;
-  if (terms.breakerOpen && now - firstTriedAt > ladderLength(callback.accepted.policy)) {
-    return ended(callback.state, 'failed', moment, 'unreachable');
-  }
-  return {
-    ...waiting(callback, now + holdFor(now - heldSince, terms.leastMs, random), moment),
-    heldSince,
-    firstTriedAt,
-  };
 }
 
 export function attempted(
@@ -104,9 +108,7 @@ export function attempted(
   const state: State = Object.assign({}, before, {
     attempts: before.attempts + 1,
     totalAttempts: before.totalAttempts + 1,
-    firstTriedAt: before.firstTriedAt ?? startedAt,
     firstAttemptAt: before.firstAttemptAt ?? startedAt,
-    heldSince: undefined,
     last: { durationMs, statusCode, error },
   });
   if (result.kind === 'acknowledged') return ended(state, 'delivered', moment);

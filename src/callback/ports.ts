@@ -1,12 +1,15 @@
 import type { Attempt, AttemptResult } from './attempt.js';
 import type { Accepted, AcceptedCallback, Callback, State } from './callback.js';
+import type { DestinationHealth } from './destination-health.js';
 import type { Input, Rejection } from './input.js';
 import type { Outcome } from './outcome.js';
+import type { ParkedTicket } from './parked-ticket.js';
 import type { Policy } from './policy.js';
 import type { Request } from './request.js';
 import type { Route } from './route.js';
 import type { Place, Source } from './source.js';
 import type { TicketDraft, Ticket } from './ticket.js';
+import type { Watermark } from './watermark.js';
 
 // What the engine is handed. Each has a real implementation and one in the simulation.
 // No call on a Log or a Store fails for an outage: it waits, and is safe to have been repeated.
@@ -23,12 +26,16 @@ export type RecordKind = 'input' | 'ticket';
 
 /** What reads the log hands each record to this. The record is finished, and may be committed, when the promise resolves. */
 export interface Handler {
-  /** Called in each partition's order. */
+  /** A tenant's records are handed over in each partition's order. */
   input(input: Input, source: Source): Promise<void>;
   /** Called at the ticket's `wakeAt`, never before. */
   ticket(ticket: Ticket, place: Place): Promise<void>;
-  /** Whether to hand over no more of this kind for now. */
-  busy(kind: RecordKind): boolean;
+  /** How many more of this kind it has room for. It may be negative. */
+  room(kind: RecordKind): number;
+  /** False while the tenant's next request or command should wait for the work that its earlier ones have caused. */
+  isReadyForInput(tenant: string): boolean;
+  /** False while commands that may concern the ticket are still to be applied. */
+  isReadyForTicket(ticket: Ticket): boolean;
 }
 
 export interface Log {
@@ -80,15 +87,11 @@ export interface LaneStore {
 }
 
 /** What the reconciler looks for. Each call returns one page, from an index. */
-export interface Backlog {
-  /** Open callbacks that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
+export interface OpenCallbacks {
+  /** Those that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
   overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
   /** The names of the lanes with an open callback, in order. An empty page is the last. */
   lanes(after: string | undefined): Promise<string[]>;
-  /** Each tenant and endpoint that has callbacks parked by a pause. */
-  pauses(): Promise<Addressee[]>;
-  /** Those callbacks, in the order of `state`. */
-  paused(addressee: Addressee, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
 }
 
 export interface Addressee {
@@ -96,12 +99,78 @@ export interface Addressee {
   endpoint?: string;
 }
 
+/** One instance's right to work off a destination's backlog. Two holders at once waste work, and do no harm. */
+export interface Lease extends Addressee {
+  destination: string;
+  /** Tells this lease from any other on the backlog. */
+  token: number;
+  /** Raised whenever tickets are added, so that a backlog is not closed just as one arrives. */
+  additions: number;
+  /** The backlog's first few tickets, which is all that a probe needs. */
+  first: ParkedTicket[];
+  /** Whether there may be more than those. */
+  hasMore: boolean;
+  /** The lowest `giveUpAtDownMs` among its tickets. */
+  giveUpAtDownMs?: number;
+}
+
+/** The parked tickets, as one backlog for each destination. A backlog is in the order of `parkedAt`. */
+export interface Backlogs {
+  /** Adding a ticket twice does no harm. A new backlog is due at its ticket's `parkedAt`. */
+  add(ticket: ParkedTicket): Promise<void>;
+  remove(ticket: ParkedTicket): Promise<void>;
+  page(destination: string, after: ParkedTicket | undefined, limit: number): Promise<ParkedTicket[]>;
+  /** A destination's tickets whose `giveUpAtDownMs` is below `downMs`, lowest first. */
+  givenUp(destination: string, downMs: number, limit: number): Promise<ParkedTicket[]>;
+  /** Tickets of any destination or none whose `expiresAt` has come. */
+  expired(now: number, limit: number): Promise<ParkedTicket[]>;
+
+  /** Leases the backlogs that have been due for longest. Each is due again at `until`, unless it is renewed. */
+  lease(now: number, until: number, limit: number): Promise<Lease[]>;
+  /** False if the lease has been lost. */
+  renew(lease: Lease, until: number): Promise<boolean>;
+  /** Ends a lease. The backlog is due again at `dueAt`. If `isEmpty`, and nothing was added meanwhile, it is closed. */
+  release(lease: Lease, dueAt: number, isEmpty: boolean): Promise<void>;
+}
+
+/** A destination's health as it is stored for all instances, with what an operator needs to recognise it. */
+export interface StoredHealth extends Addressee {
+  destination: string;
+  host: string;
+  health: DestinationHealth;
+  /** Raised by every save. */
+  revision: number;
+}
+
+export interface HealthStore {
+  /** Nothing for a destination that has not failed within the retention. */
+  load(destination: string): Promise<StoredHealth | undefined>;
+  /** Does nothing unless the stored revision is the one before. */
+  save(stored: StoredHealth): Promise<void>;
+}
+
 export interface Rates {
   /**
-   * Takes the next of the evenly spaced slots of a rate that all instances share. Returns how many milliseconds from
-   * now it is, or nothing if that would be more than a second.
+   * Takes up to `count` of the evenly spaced slots of a rate that all instances share, none more than a second ahead.
+   * Returns how many milliseconds from now each is.
    */
-  take(key: string, ratePerSecond: number): Promise<number | undefined>;
+  take(key: string, ratePerSecond: number, count: number): Promise<number[]>;
+}
+
+/** Where instances tell each other how far the commands of their partitions have been applied. */
+export interface WatermarkStore {
+  /** Replaces what this instance published before. */
+  publish(watermarks: Watermark[]): Promise<void>;
+  /** What every instance last published. */
+  load(): Promise<Watermark[]>;
+}
+
+/** The partitions that commands come in on. */
+export interface CommandPartitions {
+  /** All of them, whoever reads them. */
+  names(): string[];
+  /** Of those that this instance reads. */
+  watermarks(): Watermark[];
 }
 
 /** Tenants and endpoints, from memory. */
@@ -111,6 +180,7 @@ export interface Directory<R extends Route = Route> {
   /** The endpoint's policy name, else the tenant's. */
   policyOf(addressee: Addressee): string | undefined;
   subscribers(tenant: string, type: string | undefined): string[];
+  endpointCount(tenant: string): number;
   isPaused(addressee: Addressee): boolean;
   /** Resolves once every change saved before the call is known here. Callers share one query. */
   catchUp(): Promise<void>;

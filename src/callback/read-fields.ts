@@ -10,7 +10,7 @@ import { matchedSchema } from './replay-condition.js';
 import { commandSchema, requestSchema } from './request-schema.js';
 import { fold, speller } from './spelling.js';
 
-const DEFAULT_TENANT = 'default';
+export const DEFAULT_TENANT = 'default';
 const MAX_UNKNOWN_FIELDS = 20;
 
 /** What is known of a record besides its value. */

@@ -1,6 +1,6 @@
 import { type Tier, tierFor } from './tiers.js';
 
-const TICKET_FORMAT = 1;
+const TICKET_FORMAT = 2;
 
 /** "Look at this callback at `dueAt`": a ticket before it is given its tier. */
 export interface TicketDraft {
@@ -9,6 +9,8 @@ export interface TicketDraft {
   state: string;
   version: number;
   dueAt: number;
+  /** Lets one tenant's tickets be read past another's, without a load. Format 1 does not have it. */
+  tenant?: string;
   /** Makes it a stand-in: it counts as the record that began a slow attempt. */
   cause?: string;
 }
@@ -21,8 +23,8 @@ export interface Ticket extends TicketDraft {
 
 /** Call it at the moment of sending, each time: that is what keeps a tier's partitions in wake order. */
 export function ticketFor(draft: TicketDraft, now: number): { tier: Tier; ticket: Ticket } {
-  const { callback, state, version, dueAt, cause } = draft;
+  const { callback, state, version, dueAt, tenant, cause } = draft;
   const tier = tierFor(dueAt - now);
   const wakeAt = Math.min(dueAt, now + tier.ms);
-  return { tier, ticket: { format: TICKET_FORMAT, callback, state, version, dueAt, wakeAt, cause } };
+  return { tier, ticket: { format: TICKET_FORMAT, callback, state, version, dueAt, wakeAt, tenant, cause } };
 }

@@ -12,12 +12,10 @@ export const settingsSchema = z.object({
     .refine((brokers) => brokers.length > 0, 'write at least one host:port')
     .prefault('localhost:9092')
     .meta({ section: 'Kafka', description: 'Brokers to start from, as `host:port`, comma-separated' }),
-  kafkaTls: value.flag
-    .prefault('false')
-    .meta({
-      description:
-        'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given, or a broker starts with `SSL://` or `SASL_SSL://`',
-    }),
+  kafkaTls: value.flag.prefault('false').meta({
+    description:
+      'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given, or a broker starts with `SSL://` or `SASL_SSL://`',
+  }),
   kafkaTlsCa: value.pem
     .optional()
     .meta({ description: "The CA of the brokers' certificates, in PEM", unset: "Node's own CAs", secret: true }),

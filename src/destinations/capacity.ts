@@ -1,50 +1,46 @@
 import type { Limit, Route } from '../callback/route.js';
-import { Pace } from './pace.js';
-import { Share } from './share.js';
+import { Bulkhead } from './bulkhead.js';
 
-const IN_FLIGHT = 8192;
-const BYTES_A_PLACE = 16 * 1024;
+const MOST_IN_FLIGHT = 8192;
+const BYTES_OF_ONE_WEIGHT = 16 * 1024;
 
-/** A tenant's or an endpoint's configured limits, as they stand on this instance. */
-interface Configured extends Limit {
-  share: Share;
-  pace: Pace;
-}
-
-/** A body takes a place for each 16 KiB, so that the limit on requests also bounds their memory. */
+/** A request counts once more for each 16 KiB of its body, so that a limit on requests also bounds their memory. */
 export function weightOf(bodyBytes: number): number {
-  return 1 + Math.floor(bodyBytes / BYTES_A_PLACE);
+  return 1 + Math.floor(bodyBytes / BYTES_OF_ONE_WEIGHT);
 }
 
-/** The room that destinations share: the instance's, and their tenants' and endpoints'. */
+/** The bulkheads of one instance: its own, and those of the tenants and endpoints that have a `concurrency`. */
 export class Capacity {
-  readonly whole = new Share(IN_FLIGHT, true);
-  /** For those that are not known to answer promptly. It never stretches to the whole, so the others always have room. */
-  readonly slow = new Share(IN_FLIGHT / 4, true, (IN_FLIGHT * 3) / 4);
-  private readonly forPrompt = [this.whole];
-  private readonly forSlow = [this.slow, this.whole];
-  private readonly configured = new Map<string, Configured>();
+  readonly whole: Bulkhead;
+  /** For destinations that are not known to answer promptly. It is less than the whole, so the others always have room. */
+  readonly slow: Bulkhead;
+  private readonly forPrompt: Bulkhead[];
+  private readonly forSlow: Bulkhead[];
+  private readonly configured = new Map<string, Bulkhead>();
 
-  /** The shares that a request on this route must fit, the narrowest first. */
-  sharesFor({ limits }: Route, prompt: boolean): readonly Share[] {
-    const general = prompt ? this.forPrompt : this.forSlow;
-    if (limits.length === 0) return general;
-    return [...limits.map((limit) => this.of(limit).share), ...general];
+  constructor(socketLimit: number) {
+    const size = Math.min(MOST_IN_FLIGHT, socketLimit);
+    this.whole = new Bulkhead(size, true);
+    this.slow = new Bulkhead(size / 4, true, (size * 3) / 4);
+    this.forPrompt = [this.whole];
+    this.forSlow = [this.slow, this.whole];
   }
 
-  of(limit: Limit): Configured {
-    const known = this.configured.get(limit.key);
-    if (known && known.ratePerSecond === limit.ratePerSecond && known.concurrency === limit.concurrency) return known;
-    // Times handed out at the old pace say nothing about the new one.
-    const configured = { ...limit, share: known?.share ?? new Share(0, false), pace: new Pace() };
-    configured.share.size = limit.concurrency ?? Infinity;
-    this.configured.set(limit.key, configured);
-    return configured;
+  /** The bulkheads that a request on this route must fit, the narrowest first. */
+  bulkheadsFor({ limits }: Pick<Route, 'limits'>, isPrompt: boolean): readonly Bulkhead[] {
+    const general = isPrompt ? this.forPrompt : this.forSlow;
+    return limits.length === 0 ? general : [...limits.flatMap((limit) => this.of(limit)), ...general];
   }
 
-  forgetIdle(now: number): void {
-    for (const [key, { share, pace }] of this.configured) {
-      if (share.used === 0 && pace.isSpent(now)) this.configured.delete(key);
-    }
+  forgetIdle(): void {
+    for (const [key, { used }] of this.configured) if (used === 0) this.configured.delete(key);
+  }
+
+  private of({ key, concurrency }: Limit): Bulkhead[] {
+    if (concurrency === undefined) return [];
+    const bulkhead = this.configured.get(key) ?? new Bulkhead(concurrency, false);
+    this.configured.set(key, bulkhead);
+    bulkhead.size = concurrency;
+    return [bulkhead];
   }
 }

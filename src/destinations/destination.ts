@@ -1,207 +1,240 @@
+import type { AttemptResult } from '../callback/attempt.js';
+import { signalOf } from '../callback/destination-health.js';
 import type { DestinationReport } from '../callback/destination-report.js';
 import type { Clock } from '../callback/ports.js';
 import type { Route } from '../callback/route.js';
-import { Breaker } from './breaker.js';
+import { AdaptiveLimit } from './adaptive-limit.js';
+import type { Bulkhead } from './bulkhead.js';
 import type { Capacity } from './capacity.js';
-import type { Holds } from './holds.js';
-import { AdaptiveLimit } from './limit.js';
-import { type Deferral, Pace } from './pace.js';
-import { type Admission, type Applicant, type Hold, type Issuer, Permit, type SentRequest } from './permit.js';
-import { Pulse } from './pulse.js';
-import type { Queues } from './queues.js';
-import type { Share } from './share.js';
-import { Tally } from './tally.js';
+import { CircuitBreaker } from './circuit-breaker.js';
+import { type Applicant, type Issuer, Permit } from './permit.js';
+import type { Rate } from './rate-limiter.js';
+import { RecentCounts } from './recent-counts.js';
+import { Responsiveness } from './responsiveness.js';
+import type { WaitTimer } from './wait-timer.js';
 
-export interface Surroundings {
+/** How long a callback waits in memory for room. After that it is parked, or stays parked. */
+export const longestWaitMs = ({ isParked }: Applicant): number => (isParked ? 5000 : 1000);
+/** How many may wait for a destination that is taking nothing, in case it is back in a moment. */
+const MOST_WAITING_WHILE_STOPPED = 16;
+
+/** What the destinations of an instance share. */
+export interface Context {
   clock: Clock;
   capacity: Capacity;
-  holds: Holds;
-  queues: Queues;
+  timer: WaitTimer;
   overloaded: () => boolean;
+  /** Hears of each request and result, after which the destination's health must be exchanged with the store. */
+  used: (destination: Destination) => void;
 }
+
+export type Identity = Pick<Route, 'destination' | 'tenant' | 'endpoint' | 'host' | 'limits'>;
 
 interface Waiter {
   applicant: Applicant;
-  mark: number;
+  /** By the timer's count. */
+  deadline: number;
   /** It waits on the receiver, and not on this instance. */
-  onReceiver: boolean;
-  resolve: (admission: Admission) => void;
+  isOnReceiver: boolean;
+  resolve: (permit: Permit | undefined) => void;
 }
 
-/** One receiver, as this instance sees it: who may go now, who waits a moment, and who is told to come back. */
+/** One receiver, as this instance sees it: which callbacks may go now, which wait a moment, and which must be parked. */
 export class Destination implements Issuer {
-  readonly breaker = new Breaker();
-  readonly tally = new Tally();
+  readonly breaker = new CircuitBreaker();
+  readonly counts = new RecentCounts();
   usedAt = 0;
-  private readonly limit = new AdaptiveLimit();
-  private readonly pulse = new Pulse();
-  private readonly pace = new Pace();
-  private readonly queue: Waiter[] = [];
+  private limit = new AdaptiveLimit();
+  private readonly responsiveness = new Responsiveness();
+  private queue: Waiter[] = [];
   private inFlight = 0;
-  /** The share that the last one to try did not fit; none if it was the destination's own limit. */
-  private blockedBy: Share | undefined;
-  /** It let a whole queue wait in vain, and has not replied since. */
-  private unanswering = false;
+  private admittedAt = 0;
+  /** The bulkhead that the last one to try did not fit; none if it was the destination's own limit or breaker. */
+  private blockedBy: Bulkhead | undefined;
+  /** It has let a callback wait in vain, and has not replied since. */
+  private isStalled = false;
 
   constructor(
-    private route: Route,
-    private readonly around: Surroundings,
+    public route: Identity,
+    private readonly context: Context,
   ) {}
 
-  get idle(): boolean {
+  get isIdle(): boolean {
     return this.inFlight === 0 && this.queue.length === 0;
   }
 
-  enter(route: Route, applicant: Applicant): Admission | Promise<Admission> {
-    const { clock, queues } = this.around;
-    const now = (this.usedAt = clock.now());
-    this.route = route;
-    const answer = (this.queue.length === 0 ? this.tryEnter(applicant) : undefined) ?? this.refuseAtOnce(now);
-    if (answer) return answer;
+  /** The earliest time at which its breaker, or a `Retry-After`, lets another request go. */
+  get nextRequestAt(): number {
+    return this.breaker.nextRequestAt(this.inFlight > 0 ? this.admittedAt : undefined);
+  }
 
-    const onReceiver = route.limits.length > 0 || !this.pulse.isFlowing(now);
-    if (onReceiver) applicant.waits.waiting++;
-    return new Promise((resolve) => this.queue.push({ applicant, mark: queues.joined(this), onReceiver, resolve }));
+  /** The configured rates, and the pace that has been learned from its refusals. */
+  rates(): Rate[] | undefined {
+    const { limits, destination } = this.route;
+    const throttle = this.breaker.isOpen ? undefined : this.breaker.health.throttle;
+    if (limits.length === 0 && !throttle) return undefined;
+    const rates = limits.flatMap(({ key, ratePerSecond }) => (ratePerSecond ? { key, ratePerSecond } : []));
+    if (throttle) rates.push({ key: `pace ${destination}`, ratePerSecond: throttle.perSecond });
+    return rates.length > 0 ? rates : undefined;
+  }
+
+  /** Nothing if there is no room, now or after a short wait. */
+  enter(route: Route, applicant: Applicant): Permit | undefined | Promise<Permit | undefined> {
+    const { clock, timer } = this.context;
+    const now = clock.now();
+    this.route = route;
+    this.markUsed(now);
+    const permit = this.queue.length === 0 ? this.tryEnter(applicant) : undefined;
+    if (permit || (!applicant.isParked && this.isQueueFull(now))) return permit;
+
+    const isOnReceiver = this.isRestricted || !this.responsiveness.isFlowing(now);
+    if (isOnReceiver) applicant.waits.waiting++;
+    timer.watch(this);
+    const deadline = timer.elapsedMs + longestWaitMs(applicant);
+    return new Promise((resolve) => this.queue.push({ applicant, deadline, isOnReceiver, resolve }));
   }
 
   review(): boolean {
-    const { clock, queues } = this.around;
+    const { clock, timer } = this.context;
     const now = clock.now();
     while (this.admitOne());
-    const overdue = (): boolean => this.queue[0] !== undefined && queues.hasWaitedTooLong(this.queue[0].mark);
-
-    if (overdue() && this.pulse.isSilent(now)) this.unanswering = true;
-    if (this.breaker.open || this.unanswering) {
-      const nextProbe = this.breaker.open && this.inFlight === 0 && !this.blockedBy ? 1 : 0;
-      for (const waiter of this.queue.splice(nextProbe)) this.answer(waiter, this.hold());
-    } else if (!this.waitsOnInstance(now)) {
-      while (overdue()) this.answer(this.queue.shift(), this.defer(now) ?? this.hold());
+    const isOverdue = ({ deadline }: Waiter): boolean => deadline <= timer.elapsedMs;
+    if (this.queue.some(isOverdue)) {
+      if (this.responsiveness.isSilent(now)) this.isStalled = true;
+      if (!this.waitsOnInstance(now)) this.turnAway(isOverdue);
     }
     return this.queue.length > 0;
   }
 
+  turnAway(isChosen: (waiter: Waiter) => boolean = () => true): void {
+    for (const waiter of this.queue) if (isChosen(waiter)) this.answer(waiter, undefined);
+    this.queue = this.queue.filter((waiter) => !isChosen(waiter));
+    if (this.queue.length === 0) this.blockedBy?.cancel(this.admitOne);
+  }
+
+  isOnHold(): boolean {
+    const { throttle } = this.breaker.health;
+    return throttle !== undefined && throttle.holdUntil > this.context.clock.now();
+  }
+
   sent(): void {
-    const now = this.around.clock.now();
-    this.pulse.sent(now);
+    const now = this.context.clock.now();
+    this.responsiveness.sent(now);
     this.breaker.sent(now);
   }
 
-  released({ shares, applicant, sentAt }: Permit, request: SentRequest | undefined): void {
+  released(permit: Permit, result: AttemptResult | undefined, timeoutMs: number): void {
+    const { bulkheads, applicant, sentAt } = permit;
     if (sentAt !== undefined) {
-      if (request) this.learn(request);
-      else this.pulse.failed();
+      if (result) this.learn(permit, sentAt, result, timeoutMs);
+      else this.responsiveness.failed();
     }
     this.inFlight--;
-    for (const share of shares) share.give(applicant.weight);
-    // Those that were blocked go first, or this destination would keep a share's room to itself.
-    for (const share of shares) share.wake();
+    for (const bulkhead of bulkheads) bulkhead.give(applicant.weight);
+    // Those that were blocked go first, or this destination would keep a bulkhead's room to itself.
+    for (const bulkhead of bulkheads) bulkhead.wake();
     while (this.admitOne());
   }
 
   report(): DestinationReport {
     const { destination, tenant, endpoint, host } = this.route;
-    const { latencyMs } = this.pulse;
+    const { latencyMs } = this.responsiveness;
     return {
       destination,
       tenant,
       endpoint,
       host,
-      breaker: this.breaker.open ? 'open' : 'closed',
       inFlight: this.inFlight,
-      limit: this.breaker.open ? 1 : this.limit.size,
+      limit: this.breaker.isOpen ? 1 : this.limit.size,
       latencyMs: latencyMs && Math.round(latencyMs),
-      ...this.tally.read(),
+      ...this.counts.read(),
     };
   }
 
-  private learn({ result, claimMs, sentAt, timeoutMs }: SentRequest): void {
-    const now = (this.usedAt = this.around.clock.now());
-    this.breaker.record(result, sentAt);
-    this.tally.attempted(result, now);
+  private learn({ claimMs, wasPaced }: Permit, sentAt: number, result: AttemptResult, timeoutMs: number): void {
+    const { breaker, counts, responsiveness } = this;
+    const now = this.context.clock.now();
+    this.markUsed(now);
+    const isServed = result.kind !== 'interrupted' && signalOf(result) === 'served';
+    const servedLastSecond = responsiveness.countServed(Number(isServed), now);
+    breaker.record(result, { sentAt, now, servedLastSecond, wasPaced });
+    if (result.kind !== 'interrupted') counts.present.attempts++;
+    if ('error' in result) counts.present.failures++;
+
     if ('reply' in result) {
-      this.pulse.replied(now - sentAt, claimMs, now);
-      this.limit.replied(this.inFlight, now - sentAt, timeoutMs);
-      this.unanswering = false;
-      return;
-    }
-    this.pulse.failed();
-    if (result.kind === 'unreachable' && result.error.endsWith('timeout')) this.limit.timedOut(sentAt, now);
+      responsiveness.replied(now - sentAt, claimMs, now);
+      this.isStalled = false;
+    } else responsiveness.failed();
+
+    // A receiver that comes back must not be met with all that it could take before.
+    if (breaker.isOpen) this.limit = new AdaptiveLimit();
+    else if (isServed) this.limit.served(this.inFlight, now - sentAt, timeoutMs);
+    else if (result.kind === 'unreachable' && result.error.endsWith('timeout')) this.limit.timedOut(sentAt, now);
+  }
+
+  private markUsed(now: number): void {
+    this.usedAt = now;
+    this.context.used(this);
   }
 
   private tryEnter(applicant: Applicant): Permit | undefined {
     const { weight } = applicant;
-    const { capacity, clock } = this.around;
+    const { capacity, clock } = this.context;
     const now = clock.now();
     this.blockedBy = undefined;
-    if (this.inFlight >= this.limit.size || !this.breaker.allows(this.inFlight, now)) return undefined;
+    if (this.inFlight >= this.limit.size || this.nextRequestAt > now) return undefined;
 
-    const standing = this.breaker.open || this.unanswering ? 'slow' : this.pulse.standing(now);
-    const shares = capacity.sharesFor(this.route, standing === 'prompt');
-    this.blockedBy = shares.find((share) => !share.fits(weight, this.inFlight === 0));
+    const speed = this.breaker.isOpen || this.isStalled ? 'slow' : this.responsiveness.speed(now);
+    const bulkheads = capacity.bulkheadsFor(this.route, speed === 'prompt');
+    this.blockedBy = bulkheads.find((bulkhead) => !bulkhead.fits(weight, this.inFlight === 0));
     this.blockedBy?.notify(this.admitOne);
     if (this.blockedBy) return undefined;
-    for (const share of shares) share.take(weight);
+    for (const bulkhead of bulkheads) bulkhead.take(weight);
     this.inFlight++;
-    return new Permit(this, clock, shares, applicant, standing);
+    this.admittedAt = now;
+    return new Permit(this, clock, bulkheads, applicant, speed);
   }
 
   private readonly admitOne = (): boolean => {
     const permit = this.queue[0] && this.tryEnter(this.queue[0].applicant);
-    if (permit) this.answer(this.queue.shift(), permit);
+    if (permit) this.answer(this.queue.shift()!, permit);
     return permit !== undefined;
   };
 
-  private answer(waiter: Waiter | undefined, admission: Admission): void {
-    if (waiter?.onReceiver) waiter.applicant.waits.waiting--;
-    waiter?.resolve(admission);
+  private answer(waiter: Waiter, permit: Permit | undefined): void {
+    if (waiter.isOnReceiver) waiter.applicant.waits.waiting--;
+    waiter.resolve(permit);
   }
 
-  /** For one that found no room, and would not find any within a second. */
-  private refuseAtOnce(now: number): Deferral | Hold | undefined {
-    // With nothing in flight, the breaker's next probe is less than a second off.
-    if (this.breaker.open) return this.idle ? undefined : this.hold();
-    if (this.unanswering) return this.hold();
-    const tightest = this.tightest(now);
-    if (!tightest || this.queue.length < tightest.perSecond) return undefined;
-    if (tightest.pace === this.pace && this.pulse.isPrompt(now) && this.around.overloaded()) return undefined;
-    return this.defer(now);
+  /** Something other than its own speed and ours decides how much it gets. */
+  private get isRestricted(): boolean {
+    const { breaker, route } = this;
+    return route.limits.length > 0 || breaker.isOpen || breaker.health.throttle !== undefined;
   }
 
-  /** Deferring would then only add to the work that is holding the queue up. */
+  /** Whether the queue is as long as the destination can take in a second. */
+  private isQueueFull(now: number): boolean {
+    const { length } = this.queue;
+    if (this.breaker.isOpen || this.isStalled) return length >= MOST_WAITING_WHILE_STOPPED;
+
+    const perPermit = 1000 / (this.responsiveness.permitMs ?? 0);
+    const restricted = Math.min(
+      this.breaker.health.throttle?.perSecond ?? Infinity,
+      ...this.route.limits.flatMap((it) => [it.ratePerSecond ?? Infinity, (it.concurrency ?? Infinity) * perPermit]),
+    );
+    if (length >= restricted) return true;
+    const permits =
+      this.blockedBy === this.context.capacity.slow ? Math.max(1, this.inFlight) : this.limit.expected(now);
+    // If this instance is what holds a prompt destination up, parking would only add to its work.
+    return length >= permits * perPermit && !(this.responsiveness.isPrompt(now) && this.context.overloaded());
+  }
+
+  /** Whether the queue is held up by this instance and not by the receiver. Reading then slows down, and nothing is parked. */
   private waitsOnInstance(now: number): boolean {
-    if (this.blockedBy) return this.blockedBy === this.around.capacity.whole && this.pulse.isPrompt(now);
-    const unproven = this.pulse.latencyMs === undefined;
-    return this.route.limits.length === 0 && this.limit.isGrowing(now) && (unproven || this.pulse.isPrompt(now));
-  }
-
-  /** The slowest of the paces that bind it. None if it has no configured rate and has never replied. */
-  private tightest(now: number): { pace: Pace; perSecond: number; isRate: boolean } | undefined {
-    const { capacity } = this.around;
-    const turnsPerSecond = 1000 / (this.pulse.turnMs ?? 0);
-    const room = this.blockedBy === capacity.slow ? Math.max(1, this.inFlight) : this.limit.expected(now);
-    let tightest = { pace: this.pace, perSecond: room * turnsPerSecond, isRate: false };
-    for (const limit of this.route.limits) {
-      const perSecond = Math.min(limit.ratePerSecond ?? Infinity, (limit.concurrency ?? Infinity) * turnsPerSecond);
-      const isRate = perSecond === limit.ratePerSecond;
-      if (perSecond < tightest.perSecond) tightest = { pace: capacity.of(limit).pace, perSecond, isRate };
-    }
-    return tightest.perSecond < Infinity ? tightest : undefined;
-  }
-
-  private defer(now: number): Deferral | undefined {
-    const tightest = this.tightest(now);
-    if (!tightest) return undefined;
-    this.tally.deferred();
-    const { pace, perSecond, isRate } = tightest;
-    return isRate ? pace.atRate(perSecond, now) : pace.asMeasured(perSecond, now);
-  }
-
-  private hold(): Hold {
-    this.tally.deferred();
-    const { clock, holds } = this.around;
-    const now = clock.now();
-    // One that has only just stopped answering may be back in a moment, and its backlog with it.
-    const leastMs = this.pulse.hasJustReplied(now) ? 0 : holds.add(now);
-    return { kind: 'held', breakerOpen: this.breaker.open, leastMs };
+    const { responsiveness } = this;
+    if (this.breaker.isOpen || this.isStalled) return false;
+    if (this.blockedBy) return this.blockedBy === this.context.capacity.whole && responsiveness.isPrompt(now);
+    const isUntried = responsiveness.latencyMs === undefined;
+    return !this.isRestricted && this.limit.isGrowing(now) && (isUntried || responsiveness.isPrompt(now));
   }
 }

@@ -1,113 +1,153 @@
+import { isNews, merged, UNKNOWN_HEALTH } from '../callback/destination-health.js';
 import type { DestinationReport } from '../callback/destination-report.js';
-import type { Clock, Rates } from '../callback/ports.js';
-import type { Limit, Route } from '../callback/route.js';
+import type { Clock, HealthStore, Rates, StoredHealth } from '../callback/ports.js';
+import type { Route } from '../callback/route.js';
 import { sleep } from '../runtime/clock.js';
-import { Capacity, weightOf } from './capacity.js';
-import { Destination, type Surroundings } from './destination.js';
-import { Holds } from './holds.js';
-import type { Admission, Waits } from './permit.js';
-import { Queues } from './queues.js';
+import { Capacity } from './capacity.js';
+import { type Context, Destination, type Identity, longestWaitMs } from './destination.js';
+import type { Applicant, Permit } from './permit.js';
+import { RateLimiter, SLOT_LAPSES_MS } from './rate-limiter.js';
+import { WaitTimer } from './wait-timer.js';
 
-const AGE_EVERY_MS = 60_000;
-const FORGET_AFTER_MS = 2 * AGE_EVERY_MS;
-/** Longer than the longest hold, so that a breaker stays open for as long as callbacks are held for it. */
-const FORGET_BREAKER_AFTER_MS = 10 * AGE_EVERY_MS;
-/** A slot that is used later than this would crowd the ones after it. */
-const SLOT_LAPSES_MS = 200;
-const REPORTED = 100;
+const COUNTING_PERIOD_MS = 60_000;
+const FORGET_AFTER_MS = 2 * COUNTING_PERIOD_MS;
+/** Beyond this many, idle destinations are forgotten early, so that memory does not grow with the number of merchants. */
+const MOST_REMEMBERED = 10_000;
+/** Another instance may store a failure that came just before our success, so we look again for this long. */
+const SYNC_AFTER_USE_MS = 2000;
+const MOST_REPORTED = 200;
 
-type Rated = Limit & { ratePerSecond: number };
-const isRated = (limit: Limit): limit is Rated => limit.ratePerSecond !== undefined;
+interface Ports {
+  clock: Clock;
+  rates: Rates;
+  health: HealthStore;
+  overloaded: () => boolean;
+  socketLimit: number;
+}
 
 /** Decides whether a request may go now, so that no receiver is flooded and none holds up another. */
 export class Destinations {
   private readonly known = new Map<string, Destination>();
-  private readonly around: Surroundings;
-  private readonly rates: Rates;
-  private agedAt: number;
+  /** Those whose health may differ from the store's. */
+  private readonly unsynced = new Set<Destination>();
+  private readonly context: Context;
+  private readonly limiter: RateLimiter;
+  private periodStartedAt: number;
 
-  constructor({ clock, rates, overloaded }: { clock: Clock; rates: Rates; overloaded: () => boolean }) {
-    this.around = { clock, overloaded, capacity: new Capacity(), holds: new Holds(), queues: new Queues(clock) };
-    this.rates = rates;
-    this.agedAt = clock.now();
+  constructor(private readonly ports: Ports) {
+    const { clock, overloaded, rates } = ports;
+    const used = (destination: Destination): void => void this.unsynced.add(destination);
+    this.context = { clock, overloaded, used, capacity: new Capacity(ports.socketLimit), timer: new WaitTimer(clock) };
+    this.limiter = new RateLimiter(clock, rates);
+    this.periodStartedAt = clock.now();
   }
 
-  /** Answers within about a second, unless this instance is what the destination waits for. */
-  admit(route: Route, bodyBytes: number, waits: Waits): Admission | Promise<Admission> {
-    let destination = this.known.get(route.destination);
-    if (!destination) this.known.set(route.destination, (destination = new Destination(route, this.around)));
-    const admission = destination.enter(route, { weight: weightOf(bodyBytes), waits });
-    return route.limits.some(isRated) ? this.withSlot(destination, admission, route.limits.filter(isRated)) : admission;
+  /** Nothing if there is no room. It answers within seconds, unless this instance is what the destination waits for. */
+  async admit(route: Route, applicant: Applicant): Promise<Permit | undefined> {
+    const destination = this.of(route);
+    const deadline = this.ports.clock.now() + longestWaitMs(applicant);
+    const permit = await destination.enter(route, applicant);
+    if (permit && (!destination.rates() || (await this.bookSlot(destination, permit, deadline)))) return permit;
+    permit?.release();
+    if (!applicant.isParked) destination.counts.present.deferred++;
+    return undefined;
+  }
+
+  /** The earliest time at which the destination's breaker, or a `Retry-After`, lets another request go. */
+  nextRequestAt(name: string): number {
+    return this.known.get(name)?.nextRequestAt ?? 0;
+  }
+
+  /** Takes in a destination's stored health before any request is made to it. */
+  learn({ health, ...identity }: StoredHealth): void {
+    const destination = this.of({ ...identity, limits: [] });
+    destination.breaker.health = merged(destination.breaker.health, health);
+    destination.usedAt = this.ports.clock.now();
+  }
+
+  /** Exchanges the health of the destinations in use with the other instances, through the store. */
+  async sync(): Promise<void> {
+    await Promise.all(Array.from(this.unsynced, (destination) => this.syncOne(destination)));
+    this.forgetIdle();
+  }
+
+  /** For a stop: whatever waits for room is parked now. */
+  turnAwayAll(): void {
+    for (const destination of this.known.values()) destination.turnAway();
   }
 
   breakersOpen(): number {
     let open = 0;
-    for (const { breaker } of this.known.values()) if (breaker.open) open++;
+    for (const { breaker } of this.known.values()) if (breaker.health.downSince !== undefined) open++;
     return open;
   }
 
-  /** The failing and the busiest. */
+  /** Those that fail most, and the busiest. */
   report(): DestinationReport[] {
-    const trouble = (report: DestinationReport): number =>
-      (report.breaker === 'open' ? 1e9 : 0) + report.failures + report.deferred;
-    return Array.from(this.known.values(), (destination) => destination.report())
-      .sort((a, b) => trouble(b) - trouble(a) || b.attempts + b.inFlight - (a.attempts + a.inFlight))
-      .slice(0, REPORTED);
+    const reports = Array.from(this.known.values(), (destination) => destination.report());
+    const top = (score: (report: DestinationReport) => number): DestinationReport[] =>
+      reports
+        .filter((report) => score(report) > 0)
+        .sort((a, b) => score(b) - score(a))
+        .slice(0, MOST_REPORTED / 2);
+    return [...new Set([...top((it) => it.failures + it.deferred), ...top((it) => it.attempts + it.inFlight)])];
+  }
+
+  private of(identity: Identity): Destination {
+    let destination = this.known.get(identity.destination);
+    if (!destination) this.known.set(identity.destination, (destination = new Destination(identity, this.context)));
+    return destination;
   }
 
   /** The request waits for its slot after its claim, so that the time a claim takes can't bunch requests together. */
-  private async withSlot(
-    to: Destination,
-    entering: Admission | Promise<Admission>,
-    limits: Rated[],
-  ): Promise<Admission> {
-    const { capacity, clock } = this.around;
-    const permit = await entering;
-    if (permit.kind !== 'admitted') return permit;
-    const slot = await this.takeSlot(limits);
-    if (typeof slot !== 'number') {
-      permit.release();
-      to.tally.deferred();
-      return capacity.of(slot).pace.atRate(slot.ratePerSecond, clock.now());
-    }
+  private async bookSlot(destination: Destination, permit: Permit, deadline: number): Promise<boolean> {
+    const { clock } = this.ports;
+    const { waits } = permit.applicant;
+    const aside = <T>(wait: Promise<T>): Promise<T> => (waits.waiting++, wait.finally(() => waits.waiting--));
+    const acquire = (until: number): ReturnType<RateLimiter['acquire']> =>
+      aside(this.limiter.acquire(destination.rates() ?? [], until));
 
+    const booked = await acquire(deadline);
+    if (!booked) return false;
+    permit.wasPaced = booked.wasHeldBack;
     permit.awaitSlot = async () => {
-      for (let at: number | Rated = slot; typeof at === 'number'; at = await this.takeSlot(limits)) {
-        permit.applicant.waits.waiting++;
-        if (at > clock.now()) await sleep(clock, at - clock.now());
-        permit.applicant.waits.waiting--;
-        if (clock.now() - at <= SLOT_LAPSES_MS) return true;
+      for (let slot: typeof booked | undefined = booked; slot; slot = await acquire(clock.now())) {
+        if (slot.at > clock.now()) await aside(sleep(clock, slot.at - clock.now()));
+        if (clock.now() - slot.at <= SLOT_LAPSES_MS || !destination.rates()) return true;
       }
       return false;
     };
-    return permit;
+    return true;
   }
 
-  /** When all the rates allow a request, or the one that has no slot left within a second. */
-  private async takeSlot(limits: Rated[]): Promise<number | Rated> {
-    const { clock } = this.around;
-    let at = 0;
-    for (const limit of limits) {
-      const askedAt = clock.now();
-      let inMs = await this.rates.take(limit.key, limit.ratePerSecond);
-      // An answer that was held up names a slot that may be past. Only once, as answers that are all slow bunch nothing.
-      if (clock.now() - askedAt > SLOT_LAPSES_MS) inMs = await this.rates.take(limit.key, limit.ratePerSecond);
-      if (inMs === undefined) return limit;
-      at = Math.max(at, clock.now() + Math.ceil(inMs));
+  private async syncOne(destination: Destination): Promise<void> {
+    const { clock, health: store } = this.ports;
+    const { breaker } = destination;
+    const startedAt = clock.now();
+    const stored = await store.load(destination.route.destination);
+    const before = stored?.health ?? UNKNOWN_HEALTH;
+    if (stored) breaker.health = merged(breaker.health, before);
+
+    if (isNews(breaker.health, before)) {
+      // If another instance saved first, the next sync merges with that and saves again.
+      const { destination: name, tenant, endpoint, host } = destination.route;
+      const revision = (stored?.revision ?? 0) + 1;
+      await store.save({ destination: name, tenant, endpoint, host, health: breaker.health, revision });
+    } else if (destination.isIdle && startedAt - destination.usedAt > SYNC_AFTER_USE_MS) {
+      this.unsynced.delete(destination);
     }
-    return at;
   }
 
-  /** Forgets old counts, and the destinations that are out of use. Call it every few seconds. */
-  age(): void {
-    const now = this.around.clock.now();
-    if (now - this.agedAt < AGE_EVERY_MS) return;
-    this.agedAt = now;
-    this.around.capacity.forgetIdle(now);
+  private forgetIdle(): void {
+    const now = this.ports.clock.now();
+    const isNewPeriod = now - this.periodStartedAt >= COUNTING_PERIOD_MS;
+    if (!isNewPeriod && this.known.size <= MOST_REMEMBERED) return;
+    if (isNewPeriod) this.periodStartedAt = now;
+    this.context.capacity.forgetIdle();
     for (const [name, destination] of this.known) {
-      destination.tally.age();
-      const keptMs = destination.breaker.open ? FORGET_BREAKER_AFTER_MS : FORGET_AFTER_MS;
-      if (destination.idle && now - destination.usedAt > keptMs) this.known.delete(name);
+      if (isNewPeriod) destination.counts.startPeriod();
+      const isOld = this.known.size > MOST_REMEMBERED || now - destination.usedAt > FORGET_AFTER_MS;
+      if (isOld && destination.isIdle && !this.unsynced.has(destination)) this.known.delete(name);
     }
   }
 }

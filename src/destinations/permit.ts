@@ -1,60 +1,46 @@
 import type { AttemptResult } from '../callback/attempt.js';
-import type { HoldTerms } from '../callback/lifecycle.js';
 import type { Clock } from '../callback/ports.js';
-import type { Deferral } from './pace.js';
-import type { Share } from './share.js';
-
-/** The destination is not answering, so there is no telling when it will have room. */
-export interface Hold extends HoldTerms {
-  kind: 'held';
-}
-
-export type Admission = Permit | Deferral | Hold;
-
-/** What is known of a destination: that it answers promptly, nothing yet, or that it answers slowly or not at all. */
-export type Standing = 'prompt' | 'untried' | 'slow';
-
-/** How a request that was sent went. */
-export interface SentRequest {
-  result: AttemptResult;
-  claimMs: number;
-  sentAt: number;
-  timeoutMs: number;
-}
+import type { Bulkhead } from './bulkhead.js';
+import type { Speed } from './responsiveness.js';
 
 /** Where the caller counts its callbacks that wait on a receiver, for room or for a reply, and not on this instance. */
 export interface Waits {
   waiting: number;
 }
 
-/** Who asks for room. */
+/** A callback that asks for room. */
 export interface Applicant {
   weight: number;
   waits: Waits;
+  /** It is parked already, so turning it away would only mean loading it again. */
+  isParked: boolean;
 }
 
 /** Who gave a permit, and hears what becomes of it. */
 export interface Issuer {
   sent(): void;
-  released(permit: Permit, request: SentRequest | undefined): void;
+  released(permit: Permit, result: AttemptResult | undefined, timeoutMs: number): void;
+  /** Whether the destination has asked, since the permit was given, that nothing be sent for now. */
+  isOnHold(): boolean;
 }
 
 /** Room for one request, from before its claim until its reply. */
 export class Permit {
-  readonly kind = 'admitted';
-  /** Under a configured rate: waits for the request's slot, and says whether it got one. */
+  /** Under a rate: waits for the request's slot, and says whether it got one. */
   awaitSlot: (() => Promise<boolean>) | undefined;
+  /** A rate held it back. */
+  wasPaced = false;
   sentAt: number | undefined;
+  claimMs = 0;
   private readonly admittedAt: number;
-  private claimMs = 0;
-  private released = false;
+  private isReleased = false;
 
   constructor(
     private readonly issuer: Issuer,
     private readonly clock: Clock,
-    readonly shares: readonly Share[],
+    readonly bulkheads: readonly Bulkhead[],
     readonly applicant: Applicant,
-    readonly standing: Standing,
+    readonly speed: Speed,
   ) {
     this.admittedAt = clock.now();
   }
@@ -62,7 +48,7 @@ export class Permit {
   /** Call it once the claim is saved. False if the request may not go after all. */
   ready(): boolean | Promise<boolean> {
     this.claimMs = this.clock.now() - this.admittedAt;
-    return this.awaitSlot?.() ?? true;
+    return this.awaitSlot?.().then((hasSlot) => hasSlot && !this.issuer.isOnHold()) ?? !this.issuer.isOnHold();
   }
 
   sending(): void {
@@ -73,10 +59,9 @@ export class Permit {
 
   /** Without a result, nothing is learnt of the destination. Calling it again does nothing. */
   release(result?: AttemptResult, timeoutMs = 0): void {
-    if (this.released) return;
-    this.released = true;
-    const { claimMs, sentAt } = this;
-    if (sentAt !== undefined) this.applicant.waits.waiting--;
-    this.issuer.released(this, result && sentAt !== undefined ? { result, claimMs, sentAt, timeoutMs } : undefined);
+    if (this.isReleased) return;
+    this.isReleased = true;
+    if (this.sentAt !== undefined) this.applicant.waits.waiting--;
+    this.issuer.released(this, result, timeoutMs);
   }
 }

@@ -5,13 +5,13 @@ import { attempted, claimOutlastsAttempt, isExpired, waiting } from '../callback
 import { maskUrl } from '../callback/mask.js';
 import type { Route } from '../callback/route.js';
 import type { Permit } from '../destinations/permit.js';
-import { Line } from './line.js';
 import type { Ports } from './ports.js';
+import { SaveQueue } from './save-queue.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Workload } from './workload.js';
 
 /** An attempt that takes longer hands its record's duty to a stand-in, so that it holds no offset. */
-const SLOW_MS = 2000;
+export const SLOW_MS = 2000;
 /** A time-out that fires this late says that this process stood still, not that the receiver did. */
 const STALL_MS = 2000;
 const AFTER_INTERRUPTION_MS = 5000;
@@ -34,17 +34,17 @@ interface Ending {
 
 /** Sends a claimed callback, saves what came of it, and publishes the follow-up. */
 export class Attempts {
-  private readonly standIns: Line;
+  private readonly standIns: SaveQueue;
   /** An attempt that is saved too late is sent again. So no reply waits here, and nothing here waits for Kafka. */
-  private readonly timeOuts: Line;
+  private readonly timeOuts: SaveQueue;
 
   constructor(
     private readonly ports: Pick<Ports, 'clock' | 'observer' | 'sender' | 'store'>,
     private readonly saves: Saves,
-    private readonly work: Work,
+    private readonly workload: Workload,
   ) {
-    this.standIns = new Line(UNANSWERED_AT_ONCE, work);
-    this.timeOuts = new Line(UNANSWERED_AT_ONCE, work);
+    this.standIns = new SaveQueue(UNANSWERED_AT_ONCE, workload);
+    this.timeOuts = new SaveQueue(UNANSWERED_AT_ONCE, workload);
   }
 
   /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
@@ -53,7 +53,7 @@ export class Attempts {
       let slow = false;
       const cancel = this.ports.clock.after(SLOW_MS, () => {
         slow = true;
-        this.work.adopt(whole);
+        this.workload.adopt(whole);
         this.standIns.run(() => this.saves.followUp(claim.callback)).then(resolve, reject);
       });
       const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));

@@ -2,14 +2,14 @@ import { type AcceptedCallback, type Callback, isAccepted, isOpen, isParent } fr
 import { commanded, type Issued, noted, stubState, wasApplied } from '../callback/commands.js';
 import { childKeys, keyOf } from '../callback/ids.js';
 import type { Command } from '../callback/input.js';
-import { isClaimRunning } from '../callback/lifecycle.js';
+import { isClaimRunning, routed } from '../callback/lifecycle.js';
 import { tooFarAhead } from '../callback/limits.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
 import type { Ports } from './ports.js';
 import { reject } from './reject.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Workload } from './workload.js';
 
 const LOOK_EVERY_MS = 250;
 
@@ -18,9 +18,9 @@ type Result = 'done' | 'unknown' | 'lost';
 /** Applies `cancel`, `reschedule` and `retry`, each once however often it is read. */
 export class Commands {
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'log' | 'observer' | 'rejections' | 'store'>,
+    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'log' | 'observer' | 'rejections' | 'store'>,
     private readonly saves: Saves,
-    private readonly work: Work,
+    private readonly workload: Workload,
   ) {}
 
   async handle(command: Command, source: Source): Promise<void> {
@@ -42,7 +42,7 @@ export class Commands {
       const callback = await store.load(key);
       if (callback && isClaimRunning(callback.state, clock.now()) && !wasApplied(callback.state, command)) {
         // Otherwise a callback that its receiver has acknowledged could end as `cancelled`.
-        await this.work.aside(sleep(clock, LOOK_EVERY_MS));
+        await this.workload.aside(sleep(clock, LOOK_EVERY_MS));
         continue;
       }
       const result = await (callback ? this.change(callback, command, cause) : this.leaveStub(key, command, cause));
@@ -66,8 +66,11 @@ export class Commands {
     if (state.erased && command.action === 'retry') return 'unknown';
     if (isParent(state)) return this.changeChildren(callback, command, cause);
 
-    const next = commanded(callback, command, { cause, now: this.ports.clock.now() });
-    if (!next) return this.note(callback, command);
+    const changed = commanded(callback, command, { cause, now: this.ports.clock.now() });
+    if (!changed) return this.note(callback, command);
+    const next = isOpen(changed)
+      ? routed(changed, this.ports.directory.route(callback.accepted.request, changed.url))
+      : changed;
     // The save takes `cause` from the record that ended the last round, which may not have published its outcome.
     if (!isOpen(state)) await this.saves.followUp(callback, true);
     const saved = await this.ports.store.save(callback, next);

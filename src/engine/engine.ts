@@ -1,11 +1,17 @@
+import type { AcceptedCallback } from '../callback/callback.js';
 import { keyOf, requestIdOf } from '../callback/ids.js';
 import type { Input } from '../callback/input.js';
 import type { Handler, RecordKind } from '../callback/ports.js';
+import { nameOf } from '../callback/registration.js';
+import type { Request } from '../callback/request.js';
 import type { Place, Source } from '../callback/source.js';
 import type { Ticket } from '../callback/ticket.js';
 import { Destinations } from '../destinations/destinations.js';
 import { laneOf } from './acceptance.js';
+import { BacklogRunner } from './backlog-runner.js';
 import { Commands } from './commands.js';
+import { FanOuts } from './fan-outs.js';
+import { KeyedMutex, type Lock } from './keyed-mutex.js';
 import { Lanes } from './lanes.js';
 import { Path } from './path.js';
 import type { Ports } from './ports.js';
@@ -13,62 +19,109 @@ import { reject } from './reject.js';
 import { Requests } from './requests.js';
 import { Saves } from './saves.js';
 import { Tickets } from './tickets.js';
-import { type Turn, Turns } from './turns.js';
-import { Work } from './work.js';
+import { Watermarks } from './watermarks.js';
+import { Workload } from './workload.js';
+
+/** Enough for full batches at every step of the path. More would only queue. */
+const ROOM = 1024;
+
+type Kind = RecordKind | 'fanOut' | 'backlog';
 
 /** Where every record comes in. */
 export class Engine implements Handler {
   readonly destinations: Destinations;
-  private readonly turns = new Turns();
-  /** Each kind has room of its own, so that a flood of one does not keep the other waiting. */
-  private readonly work: Record<RecordKind, Work>;
+  readonly watermarks: Watermarks;
+  readonly backlogs: BacklogRunner;
+  private readonly saves: Saves;
+  private readonly mutex = new KeyedMutex();
+  /** Each kind of work has room of its own, so that a flood of one does not keep the others waiting. */
+  private readonly workloads: Record<Kind, Workload>;
+  private readonly fanOuts: FanOuts;
   private readonly requests: Requests;
   private readonly commands: Commands;
   private readonly tickets: Tickets;
 
   constructor(private readonly ports: Ports) {
-    this.destinations = new Destinations(ports);
-    const { input, ticket } = (this.work = { input: new Work(ports), ticket: new Work(ports) });
-    const saves = new Saves(ports, new Lanes(ports));
-    this.requests = new Requests(ports, saves, new Path(ports, this.destinations, saves, input), input);
+    const destinations = (this.destinations = new Destinations(ports));
+    const watermarks = (this.watermarks = new Watermarks(ports));
+    const saves = (this.saves = new Saves(ports, new Lanes(ports)));
+    const workload = (): Workload => new Workload(ports, ROOM);
+    this.workloads = { input: workload(), ticket: workload(), fanOut: workload(), backlog: workload() };
+    const { input, ticket, fanOut, backlog } = this.workloads;
+    const pathFor = (kind: Workload): Path => new Path(ports, { destinations, watermarks, saves }, kind);
+
+    const fanOuts = (this.fanOuts = new FanOuts(ports.directory, fanOut));
+    const paths = { own: pathFor(input), fannedOut: pathFor(fanOut) };
+    this.requests = new Requests(ports, { saves, paths, fanOuts, workload: input });
     this.commands = new Commands(ports, saves, input);
-    this.tickets = new Tickets(ports, saves, new Path(ports, this.destinations, saves, ticket));
+    this.tickets = new Tickets(ports, saves, pathFor(ticket));
+    const tickets = new Tickets(ports, saves, pathFor(backlog));
+    this.backlogs = new BacklogRunner(ports, { destinations, watermarks, tickets, workload: backlog });
   }
 
   input(input: Input, source: Source): Promise<void> {
     switch (input.kind) {
-      case 'request': {
-        const { request } = input;
-        const key = keyOf(request.tenant, request.id);
-        const lane = laneOf(request);
-        const turn = this.turns.take(lane === undefined ? [key] : [key, lane]);
-        return this.inTurn(turn, () => this.requests.handle(key, request, source, turn.pass));
-      }
+      case 'request':
+        return this.request(input.request, source);
       case 'command': {
         const { command } = input;
-        const turn = this.turns.take([keyOf(command.tenant, requestIdOf(command.id))]);
-        return this.inTurn(turn, () => this.commands.handle(command, source));
+        const lock = this.mutex.lock([keyOf(command.tenant, requestIdOf(command.id))]);
+        return this.locked(lock, () => this.commands.handle(command, source));
       }
       case 'rejection':
-        return this.work.input.run(() => reject(this.ports, input.rejection, source));
+        return this.workloads.input.run(() => reject(this.ports, input.rejection, source));
     }
   }
 
   ticket(ticket: Ticket, place: Place): Promise<void> {
-    return this.work.ticket.run(() => this.tickets.handle(ticket, place));
+    return this.workloads.ticket.run(() => this.tickets.fromTier(ticket, place));
   }
 
-  busy(kind: RecordKind): boolean {
-    return this.work[kind].isEnough;
+  room(kind: RecordKind): number {
+    return this.workloads[kind].room;
+  }
+
+  isReadyForInput(tenant: string): boolean {
+    return this.fanOuts.isReadyFor(tenant);
+  }
+
+  /** The path checks this again, and more exactly. Waiting here saves a load and a save for each ticket. */
+  isReadyForTicket({ wakeAt, dueAt, tenant = '' }: Ticket): boolean {
+    return wakeAt < dueAt || this.watermarks.allows(dueAt, tenant);
+  }
+
+  /** Stops sending parked callbacks, and resolves once other instances may take their backlogs. */
+  stopBacklogs(): Promise<void> {
+    const stopped = this.backlogs.stop();
+    this.destinations.turnAwayAll();
+    return stopped;
   }
 
   /** Once reading has stopped: resolves when every attempt has been saved and followed up. */
   async idle(): Promise<void> {
-    await Promise.all([this.work.input.idle(), this.work.ticket.idle()]);
+    for (const workload of Object.values(this.workloads)) await workload.idle();
   }
 
-  private inTurn({ coming, pass }: Turn, task: () => Promise<void>): Promise<void> {
-    const run = (): Promise<void> => this.work.input.run(task).then(pass);
-    return coming ? coming.then(run) : run();
+  /** Gives an open callback of format 1 what format 2 needs, and returns its destination. */
+  async upgrade(callback: AcceptedCallback): Promise<string> {
+    const { accepted, state } = callback;
+    const destination =
+      this.ports.directory.route(accepted.request, state.url)?.destination ?? nameOf(accepted.request);
+    if (state.parked) await this.saves.addParkedTicket({ ...callback, state: { ...state, destination } });
+    return destination;
+  }
+
+  private request(request: Request, source: Source): Promise<void> {
+    const key = keyOf(request.tenant, request.id);
+    const lane = laneOf(request);
+    const lock = this.mutex.lock(lane === undefined ? [key] : [key, lane]);
+    const made = this.fanOuts.expect(request);
+    const saved = made ? (): void => (made(), lock.release()) : lock.release;
+    return this.locked({ ...lock, release: saved }, () => this.requests.handle(key, request, source, saved));
+  }
+
+  private locked({ acquired, release }: Lock, task: () => Promise<void>): Promise<void> {
+    const run = (): Promise<void> => this.workloads.input.run(task).then(release);
+    return acquired ? acquired.then(run) : run();
   }
 }

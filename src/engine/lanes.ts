@@ -14,8 +14,9 @@ export class Lanes {
       const callback = holder && (await this.stillOpen(holder));
       if (callback) {
         if (callback.state.parked !== 'lane') return;
-        const { key, stateId, state } = callback;
-        return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now() });
+        const { key, stateId, accepted, state } = callback;
+        const tenant = accepted?.request.tenant;
+        return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now(), tenant });
       }
       const first = await lanes.first(lane);
       if (!holder && !first) return;

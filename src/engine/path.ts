@@ -1,100 +1,179 @@
 import type { AcceptedCallback, State } from '../callback/callback.js';
-import { claimed, ended, held, isExpired, type Moment, parked, waiting } from '../callback/lifecycle.js';
+import { requestIdOf } from '../callback/ids.js';
+import { claimed, ended, isExpired, isScheduled, type Moment, parked, routed, waiting } from '../callback/lifecycle.js';
+import type { Route } from '../callback/route.js';
+import { weightOf } from '../destinations/capacity.js';
 import type { Destinations } from '../destinations/destinations.js';
-import { Attempts } from './attempts.js';
-import { Line } from './line.js';
+import type { Permit } from '../destinations/permit.js';
+import { Attempts, SLOW_MS } from './attempts.js';
 import type { Ports } from './ports.js';
+import { SaveQueue } from './save-queue.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Watermarks } from './watermarks.js';
+import type { Workload } from './workload.js';
 
 /** A full batch. With fewer, a dead receiver's backlog would be slow to get past. */
-const PUT_OFF_AT_ONCE = 256;
-/** Each is likely to need a new connection, which costs more than the rest of its attempt. */
-const DOUBTFUL_AT_ONCE = 32;
+const PARKED_AT_ONCE = 256;
+/**
+ * Claims at once for destinations that are not known to be prompt. Each may need a new connection, and then hang. The
+ * limit rises while new destinations turn out to answer, or a great many tenants would be served slowly.
+ */
+const UNPROVEN_AT_ONCE = { least: 32, most: 512 };
+/** How long an attempt is put off when a command for its callback may still have to be applied. */
+const AWAIT_COMMAND_MS = 1000;
 
 /** The record that takes a callback down the path. */
 export interface Carrier {
   cause: string;
-  /** Hears of the first save, after which the next record for the same callback or lane may have its turn. */
+  /** Hears of the first save, after which the next record for the same callback or lane may go on. */
   saved?: () => void;
+  /** For a ticket: when it fell due. */
+  dueAt?: number;
+  /** For a parked ticket: what its backlog knows. */
+  backlog?: FromBacklog;
+}
+
+export interface FromBacklog {
+  /** For how long the destination has been seen down since the callback was parked. */
+  downMs: number;
+  /** That has used up the callback's ladder. */
+  isGivenUp: boolean;
+  /** Hears that the destination has room for it. */
+  admitted?: () => void;
+}
+
+/** `lost`: another save came first, so load it and decide again. `still parked`: nothing was saved. */
+export type Taken = 'done' | 'lost' | 'still parked';
+
+interface Parts {
+  destinations: Destinations;
+  watermarks: Watermarks;
+  saves: Saves;
 }
 
 /** Decides what happens to an open callback now: it waits, ends, is parked, or is claimed and sent. */
 export class Path {
   private readonly attempts: Attempts;
-  /** For saving what is held or deferred. */
-  private readonly putOff: Line;
-  /** For the claims of destinations that are not known to answer promptly. */
-  private readonly doubtful: Line;
+  private readonly parkings: SaveQueue;
+  private readonly unprovenClaims: SaveQueue;
 
   constructor(
     private readonly ports: Ports,
-    private readonly destinations: Destinations,
-    private readonly saves: Saves,
-    private readonly work: Work,
+    private readonly parts: Parts,
+    private readonly workload: Workload,
   ) {
-    this.attempts = new Attempts(ports, saves, work);
-    this.putOff = new Line(PUT_OFF_AT_ONCE, work);
-    this.doubtful = new Line(DOUBTFUL_AT_ONCE, work);
+    this.attempts = new Attempts(ports, parts.saves, workload);
+    this.parkings = new SaveQueue(PARKED_AT_ONCE, workload);
+    this.unprovenClaims = new SaveQueue(UNPROVEN_AT_ONCE.least, workload);
   }
 
-  /** False if another save came first: load it and decide again. */
-  async take(callback: AcceptedCallback, carrier: Carrier): Promise<boolean> {
+  async take(callback: AcceptedCallback, carrier: Carrier): Promise<Taken> {
     const { clock, directory } = this.ports;
     const { accepted, state } = callback;
     const moment = (): Moment => ({ cause: carrier.cause, now: clock.now() });
-    const move = (next: State): Promise<boolean> => this.move(callback, next, carrier);
+    const move = (next: State): Promise<Taken> => this.move(callback, next, carrier);
 
     const { dueAt = 0 } = state;
-    if (dueAt > clock.now()) {
+    if (dueAt > clock.now() && !carrier.backlog) {
       if (!state.claimed) return move(waiting(callback, dueAt, moment()));
       // The attempt is still running, and a save would make it lose.
-      await this.saves.followUp(callback, true);
-      return true;
+      await this.parts.saves.followUp(callback, true);
+      return 'done';
     }
     if (isExpired(accepted, clock.now())) return move(ended(state, 'expired', moment()));
+    // Such a ticket is only for the callback's expiry.
+    if (carrier.backlog && state.parked === 'lane') return 'still parked';
 
     let route = directory.route(accepted.request, state.url);
-    if (!route || (route.paused && state.parked === 'pause')) {
+    if (!route) {
       await directory.catchUp();
       route = directory.route(accepted.request, state.url);
     }
     if (!route) return move(ended(state, 'failed', moment(), 'endpoint_removed'));
-    if (route.paused) return move(parked(callback, 'pause', moment()));
-
-    const admission = await this.destinations.admit(route, accepted.bodyBytes, this.work);
-    if (admission.kind === 'held')
-      return this.putOff.run(() => move(held(callback, admission, moment(), clock.random())));
-    if (admission.kind === 'deferred') {
-      const saved = await this.putOff.run(() => move(waiting(callback, admission.until, moment())));
-      if (!saved) admission.withdraw();
-      return saved;
-    }
-
-    const { host } = route;
-    const save = (): Promise<AcceptedCallback | undefined> =>
-      this.saves.save(callback, claimed(callback, host, moment()));
-    // Tenants take turns to try a new receiver, and all that are known to be slow share one turn.
-    const owner = admission.standing === 'untried' ? route.tenant : undefined;
-    let claim: AcceptedCallback | undefined;
-    try {
-      claim = await (admission.standing === 'prompt' ? save() : this.doubtful.run(save, owner));
-    } finally {
-      if (!claim) admission.release();
-    }
-    if (!claim) return false;
-    carrier.saved?.();
-    await this.attempts.make({ callback: claim, cause: carrier.cause, route, permit: admission, dueAt });
-    return true;
+    if (route.paused) return this.park(callback, 'pause', route, carrier);
+    if (this.mayMissCommand(callback, carrier))
+      return move(waiting(callback, clock.now() + AWAIT_COMMAND_MS, moment()));
+    if (carrier.backlog?.isGivenUp) return move(ended(state, 'failed', moment(), 'unreachable'));
+    return this.send(callback, route, carrier);
   }
 
-  /** Saves `next` and publishes its follow-up. False if another save came first. */
-  async move(callback: AcceptedCallback, next: State, carrier: Carrier): Promise<boolean> {
-    const host = this.ports.directory.route(callback.accepted.request, next.url)?.host ?? next.host;
-    const saved = await this.saves.save(callback, { ...next, host });
-    if (!saved) return false;
+  /** Saves `next` and publishes its follow-up. */
+  async move(callback: AcceptedCallback, next: State, carrier: Carrier): Promise<Taken> {
+    const route = this.ports.directory.route(callback.accepted.request, next.url);
+    const saved = await this.parts.saves.save(callback, routed(next, route));
+    if (!saved) return 'lost';
     carrier.saved?.();
-    await this.saves.followUp(saved);
-    return true;
+    await this.parts.saves.followUp(saved);
+    return 'done';
+  }
+
+  /** A request that asks for no delay is due as it is written, so the order of its partition is all that it needs. */
+  private mayMissCommand({ accepted: { request }, state }: AcceptedCallback, carrier: Carrier): boolean {
+    if (carrier.dueAt === undefined && !isScheduled(request)) return false;
+    const dueAt = Math.max(carrier.dueAt ?? 0, state.dueAt ?? 0);
+    return !this.parts.watermarks.allows(dueAt, request.tenant, requestIdOf(request.id));
+  }
+
+  private async park(
+    callback: AcceptedCallback,
+    by: 'pause' | 'destination',
+    route: Route,
+    carrier: Carrier,
+  ): Promise<Taken> {
+    if (carrier.backlog && callback.state.destination === route.destination) return 'still parked';
+    const moment = (): Moment => ({ cause: carrier.cause, now: this.ports.clock.now() });
+    return this.parkings.run(() => this.move(callback, parked(callback, by, moment()), carrier));
+  }
+
+  private async send(callback: AcceptedCallback, asked: Route, carrier: Carrier): Promise<Taken> {
+    const { clock, directory } = this.ports;
+    const { accepted, state } = callback;
+    const { backlog, cause } = carrier;
+    const askedAt = clock.now();
+    const applicant = { weight: weightOf(accepted.bodyBytes), waits: this.workload, isParked: backlog !== undefined };
+    const permit = await this.parts.destinations.admit(asked, applicant);
+    if (!permit) return this.park(callback, 'destination', asked, carrier);
+
+    // The tenant's settings may have changed while it waited for room.
+    const route = clock.now() === askedAt ? asked : directory.route(accepted.request, state.url);
+    if (!route || route.paused || route.destination !== asked.destination) {
+      permit.release();
+      return this.take(callback, carrier);
+    }
+    backlog?.admitted?.();
+
+    const claim = await this.claim(callback, route, permit, carrier);
+    if (!claim) return 'lost';
+    carrier.saved?.();
+    const claimedAt = clock.now();
+    await this.attempts.make({ callback: claim, cause, route, permit, dueAt: state.dueAt ?? 0 });
+    if (permit.speed === 'untried') this.adjustUnproven(clock.now() - claimedAt < SLOW_MS);
+    return 'done';
+  }
+
+  private async claim(
+    callback: AcceptedCallback,
+    route: Route,
+    permit: Permit,
+    { cause, backlog }: Carrier,
+  ): Promise<AcceptedCallback | undefined> {
+    const save = (): Promise<AcceptedCallback | undefined> => {
+      const next = claimed(callback, route, { cause, now: this.ports.clock.now() });
+      if (backlog?.downMs) next.downMs = (next.downMs ?? 0) + backlog.downMs;
+      return this.parts.saves.save(callback, next);
+    };
+    // Tenants try new receivers round-robin, and all the receivers that are known to be slow count as one tenant's.
+    const owner = permit.speed === 'untried' ? route.tenant : undefined;
+    let claim: AcceptedCallback | undefined;
+    try {
+      return (claim = await (permit.speed === 'prompt' ? save() : this.unprovenClaims.run(save, owner)));
+    } finally {
+      if (!claim) permit.release();
+    }
+  }
+
+  private adjustUnproven(wasPrompt: boolean): void {
+    const { least, most } = UNPROVEN_AT_ONCE;
+    this.unprovenClaims.concurrency = wasPrompt ? Math.min(most, this.unprovenClaims.concurrency + 1) : least;
   }
 }

@@ -1,15 +1,19 @@
 import type { Policies } from '../callback/policy.js';
 import type {
-  Backlog,
+  Backlogs,
   Clock,
+  CommandPartitions,
   Directory,
+  HealthStore,
   LaneStore,
   Log,
   Observer,
+  OpenCallbacks,
   Rates,
   Rejections,
   Sender,
   Store,
+  WatermarkStore,
 } from '../callback/ports.js';
 
 /** All that the engine touches, replays aside, so that a simulation can drive the same code as the service. */
@@ -18,7 +22,11 @@ export interface Ports {
   log: Log;
   store: Store;
   lanes: LaneStore;
-  backlog: Backlog;
+  openCallbacks: OpenCallbacks;
+  backlogs: Backlogs;
+  health: HealthStore;
+  commandPartitions: CommandPartitions;
+  watermarkStore: WatermarkStore;
   rates: Rates;
   rejections: Rejections;
   directory: Directory;
@@ -27,4 +35,6 @@ export interface Ports {
   policies: Policies;
   /** Whether this process has no CPU to spare. */
   overloaded: () => boolean;
+  /** How many connections to receivers it may have open. */
+  socketLimit: number;
 }

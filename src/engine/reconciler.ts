@@ -52,11 +52,11 @@ export class Reconciler {
   }
 
   private async mendTickets(): Promise<void> {
-    const { backlog, clock, log, observer } = this.ports;
+    const { clock, log, observer, openCallbacks } = this.ports;
     const before = clock.now() - LOST_AFTER_MS;
     let page: TicketDraft[] = [];
     do {
-      page = await backlog.overdue(before, page.at(-1), PAGE);
+      page = await openCallbacks.overdue(before, page.at(-1), PAGE);
       if (page.length === 0) return;
       // Dated now, or the tier would show as overdue by the length of the loss, and that would end the calm.
       await Promise.all(page.map((draft) => log.ticket({ ...draft, dueAt: clock.now() })));
@@ -81,7 +81,7 @@ export class Reconciler {
 
     await Promise.all([...before.keys()].map(examine));
     for (let seen = 0; seen < LANES_A_PASS;) {
-      const page = await this.ports.backlog.lanes(this.lastLane);
+      const page = await this.ports.openCallbacks.lanes(this.lastLane);
       this.lastLane = page.at(-1);
       if (page.length === 0) break;
       await Promise.all(page.filter((lane) => !before.has(lane)).map(examine));

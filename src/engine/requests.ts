@@ -15,16 +15,20 @@ import type { Request } from '../callback/request.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
 import { accept } from './acceptance.js';
-import type { Carrier, Path } from './path.js';
+import type { FanOuts } from './fan-outs.js';
+import type { Path } from './path.js';
 import type { Ports } from './ports.js';
 import { reject } from './reject.js';
 import type { Saves } from './saves.js';
-import type { Work } from './work.js';
+import type { Workload } from './workload.js';
 
 const AWAIT_SWEEP_MS = 5000;
 
 /** A request on its way in: a producer's own, or the copy of a fan-out for one endpoint. */
-interface Arrival extends Required<Carrier> {
+interface Arrival {
+  cause: string;
+  /** Hears of the first save, after which the next record for the same callback or lane may go on. */
+  saved: () => void;
   key: string;
   request: Request;
   hash: string;
@@ -32,13 +36,19 @@ interface Arrival extends Required<Carrier> {
   parent?: State;
 }
 
+interface Parts {
+  saves: Saves;
+  /** For a producer's own request, and for the callbacks of a fan-out. */
+  paths: { own: Path; fannedOut: Path };
+  fanOuts: FanOuts;
+  workload: Workload;
+}
+
 /** Turns a request into a callback. It is not looked up first: the insert is what finds a repeat. */
 export class Requests {
   constructor(
     private readonly ports: Ports,
-    private readonly saves: Saves,
-    private readonly path: Path,
-    private readonly work: Work,
+    private readonly parts: Parts,
   ) {}
 
   handle(key: string, request: Request, source: Source, saved: () => void): Promise<void> {
@@ -81,22 +91,22 @@ export class Requests {
   }
 
   /** The first save, and what follows it. False if the key is taken. */
-  private start(arrival: Arrival, accepted: Accepted): Promise<boolean> {
+  private async start(arrival: Arrival, accepted: Accepted): Promise<boolean> {
     const { key, request, parent, cause } = arrival;
     const moment = { cause, now: this.ports.clock.now() };
     const draft = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
     if (request.endpoint === EVERY_ENDPOINT) {
       return this.startFanOut(arrival, draft, ended(draft.state, 'unrouted', moment));
     }
-    if (parent?.status === 'cancelled') {
-      return this.path.move(draft, cancelledBeforehand(draft.state, parent, moment), arrival);
-    }
-    if (accepted.lane) return this.path.move(draft, parked(draft, 'lane', moment), arrival);
-    return this.path.take(draft, arrival);
+    const path = parent ? this.parts.paths.fannedOut : this.parts.paths.own;
+    let first: State | undefined;
+    if (parent?.status === 'cancelled') first = cancelledBeforehand(draft.state, parent, moment);
+    else if (accepted.lane) first = parked(draft, 'lane', moment);
+    return (await (first ? path.move(draft, first, arrival) : path.take(draft, arrival))) !== 'lost';
   }
 
   private async startFanOut(arrival: Arrival, draft: AcceptedCallback, state: State): Promise<boolean> {
-    const parent = await this.saves.save(draft, { ...state, endpoints: this.subscribers(arrival.request) });
+    const parent = await this.parts.saves.save(draft, { ...state, endpoints: this.subscribers(arrival.request) });
     if (parent) await this.goOn(arrival, parent, false);
     return parent !== undefined;
   }
@@ -126,26 +136,18 @@ export class Requests {
     const own = stored.state.cause === arrival.cause;
     if (own && isParent(stored.state)) return this.fanOut(arrival, stored.state);
     arrival.saved();
-    if (own) await this.saves.followUp(stored, again);
+    if (own) await this.parts.saves.followUp(stored, again);
   }
 
   private async fanOut(arrival: Arrival, parent: State): Promise<void> {
+    const { fanOuts, workload } = this.parts;
     const { request } = arrival;
-    const unsaved = new Set(parent.endpoints);
-    const children = [...unsaved].map((endpoint) => {
+    const make = (endpoint: string, saved: () => void): Promise<void> => {
       const id = childId(request.id, endpoint);
-      const saved = (): void => {
-        if (unsaved.delete(endpoint) && unsaved.size === 0) arrival.saved();
-      };
-      const child = {
-        ...arrival,
-        key: keyOf(request.tenant, id),
-        request: { ...request, id, endpoint },
-        parent,
-        saved,
-      };
-      return this.work.run(() => this.arrive(child));
-    });
-    await this.work.aside(Promise.all(children));
+      const key = keyOf(request.tenant, id);
+      return this.arrive({ ...arrival, key, request: { ...request, id, endpoint }, parent, saved });
+    };
+    const { ended } = await fanOuts.start(parent.endpoints ?? [], request.body?.length ?? 0, make, arrival.saved);
+    await workload.aside(ended);
   }
 }

@@ -1,6 +1,7 @@
 import type { Attempt } from '../callback/attempt.js';
 import { type AcceptedCallback, isOpen, isParent, type State } from '../callback/callback.js';
 import { outcomeOf } from '../callback/outcome.js';
+import { parkedTicketOf } from '../callback/parked-ticket.js';
 import type { Lanes } from './lanes.js';
 import type { Ports } from './ports.js';
 
@@ -10,7 +11,7 @@ import type { Ports } from './ports.js';
  */
 export class Saves {
   constructor(
-    private readonly ports: Pick<Ports, 'log' | 'observer' | 'store'>,
+    private readonly ports: Pick<Ports, 'backlogs' | 'health' | 'log' | 'observer' | 'store'>,
     private readonly lanes: Lanes,
   ) {}
 
@@ -30,18 +31,33 @@ export class Saves {
   async followUp(callback: AcceptedCallback, again = false): Promise<void> {
     const { log, observer, store } = this.ports;
     const { key, stateId, accepted, state } = callback;
-    if (state.parked === 'pause' || isParent(state)) return;
+    if (isParent(state)) return;
 
     if (!isOpen(state)) {
       const outcome = outcomeOf(callback);
       await log.outcome(outcome, accepted.traceparent, !accepted.lane);
       if (!again) observer.ended(outcome);
-    } else if (!state.parked) {
+    } else if (state.parked) {
+      await this.addParkedTicket(callback);
+      if (state.parked !== 'lane') return;
+    } else {
       if (state.claimed) await store.expose(callback);
+      const { version, dueAt = 0 } = state;
       const cause = state.claimed && state.cause;
-      return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: state.dueAt ?? 0, cause });
+      return log.ticket({ callback: key, state: stateId, version, dueAt, tenant: accepted.request.tenant, cause });
     }
     if (accepted.lane) await this.lanes.advance(accepted.lane.name);
+  }
+
+  /** A callback that waits for its lane needs one only to expire. */
+  async addParkedTicket(callback: AcceptedCallback): Promise<void> {
+    const { backlogs, health } = this.ports;
+    const { accepted, state } = callback;
+    const destination = state.parked === 'lane' ? undefined : state.destination;
+    // One that format 1 has paused has no destination yet, and gets its ticket from the migration.
+    if (state.parked === 'lane' ? accepted.request.expiresAt === undefined : destination === undefined) return;
+    const stored = destination === undefined ? undefined : await health.load(destination);
+    await backlogs.add(parkedTicketOf(callback, stored?.health.downMs ?? 0));
   }
 
   /** For a record that has nothing to save: it may be the one behind the last save. */

@@ -1,33 +1,49 @@
 import { isAccepted, isOpen } from '../callback/callback.js';
+import { idOfParked, type ParkedTicket } from '../callback/parked-ticket.js';
 import { causeOf, type Place } from '../callback/source.js';
-import type { Ticket } from '../callback/ticket.js';
+import type { Ticket, TicketDraft } from '../callback/ticket.js';
 import { tierFor, tierTopic } from '../callback/tiers.js';
-import type { Path } from './path.js';
+import type { Carrier, FromBacklog, Path } from './path.js';
 import type { Ports } from './ports.js';
 import type { Saves } from './saves.js';
 
 const LONGEST_TIER = tierTopic(tierFor(Infinity));
 
+/** Loads a ticket's callback and takes it down the path, unless it has changed since the ticket was made. */
 export class Tickets {
   constructor(
-    private readonly ports: Pick<Ports, 'log' | 'store'>,
+    private readonly ports: Pick<Ports, 'backlogs' | 'log' | 'store'>,
     private readonly saves: Saves,
     private readonly path: Path,
   ) {}
 
-  async handle(ticket: Ticket, place: Place): Promise<void> {
-    const { log, store } = this.ports;
+  async fromTier(ticket: Ticket, place: Place): Promise<void> {
     // A hop needs no load. One out of the longest tier gets it anyway, so that a stale ticket does not circle for a year.
-    if (ticket.wakeAt < ticket.dueAt && place.topic !== LONGEST_TIER) return log.ticket(ticket);
+    if (ticket.wakeAt < ticket.dueAt && place.topic !== LONGEST_TIER) return this.ports.log.ticket(ticket);
+    await this.handle(ticket, { cause: ticket.cause ?? causeOf(place), dueAt: ticket.dueAt });
+  }
 
-    const cause = ticket.cause ?? causeOf(place);
+  /** `dueAt` is when the ticket was taken from its backlog. Returns false if it has to stay there. */
+  async fromBacklog(ticket: ParkedTicket, dueAt: number, backlog: FromBacklog): Promise<boolean> {
+    const isDone = await this.handle(ticket, { cause: `parked:${idOfParked(ticket)}`, dueAt, backlog });
+    if (isDone) await this.ports.backlogs.remove(ticket);
+    return isDone;
+  }
+
+  private async handle(ticket: Omit<TicketDraft, 'dueAt'>, carrier: Carrier): Promise<boolean> {
+    const { store } = this.ports;
     for (;;) {
       const callback = await store.load(ticket.callback);
-      if (callback?.stateId !== ticket.state) return store.dropState(ticket.state);
-      if (!isAccepted(callback)) return;
-      const present = callback.state.version === ticket.version && isOpen(callback.state);
-      if (!present) return this.saves.repeatFollowUp(callback, cause);
-      if (await this.path.take(callback, { cause })) return;
+      if (callback?.stateId !== ticket.state) await store.dropState(ticket.state);
+      else if (isAccepted(callback)) {
+        if (callback.state.version === ticket.version && isOpen(callback.state)) {
+          const taken = await this.path.take(callback, carrier);
+          if (taken === 'lost') continue;
+          return taken === 'done';
+        }
+        await this.saves.repeatFollowUp(callback, carrier.cause);
+      }
+      return true;
     }
   }
 }

@@ -1,36 +1,40 @@
-import type { Handler } from '../callback/ports.js';
+import type { CommandPartitions, Handler } from '../callback/ports.js';
+import type { Watermark } from '../callback/watermark.js';
+import { systemClock } from '../runtime/clock.js';
 import type { Cluster } from './cluster.js';
+import { Dispatcher } from './consume/dispatcher.js';
 import { Group } from './consume/group.js';
 import { InputIntake } from './consume/input-intake.js';
-import type { Signals } from './consume/intake.js';
+import type { Intake, Signals } from './consume/intake.js';
 import { TierIntake } from './consume/tier-intake.js';
-import { GROUPS } from './topic-plan.js';
-
-/** The engine can stop being busy without finishing a record, so it is asked again this often. */
-const BUSY_FOR_MS = 20;
-/** Then replies and heartbeats get the event loop. */
-const TURNS_AT_ONCE = 128;
+import { COMMAND, fullName, type GroupName, GROUPS, REQUESTED } from './topic-plan.js';
 
 /** Reads every topic that the engine works from, as fast as the engine has room. */
-export class Consumers {
-  private readonly command: Group<InputIntake>;
-  private readonly requested: Group<InputIntake>;
-  private readonly retry: Group<TierIntake>;
+export class Consumers implements CommandPartitions {
+  private readonly command: Group;
+  private readonly requested: Group;
   private readonly groups: Group[];
-  private timer?: NodeJS.Timeout;
-  private isPumpQueued = false;
+  private readonly dispatcher: Dispatcher;
   private isStopped = false;
   private death?: string;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly engine: Handler,
+    engine: Handler,
+    onLost: (topic: string, count: number) => void,
   ) {
-    const signals = (hungry: () => void): Signals => ({ hungry, ready: this.queuePump, failed: this.die });
-    this.command = new Group(cluster, 'command', (hungry) => new InputIntake(cluster, engine, signals(hungry)));
-    this.requested = new Group(cluster, 'requested', (hungry) => new InputIntake(cluster, engine, signals(hungry)));
-    this.retry = new Group(cluster, 'retry', (hungry) => new TierIntake(cluster.logger, engine, signals(hungry)));
-    this.groups = [this.command, this.requested, this.retry];
+    const dispatcher = (this.dispatcher = new Dispatcher(systemClock, setImmediate, this.die));
+    const group = (name: GroupName, intakeOf: (signals: Signals) => Intake): Group =>
+      new Group(
+        cluster,
+        name,
+        (stopped) => dispatcher.add(intakeOf({ stopped, ready: dispatcher.wake, failed: this.die })),
+        onLost,
+      );
+    const retry = group('retry', (signals) => new TierIntake(cluster.logger, engine, signals));
+    this.command = group('command', (signals) => new InputIntake(cluster, engine, signals));
+    this.requested = group('requested', (signals) => new InputIntake(cluster, engine, signals));
+    this.groups = [this.command, this.requested, retry];
   }
 
   start(): void {
@@ -40,7 +44,7 @@ export class Consumers {
   /** Stops reading, lets the records finish, commits and leaves. */
   async stop(): Promise<void> {
     this.isStopped = true;
-    clearTimeout(this.timer);
+    this.dispatcher.stop();
     await Promise.all(this.groups.map((group) => group.stop()));
   }
 
@@ -57,51 +61,34 @@ export class Consumers {
     return !this.isStopped && this.command.partitions.some(({ partition }) => partition === 0);
   }
 
-  /** For each topic, how long its oldest unfinished record here has been due. A request is due at its timestamp. */
+  names(): string[] {
+    const { cluster } = this;
+    return [COMMAND, REQUESTED].flatMap((topic) =>
+      Array.from({ length: cluster.partitions(fullName(cluster.settings, topic)) }, (_, index) => `${topic}:${index}`),
+    );
+  }
+
+  watermarks(): Watermark[] {
+    return [this.command, this.requested].flatMap((group) => {
+      group.scanIfStuck();
+      return group.partitions.map((partition) => partition.watermark());
+    });
+  }
+
+  /**
+   * For each topic, how long its oldest unfinished record here has been due. A request is due at its timestamp or, if
+   * it can't be read yet, from when it was first known to be there.
+   */
   overdue(): { topic: string; seconds: number }[] {
     const now = Date.now();
     const partitions = this.groups.flatMap((group) => group.partitions);
     return Object.values(GROUPS)
       .flat()
       .map((topic) => {
-        const dues = partitions.filter(({ name }) => name === topic).map((partition) => partition.earliestDue());
-        return { topic, seconds: (now - Math.min(now, ...dues)) / 1000 };
+        const own = partitions.filter(({ name }) => name === topic);
+        const unread = topic === REQUESTED || topic === COMMAND ? own.map((it) => it.unreadSince()) : [];
+        return { topic, seconds: (now - Math.min(now, ...own.map((it) => it.earliestDue()), ...unread)) / 1000 };
       });
-  }
-
-  private readonly queuePump = (): void => {
-    if (this.isPumpQueued) return;
-    this.isPumpQueued = true;
-    setImmediate(() => {
-      this.isPumpQueued = false;
-      clearTimeout(this.timer);
-      try {
-        if (!this.isStopped) this.pump();
-      } catch (error) {
-        this.die(error);
-      }
-    });
-  };
-
-  private pump(): void {
-    const { engine } = this;
-    const tickets = this.retry.intake;
-    const now = Date.now();
-    tickets.readAhead(now);
-    for (let turn = 0; turn < TURNS_AT_ONCE; turn++) {
-      const [noTickets, noInputs] = [engine.busy('ticket'), engine.busy('input')];
-      let moved = !noTickets && tickets.step(now);
-      if (!noInputs && this.command.intake.step(now)) moved = true;
-      if (!noInputs && this.requested.intake.step(now)) moved = true;
-      if (moved) continue;
-      const ticketInMs = noTickets ? BUSY_FOR_MS : tickets.readyAt() - Date.now();
-      return this.pumpIn(Math.min(ticketInMs, noInputs ? BUSY_FOR_MS : Infinity));
-    }
-    this.queuePump();
-  }
-
-  private pumpIn(ms: number): void {
-    if (ms < Infinity) this.timer = setTimeout(this.queuePump, Math.max(1, ms));
   }
 
   private readonly die = (error: unknown): void => {

@@ -14,7 +14,10 @@ export async function serviceModule(parts: Parts, withApi: boolean): Promise<Dyn
     { provide: SETTINGS, useValue: parts.settings },
     { provide: POLICIES, useValue: parts.policies },
     { provide: LOGGER, useValue: parts.logger },
-    ...instances.map((instance) => ({ provide: instance.constructor, useValue: instance })),
+    ...[...instances, parts.backlogs, parts.destinationHealth].map((instance) => ({
+      provide: instance.constructor,
+      useValue: instance,
+    })),
   ];
   const imports = withApi ? [(await import('../api/api.js')).ApiModule] : [];
   return {

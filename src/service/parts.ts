@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Policies } from '../callback/policy.js';
 import { loadPolicies } from '../config/policies.js';
@@ -5,13 +6,16 @@ import type { Settings } from '../config/settings.js';
 import { Cluster } from '../kafka/cluster.js';
 import { KafkaLog } from '../kafka/kafka-log.js';
 import { ActivityStore } from '../store/activity.js';
-import { MongoBacklog } from '../store/backlog.js';
+import { MongoBacklogs } from '../store/backlogs.js';
 import { CallbackStore } from '../store/callbacks.js';
+import { MongoHealth } from '../store/destination-health.js';
 import { Mongo } from '../store/mongo.js';
+import { MongoOpenCallbacks } from '../store/open-callbacks.js';
 import { RejectionStore } from '../store/rejections.js';
 import { ReplayStore } from '../store/replays.js';
 import { prepareSearch } from '../store/search/callbacks.js';
 import { TenantStore } from '../store/tenants/store.js';
+import { MongoWatermarks } from '../store/watermarks.js';
 import { WorkerStore } from '../store/workers.js';
 import { Health } from '../telemetry/health.js';
 import { createLogger } from '../telemetry/logger.js';
@@ -21,6 +25,8 @@ import { Vault } from '../tenants/vault.js';
 
 /** What every role has. Making it connects to nothing. */
 export class Parts {
+  /** Tells this instance's reports from the others'. */
+  readonly name = randomUUID();
   readonly policies: Policies;
   readonly logger: Logger;
   readonly telemetry: Telemetry;
@@ -29,7 +35,10 @@ export class Parts {
   readonly log: KafkaLog;
   readonly mongo: Mongo;
   readonly store: CallbackStore;
-  readonly backlog: MongoBacklog;
+  readonly openCallbacks: MongoOpenCallbacks;
+  readonly backlogs: MongoBacklogs;
+  readonly destinationHealth: MongoHealth;
+  readonly watermarks: MongoWatermarks;
   readonly rejections: RejectionStore;
   readonly workers: WorkerStore;
   readonly activity: ActivityStore;
@@ -46,7 +55,10 @@ export class Parts {
     this.log = new KafkaLog(this.cluster);
     this.mongo = new Mongo(settings.mongodbUrl, this.logger);
     this.store = new CallbackStore(this.mongo, settings.retention);
-    this.backlog = new MongoBacklog(this.mongo);
+    this.openCallbacks = new MongoOpenCallbacks(this.mongo);
+    this.backlogs = new MongoBacklogs(this.mongo);
+    this.destinationHealth = new MongoHealth(this.mongo, settings.retention);
+    this.watermarks = new MongoWatermarks(this.mongo, this.name);
     this.rejections = new RejectionStore(this.mongo, settings.retention);
     this.workers = new WorkerStore(this.mongo);
     this.activity = new ActivityStore(this.mongo);
@@ -72,8 +84,9 @@ export class Parts {
   }
 
   private async prepareMongo(): Promise<void> {
-    const { backlog, rejections, workers, activity, replays, mongo } = this;
-    const stores = [backlog, rejections, workers, activity, replays];
+    const { openCallbacks, backlogs, destinationHealth, watermarks, rejections, workers, activity, replays, mongo } =
+      this;
+    const stores = [openCallbacks, backlogs, destinationHealth, watermarks, rejections, workers, activity, replays];
     await mongo.patiently(() => Promise.all([prepareSearch(mongo), ...stores.map((store) => store.prepare())]));
     await this.directory.start();
     this.prepared = true;

@@ -38,10 +38,10 @@ export async function serve(settings: Settings, role: Role): Promise<Service> {
 
   let closing = false;
   health.readyWhen('service', () => (closing ? 'stopping' : undefined));
-  parts.connect().then(
-    () => !closing && worker?.start(),
-    (error: unknown) => !closing && health.aliveWhen('start', () => String(error)),
-  );
+  parts
+    .connect()
+    .then(() => worker?.start())
+    .catch((error: unknown) => !closing && health.aliveWhen('start', () => String(error)));
 
   async function close(): Promise<void> {
     closing = true;

@@ -1,15 +1,20 @@
 import { Engine } from '../engine/engine.js';
 import type { Ports } from '../engine/ports.js';
 import { Consumers } from '../kafka/consumers.js';
-import { systemClock } from '../runtime/clock.js';
+import { sleep, systemClock } from '../runtime/clock.js';
 import { watchEventLoop } from '../runtime/event-loop.js';
 import { tuneMemory } from '../runtime/tune-memory.js';
+import { within } from '../runtime/within.js';
 import { HttpSender } from '../sender/http-sender.js';
+import { socketLimit } from '../sender/sockets.js';
+import { FORMAT } from '../store/documents.js';
 import { MongoLanes } from '../store/lanes.js';
 import { MongoRates } from '../store/rates.js';
 import type { Tracing } from '../telemetry/tracing.js';
-import { startChores } from './chores.js';
+import { startJobs } from './jobs.js';
 import type { Parts } from './parts.js';
+
+const LAST_SYNC_MS = 1000;
 
 /** The role that delivers: Kafka's consumers feed the engine. */
 export class Worker {
@@ -17,20 +22,26 @@ export class Worker {
   private readonly ports: Ports;
   private readonly engine: Engine;
   private readonly consumers: Consumers;
-  private stopChores?: () => void;
+  private stopJobs?: () => void;
+  private isStandingBy = false;
+  private isStopped = false;
 
   constructor(
     private readonly parts: Parts,
     private readonly tracing: Tracing,
   ) {
-    const { backlog, cluster, directory, health, log, mongo, policies, rejections, store, telemetry } = parts;
+    const { cluster, directory, health, log, mongo, policies, rejections, store, telemetry } = parts;
     this.sender = new HttpSender(parts.settings);
     this.ports = {
       clock: systemClock,
       log,
       store,
       lanes: new MongoLanes(mongo),
-      backlog,
+      openCallbacks: parts.openCallbacks,
+      backlogs: parts.backlogs,
+      health: parts.destinationHealth,
+      commandPartitions: { names: () => this.consumers.names(), watermarks: () => this.consumers.watermarks() },
+      watermarkStore: parts.watermarks,
       rates: new MongoRates(mongo),
       rejections,
       directory,
@@ -38,11 +49,13 @@ export class Worker {
       observer: telemetry,
       policies,
       overloaded: watchEventLoop(),
+      socketLimit: socketLimit(),
     };
     this.engine = new Engine(this.ports);
-    this.consumers = new Consumers(cluster, this.engine);
+    this.consumers = new Consumers(cluster, this.engine, (topic, count) => telemetry.lostRecords(topic, count));
 
-    health.readyWhen('consumers', () => this.consumers.notReady());
+    // One that stands by counts as ready, or a rolling upgrade would never go on to stop the workers that it waits for.
+    health.readyWhen('consumers', () => (this.isStandingBy ? undefined : this.consumers.notReady()));
     health.aliveWhen('consumers', () => this.consumers.dead());
     telemetry.watch({
       overdue: () => this.consumers.overdue(),
@@ -50,18 +63,35 @@ export class Worker {
     });
   }
 
-  start(): void {
+  async start(): Promise<void> {
+    await this.awaitOlderWorkers();
+    if (this.isStopped) return;
     tuneMemory();
     this.consumers.start();
-    this.stopChores = startChores(this.parts, this.ports, this.consumers, this.engine.destinations);
+    this.stopJobs = startJobs(this.parts, this.ports, this.consumers, this.engine);
   }
 
   /** The groups are left before the slow attempts end: each has a stand-in, so another instance can take over at once. */
   async stop(): Promise<void> {
-    this.stopChores?.();
-    await this.consumers.stop();
+    this.isStopped = true;
+    this.stopJobs?.();
+    await Promise.all([this.consumers.stop(), this.engine.stopBacklogs()]);
     await this.engine.idle();
+    // What it has learnt in its last second is worth a moment, and no more.
+    await within(LAST_SYNC_MS, this.engine.destinations.sync()).catch(() => undefined);
     this.sender.close();
     await Promise.all([this.parts.telemetry.saveActivity(this.parts.activity), this.tracing.close()]);
+  }
+
+  /** A worker of format 1 would misread what this one stores, so the two never work at the same time. */
+  private async awaitOlderWorkers(): Promise<void> {
+    const { logger, mongo, workers } = this.parts;
+    const isOlder = ({ format }: { format: number }): boolean => format < FORMAT;
+    while (!this.isStopped && (await mongo.patiently(() => workers.reports())).some(isOlder)) {
+      if (!this.isStandingBy) logger.warn('standing by until the workers of the previous release have stopped');
+      this.isStandingBy = true;
+      await sleep(systemClock, 1000);
+    }
+    this.isStandingBy = false;
   }
 }

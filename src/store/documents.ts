@@ -5,7 +5,7 @@ import { ownBytes } from '../callback/own-bytes.js';
 import type { Request } from '../callback/request.js';
 import type { Mongo } from './mongo.js';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const LOGGED_ATTEMPTS = 200;
 const LARGE_BODY_BYTES = 16 * 1024;
 
@@ -44,8 +44,6 @@ interface Lookups {
   /** Open and in a lane. */
   lane?: string;
   offset?: number;
-  /** Parked by a pause: the tenant and the endpoint, as a JSON array. */
-  pausedAs?: string;
   /** Ended: retention counts from here. */
   retainedFrom?: Date;
 }
@@ -91,7 +89,6 @@ export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups
     dueAt: open && !state.parked ? state.dueAt : undefined,
     lane: lane?.name,
     offset: lane?.offset,
-    pausedAs: state.parked === 'pause' ? JSON.stringify([request?.tenant, request?.endpoint]) : undefined,
     retainedFrom: state.finishedAt === undefined ? undefined : new Date(state.finishedAt),
   };
 }

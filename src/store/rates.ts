@@ -1,6 +1,5 @@
 import type { Collection } from 'mongodb';
 import type { Rates } from '../callback/ports.js';
-import { batched } from '../runtime/batcher.js';
 import { FORMAT } from './documents.js';
 import type { Mongo } from './mongo.js';
 
@@ -26,25 +25,7 @@ export class MongoRates implements Rates {
     this.rates = mongo.db.collection('rates', { writeConcern: { w: 1 } });
   }
 
-  take(key: string, ratePerSecond: number): Promise<number | undefined> {
-    return this.ask({ key, ratePerSecond });
-  }
-
-  private readonly ask = batched(async (asks: { key: string; ratePerSecond: number }[]) => {
-    const wanted = new Map<string, { ratePerSecond: number; count: number }>();
-    for (const { key, ratePerSecond } of asks) {
-      wanted.set(key, { ratePerSecond, count: 1 + (wanted.get(key)?.count ?? 0) });
-    }
-    const slots = new Map<string, number[]>();
-    await Promise.all(
-      [...wanted].map(async ([key, { ratePerSecond, count }]) =>
-        slots.set(key, await this.takeMany(key, ratePerSecond, count)),
-      ),
-    );
-    return asks.map(({ key }) => slots.get(key)?.shift());
-  });
-
-  private async takeMany(key: string, ratePerSecond: number, count: number): Promise<number[]> {
+  async take(key: string, ratePerSecond: number, count: number): Promise<number[]> {
     const gap = 1000 / ratePerSecond;
     const fitting = {
       $floor: { $add: [1, { $divide: [{ $subtract: [{ $add: ['$now', AHEAD_MS] }, '$from'] }, gap] }] },

@@ -2,7 +2,7 @@ import { type AnyBulkWriteOperation, type Filter, ObjectId } from 'mongodb';
 import type { Attempt } from '../callback/attempt.js';
 import type { Callback, State } from '../callback/callback.js';
 import type { Saved } from '../callback/ports.js';
-import { LOGGED_ATTEMPTS, lookupsOf, type StateDocument, statesOf } from './documents.js';
+import { FORMAT, LOGGED_ATTEMPTS, lookupsOf, type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from './mongo.js';
 
 /** Replace `callback.state` with `next`. */
@@ -48,7 +48,9 @@ function operationFor(update: Update, retentionMs: number): AnyBulkWriteOperatio
   const $unset: Record<string, true> = {};
   for (const [name, value] of Object.entries(lookups)) if (value === undefined) $unset[name] = true;
   const $set = { state: next, token, ...lookups };
-  return { updateOne: { filter, update: { $set, $unset, $push: attempt && logging(attempt) } } };
+  return {
+    updateOne: { filter, update: { $set, $unset, $max: { format: FORMAT }, $push: attempt && logging(attempt) } },
+  };
 }
 
 export function logging(attempt: Attempt): { log: { $each: Attempt[]; $slice: number } } {

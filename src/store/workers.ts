@@ -10,7 +10,7 @@ const STALE_AFTER_MS = 5 * REPORT_EVERY_MS;
 export interface WorkerReport {
   /** For each topic that it reads, named without the prefix: how long its oldest unhandled record has been due. */
   overdue: { topic: string; seconds: number }[];
-  /** The failing and the busiest. */
+  /** Those that fail most, and the busiest. */
   destinations: DestinationReport[];
 }
 
@@ -40,7 +40,7 @@ export class WorkerStore {
   }
 
   /** The reports of the workers that are alive, by MongoDB's clock. */
-  reports(): Promise<WorkerReport[]> {
+  reports(): Promise<(WorkerReport & { format: number })[]> {
     return this.workers.find({ $expr: { $gt: ['$reportedAt', { $subtract: ['$$NOW', STALE_AFTER_MS] }] } }).toArray();
   }
 }

@@ -64,6 +64,10 @@ export class Roster implements Omit<Directory<HttpRoute>, 'catchUp'> {
     return names.toSorted();
   }
 
+  endpointCount(tenant: string): number {
+    return this.tenants.get(tenant)?.endpoints?.size ?? 0;
+  }
+
   isPaused(addressee: Addressee): boolean {
     return Boolean(this.registrationOf(addressee)?.paused || this.tenants.get(addressee.tenant)?.registration?.paused);
   }

@@ -38,7 +38,8 @@ export function rerouted(usual: HttpRoute, url: string, tenant: Terms): HttpRout
   const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));
   return {
     ...usual,
-    destination: destinationAt(usual.tenant, address),
+    // With its endpoint, since all of a destination's callbacks are paused together.
+    destination: destinationAt(usual.endpoint === undefined ? usual.tenant : nameOf(usual), address),
     url,
     host: address?.origin.host ?? '',
     address,

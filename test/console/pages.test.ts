@@ -35,7 +35,7 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
       '/': /Destinations with failures/,
       '/callbacks': /fan~orders/,
       [AWKWARD_PAGE]: /Gave up/,
-      '/destinations': /A breaker opens/,
+      '/destinations': /A destination is down after/,
       '/rejections': /order-7/,
       '/replays': /callbacks of nobody/,
       '/tenants': /acme\s+Active/,

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import type { AttemptResult } from '../../src/callback/attempt.js';
 import type { Route } from '../../src/callback/route.js';
 import { type TicketDraft, type Ticket, ticketFor } from '../../src/callback/ticket.js';
-import { Breaker } from '../../src/destinations/breaker.js';
+import { CircuitBreaker } from '../../src/destinations/circuit-breaker.js';
 import { Destinations } from '../../src/destinations/destinations.js';
 import type { Permit } from '../../src/destinations/permit.js';
 import type { Ports } from '../../src/engine/ports.js';
@@ -30,12 +30,11 @@ describe('a rate', () => {
     const slots = [0, 700];
     const take = async () => {
       if (slots.length === 2) clock.ms += 5000;
-      return slots.shift();
+      return slots.splice(0, 1);
     };
     const route = { destination: 'shop', limits: [{ key: 'shop', ratePerSecond: 20 }] } as unknown as Route;
-    const permit = await new Destinations({ clock, rates: { take }, overloaded: () => false }).admit(route, 0, {
-      waiting: 0,
-    });
+    const ports = { clock, rates: { take }, socketLimit: Infinity } as unknown as Ports;
+    const permit = await new Destinations(ports).admit(route, { weight: 1, waits: { waiting: 0 }, isParked: false });
     expect(await (permit as Permit).ready()).toBe(true);
     expect(clock.ms).toBe(1_005_700);
   });
@@ -48,10 +47,11 @@ describe('the breaker', () => {
     ['stays closed for time-outs of requests that left before', 1000, false],
     ['opens on time-outs of requests that left after', 3000, true],
   ])('%s one that was answered', (_, sentAt, open) => {
-    const breaker = new Breaker();
-    breaker.record({ kind: 'acknowledged', reply: { statusCode: 200, response: '' } }, 2000);
-    for (let count = 0; count < 30; count++) breaker.record(timedOut, sentAt);
-    expect(breaker.open).toBe(open);
+    const breaker = new CircuitBreaker();
+    const rest = { now: 20_000, servedLastSecond: 0, wasPaced: false };
+    breaker.record({ kind: 'acknowledged', reply: { statusCode: 200, response: '' } }, { sentAt: 2000, ...rest });
+    for (let count = 0; count < 30; count++) breaker.record(timedOut, { sentAt, ...rest });
+    expect(breaker.isOpen).toBe(open);
   });
 });
 
@@ -65,7 +65,7 @@ describe('the reconciler', () => {
       lost.slice(lost.indexOf(after!) + 1).slice(0, limit);
     const ports = {
       clock,
-      backlog: { overdue, lanes: async () => [] },
+      openCallbacks: { overdue, lanes: async () => [] },
       log: { ticket: async (draft: TicketDraft) => unfinished.push(ticketFor(draft, clock.ms).ticket) },
       observer: { reconciled: () => {} },
     };
@@ -83,7 +83,7 @@ describe('the reconciler', () => {
     const mends: number[] = [];
     const ports = {
       clock,
-      backlog: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
+      openCallbacks: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
       lanes: { holder: async () => (looks.push(clock.ms), holder) },
       store: { load: async () => ({ ...holder, state }) },
       log: { ticket: async () => mends.push(clock.ms) },

@@ -1,8 +1,9 @@
 import type { Callback, State } from '../../src/callback/callback.js';
 import type { Mutation } from './world.js';
 
-/** Each takes one safeguard away from the unchanged engine, by changing what its ports do. */
-export const MUTATIONS = {
+// Each takes one safeguard away from the unchanged engine, by changing what its ports or its partitions do.
+
+const OF_PORTS = {
   // A follow-up counts as published at once, so its record may be committed first.
   'commit before publish': (ports) => {
     const { log, observer } = ports;
@@ -50,8 +51,51 @@ export const MUTATIONS = {
   },
 
   // Every instance may send whenever it likes.
-  'no shared rate': (ports) => ({ ...ports, rates: { take: async () => 0 } }),
+  'no shared rate': (ports) => ({ ...ports, rates: { take: async (_key, _rate, count) => Array(count).fill(0) } }),
 
   // Nothing ever looks overdue.
-  'no reconciler': (ports) => ({ ...ports, backlog: { ...ports.backlog, overdue: async () => [] } }),
-} satisfies Record<string, Mutation>;
+  'no reconciler': (ports) => ({ ...ports, openCallbacks: { ...ports.openCallbacks, overdue: async () => [] } }),
+
+  // Every partition claims that all its commands have been applied.
+  'no watermark': (ports) => {
+    const names = () => ports.commandPartitions.names();
+    const watermarks = () => names().map((partition) => ({ partition, time: Infinity, holds: [] }));
+    return { ...ports, commandPartitions: { names, watermarks } };
+  },
+
+  // A command counts as applied once it has been seen.
+  'no holds': (ports) => {
+    const watermarks = () => ports.commandPartitions.watermarks().map((watermark) => ({ ...watermark, holds: [] }));
+    return { ...ports, commandPartitions: { ...ports.commandPartitions, watermarks } };
+  },
+
+  // A destination has been down for all the time since its breaker opened, whether or not anyone was looking.
+  'outages timed by the wall clock': (ports) => {
+    const load = async (destination: string) => {
+      const stored = await ports.health.load(destination);
+      const { downSince, lastFailure } = stored?.health ?? {};
+      return downSince ? { ...stored!, health: { ...stored!.health, downMs: lastFailure!.at - downSince } } : stored;
+    };
+    return { ...ports, health: { ...ports.health, load } };
+  },
+
+  'no expiry of what is parked': (ports) => ({ ...ports, backlogs: { ...ports.backlogs, expired: async () => [] } }),
+
+  // A 429 is a failure like any other.
+  'no learned pace': (ports) => {
+    const send: typeof ports.sender.send = async (delivery) => {
+      const result = await ports.sender.send(delivery);
+      const isRefusal = result.kind === 'refused' && result.reply.statusCode === 429;
+      return isRefusal ? { ...result, reply: { ...result.reply, statusCode: 500 } } : result;
+    };
+    return { ...ports, sender: { send } };
+  },
+} satisfies Record<string, Mutation['ports']>;
+
+export const MUTATIONS: Record<string, Mutation> = {
+  ...Object.fromEntries(Object.entries(OF_PORTS).map(([name, ports]) => [name, { ports }])),
+  // A partition is read strictly in order.
+  'no skipping of a flood': { partition: (partition) => void (partition.skip = () => false) },
+  // The watermark stops at an open transaction.
+  'no scan for commands': { partition: (partition) => void (partition.scanIfStuck = () => undefined) },
+};

@@ -8,8 +8,9 @@ export async function simulate(seed: number, mutation?: Mutation) {
     if (world.errors.length > 0) throw world.errors[0];
     const counts = expectPromises(world.history);
     if (world.store.open.size > 0) throw new Error(`${world.store.open.size} callbacks never ended`);
+    if (world.backlogs.backlogs.size > 0) throw new Error(`${world.backlogs.backlogs.size} backlogs were never closed`);
     for (const { engine, process } of world.group.running) {
-      const waiting = Object.values(engine['work']).reduce((sum, work) => sum + Math.abs(work.waiting), 0);
+      const waiting = Object.values(engine['workloads']).reduce((sum, work) => sum + Math.abs(work.waiting), 0);
       if (waiting !== 0) throw new Error(`${process.name} is at rest, yet counts ${waiting} as waiting for a receiver`);
     }
     return { world, ...counts };

@@ -24,6 +24,7 @@ describe('the simulation', { timeout }, () => {
     expect([...met].sort()).toEqual(
       [
         ['crash', 'stall', 'rolling restart', 'two owners', 'rewind', 'lost tier', 'a write that throws'],
+        ['downtime', 'open transaction', 'closing', 'unlucky', 'flood', 'overloaded'],
         [
           'backlog',
           'no socket',
@@ -59,6 +60,13 @@ describe('the simulation', { timeout }, () => {
     ['no re-publish', /nothing is lost|the reconciler rests/],
     ['no shared rate', /rates and concurrency hold/],
     ['no reconciler', /lost tier.*nothing is lost/s],
+    ['no watermark', /a command that is in time comes first/],
+    ['no holds', /a command that is in time comes first/],
+    ['no scan for commands', /open transaction.*nothing is late/s],
+    ['no skipping of a flood', /nothing is late: (?!flood)/],
+    ['outages timed by the wall clock', /only an outage that was seen counts/],
+    ['no expiry of what is parked', /a callback ends when it expires/],
+    ['no learned pace', /an overloaded receiver's pace is learned/],
   ])('catches an engine with %s, and names the seed', async (name, breach) => {
     for (let seed = 1; seed <= SEEDS; seed++) {
       const message = await simulate(seed, MUTATIONS[name]).then(() => '', String);

@@ -27,6 +27,11 @@ const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefine
     ticket: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
     outcome: ({ webhookId, round, status }) => [keyIn(webhookId), { round, status }],
   },
+  backlogs: {
+    add: ({ callback, version }) => [callback, { version }],
+    release: ({ destination }, dueAt, isEmpty) => [undefined, { destination, dueAt, isEmpty }],
+  },
+  health: { save: ({ destination, health }) => [undefined, { destination, health }] },
   sender: { send: ({ webhookId, attempt }) => [keyIn(webhookId), { attempt }] },
   observer: { reconciled: (count) => [undefined, count] },
 };
@@ -35,25 +40,27 @@ const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefine
 export class Story {
   private readonly lines: Line[] = [];
 
-  readonly listen: Mutation = (ports, process, { time }) => {
-    for (const [port, methods] of Object.entries(TOLD)) {
-      for (const [method, tell] of Object.entries(methods)) {
-        const real = ports[port][method];
-        ports[port][method] = (...args: unknown[]) => {
-          const [key, what] = tell(...args);
-          const line = { at: time.now, key, text: `${process.name} ${method} ${brief(what)}` };
-          const ended = (how: string) => (line.text += ` -> ${how} at ${clock(time.now)}`);
-          this.lines.push(line);
-          const result = real(...args);
-          result?.then(
-            (value) => ended(method === 'insert' ? (value ? 'saved' : 'taken') : brief(value)),
-            () => ended('threw'),
-          );
-          return result;
-        };
+  readonly listen: Mutation = {
+    ports: (ports, process, { time }) => {
+      for (const [port, methods] of Object.entries(TOLD)) {
+        for (const [method, tell] of Object.entries(methods)) {
+          const real = ports[port][method];
+          ports[port][method] = (...args: unknown[]) => {
+            const [key, what] = tell(...args);
+            const line = { at: time.now, key, text: `${process.name} ${method} ${brief(what)}` };
+            const ended = (how: string) => (line.text += ` -> ${how} at ${clock(time.now)}`);
+            this.lines.push(line);
+            const result = real(...args);
+            result?.then(
+              (value) => ended(method === 'insert' ? (value ? 'saved' : 'taken') : brief(value)),
+              () => ended('threw'),
+            );
+            return result;
+          };
+        }
       }
-    }
-    return ports;
+      return ports;
+    },
   };
 
   tell({ history, store }: World): string {

@@ -1,20 +1,30 @@
 import type { Ports } from '../../src/engine/ports.js';
-import type { History } from '../support/promises.js';
+import type { Partition } from '../../src/kafka/consume/partition.js';
+import type { Bounds } from '../../src/kafka/consume/tenant-queues.js';
+import type { Fault, History } from '../support/promises.js';
 import { Chance } from './chance.js';
+import { nextNeededAt } from './model/alarm.js';
+import { ModelBacklogs } from './model/backlogs.js';
 import { Group } from './model/group.js';
 import { ModelLog } from './model/log.js';
 import type { Process } from './model/process.js';
 import { Receivers } from './model/receivers.js';
-import { ModelStore, type Stored } from './model/store.js';
+import { ModelStore } from './model/store.js';
 import { Faults } from './scenario/faults.js';
+import { INCIDENTS } from './scenario/incidents.js';
 import { Producer } from './scenario/producer.js';
 import { TENANTS } from './scenario/tenants.js';
 import { mixedTraffic } from './scenario/traffic.js';
 import { HOUR, MINUTE, SECOND, START, Time } from './time.js';
 
-/** Breaks one of the rules that the promises rest on, to show that the simulation notices. */
-export type Mutation = (ports: Ports, process: Process, world: World) => Ports;
+/** Breaks one of the safeguards that the promises rest on, to show that the simulation notices. */
+export interface Mutation {
+  ports?: (ports: Ports, process: Process, world: World) => Ports;
+  partition?: (partition: Partition) => void;
+}
 
+/** Periodic jobs are woken this long before they are needed. */
+const WAKE_EARLY_MS = 3 * SECOND;
 const PULSE_MS = 10 * SECOND;
 /** No scenario goes this long without a request or an outcome, unless something is stuck. */
 const LONGEST_SILENCE_MS = 24 * HOUR;
@@ -25,6 +35,7 @@ const CALLS_IN_A_ROW = 12;
 export class World {
   readonly time = new Time();
   readonly store = new ModelStore();
+  readonly backlogs = new ModelBacklogs();
   readonly group = new Group(this);
   readonly receivers = new Receivers(this);
   readonly producer = new Producer(this);
@@ -34,6 +45,13 @@ export class World {
   readonly history: Required<History>;
   /** What the engine threw of its own accord. */
   readonly errors: unknown[] = [];
+  /** Small buffers make the intakes skip records and come back for them. */
+  bounds: Bounds | undefined;
+  hasWrongClocks = false;
+  hasFormat1Tickets = false;
+  /** Its tenant's calls to the store go one at a time, and it lasts until the latest of them. */
+  slowness: Fault | undefined;
+  lastWriteAt = 0;
   private readonly latencyMs: number;
   private readonly dozers: (() => void)[] = [];
   private awake = true;
@@ -43,7 +61,7 @@ export class World {
 
   constructor(
     seed: number,
-    readonly mutate: Mutation = (ports) => ports,
+    readonly mutation: Mutation = {},
   ) {
     const chance = (this.chance = new Chance(seed));
     this.latencyMs = chance.pick([2, 2, 10, 40]);
@@ -64,9 +82,18 @@ export class World {
   }
 
   async run() {
-    const tenants = Object.keys(TENANTS).filter((tenant) => this.chance.of(TENANTS[tenant][0]));
-    for (const tenant of tenants) TENANTS[tenant][1](this, tenant);
+    const { chance, history, time } = this;
+    const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS }).filter(([, [share]]) => chance.of(share));
+    const tenants = scenarios.map(([tenant]) => tenant);
+    if (chance.of(0.3)) this.bounds = { queued: chance.pick([4, 32]), running: 20_000 };
+    this.hasWrongClocks = chance.of(0.3);
+    // Such tickets name no tenant, so nothing can keep a flood of them apart.
+    this.hasFormat1Tickets = chance.of(0.2) && !tenants.includes('flood');
+    for (const [tenant, [, setUp]] of scenarios) setUp(this, tenant);
     mixedTraffic(this, tenants);
+    for (const { kind, tenant, to } of history.faults) {
+      if (kind === 'pause') time.at(to, () => this.backlogs.makeDue(tenant!));
+    }
     for (let count = 0; count < this.history.instances; count++) this.group.start();
     this.pulse();
     await this.time.runUntil(() => this.over);
@@ -82,37 +109,35 @@ export class World {
     return String(++this.stateIds).padStart(24, '0');
   }
 
-  /** Chores tick every second, which would be most of a day's events. They doze while the store has nothing for them. */
-  whenAwake(task: () => void) {
+  /** Runs a periodic job now, or has `resume` run it once the world is awake. */
+  whenAwake(task: () => void, resume: (task: () => void) => void) {
     if (this.awake) task();
-    else this.dozers.push(task);
+    else this.dozers.push(() => resume(task));
+  }
+
+  wake() {
+    this.awake = true;
+    for (const task of this.dozers.splice(0)) task();
+  }
+
+  wrote() {
+    this.lastWriteAt = this.time.now;
+    if (!this.awake) this.wake();
   }
 
   private pulse() {
-    const { faults, history, log, producer, store, time } = this;
+    const { backlogs, faults, history, log, producer, store, time } = this;
+    const wakeInMs = nextNeededAt(this) - WAKE_EARLY_MS - history.skewMs - time.now;
+    if (wakeInMs <= 0) this.wake();
+    else this.awake = false;
+
     const settled = time.now > Math.max(faults.calmFrom, START) + MINUTE;
-    this.awake = !settled || [...store.open].some((stored) => this.needsChores(stored));
-    if (this.awake) for (const task of this.dozers.splice(0)) task();
     const isRead = () => log.partitions.every(({ committed, entries }) => committed === entries.length);
-    const atRest = settled && store.open.size === 0 && time.now > producer.lastAt && isRead();
+    const isEmpty = store.open.size === 0 && backlogs.backlogs.size === 0;
+    const atRest = settled && isEmpty && producer.nextAt() === Infinity && isRead();
     const news = history.received.length + history.outcomes.length;
     if (news > this.news.count) this.news = { count: news, at: time.now };
     this.over = atRest || time.now > this.news.at + LONGEST_SILENCE_MS || this.errors.length > 0;
-    time.after(PULSE_MS, () => this.pulse());
-  }
-
-  private needsChores({ state, accepted }: Stored) {
-    const { history, store, time } = this;
-    if (state.parked === 'pause') {
-      const { tenant } = accepted!.request;
-      const soon = time.now + PULSE_MS;
-      return !history.faults.some(
-        (each) => each.kind === 'pause' && each.tenant === tenant && each.from < time.now && soon < each.to,
-      );
-    }
-    if (!state.parked) return state.dueAt! < time.now - PULSE_MS;
-    const holder = store.holders.get(accepted!.lane!.name);
-    const held = holder && store.callbacks.get(holder.key)!;
-    return !held || !store.open.has(held) || held.state.round !== holder.round || held.state.parked === 'lane';
+    time.after(this.awake ? SECOND : Math.min(wakeInMs, PULSE_MS), () => this.pulse());
   }
 }

@@ -1,6 +1,7 @@
 import { courses } from './promises/courses.js';
 import { breakerHolds, lanesKeepOrder, limitsHold, offsetsMove, pausesHold } from './promises/fairness.js';
 import type { History } from './promises/history.js';
+import { commandsComeFirst, expiryIsPunctual, onlySeenOutagesCount, paceIsLearned } from './promises/incidents.js';
 import { commandsTakeEffect, nothingLost, oneOutcomeARound, outcomesAreTrue } from './promises/outcomes.js';
 import { bytesArrive, noStepTwice, nothingEarly, nothingLate, reconcilerRests } from './promises/steps.js';
 
@@ -11,6 +12,10 @@ const PROMISES = {
   'a round has one outcome': oneOutcomeARound,
   'an outcome tells what happened': outcomesAreTrue,
   'a command takes effect once': commandsTakeEffect,
+  'a command that is in time comes first': commandsComeFirst,
+  'only an outage that was seen counts': onlySeenOutagesCount,
+  'a callback ends when it expires': expiryIsPunctual,
+  "an overloaded receiver's pace is learned": paceIsLearned,
   'nothing is early, or after its end': nothingEarly,
   'nothing is late': nothingLate,
   'no step is sent twice': noStepTwice,
@@ -18,7 +23,7 @@ const PROMISES = {
   'a lane goes in order': lanesKeepOrder,
   'rates and concurrency hold': limitsHold,
   'a pause holds': pausesHold,
-  'a dead receiver gets one request at a time': breakerHolds,
+  'a dead receiver gets only probes': breakerHolds,
   'nothing holds an offset': offsetsMove,
   'the reconciler rests': reconcilerRests,
 };

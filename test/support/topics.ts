@@ -1,4 +1,4 @@
-import { Kafka, logLevel, type Message, Partitioners } from 'kafkajs';
+import { Kafka, logLevel, type Message, Partitioners, type Producer } from 'kafkajs';
 import { pino } from 'pino';
 import { loadSettings } from '../../src/config/settings.js';
 import { Cluster } from '../../src/kafka/cluster.js';
@@ -22,6 +22,7 @@ export class Topics {
   readonly kafka: Kafka;
   readonly admin;
   private readonly producer;
+  private transactional?: Producer;
   private readonly cluster: Cluster;
 
   constructor(
@@ -38,6 +39,14 @@ export class Topics {
   async send(name: string, messages: Message[], options?: { compression?: number }) {
     await this.producer.connect();
     return this.producer.send({ topic: `${this.prefix}.${name}`, messages, ...options });
+  }
+
+  /** Begins a transaction. Its producer is disconnected by `close`. */
+  async transaction() {
+    const options = { transactionalId: this.prefix, maxInFlightRequests: 1, idempotent: true };
+    this.transactional = this.kafka.producer({ ...options, createPartitioner: Partitioners.DefaultPartitioner });
+    await this.transactional.connect();
+    return this.transactional.transaction();
   }
 
   /** Makes each named topic with these settings, and the broker's defaults for the rest. */
@@ -72,7 +81,7 @@ export class Topics {
 
   /** Disconnects, and deletes the prefix's topics and groups unless told to `keep` them. */
   async close({ keep = false } = {}) {
-    await Promise.all([this.producer.disconnect(), this.cluster.close()]);
+    await Promise.all([this.producer.disconnect(), this.transactional?.disconnect(), this.cluster.close()]);
     if (!keep) {
       const ours = (name: string) => name.startsWith(this.prefix);
       await this.admin.connect();

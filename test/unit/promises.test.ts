@@ -87,6 +87,29 @@ describe('the judge', () => {
       'despite the cancel',
       { ...secondAt(60_010), produced: [request('a', { ladder: ['1m'] }), command('cancel', 1000)] },
     ],
+    [
+      'though its cancel was on Kafka',
+      { produced: [request('a'), command('cancel', 2900)], faults: [{ kind: 'restart', from: T + 20, to: T + 5000 }] },
+    ],
+    [
+      'after 10 ms of seen outage',
+      {
+        received: [{ ...FIRST, status: 503 }],
+        outcomes: [
+          outcome('a', 1, 60_000, { status: 'failed', reason: 'unreachable', dueAt: new Date(T).toISOString() }),
+        ],
+      },
+    ],
+    [
+      'a callback ends when it expires',
+      {
+        produced: [request('a', { expiresAt: T + 1000 })],
+        received: [],
+        outcomes: [outcome('a', 0, 60_000, { status: 'expired' })],
+        faults: [{ kind: 'pause', tenant: 'shop', from: T, to: T + 60_000 }],
+      },
+    ],
+    ['refused 100 of 100', { ...many(100, 1, {}, { status: 429 }), tenants: { shop: { takesPerSecond: 10 } } }],
     ['1 ms early', secondAt(5009)],
     ['1000 ms early', { produced: [request('a', { delay: '1s' })] }],
     ['after it had expired', { produced: [request('a', { expiresAt: T + 1000 })] }],
@@ -102,7 +125,7 @@ describe('the judge', () => {
     ['its rate went unused', { ...many(200, 40), tenants: { shop: { ratePerSecond: 50 } } }],
     ['had 2 requests in flight', { ...many(2, 5), tenants: { shop: { concurrency: 1 } } }],
     ['a pause holds', { faults: [{ kind: 'pause', tenant: 'shop', from: T + 100, to: T + 9000 }] }],
-    ['one request at a time', many(14, 500, {}, { status: 503, instance: 'one' })],
+    ['gets only probes', many(14, 500, {}, { status: 503, instance: 'one' })],
     ['nothing holds an offset', { handled: [{ from: T, to: T + 3_600_000 }] }],
     ['the reconciler rests', { reconciled: 1 }],
   ])('finds "%s"', (breach, change) => {

@@ -24,7 +24,8 @@ export const useKey = () => useGet<Api.KeyView>('/key', {}, SLOWLY);
 export const usePolicies = () => useGet<Api.PolicyList>('/policies', {}, { staleTime: 60_000 });
 
 export const useTiers = () => useGet<Api.TiersView>('/tiers', {}, LIVE);
-export const useDestinations = (tenant?: string) => useGet<Api.DestinationList>('/destinations', { tenant }, LIVE);
+export const useDestinations = (query: Query = {}) =>
+  useGet<Api.DestinationPage>('/destinations', query, { ...LIVE, ...STEADY });
 export const useActivity = (window: string) =>
   useGet<Api.ActivityView>('/activity', { window }, { refetchInterval: 5000, ...STEADY });
 

@@ -31,7 +31,7 @@ export function Details({ callback }: { callback: CallbackView }) {
             ['Deliver at', timeOf(callback.deliverAt)],
             ['Delay', callback.delay],
             ['Expires', timeOf(callback.expiresAt)],
-            ['Held since', timeOf(callback.heldSince)],
+            ['Waiting for its destination since', timeOf(callback.heldSince)],
             ['Ended', timeOf(callback.finishedAt)],
           ]}
         />

@@ -40,14 +40,11 @@ function ofOpen({ waitingFor, nextAttemptAt, orderingKey, roundAttempts }: Callb
     return ['Waiting for its turn', `an earlier callback with the ordering key “${orderingKey}” has not ended yet`];
   }
   if (waitingFor === 'resume') return ['Paused', 'its tenant or endpoint is paused, so it waits and spends no attempt'];
+  if (waitingFor === 'destination') {
+    return ['Waiting for its destination', 'that is down, or takes no more for now. Waiting spends no attempt'];
+  }
   const aheadMs = Date.parse(nextAttemptAt ?? '') - now;
   const when = aheadMs >= 1000 ? relative(aheadMs) : 'now';
-  if (waitingFor === 'destination') {
-    return [
-      'Held: the destination is not answering',
-      `it spends no attempt while held, and is looked at again ${when}`,
-    ];
-  }
   return [`The ${roundAttempts === 0 ? 'first' : 'next'} attempt is due ${when}`];
 }
 

@@ -11,7 +11,7 @@ const WAITS: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
   reply: 'one in flight',
   lane: 'waits its turn',
   resume: 'paused',
-  destination: 'held',
+  destination: 'waits for its destination',
 };
 
 function Attempts({ totalAttempts, lastStatusCode, lastError, waitingFor, nextAttemptAt }: CallbackSummary) {

@@ -1,17 +1,17 @@
 import type { DestinationView } from '../api/types.js';
 
 /** From the worst to the best. */
-const HEALTHS = ['down', 'failing', 'degraded', 'healthy'] as const;
+const HEALTHS = ['disabled', 'down', 'throttled', 'failing', 'degraded', 'healthy'] as const;
 export type Health = (typeof HEALTHS)[number];
 
-export function healthOf({ breaker, attempts, failures, failingSince }: DestinationView): Health {
-  if (breaker === 'open') return 'down';
-  // One that has begun to acknowledge again is no longer failing, whatever its counts.
-  if (failingSince !== null && failures * 2 >= attempts) return 'failing';
-  return failures > 0 ? 'degraded' : 'healthy';
+/** The API's state, but that one which acknowledges most attempts and not all is `degraded`, whichever came last. */
+export function healthOf({ state, attempts, failures }: DestinationView): Health {
+  if (state === 'failing') return failures * 2 >= attempts ? 'failing' : 'degraded';
+  return state === 'healthy' && failures > 0 ? 'degraded' : state;
 }
 
-export const isFailing = (destination: DestinationView): boolean => ['down', 'failing'].includes(healthOf(destination));
+export const isFailing = (destination: DestinationView): boolean =>
+  !['degraded', 'healthy'].includes(healthOf(destination));
 
 /** Within one state, by name, so that rows keep their places as the counts change. */
 export function worstFirst(destinations: DestinationView[]): DestinationView[] {

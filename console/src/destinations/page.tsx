@@ -4,50 +4,47 @@ import { useAddress } from '../ui/address.js';
 import { Card } from '../ui/card.js';
 import { Choices } from '../ui/choices.js';
 import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
+import { Paged } from '../ui/pager.js';
 import { SearchBox } from '../ui/search-box.js';
-import { isFailing, nameOf, worstFirst } from './health.js';
+import { plural } from '../words/numbers.js';
 import { DestinationTable } from './table.js';
 
+const STATES: [value: string, label: string][] = [
+  ['', 'All'],
+  ['down', 'Down'],
+  ['throttled', 'Throttled'],
+  ['failing', 'Failing'],
+  ['healthy', 'Healthy'],
+];
+
 export function DestinationsPage() {
-  const { values, change } = useAddress(['q', 'show']);
-  const { q = '', show = '' } = values;
+  const { values, cursor, change } = useAddress(['q', 'state']);
+  const { q, state } = values;
+  const destinations = useDestinations({ q, state, cursor });
+  const none = (
+    <Empty icon={Globe} title={q || state ? 'No destination matches' : 'No destination has been called lately'}>
+      Every destination that is unwell is listed, and the busiest of the healthy ones.
+    </Empty>
+  );
   return (
-    <Page title="Destinations" hint="Who is being called, and how they have answered in the last minute or two.">
+    <Page
+      title="Destinations"
+      hint="Who is unwell and since when, worst first. Attempts are those of the last minute or two."
+    >
       <div className="row">
         <SearchBox label="Tenant, endpoint or host" value={q} onSearch={(text) => change({ q: text })} />
-        <Choices
-          label="Show"
-          options={[
-            ['', 'All'],
-            ['failing', 'Failing'],
-          ]}
-          value={show}
-          onChange={(chosen) => change({ show: chosen })}
-        />
+        <Choices label="Show" options={STATES} value={state ?? ''} onChange={(chosen) => change({ state: chosen })} />
       </div>
-      <Card flush>
-        <Loaded query={useDestinations()} what="the destinations">
-          {({ items }) => {
-            const shown = items.filter(
-              (each) => nameOf(each).toLowerCase().includes(q.toLowerCase()) && (!show || isFailing(each)),
-            );
-            if (shown.length > 0) return <DestinationTable destinations={worstFirst(shown)} />;
-            return (
-              <Empty
-                icon={Globe}
-                title={items.length > 0 ? 'No destination matches' : 'No destination has been called lately'}
-              >
-                Each worker reports its failing and its busiest destinations every two seconds.
-              </Empty>
-            );
-          }}
-        </Loaded>
+      <Card flush title={destinations.data && plural(destinations.data.total, 'destination')}>
+        <Paged query={destinations} what="the destinations" none={none}>
+          {(rows) => <DestinationTable destinations={rows} />}
+        </Paged>
       </Card>
       <p className="muted">
-        A breaker opens on a run of connection errors, time-outs and 502–504. While it is open, one attempt a second
-        probes the destination; the other callbacks are held and spend no attempt. Any other reply closes it.
+        A destination is down after a run of connection errors, time-outs and 502–504. Its callbacks then wait and spend
+        no attempt, while one goes out as a probe at least every 10 seconds. A throttled one has answered 429, and gets
+        its callbacks at the pace that it can take.
       </p>
     </Page>
   );

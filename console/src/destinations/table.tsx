@@ -11,7 +11,9 @@ import { span } from '../words/time.js';
 import { type Health, healthOf, nameOf } from './health.js';
 
 const STATES: Record<Health, { name: string; tone: Tone }> = {
-  down: { name: 'Breaker open', tone: 'bad' },
+  disabled: { name: 'Disabled', tone: 'bad' },
+  down: { name: 'Down', tone: 'bad' },
+  throttled: { name: 'Throttled', tone: 'warning' },
   failing: { name: 'Failing', tone: 'bad' },
   degraded: { name: 'Some failures', tone: 'warning' },
   healthy: { name: 'Healthy', tone: 'good' },
@@ -53,7 +55,7 @@ const MAIN: Column<DestinationView>[] = [
       </>
     ),
   },
-  { title: 'Deferred', align: 'end', cell: ({ deferred }) => count(deferred) },
+  { title: 'Open callbacks', align: 'end', cell: ({ open }) => count(open) },
 ];
 
 const MORE: Column<DestinationView>[] = [

@@ -74,7 +74,7 @@ export function OverviewPage() {
             const troubled = worstFirst(items).filter((each) => healthOf(each) !== 'healthy');
             if (troubled.length > 0)
               return <DestinationTable brief destinations={troubled.slice(0, MOST_DESTINATIONS)} />;
-            return <Empty icon={CircleCheck} tone="good" title="No attempt has failed in the last minute" />;
+            return <Empty icon={CircleCheck} tone="good" title="No destination is failing" />;
           }}
         </Loaded>
       </Card>

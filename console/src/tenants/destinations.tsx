@@ -5,10 +5,12 @@ import { DestinationTable } from '../destinations/table.js';
 import { Card } from '../ui/card.js';
 
 export function TenantDestinations({ tenant, endpoint }: Addressee) {
-  const destinations = useDestinations(tenant).data?.items.filter((each) => !endpoint || each.endpoint === endpoint);
+  const destinations = useDestinations({ tenant, q: endpoint }).data?.items.filter(
+    (each) => !endpoint || each.endpoint === endpoint,
+  );
   if (!destinations?.length) return null;
   return (
-    <Card flush title="Destinations" hint="How they have answered in the last minute or two.">
+    <Card flush title="Destinations" hint="Attempts are those of the last minute or two.">
       <DestinationTable destinations={worstFirst(destinations)} />
     </Card>
   );

@@ -8,6 +8,7 @@ import { ActivityStore } from '../../store/activity.js';
 import { Mongo } from '../../store/mongo.js';
 import { searchRejections } from '../../store/search/rejections.js';
 import { WorkerStore } from '../../store/workers.js';
+import { DestinationList } from '../destination-list.js';
 import { Operation } from '../operation.js';
 import { Problem } from '../problem.js';
 import {
@@ -15,15 +16,14 @@ import {
   activitySchema,
   type ActivityView,
   type ActivityWindow,
-  type DestinationList,
-  destinationListSchema,
+  type DestinationPage,
+  destinationPageSchema,
   destinationsQuery,
   tiersSchema,
   type TiersView,
 } from '../schemas/overview.js';
 import { type RejectionPage, rejectionPageSchema, rejectionsQuery } from '../schemas/rejections.js';
 import { SETTINGS } from '../tokens.js';
-import { destinationViews } from '../views/destinations.js';
 import { rejectionView } from '../views/rejection.js';
 import { tiersView } from '../views/tiers.js';
 import { iso } from '../views/time.js';
@@ -44,6 +44,7 @@ export class OverviewController {
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(WorkerStore) private readonly workers: WorkerStore,
     @Inject(ActivityStore) private readonly activity: ActivityStore,
+    @Inject(DestinationList) private readonly destinationList: DestinationList,
   ) {}
 
   @Get('tiers')
@@ -63,14 +64,13 @@ export class OverviewController {
   @Get('destinations')
   @Operation({
     id: 'listDestinations',
-    summary: 'The failing and the busiest destinations, worst first',
+    summary: 'Every destination that is unwell, worst first, and then the busiest healthy ones',
     scope: 'read',
     query: destinationsQuery,
-    replies: { 200: destinationListSchema },
+    replies: { 200: destinationPageSchema },
   })
-  async destinations(@Query('tenant') tenant?: string): Promise<DestinationList> {
-    const reports = (await this.workers.reports()).flatMap((report) => report.destinations);
-    return { items: destinationViews(reports.filter((report) => tenant === undefined || report.tenant === tenant)) };
+  destinations(@Query() query: z.output<typeof destinationsQuery>): Promise<DestinationPage> {
+    return this.destinationList.page(query);
   }
 
   @Get('rejections')

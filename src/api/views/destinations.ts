@@ -1,39 +1,50 @@
+import { stateOfHealth } from '../../callback/destination-health.js';
 import type { DestinationReport } from '../../callback/destination-report.js';
+import type { StoredHealth } from '../../callback/ports.js';
 import type { DestinationView } from '../schemas/overview.js';
 import { isoOrNull } from './time.js';
 
-/** One for each destination, over all workers: open breakers first, then those that fail most, then the busiest. */
-export function destinationViews(reports: DestinationReport[]): DestinationView[] {
-  const byDestination = new Map<string, DestinationReport[]>();
+const SUMMED = ['inFlight', 'limit', 'attempts', 'failures', 'deferred'] as const;
+
+/** The workers' reports as one for each destination, by its name. */
+export function combinedReports(reports: DestinationReport[]): Map<string, DestinationReport> {
+  const byName = new Map<string, DestinationReport[]>();
   for (const report of reports) {
-    byDestination.set(report.destination, [...(byDestination.get(report.destination) ?? []), report]);
+    if (!byName.get(report.destination)?.push(report)) byName.set(report.destination, [report]);
   }
-  const isOpen = ({ breaker }: DestinationView): number => Number(breaker === 'open');
-  return [...byDestination.values()]
-    .map(combined)
-    .sort((a, b) => isOpen(b) - isOpen(a) || b.failures - a.failures || b.attempts - a.attempts);
+  return new Map(Array.from(byName, ([name, own]) => [name, combined(own)]));
 }
 
-function combined(reports: DestinationReport[]): DestinationView {
-  const sum = (field: 'inFlight' | 'limit' | 'attempts' | 'failures' | 'deferred'): number =>
-    reports.reduce((total, report) => total + report[field], 0);
+function combined(reports: DestinationReport[]): DestinationReport {
+  const all = { ...reports[0]! };
+  for (const field of SUMMED) all[field] = reports.reduce((sum, report) => sum + report[field], 0);
   const latencies = reports.flatMap(({ latencyMs }) => latencyMs ?? []);
-  const failingSince = reports.flatMap((report) => report.failingSince ?? []);
-  const erring = reports.filter(({ lastError }) => lastError).sort((a, b) => b.failures - a.failures);
-  const { tenant, endpoint = null, host, lastError = null, lastStatusCode = null } = erring[0] ?? reports[0]!;
+  all.latencyMs = latencies.length > 0 ? Math.round(latencies.reduce((a, b) => a + b) / latencies.length) : undefined;
+  return all;
+}
+
+/** Without a report, no worker has had much to do with it lately. */
+export function destinationView(
+  { tenant, endpoint, host, health }: StoredHealth,
+  report: DestinationReport | undefined,
+  open: number,
+  now: number,
+): DestinationView {
   return {
     tenant,
-    endpoint,
-    host,
-    breaker: reports.some(({ breaker }) => breaker === 'open') ? 'open' : 'closed',
-    inFlight: sum('inFlight'),
-    limit: sum('limit'),
-    attempts: sum('attempts'),
-    failures: sum('failures'),
-    deferred: sum('deferred'),
-    latencyMs: latencies.length > 0 ? Math.round(latencies.reduce((a, b) => a + b) / latencies.length) : null,
-    lastError,
-    lastStatusCode,
-    failingSince: isoOrNull(failingSince.length > 0 ? Math.min(...failingSince) : undefined),
+    endpoint: endpoint ?? null,
+    host: report?.host ?? host,
+    state: stateOfHealth(health, now),
+    open,
+    breaker: health.downSince === undefined ? 'closed' : 'open',
+    inFlight: report?.inFlight ?? 0,
+    limit: report?.limit ?? 0,
+    attempts: report?.attempts ?? 0,
+    failures: report?.failures ?? 0,
+    deferred: report?.deferred ?? 0,
+    latencyMs: report?.latencyMs ?? null,
+    lastError: health.lastFailure?.error ?? null,
+    lastStatusCode: health.lastFailure?.statusCode ?? null,
+    failingSince: isoOrNull(health.failingSince),
   };
 }

@@ -33,8 +33,7 @@ export function summaryView({ key, tenant, id, reference, type, requestedAt, sta
   };
 }
 
-function waitingFor({ claimed, parked, heldSince }: State): CallbackSummary['waitingFor'] {
+function waitingFor({ claimed, parked }: State): CallbackSummary['waitingFor'] {
   if (claimed) return 'reply';
-  if (parked) return parked === 'lane' ? 'lane' : 'resume';
-  return heldSince === undefined ? null : 'destination';
+  return parked === 'pause' ? 'resume' : (parked ?? null);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DestinationList, DestinationView, TiersView } from '../../api/schemas/overview.js';
+import type { DestinationPage, DestinationView, TiersView } from '../../api/schemas/overview.js';
 import { Client } from '../client.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
 import { table } from '../output/table.js';
@@ -20,16 +20,23 @@ export function tiersCommand(): Command {
     .addHelpText('after', examples('tiers'))
     .action(async ({ json }: JsonOption) => {
       const client = await Client.open();
-      const [tiers, destinations] = await Promise.all([
-        client.get<TiersView>('tiers'),
-        client.get<DestinationList>('destinations'),
-      ]);
-      const failing = destinations.items.filter(({ failures, failingSince }) => failures > 0 || failingSince);
+      const [tiers, failing] = await Promise.all([client.get<TiersView>('tiers'), failingDestinations(client)]);
       if (json) return sayJson({ ...tiers, failing });
       showTiers(tiers);
       say();
       showFailing(failing);
     });
+}
+
+/** Every one that is unwell, worst first, and the healthy ones that have had failures lately. */
+async function failingDestinations(client: Client): Promise<DestinationView[]> {
+  const all: DestinationView[] = [];
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const { items, next }: DestinationPage = await client.get('destinations', { limit: 1000, cursor });
+    all.push(...items);
+    cursor = next;
+  }
+  return all.filter(({ state, failures }) => state !== 'healthy' || failures > 0);
 }
 
 function showTiers({ requested, items, commands, workers }: TiersView): void {
@@ -52,22 +59,21 @@ function showTiers({ requested, items, commands, workers }: TiersView): void {
 
 function showFailing(failing: DestinationView[]): void {
   if (failing.length === 0) return say('No receiver is failing.');
-  const worst = failing.toSorted((a, b) => b.failures + b.deferred - a.failures - a.deferred);
   table(
-    ['FAILING', 'TENANT', 'ENDPOINT', 'FOR', 'LAST', 'BREAKER', 'ATTEMPTS', 'FAILED', 'PUT OFF'],
-    worst
+    ['FAILING', 'TENANT', 'ENDPOINT', 'STATE', 'FOR', 'LAST', 'OPEN', 'ATTEMPTS', 'FAILED'],
+    failing
       .slice(0, MOST_DESTINATIONS)
       .map((destination) => [
         destination.host,
         destination.tenant,
         destination.endpoint,
+        { text: destination.state, style: destination.state === 'down' ? 'red' : undefined },
         destination.failingSince && roughly(Math.max(0, Date.now() - Date.parse(destination.failingSince))),
         lastResult(destination),
-        { text: destination.breaker, style: destination.breaker === 'open' ? 'red' : undefined },
+        destination.open,
         destination.attempts,
         destination.failures,
-        destination.deferred,
       ]),
   );
-  if (worst.length > MOST_DESTINATIONS) say(`…and ${worst.length - MOST_DESTINATIONS} more, which --json has.`);
+  if (failing.length > MOST_DESTINATIONS) say(`…and ${failing.length - MOST_DESTINATIONS} more, which --json has.`);
 }

@@ -1,91 +1,158 @@
+import { type Classification, classifyInput, classifyJson } from '../../callback/classify.js';
+import type { Input } from '../../callback/input.js';
 import type { Handler } from '../../callback/ports.js';
 import { unreadable } from '../../callback/read.js';
+import type { Source } from '../../callback/source.js';
 import { persist } from '../../runtime/persist.js';
 import { type Schema, schemaIdOf } from '../avro/registry.js';
 import type { Cluster } from '../cluster.js';
 import type { Fetched } from '../fetch/records.js';
-import type { Intake, Signals } from './intake.js';
-import type { Partition } from './partition.js';
-import { readInput, sourceOf } from './read-input.js';
+import { FairReader, type Head } from './fair-reader.js';
+import { type Intake, LOOK_AGAIN_MS, type PartitionFeed, type Signals } from './intake.js';
+import { CommandScan, type Partition } from './partition.js';
+import { readInput, sourceOf, timestampOf } from './read-input.js';
+import { type Bounds, type Queued, TenantQueues } from './tenant-queues.js';
 
-export const MOST_RECORDS = 20_000;
-export const MOST_BYTES = 64 * 2 ** 20;
+/** A record weighs 1 for each this many bytes, so the bounds are 32 MB of queued records and 64 MB in the engine. */
+const BYTES_OF_ONE_WEIGHT = 3200;
+export const INPUT_BOUNDS: Bounds = { queued: 10_000, running: 20_000 };
+const SCANNED_AT_ONCE = 2000;
 const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
 
-/** Requests and commands, in each partition's order, with a bound on those that are unfinished. */
+interface InputHead extends Head, Classification {
+  schema: Schema | undefined;
+}
+
+interface QueuedInput extends Queued {
+  source: Source;
+  schema: Schema | undefined;
+  /** Why its batch could not be read, if so. */
+  why: string | undefined;
+  /** For a command: tells the partition's watermark that it has been applied. */
+  applied: (() => void) | undefined;
+}
+
+/** Requests and commands. Each tenant's go to the engine in each partition's order. */
 export class InputIntake implements Intake {
-  running = 0;
-  private bytes = 0;
-  /** Each is read to the end of its fetch before the next, so that few expanded batches are in memory. */
-  private readonly queue = new Set<Partition>();
+  private readonly queues: TenantQueues<QueuedInput>;
+  private readonly reader: FairReader<InputHead>;
+  private readonly scans = new Set<CommandScan>();
+  private readonly awaitingSchema = new Set<PartitionFeed>();
 
   constructor(
     private readonly cluster: Pick<Cluster, 'registry' | 'waitFor'>,
-    private readonly handler: Pick<Handler, 'input'>,
+    engine: Pick<Handler, 'input' | 'isReadyForInput' | 'room'>,
     private readonly signals: Signals,
-  ) {}
+    bounds = INPUT_BOUNDS,
+  ) {
+    const handle = ({ source, schema, why, applied }: QueuedInput): Promise<void> => {
+      const handled = engine.input(inputOf(source, schema, why), source);
+      return applied ? handled.then(applied) : handled;
+    };
+    const isReady = ({ tenant }: QueuedInput): boolean => engine.isReadyForInput(tenant);
+    this.queues = new TenantQueues(bounds, { room: () => engine.room('input'), isReady, handle }, signals);
+    this.reader = new FairReader<InputHead>(
+      {
+        inspect: (cursor, owner, record, now) => this.inspect(cursor as PartitionFeed, owner, record, now),
+        fit: ({ tenant }, isBackfill) => this.queues.queued.fit(tenant, isBackfill),
+        take: ({ tenant, weight, commandFor, schema }, { window }, owner, record, now) => {
+          const { offset, unreadable: why } = record;
+          const source = sourceOf(owner.name, owner.partition, record, now);
+          const applied = commandFor === undefined ? undefined : owner.commands.take(offset, tenant, commandFor);
+          this.queues.push({ tenant, weight, offset, owner, window, source, schema, why, applied });
+        },
+        skipped: notePassed,
+      },
+      signals.stopped,
+    );
+  }
 
-  offer(partition: Partition): void {
-    this.queue.add(partition);
+  get running(): number {
+    return this.queues.running;
+  }
+
+  offer(feed: PartitionFeed): void {
+    if (feed instanceof CommandScan) this.scans.add(feed);
+    else this.reader.offer(feed);
     this.signals.ready();
   }
 
-  step(now: number): boolean {
-    if (this.running >= MOST_RECORDS || this.bytes >= MOST_BYTES) return false;
-    for (const partition of this.queue) {
-      const record = partition.peek();
-      if (record && !partition.isRevoked && this.take(partition, record, now)) return true;
-      this.queue.delete(partition);
-      this.signals.hungry();
+  read(now: number): boolean {
+    const hasMore = this.reader.read(now);
+    this.queues.recheck(now, this.reader.isCatchingUp(now));
+    return this.scan(now) || hasMore;
+  }
+
+  step(): boolean {
+    return this.queues.step();
+  }
+
+  readyAt(now: number): number {
+    return this.queues.size > 0 || this.reader.isWaiting ? now + LOOK_AGAIN_MS : Infinity;
+  }
+
+  /** Notes the commands that the scans have fetched. Returns true if there are more. */
+  private scan(now: number): boolean {
+    let left = SCANNED_AT_ONCE;
+    for (const scan of this.scans) {
+      const { owner } = scan;
+      for (let record = scan.peek(); record; scan.advance(), record = scan.peek()) {
+        if (left-- === 0) return true;
+        const head = owner.commands.isFull ? 'later' : this.inspect(scan, owner, record, now);
+        if (head === 'later') {
+          scan.pause(now + 1000);
+          break;
+        }
+        if (head !== 'ignore') notePassed(head, owner, record);
+      }
+      this.scans.delete(scan);
+      this.signals.stopped(scan);
     }
     return false;
   }
 
-  /** Returns false if the record has to wait for its schema, and its partition with it. */
-  private take(partition: Partition, record: Fetched, now: number): boolean {
-    const { value, unreadable: why, offset } = record;
-    if (value === null && why === undefined) {
-      partition.advance();
-      return true;
-    }
-    const source = sourceOf(partition.name, partition.partition, record, now);
+  private inspect(feed: PartitionFeed, owner: Partition, record: Fetched, now: number): InputHead | 'ignore' | 'later' {
+    const { value, unreadable: why } = record;
+    if (value === null && why === undefined) return 'ignore';
+    const dueAt = timestampOf(record, now);
     const schemaId = value ? schemaIdOf(value) : undefined;
     const { registry } = this.cluster;
     const schema = schemaId === undefined ? undefined : registry ? registry.cached(schemaId) : NO_REGISTRY;
     if (schemaId !== undefined && !schema) {
-      partition.nextDueAt = source.timestamp;
-      this.awaitSchema(partition, schemaId);
-      return false;
+      if (!(feed instanceof CommandScan)) feed.nextDueAt = dueAt;
+      this.awaitSchema(feed, owner, schemaId);
+      return 'later';
     }
-
-    const input = why === undefined ? readInput(source, schema) : unreadable('undecodable', why);
-    const { window } = partition;
-    const bytes = sizeOf(record);
-    window.begin(offset, source.timestamp);
-    partition.nextDueAt = Infinity;
-    partition.advance();
-    this.running++;
-    this.bytes += bytes;
-    this.handler.input(input, source).then(() => {
-      window.finish(offset);
-      this.running--;
-      this.bytes -= bytes;
-      this.signals.ready();
-    }, this.signals.failed);
-    return true;
+    const { tenant, commandFor } =
+      (value && !schema && classifyJson(value)) ||
+      classifyInput(inputOf(sourceOf(owner.name, owner.partition, record, now), schema, why));
+    return { tenant, commandFor, dueAt, weight: weightOf(record), schema };
   }
 
-  private awaitSchema(partition: Partition, id: number): void {
+  private awaitSchema(feed: PartitionFeed, owner: Partition, id: number): void {
+    if (this.awaitingSchema.has(feed)) return;
+    this.awaitingSchema.add(feed);
     const { cluster } = this;
     persist(
-      async () => partition.isRevoked || cluster.registry!.schema(id),
+      async () => owner.isRevoked || cluster.registry!.schema(id),
       (error) => cluster.waitFor('the schema registry', error),
-    ).then(() => this.offer(partition), this.signals.failed);
+    ).then(() => {
+      this.awaitingSchema.delete(feed);
+      this.offer(feed);
+    }, this.signals.failed);
   }
 }
 
-function sizeOf({ key, value, headers }: Fetched): number {
+function inputOf(source: Source, schema: Schema | undefined, why: string | undefined): Input {
+  return why === undefined ? readInput(source, schema) : unreadable('undecodable', why);
+}
+
+function notePassed({ tenant, commandFor }: InputHead, owner: Partition, { offset }: Fetched): void {
+  if (commandFor !== undefined) owner.commands.pass(offset, tenant, commandFor);
+}
+
+function weightOf({ key, value, headers }: Fetched): number {
   let bytes = (key?.length ?? 0) + (value?.length ?? 0);
   for (const [name, value] of headers) bytes += name.length + (value?.length ?? 0);
-  return bytes;
+  return Math.max(1, Math.ceil(bytes / BYTES_OF_ONE_WEIGHT));
 }

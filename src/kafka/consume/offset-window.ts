@@ -3,6 +3,10 @@ export class OffsetWindow {
   /** When each became due. A Map keeps them in the order of their offsets. */
   private readonly unfinished = new Map<number, number>();
 
+  get isEmpty(): boolean {
+    return this.unfinished.size === 0;
+  }
+
   /** In the order of offsets. A record that needs no work is never begun. */
   begin(offset: number, dueAt: number): void {
     this.unfinished.set(offset, dueAt);

@@ -13,17 +13,22 @@ import { COMMAND } from '../topic-plan.js';
 const EARLIEST_TIMESTAMP = 1e11;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 
+/** The record's own, or else the time of reading. */
+export function timestampOf({ timestamp }: Fetched, now: number): number {
+  return timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS ? timestamp : now;
+}
+
 /** With copies of the bytes, or one slow record would keep its whole batch in memory. */
 export function sourceOf(topic: string, partition: number, record: Fetched, now: number): Source {
   const { offset, timestamp, key, value, headers } = record;
-  const isUsable = timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS;
+  const usable = timestampOf(record, now);
   const traceparent = lastHeader(headers, 'traceparent')?.toString();
   return {
     topic,
     partition,
     offset,
-    timestamp: isUsable ? timestamp : now,
-    stamp: isUsable ? undefined : timestamp,
+    timestamp: usable,
+    stamp: usable === timestamp ? undefined : timestamp,
     key: key && ownBytes(key),
     value: value && ownBytes(value),
     headers: headers.map(([name, bytes]) => [name, bytes && ownBytes(bytes)]),

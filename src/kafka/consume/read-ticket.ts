@@ -6,7 +6,7 @@ const STATE_ID = /^[\da-f]{24}$/;
 /** Nothing if it is not one. A later format is read for the fields that this one has, so releases can run side by side. */
 export function readTicket(value: Buffer): Ticket | undefined {
   try {
-    const { format, callback, state, version, dueAt, wakeAt, cause } = JSON.parse(value.toString()) as Ticket;
+    const { format, callback, state, version, dueAt, wakeAt, tenant, cause } = JSON.parse(value.toString()) as Ticket;
     const isTicket =
       typeof callback === 'string' &&
       typeof state === 'string' &&
@@ -16,8 +16,9 @@ export function readTicket(value: Buffer): Ticket | undefined {
       Number.isFinite(dueAt) &&
       Number.isFinite(wakeAt) &&
       wakeAt <= dueAt &&
+      (tenant === undefined || typeof tenant === 'string') &&
       (cause === undefined || typeof cause === 'string');
-    return isTicket ? { format, callback, state, version, dueAt, wakeAt, cause } : undefined;
+    return isTicket ? { format, callback, state, version, dueAt, wakeAt, tenant, cause } : undefined;
   } catch {
     return undefined;
   }

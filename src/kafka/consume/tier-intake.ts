@@ -5,110 +5,123 @@ import type { Place } from '../../callback/source.js';
 import type { Ticket } from '../../callback/ticket.js';
 import { TIERS, tierTopic } from '../../callback/tiers.js';
 import type { Fetched } from '../fetch/records.js';
-import type { Intake, Signals } from './intake.js';
-import type { OffsetWindow } from './offset-window.js';
-import type { Partition } from './partition.js';
+import { Allowance } from './allowance.js';
+import type { Cursor } from './cursor.js';
+import { FairReader, type Head } from './fair-reader.js';
+import { type Intake, LOOK_AGAIN_MS, type PartitionFeed, type Signals } from './intake.js';
+import { CommandScan, type Partition } from './partition.js';
 import { readTicket } from './read-ticket.js';
+import { type Bounds, type Queued, TenantQueues } from './tenant-queues.js';
 
 const READ_AHEAD_MS = 10_000;
 /** Less than the read-ahead, so that each fetch of a paused partition is good for some seconds of tickets. */
 const RESUME_BEFORE_MS = 5000;
 /** A ticket that waits longer than its tier by this much came from a wrong clock, and must not hold up those behind it. */
 const MOST_SKEW_MS = 60_000;
-/** Five seconds at 8,000 a second. */
-export const MOST_EARLY = 40_000;
-/** Tickets that are due have room of their own, so that early ones never keep them out. */
-export const MOST_TICKETS = MOST_EARLY + 10_000;
-/** How soon a partition that found no room looks again. */
-const FULL_FOR_MS = 20;
+/** `queued` bounds the tickets that are early, and again those that have woken, so that neither keeps the other out. */
+export const TIER_BOUNDS: Bounds = { queued: 40_000, running: 20_000 };
 /** It takes every wait up to its own, so its tickets are not in wake order. */
 const UNORDERED = tierTopic(TIERS[0]);
 const TIER_MS = new Map(TIERS.map((tier) => [tierTopic(tier), tier.ms]));
 
-interface Buffered extends Place {
+interface TicketHead extends Head {
   ticket: Ticket;
-  owner: Partition;
-  window: OffsetWindow;
 }
 
-/** Reads the tiers a little ahead, into a bounded buffer, and hands each ticket over when it wakes. */
+interface QueuedTicket extends Queued, Place {
+  ticket: Ticket;
+}
+
+/** Reads the tiers a little ahead, and hands each ticket over when it wakes. */
 export class TierIntake implements Intake {
-  running = 0;
-  private readonly buffer = new TinyQueue<Buffered>([], (a, b) => a.ticket.wakeAt - b.ticket.wakeAt);
-  /** Partitions with fetched tickets that have not been given room yet. */
-  private readonly queue = new Set<Partition>();
-  private readAt = 0;
+  private readonly early = new TinyQueue<QueuedTicket>([], (a, b) => a.ticket.wakeAt - b.ticket.wakeAt);
+  private readonly earlyAllowance: Allowance;
+  private readonly woken: TenantQueues<QueuedTicket>;
+  private readonly reader: FairReader<TicketHead>;
 
   constructor(
     private readonly logger: Pick<Logger, 'warn'>,
-    private readonly handler: Pick<Handler, 'ticket'>,
+    engine: Pick<Handler, 'isReadyForTicket' | 'room' | 'ticket'>,
     private readonly signals: Signals,
-  ) {}
+    bounds = TIER_BOUNDS,
+  ) {
+    this.earlyAllowance = new Allowance(bounds.queued);
+    this.woken = new TenantQueues<QueuedTicket>(
+      bounds,
+      {
+        room: () => engine.room('ticket'),
+        isReady: ({ ticket }) => engine.isReadyForTicket(ticket),
+        handle: (queued) => engine.ticket(queued.ticket, queued),
+      },
+      signals,
+    );
+    this.reader = new FairReader<TicketHead>(
+      {
+        inspect: (cursor, owner, record, now) => this.inspect(cursor, owner, record, now),
+        fit: ({ tenant, dueAt }, isBackfill, now) => {
+          // An early ticket needs room for when it wakes too, or a tenant that is held up would collect them without end.
+          const fit = this.woken.queued.fit(tenant, isBackfill);
+          return fit === 'fits' && dueAt > now ? this.earlyAllowance.fit(tenant) : fit;
+        },
+        take: ({ tenant, ticket }, { window }, owner, { offset, timestamp }, now) => {
+          const { name: topic, partition } = owner;
+          const queued = { tenant, weight: 1, topic, partition, offset, timestamp, ticket, owner, window };
+          if (ticket.wakeAt <= now) return this.woken.push(queued);
+          this.earlyAllowance.add(tenant, 1);
+          this.early.push(queued);
+        },
+      },
+      signals.stopped,
+    );
+  }
 
-  offer(partition: Partition): void {
-    this.queue.add(partition);
-    this.readAt = 0;
+  get running(): number {
+    return this.woken.running;
+  }
+
+  offer(feed: PartitionFeed): void {
+    if (!(feed instanceof CommandScan)) this.reader.offer(feed);
     this.signals.ready();
   }
 
-  /** When there will be something to do by time alone. */
-  readyAt(): number {
-    return Math.min(this.buffer.peek()?.ticket.wakeAt ?? Infinity, this.queue.size > 0 ? this.readAt : Infinity);
-  }
-
-  /** Fills the buffer. It needs no room in the engine, so that a busy instance still knows how late it is. */
-  readAhead(now: number): void {
-    if (now < this.readAt || this.queue.size === 0) return;
-    // A copy, since one that is left with tickets goes to the back.
-    for (const partition of Array.from(this.queue)) {
-      const before = partition.position;
-      let record = partition.isRevoked ? undefined : partition.peek();
-      while (record && this.admit(partition, record, now)) record = partition.peek();
-      if (!record || partition.position !== before) this.queue.delete(partition);
-      if (record) this.queue.add(partition);
-      else this.signals.hungry();
+  /** It needs no room in the engine, so that a busy instance still knows how late it is. */
+  read(now: number): boolean {
+    while ((this.early.peek()?.ticket.wakeAt ?? Infinity) <= now) {
+      const queued = this.early.pop()!;
+      this.earlyAllowance.add(queued.tenant, -1);
+      this.woken.push(queued);
     }
-    this.readAt = now + FULL_FOR_MS;
+    const hasMore = this.reader.read(now);
+    this.woken.recheck(now, this.reader.isCatchingUp(now));
+    return hasMore;
   }
 
-  step(now: number): boolean {
-    if ((this.buffer.peek()?.ticket.wakeAt ?? Infinity) > now) return false;
-    const woken = this.buffer.pop()!;
-    if (woken.owner.isRevoked) return true;
-    this.running++;
-    this.handler.ticket(woken.ticket, woken).then(() => {
-      woken.window.finish(woken.offset);
-      this.running--;
-      this.signals.ready();
-    }, this.signals.failed);
-    return true;
+  step(): boolean {
+    return this.woken.step();
   }
 
-  /** Returns false if there is no room for it now. */
-  private admit(owner: Partition, { value, unreadable, offset, timestamp }: Fetched, now: number): boolean {
-    const { name: topic, partition, window } = owner;
+  readyAt(now: number): number {
+    const wakeAt = this.early.peek()?.ticket.wakeAt ?? Infinity;
+    return this.woken.size > 0 || this.reader.isWaiting ? Math.min(wakeAt, now + LOOK_AGAIN_MS) : wakeAt;
+  }
+
+  private inspect(cursor: Cursor, owner: Partition, record: Fetched, now: number): TicketHead | 'ignore' | 'later' {
+    const { value, unreadable, offset } = record;
+    const { name, topic, partition } = owner;
     const ticket = value && readTicket(value);
     if (!ticket) {
       const isGap = value === null && unreadable === undefined;
-      if (!isGap) this.logger.warn({ topic: owner.topic, partition, offset }, 'skipped a record that is not a ticket');
-      owner.nextDueAt = Infinity;
-      owner.advance();
-      return true;
+      if (!isGap && cursor === owner)
+        this.logger.warn({ topic, partition, offset }, 'skipped a record that is not a ticket');
+      return 'ignore';
     }
     // It then wakes before it is due, so it hops to the tier that fits.
-    if (ticket.wakeAt > now + TIER_MS.get(topic)! + MOST_SKEW_MS) ticket.wakeAt = now;
+    if (ticket.wakeAt > now + TIER_MS.get(name)! + MOST_SKEW_MS) ticket.wakeAt = now;
 
-    const { wakeAt } = ticket;
-    owner.nextDueAt = wakeAt;
-    if (wakeAt > now + READ_AHEAD_MS && topic !== UNORDERED) {
-      owner.pause(wakeAt - RESUME_BEFORE_MS);
-      return true;
-    }
-    if (this.buffer.length + this.running >= (wakeAt <= now ? MOST_TICKETS : MOST_EARLY)) return false;
-    this.buffer.push({ topic, partition, offset, timestamp, ticket, owner, window });
-    window.begin(offset, wakeAt);
-    owner.nextDueAt = Infinity;
-    owner.advance();
-    return true;
+    const { wakeAt, tenant = '' } = ticket;
+    if (wakeAt <= now + READ_AHEAD_MS || name === UNORDERED) return { tenant, dueAt: wakeAt, weight: 1, ticket };
+    cursor.nextDueAt = wakeAt;
+    cursor.pause(wakeAt - RESUME_BEFORE_MS);
+    return 'later';
   }
 }

@@ -3,8 +3,21 @@ import type { Fetched } from './records.js';
 /** A partition that has gone unwatched for this long may since have been deleted and made again. */
 const TRUSTED_FOR_MS = 3000;
 
+/** Where a partition's log ended at `time` or later, by this instance's clock. */
+export interface LogEnd {
+  offset: number;
+  /** The same for committed records alone. It is lower while a transaction is open. */
+  stable: number;
+  time: number;
+}
+
 /** One partition's records, in order: where to fetch next, and what has been fetched but not yet taken. */
 export class Feed {
+  static readonly USUAL_FETCH_BYTES = 512 * 1024;
+  /** How much to ask for. A broker sends the first batch whole, however large. */
+  fetchBytes = Feed.USUAL_FETCH_BYTES;
+  /** It has records that can't be taken for now. */
+  isBlocked = false;
   /** The size of the fetch that is being read. */
   heldBytes = 0;
   private records?: Iterator<Fetched, undefined>;
@@ -32,7 +45,7 @@ export class Feed {
 
   /** Takes what a fetch brought. Returns false if that is not the log that has been read so far. */
   fill(records: Iterator<Fetched, undefined>, bytes: number, now: number): boolean {
-    if (this.records) return true;
+    if (this.records || this.pausedUntil === Infinity) return true;
     const position = this.position!;
     let record = records.next().value;
     if (!record) {
@@ -47,6 +60,9 @@ export class Feed {
     if (record) [this.records, this.head, this.heldBytes] = [records, record, bytes];
     return true;
   }
+
+  /** Hears of every answer to a fetch. */
+  sawEnd(_end: LogEnd): void {}
 
   peek(): Fetched | undefined {
     return this.head;
@@ -65,6 +81,7 @@ export class Feed {
   pause(until: number): void {
     this.records = this.head = undefined;
     this.heldBytes = 0;
+    this.isBlocked = false;
     this.pausedUntil = until;
   }
 
@@ -73,7 +90,7 @@ export class Feed {
     this.seenAt = -Infinity;
   }
 
-  /** Goes on from the start of the log, which is `offset`. */
+  /** Goes on from `offset`, with no regard to what was read before. */
   startAt(offset: number, now: number): void {
     this.position = offset;
     this.lastTimestamp = undefined;

@@ -11,6 +11,8 @@ import { type Answer, fetchFrom } from './fetch.js';
 /** A partition that gets hungry has to wait for the fetch in flight, so that is short while any is about to. */
 const WAIT_MS = { idle: 1000, busy: 50 };
 const MOST_HELD_BYTES = 16 * 2 ** 20;
+/** After an answer of this size there is probably more, so the next fetch does not wait. */
+const BACKLOG_BYTES = 256 * 1024;
 
 export interface Reading<F extends Feed> {
   feeds(): F[];
@@ -20,6 +22,12 @@ export interface Reading<F extends Feed> {
   onTrouble: (error: unknown) => void;
   /** The least time between two fetches from one broker. Records that are in no hurry then come in larger batches. */
   restMs?: number;
+  /** Retention has deleted records before the feed could read them. */
+  onLost?: (feed: F, count: number) => void;
+  /** How long a broker may wait for records, when nothing else is going on. */
+  idleWaitMs?: number;
+  mostHeldBytes?: number;
+  readsUncommitted?: boolean;
 }
 
 /** Keeps feeds filled, with one fetch at a time from each broker. It outlasts any failure. */
@@ -39,6 +47,11 @@ export class Reader<F extends Feed> {
 
   async run(): Promise<void> {
     while (!this.isClosed) {
+      if (this.reading.feeds().length === 0) {
+        this.trouble.clear();
+        await this.nextWake();
+        continue;
+      }
       try {
         await this.link.use((brokers) => this.read(brokers));
       } catch (error) {
@@ -62,6 +75,7 @@ export class Reader<F extends Feed> {
   }
 
   private async read(brokers: Brokers): Promise<void> {
+    const { idleWaitMs = WAIT_MS.idle, mostHeldBytes = MOST_HELD_BYTES } = this.reading;
     const fetches = new Map<number, Promise<unknown>>();
     const answered = new Set<number>();
     const failures: unknown[] = [];
@@ -71,9 +85,10 @@ export class Reader<F extends Feed> {
       if (unknown.length > 0) await inTime(discover(brokers, unknown));
 
       const heldBytes = feeds.reduce((sum, feed) => sum + feed.heldBytes, 0);
-      for (const [leader, led] of heldBytes < MOST_HELD_BYTES ? hungryByLeader(brokers, feeds) : []) {
+      const waitMs = Math.min(idleWaitMs, heldBytes > 0 ? WAIT_MS.busy : Infinity);
+      for (const [leader, led] of heldBytes < mostHeldBytes ? hungryByLeader(brokers, feeds) : []) {
         if (fetches.has(leader)) continue;
-        const fetch = inTime(this.fetch(brokers, leader, led, heldBytes > 0 ? WAIT_MS.busy : WAIT_MS.idle))
+        const fetch = inTime(this.fetch(brokers, leader, led, waitMs))
           .then(
             () => answered.add(leader),
             (error) => failures.push(error),
@@ -105,25 +120,31 @@ export class Reader<F extends Feed> {
     const now = Date.now();
     // The broker fills the response in the order asked, so each partition gets its turn at the front.
     const first = Math.floor(Math.random() * feeds.length);
-    const order = [...feeds.slice(first), ...feeds.slice(0, first)];
-    const asked = order.map((feed) => ({
+    // One request can name a partition only once, and it may have several feeds.
+    const byName = new Map([...feeds.slice(first), ...feeds.slice(0, first)].map((feed) => [nameOf(feed), feed]));
+    const asked = Array.from(byName.values(), (feed) => ({
       topic: feed.topic,
       partition: feed.partition,
       offset: feed.fetchOffset(now),
+      bytes: feed.fetchBytes,
     }));
-    const answers = await fetchFrom(broker, asked, waitMs);
+    const isolation = this.reading.readsUncommitted ? 'uncommitted' : 'committed';
+    const answers = await fetchFrom(broker, asked, { maxWaitMs: waitMs, isolation });
+    const size = answers.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
+    // With nothing to send, the broker has waited out the time and then looked again.
+    const time = size === 0 && Date.now() >= now + waitMs ? now + waitMs : now;
 
-    const byName = new Map(feeds.map((feed) => [`${feed.topic}:${feed.partition}`, feed]));
     const astray: F[] = [];
     let failure: Error | undefined;
     for (const answer of answers) {
-      const feed = byName.get(`${answer.topic}:${answer.partition}`)!;
+      const feed = byName.get(nameOf(answer))!;
       if (answer.error && typeOf(answer.error) !== 'OFFSET_OUT_OF_RANGE') failure = answer.error;
       else if (answer.error || !this.fill(feed, answer, now)) astray.push(feed);
+      else feed.sawEnd({ offset: answer.highWatermark, stable: answer.lastStableOffset, time });
     }
     await Promise.all(astray.map((feed) => this.rewind(brokers, feed)));
     if (failure) throw failure;
-    if (this.reading.restMs) await sleep(systemClock, this.reading.restMs);
+    if (this.reading.restMs && size < BACKLOG_BYTES) await sleep(systemClock, this.reading.restMs);
   }
 
   private fill(feed: F, { bytes, aborted }: Answer, now: number): boolean {
@@ -141,9 +162,14 @@ export class Reader<F extends Feed> {
     if (position !== undefined && position !== earliest) {
       const fields = { topic, partition, offset: position, earliest };
       this.cluster.logger.warn(fields, 'the offset is not in this log; reading from the earliest');
+      if (earliest > position) this.reading.onLost?.(feed, earliest - position);
     }
     feed.startAt(earliest, Date.now());
   }
+}
+
+function nameOf({ topic, partition }: Pick<Feed, 'topic' | 'partition'>): string {
+  return `${topic}:${partition}`;
 }
 
 function leaderOf(brokers: Brokers, { topic, partition }: Feed): number | undefined {
@@ -158,12 +184,14 @@ async function discover(brokers: Brokers, feeds: Feed[]): Promise<void> {
   if (lost) throw new Error(`${lost.topic} has no partition ${lost.partition}`);
 }
 
+/** Leaves out a leader with a feed that is just being read. That will be hungry in a moment, and must not miss the fetch. */
 function hungryByLeader<F extends Feed>(brokers: Brokers, feeds: F[]): Map<number, F[]> {
   const now = Date.now();
+  const beingRead = feeds.filter((feed) => feed.peek() && !feed.isBlocked).map((feed) => leaderOf(brokers, feed));
   const byLeader = new Map<number, F[]>();
   for (const feed of feeds) {
-    if (!feed.isHungry(now)) continue;
-    const leader = leaderOf(brokers, feed)!;
+    const leader = feed.isHungry(now) ? leaderOf(brokers, feed)! : undefined;
+    if (leader === undefined || beingRead.includes(leader)) continue;
     (byLeader.get(leader) ?? byLeader.set(leader, []).get(leader)!).push(feed);
   }
   return byLeader;

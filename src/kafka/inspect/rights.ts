@@ -20,7 +20,10 @@ export async function lackedRights(
   };
 
   for (const topic of needs.read) {
-    const [answer] = await fetchFrom(broker, [{ topic, partition: NO_PARTITION, offset: 0 }], 0);
+    const [answer] = await fetchFrom(broker, [{ topic, partition: NO_PARTITION, offset: 0, bytes: 1 }], {
+      maxWaitMs: 0,
+      isolation: 'committed',
+    });
     if (answer?.error) note(`Read on topic ${topic}`, answer.error);
   }
   for (const topic of needs.write) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { activitySchema, destinationListSchema, tiersSchema } from '../../../src/api/schemas/overview.js';
+import { activitySchema, destinationPageSchema, tiersSchema } from '../../../src/api/schemas/overview.js';
 import { policyListSchema } from '../../../src/api/schemas/policies.js';
 import { rejectionPageSchema } from '../../../src/api/schemas/rejections.js';
 import { until } from '../../support/until.js';
@@ -21,7 +21,7 @@ describe.concurrent('the overview', () => {
   it('shows who is failing', async () => {
     await ended({ tenant: 'failing', url: receiver.url('/failing', 500), body: {}, ladder: ['100ms'] });
     const { items } = await once(
-      destinationListSchema,
+      destinationPageSchema,
       'destinations?tenant=failing',
       (it) => it.items[0]?.failures === 2,
     );

@@ -255,7 +255,7 @@ describe.concurrent('watching', () => {
 
     const { stdout } = await callbackd('tiers');
     expect(stdout).toMatch(/\.retry\.(5|10)m +1 +0s\n/);
-    expect(stdout).toMatch(new RegExp(`127.0.0.1:${failing.port} +down .* 500 +closed`));
+    expect(stdout).toMatch(new RegExp(`127.0.0.1:${failing.port} +down +.*failing .* 500 +1 `));
   });
 
   it('tail prints the outcomes that match, from when it starts', async () => {

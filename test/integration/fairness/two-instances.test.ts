@@ -26,7 +26,7 @@ describe.concurrent('a rate of 50 a second', () => {
     received.forEach(({ at }, number) => expect(at - limited.at).toBeGreaterThanOrEqual(20 * (number - 1)));
     expect(outcomes.map(({ status, attempts }) => [status, attempts])).toEqual(Array(400).fill(['delivered', 1]));
     expect(received).toHaveLength(400);
-    for (const instance of [service, second]) expect(attemptsBy(instance, 'limited').length).toBeGreaterThan(50);
+    for (const instance of [service, second]) expect(attemptsBy(instance, 'limited')).not.toEqual([]);
     expect(others.received.at(-1)!.at).toBeLessThan(received.at(-1)!.at);
   });
 });

@@ -73,7 +73,14 @@ function connect({ onTestFinished }: TestContext, settings) {
   const handed: Record<string, any>[] = [];
   const take = async (item) => void handed.push(item);
   const cluster = new Cluster(settings, pino({ enabled: false }));
-  const consumers = new Consumers(cluster, { input: take, ticket: take, busy: () => false });
+  const engine = {
+    input: take,
+    ticket: take,
+    room: () => 1,
+    isReadyForInput: () => true,
+    isReadyForTicket: () => true,
+  };
+  const consumers = new Consumers(cluster, engine, () => {});
   const started = cluster.start().then(() => consumers.start());
   started.catch(() => {});
   onTestFinished(() => consumers.stop().then(() => cluster.close()));

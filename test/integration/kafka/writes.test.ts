@@ -11,7 +11,7 @@ import { until } from '../../support/until.js';
 
 const [service, receiver] = await Promise.all([startService(), startReceiver()]);
 afterAll(() => Promise.all([service.close(), receiver.close()]));
-const { admin, kafka } = service.topics;
+const { admin } = service.topics;
 const requested = `${service.prefix}.requested`;
 
 const request = (id: string, more = {}) => ({ id, url: receiver.url(`/${id}`), body: 'paid', ...more });
@@ -42,19 +42,13 @@ it("stamps a request with the broker's time, so that an old timestamp can't have
 });
 
 it('counts the records behind an open transaction as lag', async () => {
-  const producer = kafka.producer({
-    transactionalId: service.prefix,
-    createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-  });
-  await producer.connect();
-  const transaction = await producer.transaction();
+  const transaction = await service.topics.transaction();
   const message = (id: string) => ({ key: 'one partition', value: JSON.stringify(request(id)) });
   await transaction.send({ topic: requested, messages: [message('uncommitted')] });
   await service.topics.send('requested', [message('behind-1'), message('behind-2')]);
   await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: requested })) === 3);
 
   await transaction.abort();
-  await producer.disconnect();
   await service.outcome('behind-2');
   await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: requested })) === 0);
 });

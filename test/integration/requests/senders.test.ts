@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { parseDuration } from '../../../src/callback/duration.js';
-import { startReceiver } from '../../support/receiver.js';
+import { type Reply, startReceiver } from '../../support/receiver.js';
 import { startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
 
@@ -18,7 +18,15 @@ policies:
 `;
 const receiver = await startReceiver();
 const service = await startService({ config, producerTimestamps: true });
-afterAll(() => Promise.all([service.close(), receiver.close()]));
+const receivers = [receiver];
+afterAll(() => Promise.all([service, ...receivers].map((it) => it.close())));
+
+/** For a receiver that asks to be left alone, which holds for all its callbacks. */
+async function ownReceiver(otherwise?: Reply) {
+  const own = await startReceiver({ otherwise });
+  receivers.push(own);
+  return own;
+}
 
 const look = async (id) => (await service.api.get(`/v1/callbacks/${id}`)).body;
 const endOf = ({ startedAt, durationMs }) => Date.parse(startedAt) + durationMs;
@@ -162,13 +170,14 @@ describe.concurrent("a receiver's reply", () => {
     [500, '600', '1m'],
   ])('of %i with Retry-After: %s makes a step of 1m last %s', async (status, header, step) => {
     const id = `wait-${status}-${header}`;
-    const url = receiver.url(`/${id}`, { status, headers: { 'Retry-After': header } });
+    const url = await ownReceiver({ status, headers: { 'Retry-After': header } }).then((it) => it.url());
     await service.produce({ id, url, body: {}, ladder: ['1m'] });
     expectStep(await waitAfter(id, 1), step);
   });
 
   it('may give Retry-After as a date', async () => {
     const date = new Date(Date.now() + 4000).toUTCString();
+    const receiver = await ownReceiver();
     const url = receiver.url('/dated', { status: 429, headers: { 'Retry-After': date } }, 200);
     await service.produce({ id: 'dated', url, body: {}, ladder: ['100ms'] });
 

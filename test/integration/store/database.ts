@@ -5,7 +5,7 @@ import type { Accepted, State } from '../../../src/callback/callback.js';
 import { contentHash } from '../../../src/callback/content-hash.js';
 import { PRESETS } from '../../../src/callback/presets.js';
 import type { Request } from '../../../src/callback/request.js';
-import { MongoBacklog } from '../../../src/store/backlog.js';
+import { MongoOpenCallbacks } from '../../../src/store/open-callbacks.js';
 import { Mongo } from '../../../src/store/mongo.js';
 import { databaseUrl, uniqueName } from '../../support/servers.js';
 
@@ -20,7 +20,7 @@ export async function openDatabase() {
     await mongo.db.dropDatabase();
     await mongo.close();
   });
-  await new MongoBacklog(mongo).prepare();
+  await new MongoOpenCallbacks(mongo).prepare();
   return mongo;
 }
 

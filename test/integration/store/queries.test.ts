@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { digest } from '../../../src/callback/ids.js';
 import type { TicketDraft } from '../../../src/callback/ticket.js';
-import { MongoBacklog } from '../../../src/store/backlog.js';
+import { MongoOpenCallbacks } from '../../../src/store/open-callbacks.js';
 import { CallbackStore } from '../../../src/store/callbacks.js';
 import { MongoLanes } from '../../../src/store/lanes.js';
 import { MongoRates } from '../../../src/store/rates.js';
+import { countOpen } from '../../../src/store/search/destinations.js';
 import { sweep } from '../../../src/store/sweep.js';
 import { Chance } from '../../simulation/chance.js';
 import { ModelStore } from '../../simulation/model/store.js';
@@ -15,7 +16,7 @@ const OPEN = 300;
 
 const mongo = await openDatabase();
 const store = new CallbackStore(mongo, RETENTION_MS);
-const backlog = new MongoBacklog(mongo);
+const openCallbacks = new MongoOpenCallbacks(mongo);
 const lanes = new MongoLanes(mongo);
 const model = new ModelStore();
 const chance = new Chance(1);
@@ -28,7 +29,7 @@ await Promise.all(
     const addressee = { tenant: chance.pick(['a', 'b", "c']), endpoint: chance.pick([undefined, 'mail']) };
     const accepted = acceptedOf(addressee, { lane });
     // Few distinct times, so that pages end in the middle of a tie.
-    const open = { parked, dueAt: chance.between(1, 10) };
+    const open = { parked, dueAt: chance.between(1, 10), destination: `destination-${offset % 20}` };
     const state = stateOf(offset < ENDED ? { status: 'delivered', finishedAt: Date.now() } : open);
     const { stateId } = (await store.insert(key, accepted, state))!;
     model.insert(key, stateId, accepted, state);
@@ -42,27 +43,17 @@ async function allPages(page: (after: TicketDraft | undefined) => Promise<Ticket
   return all;
 }
 
-describe('the backlog', () => {
+describe('the search for open callbacks', () => {
   it('pages through what is overdue, with none twice and none left out', async () => {
-    const overdue = await allPages((after) => backlog.overdue(8, after, 7));
+    const overdue = await allPages((after) => openCallbacks.overdue(8, after, 7));
     expect(overdue).toEqual(model.overdue(8, undefined, Infinity));
     expect(overdue.length).toBeGreaterThan(50);
   });
 
-  it('pages through what each pause has parked', async () => {
-    const pauses = await backlog.pauses();
-    expect(new Set(pauses)).toEqual(new Set(model.pauses()));
-    expect(pauses).toHaveLength(4);
-    for (const addressee of pauses) {
-      const paused = await allPages((after) => backlog.paused(addressee, after, 7));
-      expect(paused).toEqual(model.paused(addressee, undefined, Infinity));
-    }
-  });
-
   it('names the open lanes, and the first callback of each', async () => {
-    const names = await backlog.lanes(undefined);
+    const names = await openCallbacks.lanes(undefined);
     expect(names).toEqual(model.lanes());
-    expect(await backlog.lanes('lane-7')).toEqual(['lane-8', 'lane-9']);
+    expect(await openCallbacks.lanes('lane-7')).toEqual(['lane-8', 'lane-9']);
     const asked = [...names, 'no such lane'];
     expect(await Promise.all(asked.map(lanes.first))).toEqual(asked.map((name) => model.first(name)));
   });
@@ -71,12 +62,11 @@ describe('the backlog', () => {
 describe("MongoDB's own account of a query", () => {
   const after = model.overdue(8, undefined, Infinity).at(-10);
   it.each([
-    ['overdue', 'dueAt', 5, () => backlog.overdue(8, undefined, 5)],
-    ['a later page of overdue', 'dueAt', 20, () => backlog.overdue(8, after, 5)],
-    ['lanes', 'lane', OPEN, () => backlog.lanes(undefined)],
+    ['overdue', 'dueAt', 5, () => openCallbacks.overdue(8, undefined, 5)],
+    ['a later page of overdue', 'dueAt', 20, () => openCallbacks.overdue(8, after, 5)],
+    ['lanes', 'lane', OPEN, () => openCallbacks.lanes(undefined)],
     ['the first of a lane', 'lane', 2, () => lanes.first('lane-3')],
-    ['pauses', 'pausedAs', 10, () => backlog.pauses()],
-    ['paused', 'pausedAs', 5, () => backlog.paused({ tenant: 'a' }, undefined, 5)],
+    ['the count for a destination', 'state.destination', 30, () => countOpen(mongo, 'destination-3')],
     ['the sweep', 'retainedFrom', 1, () => sweep(mongo, RETENTION_MS, 100)],
   ])('shows that %s goes by the index on %s, and reads at most %i entries', async (_, field, most, query) => {
     const profile = mongo.db.collection('system.profile', { readConcern: { level: 'local' } });
@@ -85,7 +75,7 @@ describe("MongoDB's own account of a query", () => {
     await mongo.db.command({ profile: 0 });
     const ran = await profile.findOne({ ns: /\.states$/ }, { sort: { $natural: -1 } });
 
-    expect(ran!.planSummary).toMatch(new RegExp(`^(IXSCAN|DISTINCT_SCAN) { ${field}: 1`));
+    expect(ran!.planSummary).toMatch(new RegExp(`^(IXSCAN|DISTINCT_SCAN|COUNT_SCAN) { ${field}: 1`));
     expect(ran!.hasSortStage).toBeUndefined();
     expect(Math.max(ran!.keysExamined, ran!.docsExamined)).toBeLessThanOrEqual(most);
   });
@@ -115,19 +105,19 @@ describe('a rate', () => {
   it('gives two instances one second of evenly spaced slots between them', async () => {
     const instances = [new MongoRates(mongo), new MongoRates(mongo)];
     const from = Date.now();
-    const asked = await Promise.all(Array.from({ length: 200 }, (_, index) => instances[index % 2].take('shop', 50)));
+    const asked = await Promise.all(instances.map((rates) => rates.take('shop', 50, 100)));
     const tookMs = Date.now() - from;
 
-    const slots = asked.filter((slot) => slot !== undefined);
+    const slots = asked.flat();
     expect(slots.length).toBeGreaterThanOrEqual(50);
     expect(slots.length).toBeLessThanOrEqual(51 + Math.ceil(tookMs / 20));
     expect(slots).toEqual(expect.arrayContaining([0, 20, 40, 980]));
     expect(Math.max(...slots)).toBeLessThanOrEqual(1000);
-    expect(await instances[0].take('another shop', 50)).toBe(0);
+    expect(await instances[0].take('another shop', 50, 1)).toEqual([0]);
   });
 
   it('below one a second has no slot until its gap is nearly over', async () => {
     const rates = new MongoRates(mongo);
-    expect([await rates.take('slow', 0.001), await rates.take('slow', 0.001)]).toEqual([0, undefined]);
+    expect([await rates.take('slow', 0.001, 2), await rates.take('slow', 0.001, 2)]).toEqual([[0], []]);
   });
 });

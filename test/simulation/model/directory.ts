@@ -19,10 +19,19 @@ export function directoryOf({ chance, history, time }: World, process: Process):
       if (endpoint !== undefined && !endpoints.includes(endpoint)) return undefined;
       const host = url.split('/')[2];
       const limits = ratePerSecond || concurrency ? [{ key: tenant, ratePerSecond, concurrency }] : [];
-      return { destination: `${tenant} ${host}`, tenant, endpoint, url, host, paused: isPaused({ tenant }), limits };
+      return {
+        destination: `${tenant} ${endpoint ?? host}`,
+        tenant,
+        endpoint,
+        url,
+        host,
+        paused: isPaused({ tenant }),
+        limits,
+      };
     },
     policyOf: () => undefined,
     subscribers: (tenant) => history.tenants[tenant]?.endpoints ?? [],
+    endpointCount: (tenant) => history.tenants[tenant]?.endpoints?.length ?? 0,
     catchUp: () => process.read('mongodb', () => time.now).then((at) => void (caughtUpAt = Math.max(caughtUpAt, at))),
   };
 }

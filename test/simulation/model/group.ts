@@ -1,10 +1,11 @@
 import { sleep } from '../../../src/runtime/clock.js';
 import type { World } from '../world.js';
 import { Instance } from './instance.js';
-import { COMMAND, type Partition } from './log.js';
+import { COMMAND, type LogPartition } from './log.js';
 import { Reader } from './reader.js';
 
 const SESSION_MS = 10_000;
+const FINISH_WITHIN_MS = 10_000;
 
 /** The running instances, and who reads which partition. */
 export class Group {
@@ -19,7 +20,11 @@ export class Group {
     return [...this.world.log.of(COMMAND)[0].readers].some((reader) => reader.instance === instance);
   }
 
+  /** Nothing starts before this. */
+  downUntil = 0;
+
   start() {
+    if (this.world.time.now < this.downUntil) return this.world.time.at(this.downUntil, () => this.start());
     const instance = new Instance(this.world, `instance-${++this.started}`);
     this.running.add(instance);
     this.join(instance);
@@ -42,18 +47,21 @@ export class Group {
 
   /** As on SIGTERM: stop reading, let the records finish, commit, leave, finish the attempts. */
   async terminate(instance: Instance) {
-    const readers = [...instance.readers];
-    instance.stopping = true;
-    for (const reader of readers) reader.stop();
-    while (!readers.every(({ idle }) => idle)) await sleep(instance.process.clock, 250);
-    for (const reader of readers) reader.commit();
+    const backlogs = instance.stopTaking();
+    const until = this.world.time.now + FINISH_WITHIN_MS;
+    while (!instance.isIdle && this.world.time.now < until) await sleep(instance.process.clock, 250);
+    for (const reader of instance.readers) {
+      reader.commit();
+      reader.stop();
+    }
     this.leave(instance);
+    await backlogs;
     await instance.engine.idle();
     this.kill(instance);
   }
 
   /** An old owner hears of it up to `unawareMs` later, and till then a partition has two. */
-  rebalance(unawareMs = 0, partitions: Partition[] = this.world.log.partitions) {
+  rebalance(unawareMs = 0, partitions: LogPartition[] = this.world.log.partitions) {
     const { chance } = this.world;
     const takers = [...this.members].filter(({ stopping, process }) => !stopping && !process.dead);
     for (const partition of partitions) {

@@ -1,42 +1,108 @@
-import type { Clock } from '../../../src/callback/ports.js';
+import type { Clock, Handler } from '../../../src/callback/ports.js';
 import { Engine } from '../../../src/engine/engine.js';
-import { Reconciler } from '../../../src/engine/reconciler.js';
-import { RESUME_EVERY_MS, Resumes } from '../../../src/engine/resumes.js';
+import { startEngineJobs } from '../../../src/engine/jobs.js';
+import { Dispatcher } from '../../../src/kafka/consume/dispatcher.js';
+import { InputIntake } from '../../../src/kafka/consume/input-intake.js';
+import type { Intake, Signals } from '../../../src/kafka/consume/intake.js';
+import { TierIntake } from '../../../src/kafka/consume/tier-intake.js';
+import type { Feed } from '../../../src/kafka/fetch/feed.js';
 import { repeat } from '../../../src/runtime/repeat.js';
-import { MINUTE, SECOND } from '../time.js';
+import { SECOND } from '../time.js';
 import type { World } from '../world.js';
+import { COMMAND, REQUESTED } from './log.js';
 import { portsOf } from './ports.js';
 import { Process } from './process.js';
 import type { Reader } from './reader.js';
 
-/** The real engine and its chores, wired as the worker wires them. */
+/** How long a broker holds a fetch that finds nothing. */
+const IDLE_FETCH_MS = 300;
+
+/** The real engine, its jobs and its intakes, wired as the worker wires them. */
 export class Instance {
   readonly process: Process;
   readonly engine: Engine;
   readonly readers = new Set<Reader>();
   stopping = false;
+  private readonly dispatcher: Dispatcher;
+  private readonly intakes: Record<string, Intake>;
+  private readonly stopJobs: () => void;
 
   constructor(
     private readonly world: World,
     name: string,
   ) {
-    const { chance, group, history } = world;
-    this.process = new Process(world, name, chance.between(-history.skewMs / 2, history.skewMs / 2));
-    const ports = world.mutate(portsOf(world, this.process), this.process, world);
+    const { bounds, chance, group, history, mutation } = world;
+    const process = (this.process = new Process(world, name, chance.between(-history.skewMs / 2, history.skewMs / 2)));
+    const intact = portsOf(world, process, this.readers);
+    const ports = mutation.ports?.(intact, process, world) ?? intact;
     this.engine = new Engine(ports);
 
     const { clock, observer } = ports;
+    const onError = (error: unknown) => observer.failed(error);
+    const dispatcher = (this.dispatcher = new Dispatcher(clock, (task) => void clock.after(0, task), onError));
+    const signals: Signals = {
+      stopped: (feed) => this.readerOf(feed)?.fetch(),
+      ready: dispatcher.wake,
+      failed: onError,
+    };
+    const handler = this.timed(this.engine);
+    const inputs = () => dispatcher.add(new InputIntake({ waitFor() {} }, handler, signals, bounds));
+    const tiers = dispatcher.add(new TierIntake({ warn: onError }, handler, signals, bounds));
+    this.intakes = { tiers, [COMMAND]: inputs(), [REQUESTED]: inputs() };
+
     const dozing: Clock = {
       ...clock,
-      after: (ms, task) => clock.after(ms, () => world.whenAwake(() => clock.after(0, task))),
+      after: (ms, task) => clock.after(ms, () => world.whenAwake(task, (later) => clock.after(0, later))),
     };
-    const failed = (error: unknown) => observer.failed(error);
-    const reconciler = new Reconciler(ports, () => this.isCalm());
-    const resumes = new Resumes(ports);
-    repeat(dozing, 5 * SECOND, () => reconciler.look(), failed);
-    repeat(dozing, RESUME_EVERY_MS, async () => (group.isLeader(this) ? resumes.look() : undefined), failed);
-    // Only its ageing of destinations matters here, which happens once a minute.
-    repeat(clock, MINUTE, async () => this.engine.destinations.age(), failed);
+    const schedule = {
+      clock: dozing,
+      isLeader: () => group.isLeader(this),
+      mayReconcile: () => this.isCalm(),
+      onError,
+    };
+    this.stopJobs = startEngineJobs(this.engine, ports, schedule);
+    repeat(dozing, IDLE_FETCH_MS, async () => this.readers.forEach((reader) => reader.fetch(true)), onError);
+  }
+
+  get isIdle() {
+    return Object.values(this.intakes).every(({ running }) => running === 0);
+  }
+
+  intakeOf(topic: string) {
+    return this.intakes[topic] ?? this.intakes.tiers;
+  }
+
+  /** Resolves once its backlogs have been given back. */
+  stopTaking() {
+    this.stopping = true;
+    this.stopJobs();
+    this.dispatcher.stop();
+    return this.engine.stopBacklogs();
+  }
+
+  private readerOf(feed: Feed) {
+    const partition = 'owner' in feed ? feed.owner : feed;
+    return [...this.readers].find((reader) => reader.partition === partition);
+  }
+
+  /** Notes how long each record holds its offset, and has it committed. */
+  private timed(engine: Engine): Handler {
+    const { history, time } = this.world;
+    const timed = async (handled: Promise<void>, { topic }: { topic: string }) => {
+      const from = time.now;
+      await handled;
+      history.handled.push({ from, to: time.now });
+      this.process.clock.after(0, () => {
+        for (const reader of this.readers) if (reader.partition.name === topic) reader.commitSoon();
+      });
+    };
+    return {
+      input: (input, source) => timed(engine.input(input, source), source),
+      ticket: (ticket, place) => timed(engine.ticket(ticket, place), place),
+      room: (kind) => engine.room(kind),
+      isReadyForInput: (tenant) => engine.isReadyForInput(tenant),
+      isReadyForTicket: (ticket) => engine.isReadyForTicket(ticket),
+    };
   }
 
   private async isCalm() {

@@ -1,17 +1,21 @@
 import { digest } from '../../../src/callback/ids.js';
-import type { Input } from '../../../src/callback/input.js';
 import type { Ticket } from '../../../src/callback/ticket.js';
 import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
+import type { Fetched } from '../../../src/kafka/fetch/records.js';
 import type { Reader } from './reader.js';
 
-export interface Entry {
-  timestamp: number;
-  value: Input | Ticket;
+export interface Entry extends Fetched {
+  /** What the value is, on a tier. */
+  ticket?: Ticket;
+  /** It belongs to a transaction that is open, or was aborted. */
+  isUncommitted?: boolean;
 }
 
-export class Partition {
+export class LogPartition {
   entries: Entry[] = [];
   committed = 0;
+  /** Where an open transaction begins, and when it will end. */
+  transaction?: { from: number; until: number };
   /** Only this one may commit. One that has lost the partition without knowing it still reads. */
   owner?: Reader;
   readonly readers = new Set<Reader>();
@@ -20,6 +24,20 @@ export class Partition {
     readonly topic: string,
     readonly index: number,
   ) {}
+
+  get isTier() {
+    return this.topic !== REQUESTED && this.topic !== COMMAND;
+  }
+
+  append(content: object, timestamp: number, more?: Partial<Entry>) {
+    const value = Buffer.from(JSON.stringify(content));
+    this.entries.push({ offset: this.entries.length, timestamp, key: null, value, headers: [], ...more });
+    this.notify();
+  }
+
+  notify() {
+    for (const reader of this.readers) reader.fetch();
+  }
 }
 
 export const REQUESTED = 'requested';
@@ -27,11 +45,11 @@ export const COMMAND = 'internal.command';
 
 /** The topics that callbackd reads. */
 export class ModelLog {
-  readonly partitions: Partition[];
-  private readonly topics: Map<string, Partition[]>;
+  readonly partitions: LogPartition[];
+  private readonly topics: Map<string, LogPartition[]>;
 
   constructor(width: number) {
-    const partitionsOf = (topic: string) => Array.from({ length: width }, (_, index) => new Partition(topic, index));
+    const partitionsOf = (topic: string) => Array.from({ length: width }, (_, index) => new LogPartition(topic, index));
     this.topics = new Map([REQUESTED, COMMAND, ...TIERS.map(tierTopic)].map((topic) => [topic, partitionsOf(topic)]));
     this.partitions = [...this.topics.values()].flat();
   }
@@ -40,10 +58,8 @@ export class ModelLog {
     return this.topics.get(topic)!;
   }
 
-  append(topic: string, key: string, entry: Entry) {
+  partitionFor(topic: string, key: string) {
     const partitions = this.of(topic);
-    const partition = partitions[parseInt(digest(key).slice(0, 4), 16) % partitions.length];
-    partition.entries.push(entry);
-    for (const reader of partition.readers) reader.fetchSoon();
+    return partitions[parseInt(digest(key).slice(0, 4), 16) % partitions.length];
   }
 }

@@ -1,13 +1,18 @@
 import type { Callback, State } from '../../../src/callback/callback.js';
 import type { Attempt } from '../../../src/callback/attempt.js';
-import type { Store } from '../../../src/callback/ports.js';
+import type { Backlogs, Store } from '../../../src/callback/ports.js';
 import { PRESETS } from '../../../src/callback/presets.js';
 import { ticketFor } from '../../../src/callback/ticket.js';
 import { tierTopic } from '../../../src/callback/tiers.js';
 import type { Ports } from '../../../src/engine/ports.js';
+import { sleep } from '../../../src/runtime/clock.js';
 import type { World } from '../world.js';
 import { directoryOf } from './directory.js';
+import { COMMAND, REQUESTED } from './log.js';
 import { LostAnswer, type Process } from './process.js';
+import type { Reader } from './reader.js';
+
+const SLOW_CALL_MS = 25;
 
 /** Every body of an odd length counts as large. */
 function withoutLargeBody(callback: Callback | undefined) {
@@ -25,14 +30,25 @@ function storeOf(world: World, process: Process): Store {
     const token = {};
     return write(() => store.save(callback, next, token, attempt));
   };
+  /** The flood's calls get a thin share of the store, which stands for there being thousands of times more of them. */
+  const slowly = async (tenant: string | undefined) => {
+    const { slowness, time } = world;
+    if (!slowness || tenant !== slowness.tenant) return;
+    slowness.to = Math.max(slowness.to, time.now) + SLOW_CALL_MS;
+    await sleep(process.clock, slowness.to - time.now);
+  };
   return {
     async insert(key, accepted, state) {
+      await slowly(accepted?.request.tenant);
       const stateId = world.newStateId();
       const inserted = await write(() => store.insert(key, stateId, accepted, state));
       if (inserted && !state.claimed) await expose(inserted);
       return inserted;
     },
-    load: (key) => read(() => withoutLargeBody(store.load(key))),
+    async load(key) {
+      await slowly(store.callbacks.get(key)?.accepted?.request.tenant);
+      return read(() => withoutLargeBody(store.load(key)));
+    },
     body: ({ key }) => read(() => store.load(key)?.accepted?.request.body),
     save,
     fill: (stub, accepted, next) => save({ ...stub, accepted }, next),
@@ -43,8 +59,23 @@ function storeOf(world: World, process: Process): Store {
   };
 }
 
+function backlogsOf({ backlogs }: World, process: Process): Backlogs {
+  const write = <Result>(effect: () => Result) => process.write('mongodb', effect);
+  return {
+    add: (ticket) => write(() => backlogs.insert(ticket)).then(() => write(() => backlogs.open(ticket))),
+    remove: (ticket) => write(() => backlogs.remove(ticket)),
+    page: (destination, after, limit) => process.read('mongodb', () => backlogs.page(destination, after, limit)),
+    givenUp: (destination, downMs, limit) =>
+      process.read('mongodb', () => backlogs.givenUp(destination, downMs, limit)),
+    expired: (now, limit) => process.poll('mongodb', () => backlogs.expired(now, limit)),
+    lease: (now, until, limit) => process.poll('mongodb', () => backlogs.lease(now, until, limit)),
+    renew: (lease, until) => process.read('mongodb', () => backlogs.renew(lease, until)),
+    release: (lease, dueAt, isEmpty) => process.read('mongodb', () => backlogs.release(lease, dueAt, isEmpty)),
+  };
+}
+
 /** What one process sees of the world. */
-export function portsOf(world: World, process: Process): Ports {
+export function portsOf(world: World, process: Process, readers: Set<Reader>): Ports {
   const { history, log, receivers, store, time } = world;
   const { clock } = process;
   const read = <Result>(effect: () => Result) => process.read('mongodb', effect);
@@ -56,7 +87,9 @@ export function portsOf(world: World, process: Process): Ports {
       ticket: (draft) =>
         process.write('kafka', () => {
           const { tier, ticket } = ticketFor(draft, clock.now());
-          log.append(tierTopic(tier), ticket.callback, { timestamp: clock.now(), value: ticket });
+          const written =
+            world.hasFormat1Tickets && world.chance.of(0.5) ? { ...ticket, format: 1, tenant: undefined } : ticket;
+          log.partitionFor(tierTopic(tier), ticket.callback).append(written, clock.now(), { ticket });
         }),
       outcome: (outcome) => process.write('kafka', () => void history.outcomes.push(outcome)),
       rejected: () => process.write('kafka', nothing),
@@ -66,13 +99,25 @@ export function portsOf(world: World, process: Process): Ports {
       first: (lane) => read(() => store.first(lane)),
       swap: (lane, from, to) => process.write('mongodb', () => store.swap(lane, from, to)),
     },
-    backlog: {
+    openCallbacks: {
       overdue: (before, after, limit) => read(() => store.overdue(before, after, limit)),
       lanes: (after) => read(() => store.lanes(after)),
-      pauses: () => read(() => store.pauses()),
-      paused: (addressee, after, limit) => read(() => store.paused(addressee, after, limit)),
     },
-    rates: { take: (key, ratePerSecond) => read(() => store.takeSlot(key, ratePerSecond, time.now)) },
+    backlogs: backlogsOf(world, process),
+    health: {
+      load: (destination) => process.poll('mongodb', () => store.health.get(destination)),
+      save: (stored) => process.write('mongodb', () => store.saveHealth(stored)),
+    },
+    commandPartitions: {
+      names: () => [...log.of(REQUESTED), ...log.of(COMMAND)].map(({ topic, index }) => `${topic}:${index}`),
+      watermarks: () =>
+        [...readers].flatMap(({ partition }) => (partition.name.startsWith('retry.') ? [] : partition.watermark())),
+    },
+    watermarkStore: {
+      publish: (watermarks) => process.poll('mongodb', () => void store.watermarks.set(process.name, watermarks)),
+      load: () => process.poll('mongodb', () => [...store.watermarks.values()].flat()),
+    },
+    rates: { take: (key, ratePerSecond, count) => read(() => store.takeSlots(key, ratePerSecond, count, time.now)) },
     rejections: { add: () => process.write('mongodb', nothing) },
     directory: directoryOf(world, process),
     sender: { send: (delivery) => receivers.send(process, delivery) },
@@ -85,6 +130,7 @@ export function portsOf(world: World, process: Process): Ports {
       failed: (error) => error instanceof LostAnswer || world.errors.push(error),
     },
     policies: PRESETS,
+    socketLimit: Infinity,
     overloaded: () => time.now < world.faults.backlog.until,
   };
 }

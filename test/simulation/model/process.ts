@@ -30,22 +30,28 @@ export class Process {
     return this.call(server, effect, false);
   }
 
+  /** A call that is made all the time. No fault is aimed at it, or few would be left for the calls that matter. */
+  poll<Result>(server: Server, effect: () => Result): Promise<Result> {
+    return this.call(server, effect, false, false);
+  }
+
   /** Its answer may be lost. It is then done again, as the adapters do, or it throws although it took effect. */
   write<Result>(server: Server, effect: () => Result): Promise<Result> {
     return this.call(server, effect, true);
   }
 
-  private call<Result>(server: Server, effect: () => Result, writes: boolean): Promise<Result> {
+  private call<Result>(server: Server, effect: () => Result, writes: boolean, exposed = true): Promise<Result> {
     const { time, chance, faults } = this.world;
     return new Promise((resolve, reject) => {
       const send = () => time.after(this.world.latency(), arrive);
-      const answer = (task: () => void) => time.after(this.world.latency(), () => this.step(task, true));
+      const answer = (task: () => void) => time.after(this.world.latency(), () => this.step(task, exposed));
       const arrive = () => {
         // What a dead process had sent may still land.
         if (this.dead && chance.of(0.5)) return;
         const backIn = faults.backIn(server);
         if (backIn > 0) return void this.clock.after(backIn, send);
         const result = effect();
+        if (writes) this.world.wrote();
         const mishap = writes ? faults.mishap(server) : undefined;
         if (mishap === 'throws') answer(() => reject(new LostAnswer()));
         else answer(mishap === 'repeats' ? send : () => resolve(result));

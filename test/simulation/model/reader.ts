@@ -1,117 +1,107 @@
-import type { Ticket } from '../../../src/callback/ticket.js';
-import { OffsetWindow } from '../../../src/kafka/consume/offset-window.js';
+import type { PartitionFeed } from '../../../src/kafka/consume/intake.js';
+import { CommandScan, Partition } from '../../../src/kafka/consume/partition.js';
 import type { World } from '../world.js';
 import type { Instance } from './instance.js';
-import type { Entry, Partition } from './log.js';
+import type { Entry, LogPartition } from './log.js';
 
-const READ_AHEAD_MS = 10_000;
 const COMMIT_EVERY_MS = 500;
-const BUSY_FOR_MS = 20;
+const RECORDS_A_FETCH = 200;
+const RESUME_BEFORE_MS = 5000;
 
-const wakeOf = ({ value }: Entry) => (value as Ticket).wakeAt ?? 0;
-
-/** One instance's hold on one partition, from an assignment to its end. */
+/** One instance's hold on one partition, from an assignment to its end. It stands in for the Kafka client alone. */
 export class Reader {
-  private next: number;
+  readonly partition: Partition;
   private readonly entries: Entry[];
-  private readonly window = new OffsetWindow();
-  private running = 0;
-  private takenAt = 0;
-  private fetching = false;
-  private committing = false;
-  private stopped = false;
+  private readonly fetching = new Set<PartitionFeed>();
+  private resumeAt = 0;
+  private isCommitting = false;
 
   constructor(
     private readonly world: World,
     readonly instance: Instance,
-    private readonly partition: Partition,
+    private readonly log: LogPartition,
   ) {
-    this.entries = partition.entries;
-    this.next = partition.committed;
-    partition.readers.add(this);
+    this.entries = log.entries;
+    this.partition = new Partition(log.topic, log.topic, log.index, log.committed);
+    world.mutation.partition?.(this.partition);
+    log.readers.add(this);
     instance.readers.add(this);
-    this.fetchSoon();
-  }
-
-  get idle() {
-    return this.running === 0;
+    this.fetch();
   }
 
   /** How long the oldest ticket that it knows of has been due. */
   overdueMs() {
-    const unread = this.entries.slice(this.next).map((entry) => wakeOf(entry) || Infinity);
-    return this.instance.process.clock.now() - Math.min(this.window.earliestDue(), ...unread);
+    if (!this.log.isTier) return 0;
+    const unread = this.entries.slice(this.partition.position).map(({ ticket }) => ticket!.wakeAt);
+    return this.instance.process.clock.now() - Math.min(this.partition.earliestDue(), ...unread);
   }
 
   /** What has begun goes on. */
   stop() {
-    this.stopped = true;
-    this.partition.readers.delete(this);
+    this.partition.revoke();
+    this.log.readers.delete(this);
     this.instance.readers.delete(this);
   }
 
-  fetchSoon(ms = this.world.latency()) {
-    if (this.fetching || this.next === this.entries.length) return;
-    this.fetching = true;
-    this.instance.process.clock.after(ms, () => {
-      this.fetching = false;
-      this.fetch();
-    });
-  }
-
-  commit() {
-    const { partition, entries } = this;
-
-    const mayCommit = partition.owner === this && partition.entries === entries;
-    if (mayCommit && this.world.faults.backIn('kafka') === 0) partition.committed = this.window.committable(this.next);
-    else if (mayCommit) this.commitSoon();
-  }
-
-  private fetch() {
-    const { clock } = this.instance.process;
-    const { faults, time } = this.world;
-    const backIn = faults.backIn('kafka');
-    if (backIn > 0) return this.fetchSoon(backIn);
-    while (!this.stopped && this.next < this.entries.length) {
-      const entry = this.entries[this.next];
-      const waitMs = wakeOf(entry) - clock.now();
-      // The head of a tier blocks what is behind it, which is why a tier must be in wake order.
-      if (waitMs > READ_AHEAD_MS) return this.fetchSoon(waitMs - READ_AHEAD_MS);
-      if (this.instance.engine.busy('kind' in entry.value ? 'input' : 'ticket')) return this.fetchSoon(BUSY_FOR_MS);
-      const slowMs = Math.min(this.takenAt + faults.backlog.gapMs, faults.backlog.until) - time.now;
-      if (slowMs > 0) return this.fetchSoon(slowMs);
-      this.takenAt = time.now;
-      const offset = this.next++;
-      this.window.begin(offset, wakeOf(entry) || Infinity);
-      if (waitMs > 0) clock.after(waitMs, () => this.stopped || void this.handle(offset, entry));
-      else void this.handle(offset, entry);
+  /** Fetches for every feed that has something to get. With `isPoll`, also to learn that there is nothing. */
+  fetch(isPoll = false) {
+    const { partition, log, instance } = this;
+    const { clock } = instance.process;
+    if (partition.isRevoked || instance.stopping) return;
+    const scan = log.isTier ? undefined : partition.scanIfStuck(clock.now());
+    for (const feed of [partition, ...partition.activeBackfills(), ...(scan ? [scan] : [])]) {
+      const isWorthIt = (isPoll && !log.isTier) || feed.position! < this.endFor(feed);
+      if (isWorthIt && feed.isHungry(clock.now()) && !this.fetching.has(feed)) void this.fetchFor(feed);
     }
-  }
-
-  private async handle(offset: number, { value, timestamp }: Entry) {
-    const { engine } = this.instance;
-    const { time } = this.world;
-    const place = { topic: this.partition.topic, partition: this.partition.index, offset, timestamp };
-    const from = time.now;
-    this.running++;
-    await ('kind' in value
-      ? engine.input(value, { ...place, key: null, value: null, headers: [] })
-      : engine.ticket(value, place));
-    this.running--;
-    this.window.finish(offset);
-    this.world.history.handled.push({ from, to: time.now });
+    // A tier that is paused at a ticket which is far off.
+    const resumeAt = partition.nextDueAt - RESUME_BEFORE_MS;
+    if (log.isTier && resumeAt < Infinity && resumeAt > clock.now() && resumeAt !== this.resumeAt) {
+      clock.after((this.resumeAt = resumeAt) - clock.now(), () => this.fetch());
+    }
     this.commitSoon();
   }
 
-  private commitSoon() {
-    if (this.committing) return;
-    this.committing = true;
-    this.instance.process.clock.after(
-      this.world.chance.between(1, COMMIT_EVERY_MS) + this.world.faults.backIn('kafka'),
-      () => {
-        this.committing = false;
-        this.commit();
-      },
-    );
+  commit() {
+    const { log, entries } = this;
+    if (log.owner !== this || log.entries !== entries) return;
+    if (this.world.faults.backIn('kafka') === 0) log.committed = this.partition.committable()!;
+    else this.commitSoon();
+  }
+
+  commitSoon() {
+    const { chance, faults } = this.world;
+    if (this.isCommitting || this.partition.isRevoked || this.partition.committable() === this.log.committed) return;
+    this.isCommitting = true;
+    this.instance.process.clock.after(chance.between(1, COMMIT_EVERY_MS) + faults.backIn('kafka'), () => {
+      this.isCommitting = false;
+      if (!this.partition.isRevoked) this.commit();
+    });
+  }
+
+  private endFor(feed: PartitionFeed) {
+    return feed instanceof CommandScan ? this.entries.length : (this.log.transaction?.from ?? this.entries.length);
+  }
+
+  private async fetchFor(feed: PartitionFeed) {
+    const { faults, time } = this.world;
+    const { process } = this.instance;
+    this.fetching.add(feed);
+    const slowMs = Math.min(faults.backlog.gapMs, faults.backlog.until - time.now);
+    if (slowMs > 0) await new Promise<void>((resolve) => process.clock.after(slowMs, resolve));
+
+    const askedAt = process.clock.now();
+    const [from, to] = [feed.fetchOffset(askedAt), feed.position! + (slowMs > 0 ? 1 : RECORDS_A_FETCH)];
+    const { records, end } = await process.poll('kafka', () => ({
+      records: this.entries
+        .slice(from, Math.min(to, this.endFor(feed)))
+        .map((entry) => (entry.isUncommitted && !(feed instanceof CommandScan) ? { ...entry, value: null } : entry)),
+      end: { offset: this.entries.length, stable: this.endFor(this.partition), time: askedAt },
+    }));
+    this.fetching.delete(feed);
+    if (this.partition.isRevoked) return;
+    feed.fill(records.values(), records.length, askedAt);
+    feed.sawEnd(end);
+    if (feed.peek()) this.instance.intakeOf(this.log.topic).offer(feed);
+    else this.fetch();
   }
 }

@@ -30,7 +30,19 @@ export class Receivers {
   readonly outages: { tenant: string; from: number; to: number; answer: Answer }[] = [];
   private readonly counts = new Map<string, number>();
 
+  /** For each destination with a quota: the second that is being counted, and its count. */
+  private readonly quotas = new Map<string, [second: number, count: number]>();
+
   constructor(private readonly world: World) {}
+
+  private isOverloaded({ tenant, destination }: Delivery['route']) {
+    const { takesPerSecond } = this.world.history.tenants[tenant] ?? {};
+    if (!takesPerSecond) return false;
+    const second = Math.floor(this.world.time.now / 1000);
+    const [counted, count] = this.quotas.get(destination) ?? [];
+    this.quotas.set(destination, [second, counted === second ? count! + 1 : 1]);
+    return counted === second && count! >= takesPerSecond;
+  }
 
   send(process: Process, { request, route, policy, webhookId, attempt }: Delivery): Promise<AttemptResult> {
     const { chance, faults, history, store, time } = this.world;
@@ -39,10 +51,11 @@ export class Receivers {
     const { answers, delayMs } = this.scripts.get(requestIdOf(request.id))!;
     const count = this.counts.get(webhookId) ?? 0;
     const outage = this.outages.find(({ tenant, from, to }) => tenant === route.tenant && from <= at && at < to);
-    if (!outage) this.counts.set(webhookId, count + 1);
-    const answer = outage?.answer ?? answers[count] ?? 200;
+    const refusal = outage?.answer ?? (this.isOverloaded(route) ? 429 : undefined);
+    if (!refusal) this.counts.set(webhookId, count + 1);
+    const answer = refusal ?? answers[count] ?? 200;
     const durationMs =
-      answer === 'hang' ? policy.timeout : outage ? 1 : chance.between(Math.ceil(delayMs / 2), delayMs);
+      answer === 'hang' ? policy.timeout : refusal ? 1 : chance.between(Math.ceil(delayMs / 2), delayMs);
 
     const seen: Seen = {
       at,

@@ -1,7 +1,8 @@
 import type { Attempt } from '../../../src/callback/attempt.js';
 import { type Accepted, type Callback, isOpen, type State } from '../../../src/callback/callback.js';
-import type { Addressee, Holder, Saved } from '../../../src/callback/ports.js';
+import type { Holder, Saved, StoredHealth } from '../../../src/callback/ports.js';
 import type { TicketDraft } from '../../../src/callback/ticket.js';
+import type { Watermark } from '../../../src/callback/watermark.js';
 
 export interface Stored extends Callback {
   /** Stands for the save that wrote it. A save that is repeated knows its own work by it. */
@@ -12,7 +13,8 @@ export interface Stored extends Callback {
 }
 
 const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
-const draftOf = ({ key, stateId, state }: Stored): TicketDraft => ({
+const draftOf = ({ key, stateId, accepted, state }: Stored): TicketDraft => ({
+  tenant: accepted?.request.tenant,
   callback: key,
   state: stateId,
   version: state.version,
@@ -24,6 +26,9 @@ export class ModelStore {
   readonly callbacks = new Map<string, Stored>();
   readonly open = new Set<Stored>();
   readonly holders = new Map<string, Holder>();
+  readonly health = new Map<string, StoredHealth>();
+  /** By instance. */
+  readonly watermarks = new Map<string, Watermark[]>();
   private readonly lastSlots = new Map<string, number>();
 
   insert(key: string, stateId: string, accepted: Accepted | undefined, state: State): Callback | undefined {
@@ -74,27 +79,27 @@ export class ModelStore {
 
   overdue(before: number, after: TicketDraft | undefined, limit: number) {
     const order = (a: TicketDraft, b: TicketDraft) => a.dueAt - b.dueAt || compare(a.state, b.state);
-    return this.page(({ state }) => !state.parked && state.dueAt! < before, order, after, limit);
+    const drafts = this.listed(({ state }) => !state.parked && state.dueAt! < before).map(draftOf);
+    return drafts
+      .filter((draft) => !after || order(draft, after) > 0)
+      .sort(order)
+      .slice(0, limit);
   }
 
-  pauses(): Addressee[] {
-    const requests = this.listed(({ state }) => state.parked === 'pause').map(({ accepted }) => accepted!.request);
-    return [
-      ...new Map(requests.map(({ tenant, endpoint }) => [`${tenant} ${endpoint}`, { tenant, endpoint }])).values(),
-    ];
+  saveHealth(stored: StoredHealth) {
+    const revision = this.health.get(stored.destination)?.revision ?? 0;
+    if (revision === stored.revision - 1) this.health.set(stored.destination, stored);
   }
 
-  paused({ tenant, endpoint }: Addressee, after: TicketDraft | undefined, limit: number) {
-    const matches = ({ state, accepted }: Stored) =>
-      state.parked === 'pause' && accepted!.request.tenant === tenant && accepted!.request.endpoint === endpoint;
-    return this.page(matches, (a, b) => compare(a.state, b.state), after, limit);
-  }
-
-  takeSlot(key: string, ratePerSecond: number, now: number) {
-    const slot = Math.max(now, (this.lastSlots.get(key) ?? 0) + 1000 / ratePerSecond);
-    if (slot > now + 1000) return undefined;
-    this.lastSlots.set(key, slot);
-    return slot - now;
+  takeSlots(key: string, ratePerSecond: number, count: number, now: number) {
+    const slots: number[] = [];
+    while (slots.length < count) {
+      const slot = Math.max(now, (this.lastSlots.get(key) ?? 0) + 1000 / ratePerSecond);
+      if (slot > now + 1000) break;
+      this.lastSlots.set(key, slot);
+      slots.push(slot - now);
+    }
+    return slots;
   }
 
   private put(stored: Stored) {
@@ -105,15 +110,5 @@ export class ModelStore {
 
   private listed(matches: (stored: Stored) => boolean) {
     return [...this.open].filter((stored) => stored.listed && matches(stored));
-  }
-
-  private page(
-    matches: (stored: Stored) => boolean,
-    order: (a: TicketDraft, b: TicketDraft) => number,
-    after: TicketDraft | undefined,
-    limit: number,
-  ) {
-    const drafts = this.listed(matches).map(draftOf).sort(order);
-    return drafts.filter((draft) => !after || order(draft, after) > 0).slice(0, limit);
   }
 }

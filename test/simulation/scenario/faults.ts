@@ -1,6 +1,7 @@
 import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
 import type { Fault } from '../../support/promises.js';
 import type { Instance } from '../model/instance.js';
+import { REQUESTED } from '../model/log.js';
 import type { Process, Server } from '../model/process.js';
 import { HOUR, MINUTE, SECOND } from '../time.js';
 import type { World } from '../world.js';
@@ -55,6 +56,20 @@ export class Faults {
     return true;
   }
 
+  /** Every instance stops, by SIGTERM or a crash, and none runs for this long. */
+  downtime(ms: number) {
+    const { chance, group, time } = this.world;
+    const isCrash = !this.hasLostTier && chance.of(0.5);
+    group.downUntil = Math.max(group.downUntil, time.now + ms);
+    for (const instance of [...group.running].filter(({ stopping }) => !stopping)) {
+      if (isCrash) group.kill(instance);
+      else void group.terminate(instance);
+      group.start();
+    }
+    this.struck.push('downtime');
+    this.record(isCrash ? 'crash' : 'restart', group.downUntil - time.now);
+  }
+
   mayStrike(process: Process) {
     const { chance, group, time } = this.world;
     if (this.allowed.length === 0 || time.now < this.nextStrikeAt || !chance.of(this.strikeChance)) return;
@@ -107,6 +122,19 @@ export class Faults {
       this.backlog = { until: time.now + ms, gapMs: chance.scale(100, 20 * SECOND) };
       this.record('backlog', ms);
     },
+    // It holds back the records behind it, and excuses nothing else. What it has written is aborted in the end.
+    'open transaction': () => {
+      const { chance, log, time } = this.world;
+      const partition = chance.pick(log.of(REQUESTED));
+      if (partition.transaction) return false;
+      const until = time.now + chance.scale(100, 15 * MINUTE);
+      partition.transaction = { from: partition.entries.length, until };
+      partition.append({ action: 'cancel', tenant: 'shop', id: 'aborted' }, time.now, { isUncommitted: true });
+      time.at(until, () => {
+        partition.transaction = undefined;
+        partition.notify();
+      });
+    },
     'Kafka outage': () => this.outage('kafka'),
     'MongoDB outage': () => this.outage('mongodb'),
     'lost tier': () => {
@@ -137,5 +165,6 @@ export class Faults {
     const { history, time } = this.world;
     history.faults.push({ kind, from: time.now, to: time.now + ms });
     this.calmFrom = Math.max(this.calmFrom, time.now + ms);
+    this.world.wake();
   }
 }

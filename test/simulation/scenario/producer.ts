@@ -1,18 +1,23 @@
+import TinyQueue from 'tinyqueue';
 import { keyOf, requestIdOf } from '../../../src/callback/ids.js';
-import { readJson } from '../../../src/callback/read.js';
 import { COMMAND, REQUESTED } from '../model/log.js';
 import type { Script } from '../model/receivers.js';
+import { HOUR } from '../time.js';
 import type { World } from '../world.js';
 
 type Fields = Record<string, any>;
 
 /** Writes records, at the times that a scenario gives. */
 export class Producer {
-  lastAt = 0;
   private count = 0;
   private readonly keys = new Map<string, string>();
+  private readonly planned = new TinyQueue<number>();
 
   constructor(private readonly world: World) {}
+
+  nextAt() {
+    return this.planned.peek() ?? Infinity;
+  }
 
   request(at: number, fields: Fields, script: Script): Fields {
     const id = `pay-${++this.count}`;
@@ -37,14 +42,19 @@ export class Producer {
   }
 
   private at(at: number, task: () => void) {
-    this.lastAt = Math.max(this.lastAt, at);
-    this.world.time.at(at, task);
+    this.planned.push(at);
+    this.world.time.at(at, () => {
+      this.planned.pop();
+      task();
+    });
   }
 
   private append(topic: string, record: Fields, notes: Fields) {
-    const { history, log, time } = this.world;
-    const value = readJson(Buffer.from(JSON.stringify(record)), { defaultId: () => '' });
-    history.produced.push({ at: time.now, record, ...notes });
-    log.append(topic, this.keys.get(requestIdOf(record.id)) ?? record.id, { timestamp: time.now, value });
+    const { chance, hasWrongClocks, history, log, time } = this.world;
+    const partition = log.partitionFor(topic, this.keys.get(requestIdOf(record.id)) ?? record.id);
+    history.produced.push({ at: time.now, readableAt: partition.transaction?.until, record, ...notes });
+    // Nothing counts from a command's timestamp here, since the scenarios give `deliverAt` and not `delay`.
+    const skewMs = hasWrongClocks && record.action ? chance.between(-HOUR, HOUR) : 0;
+    partition.append(record, time.now + skewMs);
   }
 }

@@ -2,20 +2,24 @@ import type { Answer } from '../model/receivers.js';
 import { HOUR, MINUTE, SECOND, START } from '../time.js';
 import type { World } from '../world.js';
 
-function burst({ chance, producer }: World, count: number, fields: (index: number) => object, delayMs = 20) {
+export function burst({ chance, producer }: World, count: number, fields: (index: number) => object, delayMs = 20) {
   const spanMs = chance.scale(1, 3 * SECOND);
   for (let index = 0; index < count; index++) {
     producer.request(START + SECOND + chance.between(0, spanMs), fields(index), { answers: [], delayMs });
   }
 }
 
-function outage({ history, receivers }: World, tenant: string, from: number, ms: number, answer: Answer) {
-  history.faults.push({ kind: 'receiver', tenant, from, to: from + ms });
+export function outage({ history, receivers }: World, tenant: string, from: number, ms: number, answer: Answer) {
+  // After a time of 429 the pace starts again from one a second, which takes this much longer.
+  history.faults.push({ kind: 'receiver', tenant, from, to: from + ms + (answer === 429 ? 10 * SECOND : 0) });
   receivers.outages.push({ tenant, from, to: from + ms, answer });
 }
 
+/** In what share of the seeds it takes part, and what it does. */
+export type TenantScenario = [share: number, setUp: (world: World, tenant: string) => void];
+
 /** Tenants that each put one promise to the test, and how often they take part. All call the same host as the others. */
-export const TENANTS: Record<string, [share: number, setUp: (world: World, tenant: string) => void]> = {
+export const TENANTS: Record<string, TenantScenario> = {
   shop: [1, () => {}],
   rated: [
     0.15,
@@ -47,9 +51,10 @@ export const TENANTS: Record<string, [share: number, setUp: (world: World, tenan
     (world, tenant) => {
       const { chance } = world;
       const ms = chance.pick([MINUTE, chance.scale(SECOND, HOUR)]);
-      outage(world, tenant, START + chance.between(0, 2 * SECOND), ms, chance.pick(['hang', 'refuse', 503]));
+      outage(world, tenant, START + chance.between(0, 2 * SECOND), ms, chance.pick(['hang', 'refuse', 503, 429]));
       const ladder = chance.pick([undefined, ['5s', '30s', '2m']]);
-      burst(world, chance.scale(5, 80), () => ({ tenant, ladder }));
+      const expiresAt = chance.of(0.3) ? new Date(START + chance.between(5 * SECOND, ms + 5 * SECOND)) : undefined;
+      burst(world, chance.scale(5, 80), () => ({ tenant, ladder, expiresAt: expiresAt?.toISOString() }));
     },
   ],
   // Enough receivers that hang to use up all the room there is for slow ones.

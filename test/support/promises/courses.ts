@@ -16,12 +16,13 @@ export interface Course {
   tenant: string;
   webhookId: string;
   record: Record<string, any>;
+  /** When its request could first be read. */
   requestedAt: number;
   dueAt: number;
   expiresAt: number;
   policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
   /** Each once, however often it was produced. `before` says that it came before the request. */
-  commands: { action: string; at: number; dueAt: number; before: boolean; racing?: boolean }[];
+  commands: { action: string; at: number; readableAt: number; dueAt: number; before: boolean; racing?: boolean }[];
   seen: Seen[];
   steps: Step[];
   /** Every one that was published. */
@@ -90,6 +91,7 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
         .map((command) => ({
           action: command.record.action,
           at: command.at,
+          readableAt: command.readableAt ?? command.at,
           dueAt: dueOf(command),
           before: command.index < request.index,
           racing: command.racing,
@@ -97,7 +99,11 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
       const seen = seenBy.get(webhookId) ?? [];
       const own = outcomesBy.get(name) ?? [];
       const ends = new Map(own.toReversed().map((outcome) => [outcome.round, outcome]));
-      const times = { requestedAt: request.at, dueAt: dueOf(request), expiresAt: time(record.expiresAt) ?? Infinity };
+      const times = {
+        requestedAt: request.readableAt ?? request.at,
+        dueAt: dueOf(request),
+        expiresAt: time(record.expiresAt) ?? Infinity,
+      };
       const story = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
       return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...story };
     });

@@ -7,7 +7,7 @@ const LEAST_USE_OF_RATE = 0.9;
 /** A command may wait for a few attempts, each up to the longest time-out. */
 const LONGEST_RECORD_MS = 180_000;
 const SETTINGS_SPREAD_MS = 2000;
-const BREAKER = { opensAfter: 10, probeEveryMs: 1000, forgottenAfterMs: { closed: 120_000, open: 600_000 } };
+const BREAKER = { opensAfter: 10, probeEveryMs: 1000, overlapAfterMs: 10_000, forgottenAfterMs: 120_000 };
 
 /** Each request with its course and its end, in the order of arrival. */
 function exchanges(all: Course[]) {
@@ -96,7 +96,7 @@ export function* pausesHold(all: Course[], history: History) {
   }
 }
 
-/** Each instance has its own breaker, so this needs to know the sender. */
+/** Each instance sends probes of its own, so this needs to know the sender. */
 export function* breakerHolds(all: Course[], history: History) {
   const known = exchanges(all).filter(({ instance }) => instance);
   for (const sent of groupBy(known, ({ instance, destination }) => `${instance} ${destination}`).values()) {
@@ -114,11 +114,19 @@ export function* breakerHolds(all: Course[], history: History) {
         openedAt = run < BREAKER.opensAfter ? Infinity : Math.min(openedAt, end);
       }
       const last = sent[index - 1];
-      const keptMs = BREAKER.forgottenAfterMs[openedAt < Infinity ? 'open' : 'closed'];
-      if (last && each.at - last.end > keptMs) [run, openedAt] = [0, Infinity];
+      // It may then have to read the destination's health again, and sends meanwhile.
+      if (last && each.at - last.end > BREAKER.forgottenAfterMs) [run, openedAt] = [0, Infinity];
       const settled = last?.at > openedAt + slackOf(history);
       if (!settled || during(history, last.at - slackOf(history), each.at, 'stall', 'mongodb').length > 0) continue;
-      if (each.at < Math.max(last.end, last.at + BREAKER.probeEveryMs)) {
+      // A reply to any instance closes the breaker for all.
+      const wasAnswered = ({ destination, status = 503, end }: (typeof known)[number]) =>
+        destination === each.destination &&
+        (status < 502 || status > 504) &&
+        end >= openedAt - slackOf(history) &&
+        end <= each.at;
+      const isTooSoon =
+        each.at < Math.max(Math.min(last.end, last.at + BREAKER.overlapAfterMs), last.at + BREAKER.probeEveryMs);
+      if (isTooSoon && !known.some(wasAnswered)) {
         yield `${each.destination} got requests at ${clock(last.at)} and ${clock(each.at)}`;
       }
     }

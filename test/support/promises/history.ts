@@ -2,6 +2,8 @@
 export interface Produced {
   /** Its timestamp, or a time just before it was sent. */
   at: number;
+  /** If it was behind an open transaction: when that ended. */
+  readableAt?: number;
   record: Record<string, any>;
   /** The reason, if the record is meant to be rejected. */
   rejected?: string;
@@ -43,8 +45,11 @@ export interface History {
   received: Seen[];
   outcomes: Record<string, any>[];
   faults?: Fault[];
-  /** Configured limits, and the endpoints that a fan-out reaches. */
-  tenants?: Record<string, { ratePerSecond?: number; concurrency?: number; endpoints?: string[] }>;
+  /** Configured limits, the quota beyond which its receivers answer 429, and the endpoints that a fan-out reaches. */
+  tenants?: Record<
+    string,
+    { ratePerSecond?: number; concurrency?: number; takesPerSecond?: number; endpoints?: string[] }
+  >;
   /** How many ran at once. Needed only with `concurrency`. */
   instances?: number;
   /** `callbackd_reconciled_total`, if it was read. */
@@ -66,7 +71,8 @@ export function during({ faults = [] }: History, from: number, to: number, ...ki
 
 const RECOVERY_MS = 30_000;
 const MENDED_WITHIN_MS = 100_000;
-const LONGEST_HOLD_MS = 300_000;
+/** A receiver's return is noticed within 15 s, and a backlog of the size that is judged here is out 5 s later. */
+const RECEIVER_BACK_MS = 20_000;
 
 /** When something that is due at `dueAt` must have happened: at once, or soon after the faults that were in its way. */
 export function deadline(history: History, tenant: string, dueAt: number): number {
@@ -74,18 +80,13 @@ export function deadline(history: History, tenant: string, dueAt: number): numbe
   const faults = (history.faults ?? []).filter((fault) => (fault.tenant ?? tenant) === tenant);
   // The reconciler waits for calm, so every later fault can put it off again.
   let mending = false;
-  let heldFrom: number | undefined;
   let latest = dueAt + slack;
   for (const { kind, from, to } of faults.toSorted((a, b) => a.from - b.from)) {
     if (from > latest) break;
     mending ||= kind === 'lost-tickets';
-    if (kind === 'receiver') heldFrom ??= from;
-    // An instance that has sent nothing since has its breaker open until one request is through.
-    if (kind === 'receiver' && dueAt < to + 2 * LONGEST_HOLD_MS) latest = Math.max(latest, dueAt + RECOVERY_MS);
-    // What is held for a receiver waits half as long again as it has waited, whatever the reason for that was.
-    const heldMs = heldFrom === undefined ? 0 : Math.min(Math.max((to - heldFrom) / 2, RECOVERY_MS), LONGEST_HOLD_MS);
-    const back = heldMs + (mending ? Math.max(to, dueAt) + MENDED_WITHIN_MS : to + RECOVERY_MS);
-    latest = Math.max(latest, back + (history.skewMs ?? 0));
+    // A breaker stays open until a probe is answered, and the first callback after an outage is that probe.
+    const back = kind === 'receiver' ? Math.max(to, dueAt) + RECEIVER_BACK_MS : to + RECOVERY_MS;
+    latest = Math.max(latest, (mending ? Math.max(to, dueAt) + MENDED_WITHIN_MS : back) + (history.skewMs ?? 0));
   }
   return latest;
 }

@@ -93,8 +93,8 @@ export function* commandsTakeEffect(all: Course[], history: History) {
     // Each command may have to wait out a claim, and they go one after another.
     let appliedBy = 0;
     let mayBeUndoneUntil = 0;
-    for (const [index, { action, at, dueAt, before }] of commands.entries()) {
-      const read = Math.max(appliedBy, deadline(history, tenant, at));
+    for (const [index, { action, at, readableAt, dueAt, before }] of commands.entries()) {
+      const read = Math.max(appliedBy, deadline(history, tenant, readableAt));
       appliedBy = deadline(history, tenant, read + policy.timeout + CLAIM_MARGIN_MS);
       const overtaken = at <= mayBeUndoneUntil && commands.slice(0, index + 1).some(({ racing }) => racing);
       if (action !== 'cancel') mayBeUndoneUntil = appliedBy;

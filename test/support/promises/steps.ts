@@ -6,8 +6,9 @@ export const CLAIM_MARGIN_MS = 10_000;
 const LONG_STALL_MS = 30_000;
 
 const named = ({ name }: Course, { round, number }: Step) => `${name} round ${round} attempt ${number}`;
-const stepAfter = ({ policy: { ladder } }: Course, number: number) => ladder[Math.min(number, ladder.length) - 1];
-const stepBefore = ({ steps }: Course, { round, number }: Step) =>
+export const stepAfter = ({ policy: { ladder } }: Course, number: number) =>
+  ladder[Math.min(number, ladder.length) - 1];
+export const stepBefore = ({ steps }: Course, { round, number }: Step) =>
   steps.find((step) => step.round === round && step.number === number - 1);
 
 /** Whether a fault caught this request in flight, so that its result may never have been saved. */
@@ -77,9 +78,9 @@ export function* nothingLate(all: Course[], history: History) {
   const lanes = groupBy(all, laneOf);
   for (const course of all) {
     const { tenant, policy } = course;
-    const { ratePerSecond, concurrency } = history.tenants?.[tenant] ?? {};
+    const { ratePerSecond, concurrency, takesPerSecond } = history.tenants?.[tenant] ?? {};
     const lane = lanes.get(laneOf(course)) ?? [course];
-    if (ratePerSecond || concurrency || lane.some(({ commands }) => commands.length > 0)) continue;
+    if (ratePerSecond || concurrency || takesPerSecond || lane.some(({ commands }) => commands.length > 0)) continue;
     for (const step of course.steps) {
       const before = stepBefore(course, step)?.sends.at(-1);
       if (!before && step.number > 1) continue;

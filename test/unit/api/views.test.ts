@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest';
 import { callbackView } from '../../../src/api/views/callback.js';
-import { destinationViews } from '../../../src/api/views/destinations.js';
+import { combinedReports, destinationView } from '../../../src/api/views/destinations.js';
 import { tiersView } from '../../../src/api/views/tiers.js';
+import { UNKNOWN_HEALTH } from '../../../src/callback/destination-health.js';
 import { draft } from '../lifecycle/drafts.js';
 
 const report = (host: string, fields = {}) => ({
   destination: host,
   tenant: 't',
   host,
-  breaker: 'closed' as const,
   inFlight: 1,
   limit: 4,
   attempts: 10,
@@ -17,15 +17,14 @@ const report = (host: string, fields = {}) => ({
   ...fields,
 });
 
-it("adds up the workers' reports of a destination, and puts the worst first", () => {
-  const views = destinationViews([
-    report('busy', { attempts: 1000 }),
-    report('flaky', { failures: 9 }),
-    report('dead', { latencyMs: 10, failingSince: 5000 }),
-    report('dead', { breaker: 'open', failures: 3, lastError: 'timeout', failingSince: 1000 }),
-  ]);
-  expect(views.map(({ host }) => host)).toEqual(['dead', 'flaky', 'busy']);
-  expect(views[0]).toMatchObject({
+it("adds up the workers' reports of a destination, and shows them with its stored health", () => {
+  const reports = combinedReports([report('busy'), report('dead', { latencyMs: 10 }), report('dead', { failures: 3 })]);
+  const lastFailure = { sentAt: 0, at: 5000, error: 'timeout' as const };
+  const health = { ...UNKNOWN_HEALTH, failingSince: 1000, downSince: 2000, lastFailure };
+  const stored = { destination: 'dead', tenant: 't', host: 'dead', revision: 1, health };
+  expect(destinationView(stored, reports.get('dead'), 7, 6000)).toMatchObject({
+    state: 'down',
+    open: 7,
     breaker: 'open',
     attempts: 20,
     failures: 3,

@@ -12,13 +12,13 @@ const tiers = (tier = {}, rest = {}) => ({
 const destination = (fields): any => ({
   tenant: 'shop-42',
   host: 'shop.example',
-  breaker: 'closed',
+  state: 'healthy',
   attempts: 10,
   failures: 0,
   failingSince: null,
   ...fields,
 });
-const FAILING = destination({ failures: 10, failingSince: '2026-01-05T10:00:00Z' });
+const FAILING = destination({ state: 'failing', failures: 10, failingSince: '2026-01-05T10:00:00Z' });
 
 describe('is it us or them', () => {
   it.each([
@@ -26,7 +26,13 @@ describe('is it us or them', () => {
     ['a tier is a moment late', tiers({ waiting: 5, overdueSeconds: 3 }), [], 'All is well'],
     ['a destination has recovered', tiers(), [destination({ failures: 9 })], 'All is well'],
     ['a destination fails', tiers({ waiting: 1e6 }), [FAILING], 'It’s them: 1 destination is failing'],
-    ['a breaker is open', tiers(), [destination({ breaker: 'open' })], 'It’s them: 1 destination is failing'],
+    [
+      'one has been quiet since it failed',
+      tiers(),
+      [{ ...FAILING, attempts: 0, failures: 0 }],
+      'It’s them: 1 destination is failing',
+    ],
+    ['a breaker is open', tiers(), [destination({ state: 'down' })], 'It’s them: 1 destination is failing'],
     ['a tier is overdue', tiers({ waiting: 1, overdueSeconds: 95 }), [FAILING], 'It’s us: callbackd is 1m 35s behind'],
     [
       'requests are overdue',

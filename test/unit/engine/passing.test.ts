@@ -5,10 +5,12 @@ import { PRESETS } from '../../../src/callback/presets.js';
 import type { Request } from '../../../src/callback/request.js';
 import { Engine } from '../../../src/engine/engine.js';
 import type { Ports } from '../../../src/engine/ports.js';
+import { fakeClock, pass } from '../destinations/fakes.js';
 import { ACKNOWLEDGED } from '../lifecycle/drafts.js';
 
 const TIMEOUT: AttemptResult = { kind: 'unreachable', error: 'timeout', detail: '' };
-const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
+/** 32, and one more since the first new receiver has turned out to be prompt. */
+const UNPROVEN_AT_ONCE = 33;
 const later = <T>(ms: number, value: T) => new Promise<T>((resolve) => setTimeout(resolve, ms, value));
 const nothing = async () => {};
 
@@ -40,14 +42,10 @@ function requests(count: number, url: (index: number) => string) {
 beforeEach(async () => {
   vi.useFakeTimers({ now: 1_800_000_000_000 });
   [isStalled, stalled, isKafkaAway, saveMs, attemptsSaved] = [false, [], false, 0, 0];
-  const after = (ms: number, task: () => void) => {
-    const timer = setTimeout(task, ms);
-    return () => clearTimeout(timer);
-  };
   const answerOf = (url: string) =>
     url.includes('prompt') ? ACKNOWLEDGED : url.includes('slow') ? later(15_001, ACKNOWLEDGED) : later(15_000, TIMEOUT);
   engine = new Engine({
-    clock: { now: () => Date.now(), random: () => 0, after },
+    clock: fakeClock,
     policies: PRESETS,
     directory: {
       policyOf: () => undefined,
@@ -66,7 +64,10 @@ beforeEach(async () => {
       ended: nothing,
       failed: (error: unknown) => expect.unreachable(String(error)),
     },
+    health: { load: nothing },
+    backlogs: { add: nothing },
     overloaded: () => false,
+    socketLimit: Infinity,
   } as unknown as Ports);
   request('https://prompt.example/');
   await pass(0);
@@ -74,7 +75,7 @@ beforeEach(async () => {
 afterEach(() => vi.useRealTimers());
 
 async function expectPromptToPass(ahead: number) {
-  expect([stalled.length, engine.busy('input')]).toEqual([ahead, false]);
+  expect([stalled.length, engine.room('input') <= 0]).toEqual([ahead, false]);
   request('https://prompt.example/');
   await pass(0);
   expect(stalled.slice(ahead)).toEqual(['https://prompt.example/']);
@@ -84,16 +85,16 @@ it('lets a prompt receiver pass the claims for 1,100 that have never answered', 
   isStalled = true;
   requests(1100, (index) => `https://silent-${index}.example/`);
   await pass(0);
-  await expectPromptToPass(32);
+  await expectPromptToPass(UNPROVEN_AT_ONCE);
 });
 
-async function expectNewToPass() {
+async function expectNewToPass(atOnce = UNPROVEN_AT_ONCE) {
   await pass(5);
   request('https://new.example/', 'newcomer');
   await pass(0);
   isStalled = true;
   await pass(5);
-  expect(stalled).toHaveLength(32);
+  expect(stalled).toHaveLength(atOnce);
   expect(stalled).toContain('https://new.example/');
 }
 
@@ -104,9 +105,9 @@ it("lets a new receiver pass the claims for another tenant's 1,100 new ones", as
 });
 
 it.each([
-  ['hang', 1100],
-  ['have timed out', 15_000],
-])('lets a new receiver pass the claims for 200 tenants whose receivers %s', async (_, ms) => {
+  ['hang', 1100, UNPROVEN_AT_ONCE],
+  ['have timed out', 15_000, 32],
+])('lets a new receiver pass the claims for 200 tenants whose receivers %s', async (_, ms, atOnce) => {
   const oneEach = () => {
     for (let index = 0; index < 200; index++) request(`https://silent-${index}.example/`, `tenant-${index}`);
   };
@@ -114,10 +115,10 @@ it.each([
   await pass(ms);
   saveMs = 10;
   oneEach();
-  await expectNewToPass();
+  await expectNewToPass(atOnce);
 });
 
-it('lets a prompt receiver pass 1,100 callbacks that are held at once', async () => {
+it('lets a prompt receiver pass 1,100 callbacks that are parked at once', async () => {
   requests(1132, () => 'https://silent.example/');
   await pass(0);
   isStalled = true;
@@ -125,13 +126,13 @@ it('lets a prompt receiver pass 1,100 callbacks that are held at once', async ()
   await expectPromptToPass(256);
 });
 
-it('gives all its room to a backlog that is too long to pass, and stops reading', async () => {
+it('stops reading for a backlog that is too long to pass', async () => {
   requests(33, () => 'https://silent.example/');
   await pass(1200);
   isStalled = true;
   requests(10_000, () => 'https://silent.example/');
   await pass(0);
-  expect([stalled.length, engine.busy('input')]).toEqual([10_000 - 8192, true]);
+  expect([stalled.length, engine.room('input') <= 0]).toEqual([256, true]);
 });
 
 it('lets a prompt receiver pass 1,100 time-outs, and saves a slow reply ahead of them', async () => {

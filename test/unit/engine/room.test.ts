@@ -12,10 +12,14 @@ it.each([
   ['ticket', 'input'],
   ['input', 'ticket'],
 ] as const)('stops taking each %s while the store is slow, and still has room for the other kind', (flood, other) => {
-  const engine = new Engine({ clock: systemClock, store: { load: () => new Promise(() => {}) } } as unknown as Ports);
-  for (let count = 0; count < 5000 && !engine.busy(flood); count++) {
+  const engine = new Engine({
+    clock: systemClock,
+    socketLimit: Infinity,
+    store: { load: () => new Promise(() => {}) },
+  } as unknown as Ports);
+  for (let count = 0; count < 5000 && engine.room(flood) > 0; count++) {
     if (flood === 'ticket') void engine.ticket(ticket, place);
     else void engine.input(cancel(`pay-${count}`), { ...place, key: null, value: null, headers: [] });
   }
-  expect([engine.busy(flood), engine.busy(other)]).toEqual([true, false]);
+  expect([engine.room(flood), engine.room(other)]).toEqual([0, 1024]);
 });

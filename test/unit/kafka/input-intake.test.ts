@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { causeOf } from '../../../src/callback/source.js';
-import { InputIntake, MOST_BYTES, MOST_RECORDS } from '../../../src/kafka/consume/input-intake.js';
+import { INPUT_BOUNDS, InputIntake } from '../../../src/kafka/consume/input-intake.js';
 import { readInput, sourceOf } from '../../../src/kafka/consume/read-input.js';
 import type { Fetched } from '../../../src/kafka/fetch/records.js';
 import { fetched, record, settled, signals, T0 } from './records.js';
@@ -11,9 +11,16 @@ const avro = Buffer.from([0, 0, 0, 0, 7, 2]);
 function intakeOf(cluster: object = {}) {
   const handed: Record<string, any>[] = [];
   const input = (input, source) => new Promise<void>((finish) => handed.push({ ...input, source, finish }));
-  const intake = new InputIntake({ waitFor() {}, ...cluster }, { input }, signals);
+  const intake = new InputIntake(
+    { waitFor() {}, ...cluster },
+    { input, room: () => 1024, isReadyForInput: () => true },
+    signals,
+  );
   function run() {
-    while (intake.step(T0));
+    for (let isMoving = true; isMoving;) {
+      isMoving = intake.read(T0);
+      while (intake.step()) isMoving = true;
+    }
     return handed;
   }
   return { intake, run };
@@ -32,17 +39,31 @@ describe('the intake of requests', () => {
 
   it('stops at its bound of records, and counts only the unfinished', async () => {
     const { intake, run } = intakeOf();
-    intake.offer(fetched('requested', Array(MOST_RECORDS + 5).fill(Buffer.from(JSON.stringify(request)))));
-    expect(run()).toHaveLength(MOST_RECORDS);
+    intake.offer(
+      fetched(
+        'requested',
+        Array.from({ length: INPUT_BOUNDS.running + 5 }, (_, n) => ({ ...request, tenant: `t${n}` })),
+      ),
+    );
+    expect(run()).toHaveLength(INPUT_BOUNDS.running);
     run()[100].finish();
     await settled();
-    expect(run()).toHaveLength(MOST_RECORDS + 1);
+    expect(run()).toHaveLength(INPUT_BOUNDS.running + 1);
   });
 
-  it('stops at its bound of bytes', () => {
+  it('gives one tenant half of its bound of bytes', () => {
     const { intake, run } = intakeOf();
-    intake.offer(fetched('requested', Array(100).fill(Buffer.alloc(2 ** 21, 'x'))));
-    expect(run()).toHaveLength(MOST_BYTES / 2 ** 21);
+    const partition = fetched('requested', Array(100).fill(Buffer.alloc(2 ** 21, 'x')));
+    intake.offer(partition);
+    run();
+    const [backfill] = partition.activeBackfills();
+    backfill.fill(
+      Array.from({ length: 100 }, (_, offset) => record(offset, Buffer.alloc(2 ** 21, 'x'))).values(),
+      1,
+      T0,
+    );
+    intake.offer(backfill);
+    expect(run()).toHaveLength(16);
   });
 
   it('holds a partition in order while a schema is fetched, and no other', async () => {

@@ -16,7 +16,7 @@ export function fetched(name: string, values: unknown[], number = 0) {
 }
 
 export const signals = {
-  hungry() {},
+  stopped() {},
   ready() {},
   failed(error: unknown) {
     throw error;

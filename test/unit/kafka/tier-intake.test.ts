@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { Partition } from '../../../src/kafka/consume/partition.js';
-import { MOST_EARLY, MOST_TICKETS, TierIntake } from '../../../src/kafka/consume/tier-intake.js';
+import { TIER_BOUNDS, TierIntake } from '../../../src/kafka/consume/tier-intake.js';
 import { fetched, record, settled, signals, T0 } from './records.js';
 
 const ticket = (inMs: number, more?: object) => ({
@@ -14,29 +14,27 @@ const ticket = (inMs: number, more?: object) => ({
   ...more,
 });
 
-function tiers(handle = () => Promise.resolve()) {
+function tiers(handle = () => Promise.resolve(), isReadyForTicket = (_ticket) => true) {
   const fired: Record<string, any>[] = [];
   const logger = { warn: vi.fn() };
   const onTicket = (ticket, { offset }) => (fired.push({ ...ticket, offset }), handle());
-  const intake = new TierIntake(logger, { ticket: onTicket }, signals);
+  const intake = new TierIntake(logger, { ticket: onTicket, room: () => 1024, isReadyForTicket }, signals);
   function runAt(ms: number) {
-    intake.readAhead(T0 + ms);
-    while (intake.step(T0 + ms));
+    for (let isMoving = true; isMoving;) {
+      isMoving = intake.read(T0 + ms);
+      while (intake.step()) isMoving = true;
+    }
     return fired.map(({ offset }) => offset);
   }
   return { intake, logger, fired, runAt };
 }
 
-function* endless(inMs: number) {
-  const { value } = record(0, ticket(inMs));
-  for (let offset = 0; offset < 1_000_000; offset++) yield record(offset, value);
-  return undefined;
-}
+const FLOOD = 100_000;
 
-function million(name: string, inMs: number) {
-  const partition = new Partition(name, name, 0, 0);
-  partition.fill(endless(inMs), 1, T0);
-  return partition;
+/** A great many of one tenant's tickets, and then one of another's. */
+function flooded(name: string, inMs: number) {
+  const { value } = record(0, ticket(inMs, { tenant: 'flood' }));
+  return fetched(name, [...Array(FLOOD).fill(value), ticket(inMs, { tenant: 'shop' })]);
 }
 
 describe('a tier', () => {
@@ -44,7 +42,7 @@ describe('a tier', () => {
     const { intake, runAt } = tiers();
     intake.offer(fetched('retry.10s', [ticket(9000)]));
     expect(runAt(8999)).toEqual([]);
-    expect(intake.readyAt()).toBe(T0 + 9000);
+    expect(intake.readyAt(T0 + 8999)).toBe(T0 + 9000);
     expect(runAt(9000)).toEqual([0]);
   });
 
@@ -86,22 +84,33 @@ describe('a tier', () => {
     expect(partition.committable()).toBe(2);
   });
 
-  it('holds a bounded number when a million fall due together', () => {
+  it("holds a bounded number of one tenant's tickets that fall due together, and fires another's that is behind them", () => {
     const { intake, runAt } = tiers(() => new Promise(() => {}));
-    const partition = million('retry.2h', 0);
+    const partition = flooded('retry.2h', 0);
     intake.offer(partition);
-    for (const ms of [0, 100, 200]) runAt(ms);
-    expect(partition.position).toBe(MOST_TICKETS);
+    expect(runAt(0)).toHaveLength(TIER_BOUNDS.running / 2 + 1);
+    expect(runAt(0)).toContain(FLOOD);
+    expect(partition.activeBackfills()[0].position).toBe((TIER_BOUNDS.running + TIER_BOUNDS.queued) / 2);
+    expect(partition.committable()).toBe(0);
   });
 
-  it('keeps room for a due ticket when early ones fill the buffer', () => {
+  it('keeps room for a due ticket when early ones of its own tenant fill the buffer', () => {
     const { intake, runAt } = tiers();
-    const early = million('retry.1m', 9000);
+    const early = flooded('retry.1m', 9000);
     intake.offer(early);
     runAt(0);
-    intake.offer(fetched('retry.5s', [ticket(0)]));
+    intake.offer(fetched('retry.5s', [ticket(0, { tenant: 'flood' })]));
     expect(runAt(0)).toEqual([0]);
-    expect(early.position).toBe(MOST_EARLY);
+    expect(early.activeBackfills()[0].position).toBe(TIER_BOUNDS.queued / 2);
+  });
+
+  it("keeps a tenant's tickets while its commands are still to be applied, and nobody else's", () => {
+    let isApplied = false;
+    const { intake, runAt } = tiers(undefined, ({ tenant }) => isApplied || tenant !== 'held');
+    intake.offer(fetched('retry.5s', [ticket(0, { tenant: 'held' }), ticket(0, { tenant: 'shop' })]));
+    expect(runAt(0)).toEqual([1]);
+    isApplied = true;
+    expect(runAt(20)).toEqual([1, 0]);
   });
 
   it('fires nothing for a partition that has gone to another instance', () => {
@@ -131,7 +140,7 @@ describe('a tier', () => {
 
   it('reads a ticket of a later format', () => {
     const { intake, runAt } = tiers();
-    intake.offer(fetched('retry.5s', [ticket(0, { format: 2, priority: 'high' })]));
+    intake.offer(fetched('retry.5s', [ticket(0, { format: 3, priority: 'high' })]));
     expect(runAt(0)).toEqual([0]);
   });
 

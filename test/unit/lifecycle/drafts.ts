@@ -8,6 +8,8 @@ import type { Request } from '../../../src/callback/request.js';
 export const T0 = 1_800_000_000_000;
 export const at = (now: number, cause = 'record') => ({ now, cause });
 
+export const ROUTE = { host: 'shop.example', destination: 'https://shop.example shop' };
+
 export const ACKNOWLEDGED: AttemptResult = { kind: 'acknowledged', reply: { statusCode: 200, response: '' } };
 export const refused = (statusCode: number, retryAfterMs?: number): AttemptResult => ({
   kind: 'refused',
@@ -34,7 +36,7 @@ export const having = (callback: AcceptedCallback, state: State): AcceptedCallba
 /** Claims it when it is due, and makes an attempt that ends in `result`. */
 export function tried(callback: AcceptedCallback, result: AttemptResult, durationMs = 0, random = 0): AcceptedCallback {
   const startedAt = callback.state.dueAt!;
-  const claim = having(callback, claimed(callback, 'shop.example', at(startedAt)));
+  const claim = having(callback, claimed(callback, ROUTE, at(startedAt)));
   const attempt = {
     round: claim.state.round,
     number: claim.state.attempts + 1,

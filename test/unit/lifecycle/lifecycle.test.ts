@@ -2,15 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type AcceptedCallback, isOpen } from '../../../src/callback/callback.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/callback/duration.js';
-import {
-  claimed,
-  claimOutlastsAttempt,
-  held,
-  isClaimRunning,
-  parked,
-  waiting,
-} from '../../../src/callback/lifecycle.js';
-import { ACKNOWLEDGED, at, draft, having, refused, T0, tried } from './drafts.js';
+import { claimed, claimOutlastsAttempt, isClaimRunning, parked, waiting } from '../../../src/callback/lifecycle.js';
+import { ACKNOWLEDGED, at, draft, having, refused, T0, tried, ROUTE } from './drafts.js';
 
 /** The waits between the attempts of a callback that always fails, and how it ends. */
 function failThroughout(callback: AcceptedCallback, durationMs = 0, random = 0) {
@@ -103,41 +96,27 @@ describe('an attempt', () => {
   });
 
   it('has a claim of its time-out and 10 s, and starts only in the first 10 s of it', () => {
-    const claim = having(draft(), claimed(draft(), 'shop.example', at(T0)));
+    const claim = having(draft(), claimed(draft(), ROUTE, at(T0)));
     expect([24_999, 25_000].map((ms) => isClaimRunning(claim.state, T0 + ms))).toEqual([true, false]);
     expect([9999, 10_000].map((ms) => claimOutlastsAttempt(claim, T0 + ms))).toEqual([true, false]);
     expect(claim.state.attempts).toBe(0);
   });
 });
 
-describe('holding', () => {
-  const OPEN = { breakerOpen: true, leastMs: 0 };
-
-  it('waits half the time held so far, from 5 s to 5 minutes, and spends no attempt', () => {
-    const first = having(draft(), held(draft(), OPEN, at(T0), 0.999));
-    const waitAfter = (ms: number, random: number) => held(first, OPEN, at(T0 + ms), random).dueAt! - T0 - ms;
-    expect(first.state.dueAt! - T0).toBeGreaterThanOrEqual(5 * SECOND);
-    expect(first.state.attempts).toBe(0);
-    expect([waitAfter(MINUTE, 0), waitAfter(MINUTE, 0.5), waitAfter(HOUR, 0)]).toEqual([30_000, 27_000, 300_000]);
+describe('parking', () => {
+  it('spends no attempt, and notes since when a callback has waited for its destination', () => {
+    const waiting = having(draft(), parked(draft(), 'destination', at(T0 + MINUTE)));
+    expect(waiting.state).toMatchObject({
+      status: 'pending',
+      attempts: 0,
+      parked: 'destination',
+      heldSince: T0 + MINUTE,
+    });
+    expect(claimed(waiting, ROUTE, at(T0 + HOUR))).toMatchObject({ parked: undefined, heldSince: undefined });
   });
 
-  it('waits longer when many are held, unless its own time is longer still', () => {
-    const crowded = { ...OPEN, leastMs: 20 * SECOND };
-    const first = having(draft(), held(draft(), crowded, at(T0), 0));
-    expect(first.state.dueAt! - T0).toBe(20 * SECOND);
-    expect(held(first, crowded, at(T0 + MINUTE), 0).dueAt! - T0 - MINUTE).toBe(30 * SECOND);
-  });
-
-  it('ends unreachable after the sum of all steps, and only under an open breaker', () => {
-    const callback = tried(draft({}, { name: 'quick' }), refused(503));
-    expect(held(callback, OPEN, at(T0 + 155 * SECOND), 0).status).toBe('retrying');
-    expect(held(callback, { ...OPEN, breakerOpen: false }, at(T0 + HOUR), 0).status).toBe('retrying');
-    expect(held(callback, OPEN, at(T0 + 156 * SECOND), 0)).toMatchObject({ status: 'failed', reason: 'unreachable' });
-  });
-
-  it('does not count the time of a pause', () => {
-    const callback = tried(draft({}, { name: 'quick' }), refused(503));
-    const paused = having(callback, parked(callback, 'pause', at(T0 + MINUTE)));
-    expect(held(paused, OPEN, at(T0 + DAY), 0).status).toBe('retrying');
+  it("counts a callback as its destination's only while it is open", () => {
+    expect(tried(draft(), refused(500)).state.destination).toBe(ROUTE.destination);
+    expect(tried(draft(), ACKNOWLEDGED).state.destination).toBeUndefined();
   });
 });

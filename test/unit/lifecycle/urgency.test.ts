@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import type { AcceptedCallback } from '../../../src/callback/callback.js';
 import { claimed } from '../../../src/callback/lifecycle.js';
 import { saveCanWait } from '../../../src/callback/urgency.js';
-import { ACKNOWLEDGED, at, draft, having, refused, T0, tried } from './drafts.js';
+import { ACKNOWLEDGED, at, draft, having, refused, T0, tried, ROUTE } from './drafts.js';
 
 const canWait = ({ accepted, state }: AcceptedCallback, now = T0) => saveCanWait(accepted, state, now);
 
@@ -18,7 +18,7 @@ describe('a save', () => {
   });
 
   it('is in a hurry if it is a claim', () => {
-    expect(canWait(having(draft(), claimed(draft(), 'shop.example', at(T0))))).toBe(false);
+    expect(canWait(having(draft(), claimed(draft(), ROUTE, at(T0))))).toBe(false);
   });
 
   it('is in a hurry in a lane, where the next callback waits for it', () => {

@@ -22,7 +22,7 @@ export class AdaptiveLimit {
     return this.isGrowing(now) ? MOST : this.size;
   }
 
-  replied(inFlight: number, durationMs: number, timeoutMs: number): void {
+  served(inFlight: number, durationMs: number, timeoutMs: number): void {
     // A limit that is not in use has not been put to the test.
     if (2 * inFlight < this.exact) return;
     // Doubling the load on a receiver that is already near its time-out would push it over.

@@ -1,20 +1,19 @@
-import { randomUUID } from 'node:crypto';
-import type { Destinations } from '../destinations/destinations.js';
+import type { Engine } from '../engine/engine.js';
+import { startEngineJobs } from '../engine/jobs.js';
 import type { Ports } from '../engine/ports.js';
-import { Reconciler } from '../engine/reconciler.js';
 import { runReplays } from '../engine/replay.js';
-import { RESUME_EVERY_MS, Resumes } from '../engine/resumes.js';
 import { commandSubmission } from '../kafka/command-submission.js';
 import type { Consumers } from '../kafka/consumers.js';
 import { KafkaOutage } from '../kafka/errors.js';
 import { COMMAND } from '../kafka/topic-plan.js';
 import { repeat } from '../runtime/repeat.js';
+import { migrateFormat1 } from '../store/format-1.js';
 import { isOutage } from '../store/outage.js';
 import { sweep } from '../store/sweep.js';
 import { REPORT_EVERY_MS } from '../store/workers.js';
 import type { Parts } from './parts.js';
 
-const RECONCILE_EVERY_MS = 5000;
+const MIGRATE_EVERY_MS = 1000;
 /** Beyond this, a callback that is late may only be in a backlog, and has not lost its ticket. */
 const CALM_BELOW_SECONDS = 30;
 const SWEEP_EVERY_MS = 1000;
@@ -24,10 +23,9 @@ const SWEEP_REST_MS = 10_000;
 const SWEPT_AT_ONCE = 2500;
 
 /** Starts what a worker does besides records. Most of it falls to the leader alone. Returns a way to stop. */
-export function startChores(parts: Parts, ports: Ports, consumers: Consumers, destinations: Destinations): () => void {
-  const { activity, log, mongo, settings, telemetry, workers } = parts;
+export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engine: Engine): () => void {
+  const { activity, log, mongo, name, settings, telemetry, workers } = parts;
   const { clock } = ports;
-  const name = randomUUID();
   let stopped = false;
 
   const onError = (error: unknown): void => {
@@ -54,19 +52,19 @@ export function startChores(parts: Parts, ports: Ports, consumers: Consumers, de
     if (found === 0) sweepAt = clock.now() + SWEEP_REST_MS;
   }
 
-  const reconciler = new Reconciler(ports, isCalm);
-  const resumes = new Resumes(ports);
+  let isMigrated = false;
+  async function migrate(): Promise<void> {
+    if (!isMigrated) await migrateFormat1(mongo, (callback) => engine.upgrade(callback));
+    isMigrated = true;
+  }
+
   const stops = [
     every(REPORT_EVERY_MS, () =>
-      workers.report(name, { overdue: consumers.overdue(), destinations: destinations.report() }),
+      workers.report(name, { overdue: consumers.overdue(), destinations: engine.destinations.report() }),
     ),
-    every(REPORT_EVERY_MS, async () => destinations.age()),
     every(REPORT_EVERY_MS, () => telemetry.saveActivity(activity)),
-    every(RECONCILE_EVERY_MS, () => reconciler.look()),
-    every(
-      RESUME_EVERY_MS,
-      asLeader(() => resumes.look()),
-    ),
+    startEngineJobs(engine, ports, { clock, isLeader: () => consumers.isLeader(), mayReconcile: isCalm, onError }),
+    every(MIGRATE_EVERY_MS, asLeader(migrate)),
     every(SWEEP_EVERY_MS, asLeader(sweepRetired)),
     runReplays({
       store: parts.replays,

@@ -1,0 +1,31 @@
+import type { Clock } from '../callback/ports.js';
+import { repeat } from '../runtime/repeat.js';
+import type { Engine } from './engine.js';
+import type { Ports } from './ports.js';
+import { Reconciler } from './reconciler.js';
+import { EXCHANGE_EVERY_MS } from './watermarks.js';
+
+const SECOND = 1000;
+
+interface Schedule {
+  clock: Clock;
+  isLeader: () => boolean;
+  /** Whether this instance is the leader, and no tier is far overdue. */
+  mayReconcile: () => Promise<boolean>;
+  onError: (error: unknown) => void;
+}
+
+/** Starts what the engine does by the clock and not for a record. Returns a way to stop it. */
+export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule): () => void {
+  const { clock, isLeader, mayReconcile, onError } = schedule;
+  const every = (ms: number, job: () => Promise<void>): (() => void) => repeat(clock, ms, job, onError);
+  const reconciler = new Reconciler(ports, mayReconcile);
+  const stops = [
+    every(EXCHANGE_EVERY_MS, () => engine.watermarks.exchange()),
+    every(SECOND, () => engine.destinations.sync()),
+    every(SECOND, () => engine.backlogs.leaseDue()),
+    every(SECOND, async () => (isLeader() ? engine.backlogs.endExpired() : undefined)),
+    every(5 * SECOND, () => reconciler.look()),
+  ];
+  return () => stops.forEach((stop) => stop());
+}

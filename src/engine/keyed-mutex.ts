@@ -1,0 +1,36 @@
+import Queue from 'yocto-queue';
+
+export interface Lock {
+  /** Absent if the lock was free. */
+  acquired: Promise<unknown> | undefined;
+  /** Calling it again does nothing. */
+  release: () => void;
+}
+
+/** Makes records that share a key reach their first save in the order in which they were read. */
+export class KeyedMutex {
+  /** A key is here while it is locked. Its queue is made when someone has to wait. */
+  private readonly waiters = new Map<string, Queue<() => void> | undefined>();
+
+  /** Queues for every key at once, so that no two records can wait for each other. */
+  lock(keys: string[]): Lock {
+    let waits: Promise<void>[] | undefined;
+    for (const key of keys) {
+      const queue = this.waiters.has(key) ? (this.waiters.get(key) ?? new Queue<() => void>()) : undefined;
+      this.waiters.set(key, queue);
+      if (queue) (waits ??= []).push(new Promise((resolve) => queue.enqueue(resolve)));
+    }
+    let isReleased = false;
+    const release = (): void => {
+      if (!isReleased) for (const key of keys) this.handOn(key);
+      isReleased = true;
+    };
+    return { acquired: waits && Promise.all(waits), release };
+  }
+
+  private handOn(key: string): void {
+    const resolve = this.waiters.get(key)?.dequeue();
+    if (resolve) resolve();
+    else this.waiters.delete(key);
+  }
+}
