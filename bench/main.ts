@@ -10,18 +10,24 @@ import { machine, report, valueOf } from './report.js';
 import { breaksPromise, type Result } from './result.js';
 import { Deployment } from './rig/deployment.js';
 import type { Scenario } from './scenario.js';
+import { dead, expiry, overloaded, raised, returned, secret } from './scenarios/destinations.js';
+import { blame, cancel } from './scenarios/downtime.js';
 import { ended } from './scenarios/ended.js';
 import { burst, hanging, outage, rate, stuck } from './scenarios/fairness.js';
+import { flood, floodAtStart, floodInTiers } from './scenarios/flood.js';
 import { idle } from './scenarios/idle.js';
 import { backlog, body, drain, large, realistic, receivers } from './scenarios/throughput.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
 import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
+import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
 
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
   [latency, retry, neighbour, drain, realistic],
   [lateness, burst, stuck, hanging, rate, outage],
-  [idle, receivers, body, backlog, large, ended, waiting],
+  [cancel, blame, overloaded, raised, expiry, returned, secret],
+  [idle, receivers, body, backlog, large, dead, tenants, fanOut, tenantsWide, fanOutWide],
+  [flood, floodAtStart, floodInTiers, ended, waiting],
 ].flat();
 
 const command = new Command('npm run bench --')
@@ -31,12 +37,14 @@ const command = new Command('npm run bench --')
   .option('--json', 'print JSON')
   .addHelpText(
     'after',
-    ['\nScenarios:', ...SCENARIOS.map(({ name, load }) => `  ${name.padEnd(11)}${load}`)].join('\n'),
+    ['\nScenarios:', ...SCENARIOS.map(({ name, load }) => `  ${name.padEnd(14)}${load}`)].join('\n'),
   )
   .parse();
 const { quick, json } = command.opts<{ quick?: boolean; json?: boolean }>();
 const named = SCENARIOS.filter(({ name }) => command.args.length === 0 || command.args.includes(name));
-const chosen = SCENARIOS.filter((scenario) => named.some((one) => one === scenario || one.against === scenario));
+const needs = (one: Scenario | undefined, other: Scenario): boolean =>
+  !!one && (one === other || needs(one.against, other));
+const chosen = SCENARIOS.filter((scenario) => named.some((one) => needs(one, scenario)));
 
 const folder = await mkdtemp(join(tmpdir(), 'callbackd-bench-'));
 const results = new Map<Scenario, Result>();

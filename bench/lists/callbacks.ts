@@ -54,7 +54,7 @@ async function storeOne(callbacks: Store, n: number, replies: Replies, requested
   let callback: AcceptedCallback = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
 
   for (const [index, statusCode] of replies.entries()) {
-    const claim = claimed(callback, `${request.tenant}.example`, moment);
+    const claim = claimed(callback, { host: `${request.tenant}.example`, destination: request.tenant }, moment);
     if (index === 0) callback.stateId = (await callbacks.insert(key, accepted, claim))!.stateId;
     else await callbacks.save(callback, claim);
     callback = { ...callback, state: claim };

@@ -8,7 +8,7 @@ import { DAY } from '../../src/callback/duration.js';
 import { flushed, note, say } from '../../src/cli/output/terminal.js';
 import { stopSignal } from '../../src/cli/stop-signal.js';
 import { type Stack, startStack } from '../../src/local/stack.js';
-import { MongoBacklog } from '../../src/store/backlog.js';
+import { MongoOpenCallbacks } from '../../src/store/open-callbacks.js';
 import { CallbackStore } from '../../src/store/callbacks.js';
 import { Mongo } from '../../src/store/mongo.js';
 import { prepareSearch } from '../../src/store/search/callbacks.js';
@@ -39,7 +39,7 @@ function apiOf(url: string, key: string): Api {
 
 async function measure(stack: Stack, folder: string): Promise<void> {
   const mongo = new Mongo(stack.mongo.url(), createLogger({ logLevel: 'warn' }));
-  await Promise.all([prepareSearch(mongo), new MongoBacklog(mongo).prepare()]);
+  await Promise.all([prepareSearch(mongo), new MongoOpenCallbacks(mongo).prepare()]);
   const callbacks = new CallbackStore(mongo, 30 * DAY);
   const first = Date.now() - SPAN_MS;
   note(`Storing ${count} callbacks…`);

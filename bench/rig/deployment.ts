@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { pino } from 'pino';
 import type { Stack } from '../../src/local/stack.js';
+import { statesOf } from '../../src/store/documents.js';
 import { Mongo } from '../../src/store/mongo.js';
 import { Flow, type FlowOptions } from './flow.js';
 import { Instance } from './instance.js';
@@ -69,13 +70,20 @@ export class Deployment {
     return new Flow(await this.receivers(options.receivers), options);
   }
 
-  async putTenant(tenant: string, settings: object): Promise<void> {
-    const response = await fetch(`${this.instances[0]?.url}/v1/tenants/${tenant}`, {
-      method: 'PUT',
+  /** Calls the API, at a path under `/v1/`. */
+  async call<Reply>(method: string, path: string, body?: object): Promise<Reply> {
+    const response = await fetch(`${this.instances[0]?.url}/v1/${path}`, {
+      method,
       headers: { authorization: `Bearer ${this.env.CALLBACKD_API_KEY}` },
-      body: JSON.stringify(settings),
+      body: JSON.stringify(body),
     });
-    if (!response.ok) throw new Error(`The tenant was refused: ${await response.text()}`);
+    if (!response.ok) throw new Error(`${method} ${path} was refused: ${await response.text()}`);
+    return (await response.json()) as Reply;
+  }
+
+  /** How many stored callbacks match a filter on their states. */
+  count(filter: object): Promise<number> {
+    return statesOf(this.mongo).countDocuments(filter);
   }
 
   /** Has the servers write out what came before, which would otherwise stall what is timed next. */

@@ -9,7 +9,7 @@ export interface FlowOptions {
   count: number;
   bodyBytes?: number;
   /** More fields for each request. */
-  fields?: object;
+  fields?: object | ((index: number) => object);
   /** The status for a callback's attempt, counted from 1, or nothing to leave it hanging. Without this, 200. */
   answer?: (attempt: number) => number | undefined;
   answerAfterMs?: number;
@@ -31,7 +31,7 @@ export class Flow {
   /** From a reply to the next request for the same callback. */
   readonly retries: { attempt: number; afterMs: number }[] = [];
 
-  private readonly name = `flow${++flows}`;
+  readonly name = `flow${++flows}`;
   private readonly urlOf: (index: number) => string;
   private readonly attempts: Uint8Array;
   private readonly acknowledged: Uint8Array;
@@ -59,7 +59,8 @@ export class Flow {
     this.waitsSince.fill(Date.now(), from, to);
     return Array.from({ length: to - from }, (_, at) => {
       const id = `${this.name}-${from + at}`;
-      const request = { id, tenant: 'shop', reference: `order-${id}`, type: 'payment.succeeded', ...fields };
+      const more: object | undefined = typeof fields === 'function' ? fields(from + at) : fields;
+      const request = { id, tenant: 'shop', reference: `order-${id}`, type: 'payment.succeeded', ...more };
       const body = { data: data.slice(at * each, (at + 1) * each) };
       return { key: id, value: JSON.stringify({ ...request, url: this.urlOf(from + at), body }) };
     });
@@ -76,7 +77,7 @@ export class Flow {
   private receive(index: number, response: ServerResponse): void {
     const { answer = () => 200, answerAfterMs } = this.options;
     const now = Date.now();
-    const attempt = ++this.attempts[index]!;
+    const attempt = (this.attempts[index] = Math.min(255, this.attempts[index]! + 1));
     const afterMs = now - this.waitsSince[index]!;
     this.arrivals.push(now);
     if (attempt === 1) this.latencies.push(afterMs);

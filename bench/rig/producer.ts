@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Admin, type KafkaJSError, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
+import { TIERS, tierTopic } from '../../src/callback/tiers.js';
 import '../../src/kafka/client/mends.js';
 import { persist } from '../../src/runtime/persist.js';
 import type { Flow } from './flow.js';
 import { reached, STALLED_AFTER_MS } from './wait.js';
 
 const BYTES_A_SEND = 2 ** 20;
+const RECORDS_A_SEND = 500;
 
 /** The domain service: it writes requests, and sees how far the service's topics have grown. */
 export class Producer {
@@ -39,6 +41,21 @@ export class Producer {
     return this.write(flow, this.plain);
   }
 
+  /** Writes records that are not a flow's own, such as commands. Each is keyed by its id. */
+  async send(records: { id: string }[]): Promise<void> {
+    for (let from = 0; from < records.length; from += RECORDS_A_SEND) {
+      const some = records.slice(from, from + RECORDS_A_SEND);
+      const messages = some.map((record) => ({ key: record.id, value: JSON.stringify(record) }));
+      await this.plain.send({ topic: this.full('requested'), messages });
+    }
+  }
+
+  /** How many tickets the service has written to all the tiers. */
+  async tickets(): Promise<number> {
+    const counts = await Promise.all(TIERS.map((tier) => this.written(tierTopic(tier))));
+    return counts.reduce((sum, count) => sum + count);
+  }
+
   /** Writes a flow in one transaction, so that a warm service finds all of it at once, with no producer at work. */
   async backlog(flow: Flow): Promise<void> {
     const transaction = await this.transactional.transaction();
@@ -46,15 +63,22 @@ export class Producer {
     await transaction.commit();
   }
 
-  /** Writes the records that have fallen due, every so often, however slow the ones before them were. */
-  async pace(flow: Flow, perSecond: number, everyMs = 1000 / perSecond): Promise<void> {
+  /** Writes the records that have fallen due, every so often, however slow the ones before them were. Returns how many. */
+  async pace(
+    flow: Flow,
+    perSecond: number,
+    everyMs = 1000 / perSecond,
+    isOver = (): boolean => false,
+  ): Promise<number> {
     const sends: Promise<unknown>[] = [];
-    for (let sent = 0, start = Date.now(); sent < flow.count; await sleep(everyMs)) {
+    let sent = 0;
+    for (const start = Date.now(); sent < flow.count && !isOver(); await sleep(everyMs)) {
       const due = Math.min(flow.count, 1 + Math.floor(((Date.now() - start) * perSecond) / 1000));
       if (due > sent) sends.push(this.plain.send({ topic: this.full('requested'), messages: flow.records(sent, due) }));
       sent = due;
     }
     await Promise.all(sends);
+    return sent;
   }
 
   /** How many records the service has written to a topic. */

@@ -9,7 +9,7 @@ interface Hung {
   /** Long enough that attempts time out, and that what is held comes back. */
   seconds: number;
   count: (seconds: number) => number;
-  produce: (producer: Producer, flow: Flow) => Promise<void>;
+  produce: (producer: Producer, flow: Flow) => Promise<unknown>;
 }
 
 const besideHanging = (name: string, { load, seconds: fullSeconds, count, produce }: Hung): Scenario => ({
@@ -68,7 +68,7 @@ export const rate: Scenario = {
   load: 'two instances; a backlog of 1,000 under ratePerSecond 50, and 200 a second from another tenant to the same host',
   async run(context) {
     const { service, size } = context;
-    await service.putTenant('limited', { ratePerSecond: 50 });
+    await service.call('PUT', 'tenants/limited', { ratePerSecond: 50 });
     await service.start();
     await warmUp(context);
     const receivers = await service.receivers();
@@ -78,7 +78,6 @@ export const rate: Scenario = {
     const other = new Flow(receivers, { count: alone.count });
     await paced(context, alone);
     await service.producer.backlog(limited);
-    // By then the backlog has been read. Until then it delays what is behind it, as any backlog does.
     await limited.delivering(50);
     await Promise.all([limited.delivering(), paced(context, other)]);
 
@@ -131,7 +130,8 @@ export const outage: Scenario = {
           recovery('all delivered, after hanging', hung),
           recovery('all delivered, after refusing', refused),
         ])),
-        { name: 'requests hanging as it ends', value: stillHanging, target: { atMost: 1 } },
+        // Probes overlap once one has hung for 10 s, or a 15 s time-out would hide the receiver's return for longer.
+        { name: 'requests hanging as it ends', value: stillHanging, target: { atMost: 2 } },
         lostOrRepeated(hung, refused),
       ],
     };
