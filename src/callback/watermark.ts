@@ -1,5 +1,5 @@
 /** A command that was on Kafka this long before an attempt fell due is applied before that attempt. */
-export const COMMAND_LEAD_MS = 2000;
+const COMMAND_LEAD_MS = 2000;
 /** These two keep a watermark small however many commands wait. Beyond them it is less exact, and never wrong. */
 export const MOST_HOLDS_OF_A_TENANT = 100;
 const MOST_HOLDS = 1000;
@@ -36,7 +36,9 @@ export function watermarkOf(partition: string, time: number, unapplied: Iterable
 
 /** The watermarks of all partitions as one. A command may be in any of them, since producers' keys can disagree. */
 export class CombinedWatermark {
-  private readonly time: number;
+  readonly time: number;
+  /** The partition whose watermark is the oldest. */
+  readonly slowest: string | undefined;
   /** By tenant, and then by request. No id stands for the whole tenant. */
   private readonly holds = new Map<string, Map<string | undefined, number>>();
 
@@ -46,7 +48,9 @@ export class CombinedWatermark {
     for (const watermark of watermarks) {
       if (watermark.time >= (latest.get(watermark.partition)?.time ?? 0)) latest.set(watermark.partition, watermark);
     }
-    this.time = partitions.length === 0 ? 0 : Math.min(...partitions.map((name) => latest.get(name)?.time ?? 0));
+    const timeOf = (name: string): number => latest.get(name)?.time ?? 0;
+    [this.slowest] = partitions.toSorted((a, b) => timeOf(a) - timeOf(b));
+    this.time = this.slowest === undefined ? 0 : timeOf(this.slowest);
     for (const { tenant, id, time } of partitions.flatMap((name) => latest.get(name)?.holds ?? [])) {
       const own = this.holds.get(tenant) ?? new Map<string | undefined, number>();
       this.holds.set(tenant, own.set(id, Math.min(time, own.get(id) ?? time)));

@@ -18,6 +18,11 @@ export class Watermarks {
     return this.combined.allows(dueAt, tenant, requestId);
   }
 
+  /** The partition that every retry waits for, if its watermark is older than `time`. */
+  partitionBehind(time: number): string | undefined {
+    return this.combined.time < time ? this.combined.slowest : undefined;
+  }
+
   async exchange(): Promise<void> {
     const { commandPartitions, watermarkStore } = this.ports;
     const [names, own] = [commandPartitions.names(), commandPartitions.watermarks()];

@@ -5,7 +5,7 @@ import { runReplays } from '../engine/replay.js';
 import { commandSubmission } from '../kafka/command-submission.js';
 import type { Consumers } from '../kafka/consumers.js';
 import { KafkaOutage } from '../kafka/errors.js';
-import { COMMAND } from '../kafka/topic-plan.js';
+import { COMMAND, fullName } from '../kafka/topic-plan.js';
 import { repeat } from '../runtime/repeat.js';
 import { migrateFormat1 } from '../store/format-1.js';
 import { isOutage } from '../store/outage.js';
@@ -13,6 +13,8 @@ import { sweep } from '../store/sweep.js';
 import { REPORT_EVERY_MS } from '../store/workers.js';
 import type { Parts } from './parts.js';
 
+/** Longer than it takes for a dead worker's partitions to get a new owner. */
+const WATERMARK_STUCK_MS = 15_000;
 const MIGRATE_EVERY_MS = 1000;
 /** Beyond this, a callback that is late may only be in a backlog, and has not lost its ticket. */
 const CALM_BELOW_SECONDS = 30;
@@ -52,6 +54,11 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     if (found === 0) sweepAt = clock.now() + SWEEP_REST_MS;
   }
 
+  async function reportStuckWatermark(): Promise<void> {
+    const partition = engine.watermarks.partitionBehind(clock.now() - WATERMARK_STUCK_MS);
+    if (partition) parts.logger.warn({ partition: fullName(settings, partition) }, 'waiting for commands to be read');
+  }
+
   let isMigrated = false;
   async function migrate(): Promise<void> {
     if (!isMigrated) await migrateFormat1(mongo, (callback) => engine.upgrade(callback));
@@ -64,6 +71,7 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     ),
     every(REPORT_EVERY_MS, () => telemetry.saveActivity(activity)),
     startEngineJobs(engine, ports, { clock, isLeader: () => consumers.isLeader(), mayReconcile: isCalm, onError }),
+    every(WATERMARK_STUCK_MS, reportStuckWatermark),
     every(MIGRATE_EVERY_MS, asLeader(migrate)),
     every(SWEEP_EVERY_MS, asLeader(sweepRetired)),
     runReplays({

@@ -22,7 +22,7 @@ const summarySchema = z
       .nullable()
       .describe(
         'What an open callback waits for, if not just its time: the reply to an attempt in flight, its turn under ' +
-          '`orderingKey`, the resume of its tenant or endpoint, or a destination that is not answering',
+          '`orderingKey`, the resume of its tenant or endpoint, or a destination that is down or has no room',
       ),
     round: z.int(),
     roundAttempts: z.int().describe('Attempts in this round'),
@@ -73,7 +73,7 @@ export const callbackSchema = z
     orderingKey: text,
     metadata: strings,
     warnings: z.array(z.string()),
-    heldSince: time.nullable().describe('Since when it has been held for a destination that is not answering'),
+    heldSince: time.nullable().describe('Since when it has waited for its destination'),
     attempts: z.array(attemptSchema).describe('The last 200, oldest first'),
     callbacks: z
       .array(summarySchema)
