@@ -1,4 +1,4 @@
-import Queue from 'yocto-queue';
+import Denque from 'denque';
 
 export interface Lock {
   /** Absent if the lock was free. */
@@ -10,15 +10,15 @@ export interface Lock {
 /** Makes records that share a key reach their first save in the order in which they were read. */
 export class KeyedMutex {
   /** A key is here while it is locked. Its queue is made when someone has to wait. */
-  private readonly waiters = new Map<string, Queue<() => void> | undefined>();
+  private readonly waiters = new Map<string, Denque<() => void> | undefined>();
 
   /** Queues for every key at once, so that no two records can wait for each other. */
   lock(keys: string[]): Lock {
     let waits: Promise<void>[] | undefined;
     for (const key of keys) {
-      const queue = this.waiters.has(key) ? (this.waiters.get(key) ?? new Queue<() => void>()) : undefined;
+      const queue = this.waiters.has(key) ? (this.waiters.get(key) ?? new Denque<() => void>()) : undefined;
       this.waiters.set(key, queue);
-      if (queue) (waits ??= []).push(new Promise((resolve) => queue.enqueue(resolve)));
+      if (queue) (waits ??= []).push(new Promise((resolve) => queue.push(resolve)));
     }
     let isReleased = false;
     const release = (): void => {
@@ -29,7 +29,7 @@ export class KeyedMutex {
   }
 
   private handOn(key: string): void {
-    const resolve = this.waiters.get(key)?.dequeue();
+    const resolve = this.waiters.get(key)?.shift();
     if (resolve) resolve();
     else this.waiters.delete(key);
   }

@@ -1,4 +1,4 @@
-import Queue from 'yocto-queue';
+import Denque from 'denque';
 import type { Waits } from '../destinations/permit.js';
 import { persist } from '../runtime/persist.js';
 import type { Ports } from './ports.js';
@@ -8,7 +8,7 @@ export class Workload implements Waits {
   private running = 0;
   private waitingOnOthers = 0;
   private readonly whenIdle: (() => void)[] = [];
-  private readonly queued = new Queue<() => void>();
+  private readonly queued = new Denque<() => void>();
   private isAdmitting = false;
 
   constructor(
@@ -39,7 +39,7 @@ export class Workload implements Waits {
   /** Runs `task` once there is room, first come first served. Resolves as it starts, with a promise of its end. */
   start(task: () => Promise<void>): Promise<{ ended: Promise<void> }> {
     return new Promise((resolve) => {
-      this.queued.enqueue(() => resolve({ ended: this.run(task) }));
+      this.queued.push(() => resolve({ ended: this.run(task) }));
       this.admitSoon();
     });
   }
@@ -63,11 +63,11 @@ export class Workload implements Waits {
 
   /** Not at once, since room is made in the middle of other work. */
   private admitSoon(): void {
-    if (this.isAdmitting || this.queued.size === 0 || this.room <= 0) return;
+    if (this.isAdmitting || this.queued.length === 0 || this.room <= 0) return;
     this.isAdmitting = true;
     queueMicrotask(() => {
       this.isAdmitting = false;
-      while (this.queued.size > 0 && this.room > 0) this.queued.dequeue()!();
+      while (this.queued.length > 0 && this.room > 0) this.queued.shift()!();
     });
   }
 

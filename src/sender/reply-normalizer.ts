@@ -2,6 +2,7 @@ import { Failure } from './failure.js';
 import { MAX_LINE_LENGTH, notHttp, ReplyHead } from './reply-head.js';
 
 export const MAX_HEAD_BYTES = 64 * 1024;
+const USUAL_HEAD_BYTES = 2048;
 const LF = 0x0a;
 const LINE_END = Buffer.from('\r\n');
 const LAST_CHUNK = Buffer.from('0\r\n\r\n');
@@ -29,11 +30,24 @@ export class ReplyNormalizer {
   /** What undici is to read in place of these bytes, which may be nothing yet. Throws a `Failure` if it is not HTTP. */
   rewrite(bytes: Buffer): Buffer {
     const output: Buffer[] = [];
-    let at = 0;
+    let at = this.headBytes === 0 ? this.readWholeHead(bytes, output) : 0;
     while (at < bytes.length && this.state !== 'unchanged') {
       at = this.state === 'chunk data' ? this.readChunkData(bytes, at, output) : this.readLine(bytes, at, output);
     }
     return at === 0 ? bytes : Buffer.concat([...output, bytes.subarray(at)]);
+  }
+
+  /** Nearly every head comes in one piece and in order, and is then decoded at once. Otherwise this reads nothing. */
+  private readWholeHead(bytes: Buffer, output: Buffer[]): number {
+    const text = bytes.toString('latin1', 0, Math.min(bytes.length, USUAL_HEAD_BYTES));
+    const end = text.indexOf('\r\n\r\n');
+    const lines = end < 0 ? [] : text.slice(0, end).split('\r\n');
+    if (!text.startsWith('HTTP/') || end < 0 || lines.some((line) => line.includes('\n'))) return 0;
+    this.headBytes = end + 4;
+    for (const line of lines) this.headLine(line);
+    const rewritten = this.headLine('');
+    if (rewritten) output.push(rewritten);
+    return end + 4;
   }
 
   private readChunkData(bytes: Buffer, from: number, output: Buffer[]): number {

@@ -4,7 +4,7 @@ export type Fit = 'fits' | 'over share' | 'full';
 /** A tenant with less than this share is not worth a second reading of the partition. */
 const LEAST_SHARE_TO_SKIP = 1 / 512;
 /** What is read a second time can be read at any moment, so it takes only enough to keep the engine busy. */
-const BACKFILL_SHARE = 1 / 32;
+const BACKFILL_SHARE = 1 / 64;
 
 /**
  * Shares a bounded buffer among tenants. Each may use as much as is still free, so one alone gets half, and there is
