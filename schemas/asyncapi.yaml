@@ -557,6 +557,7 @@ channels:
                       - blocked_address
                       - unreachable
                       - endpoint_removed
+                      - tenant_removed
                       - invalid
                       - undecodable
                       - too_large

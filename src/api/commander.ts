@@ -6,6 +6,7 @@ import { keyOf } from '../callback/ids.js';
 import type { Command } from '../callback/input.js';
 import { tooFarAhead } from '../callback/limits.js';
 import { MASK, unmaskUrl } from '../callback/mask.js';
+import type { Directory } from '../callback/ports.js';
 import { readFields } from '../callback/read.js';
 import { urlOf } from '../callback/replay.js';
 import type { Settings } from '../config/settings.js';
@@ -14,6 +15,7 @@ import { KafkaLog } from '../kafka/kafka-log.js';
 import { COMMAND } from '../kafka/topic-plan.js';
 import { type Family, loadFamily } from '../store/history.js';
 import { Mongo } from '../store/mongo.js';
+import { TenantDirectory } from '../tenants/directory.js';
 import { whyForbidden, whyInVain } from './command-rules.js';
 import { noSuchCallback, Problem } from './problem.js';
 import { submit } from './submit.js';
@@ -31,6 +33,7 @@ export class Commander {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(KafkaLog) private readonly log: KafkaLog,
+    @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
   ) {}
 
@@ -65,6 +68,9 @@ export class Commander {
     const applied = lists(family.callback);
     // A fan-out lists it only after all its callbacks do.
     if (!applied && family.children.some(lists)) return false;
+    if (command.action === 'retry' && this.directory.isTenantRemoved(family.callback.accepted)) {
+      throw new Problem(409, 'Its tenant has been removed since it was requested; send a new request, with a new id');
+    }
     const now = Date.now();
     const conflict = applied
       ? whyInVain(family, command, dueAt, now)

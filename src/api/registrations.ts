@@ -3,6 +3,8 @@ import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import type { Registration } from '../callback/registration.js';
 import type { Settings } from '../config/settings.js';
+import { Cluster } from '../kafka/cluster.js';
+import { fullName, REQUESTED } from '../kafka/topic-plan.js';
 import { within } from '../runtime/within.js';
 import { MongoBacklogs } from '../store/backlogs.js';
 import { MongoHealth } from '../store/destination-health.js';
@@ -16,6 +18,7 @@ import { Problem } from './problem.js';
 import { POLICIES, SETTINGS } from './tokens.js';
 
 const CATCH_UP_MS = 2000;
+const ENDS_WITHIN_MS = 2000;
 
 /** Reads and changes a tenant or an endpoint for a route, failing with a problem. */
 @Injectable()
@@ -23,7 +26,8 @@ export class Registrations {
   private readonly registrar: Registrar;
 
   constructor(
-    @Inject(TenantStore) store: TenantStore,
+    @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Cluster) private readonly cluster: Cluster,
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(MongoBacklogs) private readonly backlogs: MongoBacklogs,
     @Inject(MongoHealth) private readonly health: MongoHealth,
@@ -50,8 +54,21 @@ export class Registrations {
   }
 
   async remove(addressee: Addressee): Promise<void> {
-    await this.changed(addressee, this.registrar.remove(addressee));
+    const { tenant, endpoint } = addressee;
+    await this.changed(
+      addressee,
+      endpoint === undefined ? this.removeTenant(tenant) : this.store.removeEndpoint({ tenant, endpoint }),
+    );
     await this.health.forget(addressee);
+  }
+
+  /** Staff must be able to remove a tenant while Kafka is away. Timestamps then say which requests were written before. */
+  private async removeTenant(tenant: string): Promise<boolean> {
+    const { cluster } = this;
+    const ends = await within(ENDS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
+      () => undefined,
+    );
+    return this.store.removeTenant(tenant, { at: Date.now(), ends });
   }
 
   /** The reply waits until this instance goes by the change, and the tenant's parked callbacks are due for another look. */

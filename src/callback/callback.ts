@@ -1,6 +1,7 @@
 import type { ErrorCode } from './attempt.js';
 import type { Policy } from './policy.js';
 import type { Request } from './request.js';
+import type { Place } from './source.js';
 
 export const OPEN_STATUSES = ['scheduled', 'pending', 'retrying'] as const;
 export const ENDED_STATUSES = ['delivered', 'failed', 'cancelled', 'expired', 'unrouted'] as const;
@@ -8,7 +9,14 @@ export type OpenStatus = (typeof OPEN_STATUSES)[number];
 export type EndedStatus = (typeof ENDED_STATUSES)[number];
 export type Status = OpenStatus | EndedStatus;
 
-export const FAILURE_REASONS = ['exhausted', 'gone', 'blocked_address', 'unreachable', 'endpoint_removed'] as const;
+export const FAILURE_REASONS = [
+  'exhausted',
+  'gone',
+  'blocked_address',
+  'unreachable',
+  'endpoint_removed',
+  'tenant_removed',
+] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 /** The part of a callback that is fixed when its request is accepted. */
@@ -21,6 +29,8 @@ export interface Accepted {
   /** With the request's overrides and method laid over it. */
   policy: Policy;
   requestedAt: number;
+  /** Where and when its record was read, which says whether it is older than a tenant's removal. Not in format 1. */
+  read?: Pick<Place, 'partition' | 'offset' | 'stamp'> & { at: number };
   /** The lane's name and the callback's place in it, under `orderingKey`. */
   lane?: { name: string; offset: number };
   traceparent?: string;

@@ -5,6 +5,7 @@ import type { Input, Rejection } from './input.js';
 import type { Outcome } from './outcome.js';
 import type { ParkedTicket } from './parked-ticket.js';
 import type { Policy } from './policy.js';
+import type { Removal } from './removal.js';
 import type { Request } from './request.js';
 import type { Route } from './route.js';
 import type { Place, Source } from './source.js';
@@ -86,12 +87,18 @@ export interface LaneStore {
   swap(lane: string, from: Holder | undefined, to: Holder | undefined): Promise<void>;
 }
 
-/** What the reconciler looks for. Each call returns one page, from an index. */
+/** What the background jobs look for. Each call returns one page, from an index. */
 export interface OpenCallbacks {
   /** Those that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
   overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
   /** The names of the lanes with an open callback, in order. An empty page is the last. */
   lanes(after: string | undefined): Promise<string[]>;
+  /** A tenant's, in the order of `state`. */
+  ofTenant(
+    tenant: string,
+    after: string | undefined,
+    limit: number,
+  ): Promise<Pick<TicketDraft, 'callback' | 'state'>[]>;
 }
 
 export interface Addressee {
@@ -182,6 +189,11 @@ export interface Directory<R extends Route = Route> {
   subscribers(tenant: string, type: string | undefined): string[];
   endpointCount(tenant: string): number;
   isPaused(addressee: Addressee): boolean;
+  /** Whether its tenant has been removed since the request was written, even if the name is registered again. */
+  isTenantRemoved(accepted: Accepted): boolean;
+  /** By tenant. */
+  unsettledRemovals(): ReadonlyMap<string, Removal>;
+  settleRemoval(tenant: string, removal: Removal): Promise<void>;
   /** Resolves once every change saved before the call is known here. Callers share one query. */
   catchUp(): Promise<void>;
 }

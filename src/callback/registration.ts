@@ -1,5 +1,6 @@
 import { digest } from './ids.js';
 import type { Addressee } from './ports.js';
+import type { Removal } from './removal.js';
 
 export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github', 'wechatpay-v3'] as const;
 export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
@@ -61,6 +62,8 @@ export interface Registration extends Addressee {
   updatedAt: number;
   /** It stays in the store, emptied, so that every instance hears of its removal. */
   removed?: true;
+  /** Only a tenant has one. */
+  removal?: Removal;
 }
 
 /** The length keeps one tenant's names apart from another's. */

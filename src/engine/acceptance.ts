@@ -13,7 +13,7 @@ export function laneOf({ tenant, orderingKey }: Request): string | undefined {
 
 /** Fixes what a callback keeps for life, or says why the request can't be taken. */
 export function accept(
-  { directory, policies }: Pick<Ports, 'directory' | 'policies'>,
+  { clock, directory, policies }: Pick<Ports, 'clock' | 'directory' | 'policies'>,
   request: Request,
   hash: string,
   source: Source,
@@ -29,6 +29,7 @@ export function accept(
     hash,
     policy,
     requestedAt: source.timestamp,
+    read: { partition: source.partition, offset: source.offset, stamp: source.stamp, at: clock.now() },
     lane: lane === undefined ? undefined : { name: lane, offset: source.offset },
     traceparent: source.traceparent,
   };

@@ -39,7 +39,7 @@ export class Attempts {
   private readonly timeOuts: SaveQueue;
 
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'observer' | 'sender' | 'store'>,
+    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'observer' | 'sender' | 'store'>,
     private readonly saves: Saves,
     private readonly workload: Workload,
   ) {
@@ -62,7 +62,7 @@ export class Attempts {
   }
 
   private async send({ callback, cause, route, permit }: Claim, done: () => void): Promise<Ending> {
-    const { clock, observer, sender, store } = this.ports;
+    const { clock, directory, observer, sender, store } = this.ports;
     const { accepted, state } = callback;
     const { policy, traceparent } = accepted;
     const putOff = (ms: number): Ending => ({ next: waiting(callback, clock.now() + ms, { cause, now: clock.now() }) });
@@ -71,7 +71,8 @@ export class Attempts {
       if (accepted.bodyBytes > 0 && !request.body) request = { ...request, body: await store.body(callback) };
       const ready = await permit.ready();
       const startedAt = clock.now();
-      if (!ready || !claimOutlastsAttempt(callback, startedAt) || isExpired(accepted, startedAt)) return putOff(0);
+      const isOver = isExpired(accepted, startedAt) || directory.isTenantRemoved(accepted);
+      if (!ready || isOver || !claimOutlastsAttempt(callback, startedAt)) return putOff(0);
 
       const number = state.attempts + 1;
       const webhookId = webhookIdOf(callback.key);

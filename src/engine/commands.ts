@@ -68,9 +68,8 @@ export class Commands {
 
     const changed = commanded(callback, command, { cause, now: this.ports.clock.now() });
     if (!changed) return this.note(callback, command);
-    const next = isOpen(changed)
-      ? routed(changed, this.ports.directory.route(callback.accepted.request, changed.url))
-      : changed;
+    const route = isOpen(changed) ? this.ports.directory.route(callback.accepted.request, changed.url) : undefined;
+    const next = this.saves.unlessRemoved(callback, routed(changed, route));
     // The save takes `cause` from the record that ended the last round, which may not have published its outcome.
     if (!isOpen(state)) await this.saves.followUp(callback, true);
     const saved = await this.ports.store.save(callback, next);

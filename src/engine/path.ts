@@ -1,6 +1,16 @@
 import type { AcceptedCallback, State } from '../callback/callback.js';
 import { requestIdOf } from '../callback/ids.js';
-import { claimed, ended, isExpired, isScheduled, type Moment, parked, routed, waiting } from '../callback/lifecycle.js';
+import {
+  claimed,
+  ended,
+  isClaimRunning,
+  isExpired,
+  isScheduled,
+  type Moment,
+  parked,
+  routed,
+  waiting,
+} from '../callback/lifecycle.js';
 import type { Route } from '../callback/route.js';
 import { weightOf } from '../destinations/capacity.js';
 import type { Destinations } from '../destinations/destinations.js';
@@ -73,8 +83,12 @@ export class Path {
     const moment = (): Moment => ({ cause: carrier.cause, now: clock.now() });
     const move = (next: State): Promise<Taken> => this.move(callback, next, carrier);
 
+    const isRemoved = directory.isTenantRemoved(accepted);
+    if (isRemoved && !isClaimRunning(state, clock.now()))
+      return move(ended(state, 'failed', moment(), 'tenant_removed'));
+
     const { dueAt = 0 } = state;
-    if (dueAt > clock.now() && !carrier.backlog) {
+    if (isRemoved || (dueAt > clock.now() && !carrier.backlog)) {
       if (!state.claimed) return move(waiting(callback, dueAt, moment()));
       // The attempt is still running, and a save would make it lose.
       await this.parts.saves.followUp(callback, true);
@@ -87,6 +101,7 @@ export class Path {
     let route = directory.route(accepted.request, state.url);
     if (!route) {
       await directory.catchUp();
+      if (directory.isTenantRemoved(accepted)) return this.take(callback, carrier);
       route = directory.route(accepted.request, state.url);
     }
     if (!route) return move(ended(state, 'failed', moment(), 'endpoint_removed'));
@@ -136,7 +151,7 @@ export class Path {
 
     // The tenant's settings may have changed while it waited for room.
     const route = clock.now() === askedAt ? asked : directory.route(accepted.request, state.url);
-    if (!route || route.paused || route.destination !== asked.destination) {
+    if (!route || route.paused || route.destination !== asked.destination || directory.isTenantRemoved(accepted)) {
       permit.release();
       return this.take(callback, carrier);
     }

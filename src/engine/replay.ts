@@ -1,5 +1,5 @@
 import type { Command } from '../callback/input.js';
-import type { Clock } from '../callback/ports.js';
+import type { Clock, Directory } from '../callback/ports.js';
 import { type Replay, replayCommand } from '../callback/replay.js';
 import { sleep } from '../runtime/clock.js';
 import { repeat } from '../runtime/repeat.js';
@@ -10,6 +10,7 @@ const SLICE_MS = 100;
 
 interface Parts {
   store: ReplayStore;
+  directory: Pick<Directory, 'isTenantRemoved'>;
   /** Puts them on the API's own topic. May reject. */
   submit(commands: Command[]): Promise<void>;
   /** Whether this worker is the leader, and is not stopping. */
@@ -42,7 +43,7 @@ export function runReplays(parts: Parts): () => void {
  * replay is stopped, and of two runners one gives up.
  */
 async function run(parts: Parts, replay: Replay): Promise<void> {
-  const { store, mayRun, clock } = parts;
+  const { store, directory, mayRun, clock } = parts;
   if (replay.keyLost) {
     await store.end(replay.id, 'stopped');
     throw new Error(`${replay.id} was stopped: no key in CALLBACKD_ENCRYPTION_KEY opens its addresses; start it again`);
@@ -63,6 +64,8 @@ async function run(parts: Parts, replay: Replay): Promise<void> {
     if (!mayRun()) return;
 
     const callbacks = await store.load(members.map(({ key }) => key));
+    for (const [key, { accepted }] of callbacks)
+      if (accepted && directory.isTenantRemoved(accepted)) callbacks.delete(key);
     const commands = members.flatMap((it) => replayCommand(replay, it, callbacks.get(it.key), clock.now()) ?? []);
     const queued = replay.queued + commands.length;
     const next = { ...replay, queued, skipped: replay.skipped + members.length - commands.length, unsent: commands };

@@ -10,7 +10,7 @@ import { cancelledBeforehand } from '../callback/commands.js';
 import { contentHash } from '../callback/content-hash.js';
 import { childId, EVERY_ENDPOINT, keyOf } from '../callback/ids.js';
 import { type Rejection, rejectionOf } from '../callback/input.js';
-import { draftState, ended, parked } from '../callback/lifecycle.js';
+import { draftState, ended, type Moment, parked } from '../callback/lifecycle.js';
 import type { Request } from '../callback/request.js';
 import { causeOf, type Source } from '../callback/source.js';
 import { sleep } from '../runtime/clock.js';
@@ -83,11 +83,14 @@ export class Requests {
 
   private judge({ request, hash, source, parent }: Arrival): Accepted | Rejection {
     const { endpoint, tenant } = request;
+    const accepted = accept(this.ports, request, hash, source);
+    // Its endpoint went with its tenant, and that is what its outcome should say.
+    if (!('reason' in accepted) && this.ports.directory.isTenantRemoved(accepted)) return accepted;
     if (endpoint !== undefined && endpoint !== EVERY_ENDPOINT && !parent && !this.ports.directory.route(request)) {
       const message = `tenant ${JSON.stringify(tenant)} has no endpoint ${JSON.stringify(endpoint)}; register it first, or give a url`;
       return rejectionOf(request, 'unknown_endpoint', message);
     }
-    return accept(this.ports, request, hash, source);
+    return accepted;
   }
 
   /** The first save, and what follows it. False if the key is taken. */
@@ -95,9 +98,7 @@ export class Requests {
     const { key, request, parent, cause } = arrival;
     const moment = { cause, now: this.ports.clock.now() };
     const draft = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
-    if (request.endpoint === EVERY_ENDPOINT) {
-      return this.startFanOut(arrival, draft, ended(draft.state, 'unrouted', moment));
-    }
+    if (request.endpoint === EVERY_ENDPOINT) return this.startFanOut(arrival, draft, moment);
     const path = parent ? this.parts.paths.fannedOut : this.parts.paths.own;
     let first: State | undefined;
     if (parent?.status === 'cancelled') first = cancelledBeforehand(draft.state, parent, moment);
@@ -105,8 +106,11 @@ export class Requests {
     return (await (first ? path.move(draft, first, arrival) : path.take(draft, arrival))) !== 'lost';
   }
 
-  private async startFanOut(arrival: Arrival, draft: AcceptedCallback, state: State): Promise<boolean> {
-    const parent = await this.parts.saves.save(draft, { ...state, endpoints: this.subscribers(arrival.request) });
+  private async startFanOut(arrival: Arrival, draft: AcceptedCallback, moment: Moment): Promise<boolean> {
+    const state = this.ports.directory.isTenantRemoved(draft.accepted)
+      ? { ...ended(draft.state, 'failed', moment, 'tenant_removed'), endpoints: [] }
+      : { ...ended(draft.state, 'unrouted', moment), endpoints: this.subscribers(arrival.request) };
+    const parent = await this.parts.saves.save(draft, state);
     if (parent) await this.goOn(arrival, parent, false);
     return parent !== undefined;
   }

@@ -2,6 +2,7 @@ import type { Attempt } from '../callback/attempt.js';
 import { type AcceptedCallback, isOpen, isParent, type State } from '../callback/callback.js';
 import { outcomeOf } from '../callback/outcome.js';
 import { parkedTicketOf } from '../callback/parked-ticket.js';
+import { endedByRemoval } from '../callback/removal.js';
 import type { Lanes } from './lanes.js';
 import type { Ports } from './ports.js';
 
@@ -11,20 +12,27 @@ import type { Ports } from './ports.js';
  */
 export class Saves {
   constructor(
-    private readonly ports: Pick<Ports, 'backlogs' | 'health' | 'log' | 'observer' | 'store'>,
+    private readonly ports: Pick<Ports, 'backlogs' | 'clock' | 'directory' | 'health' | 'log' | 'observer' | 'store'>,
     private readonly lanes: Lanes,
   ) {}
 
   /** The callback as saved, or nothing if another save came first. */
-  async save(callback: AcceptedCallback, state: State, attempt?: Attempt): Promise<AcceptedCallback | undefined> {
+  async save(callback: AcceptedCallback, next: State, attempt?: Attempt): Promise<AcceptedCallback | undefined> {
     const { store } = this.ports;
     const { key, accepted } = callback;
+    const state = next.claimed ? next : this.unlessRemoved(callback, next);
     if (callback.state.version === 0) {
       const inserted = await store.insert(key, accepted, state);
       return inserted && { key, stateId: inserted.stateId, accepted, state };
     }
     const saved = await store.save(callback, state, attempt);
     return saved === 'saved' ? { key, stateId: callback.stateId, accepted, state } : undefined;
+  }
+
+  /** A removed tenant's callback ends where it would begin to wait. */
+  unlessRemoved({ accepted }: AcceptedCallback, next: State): State {
+    const { clock, directory } = this.ports;
+    return isOpen(next) && directory.isTenantRemoved(accepted) ? endedByRemoval(next, clock.now()) : next;
   }
 
   /** Publishes what must follow from the state. `again` says that it may have been published before. */

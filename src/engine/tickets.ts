@@ -1,5 +1,6 @@
-import { isAccepted, isOpen } from '../callback/callback.js';
+import { type AcceptedCallback, isAccepted, isOpen } from '../callback/callback.js';
 import { idOfParked, type ParkedTicket } from '../callback/parked-ticket.js';
+import { REMOVAL_TICKET_VERSION } from '../callback/removal.js';
 import { causeOf, type Place } from '../callback/source.js';
 import type { Ticket, TicketDraft } from '../callback/ticket.js';
 import { tierFor, tierTopic } from '../callback/tiers.js';
@@ -12,7 +13,7 @@ const LONGEST_TIER = tierTopic(tierFor(Infinity));
 /** Loads a ticket's callback and takes it down the path, unless it has changed since the ticket was made. */
 export class Tickets {
   constructor(
-    private readonly ports: Pick<Ports, 'backlogs' | 'log' | 'store'>,
+    private readonly ports: Pick<Ports, 'backlogs' | 'directory' | 'log' | 'store'>,
     private readonly saves: Saves,
     private readonly path: Path,
   ) {}
@@ -36,7 +37,11 @@ export class Tickets {
       const callback = await store.load(ticket.callback);
       if (callback?.stateId !== ticket.state) await store.dropState(ticket.state);
       else if (isAccepted(callback)) {
-        if (callback.state.version === ticket.version && isOpen(callback.state)) {
+        const isForRemoval = ticket.version === REMOVAL_TICKET_VERSION;
+        if (
+          isOpen(callback.state) &&
+          (isForRemoval ? await this.isTenantRemoved(callback) : callback.state.version === ticket.version)
+        ) {
           const taken = await this.path.take(callback, carrier);
           if (taken === 'lost') continue;
           return taken === 'done';
@@ -45,5 +50,12 @@ export class Tickets {
       }
       return true;
     }
+  }
+
+  /** The instance that made the ticket may have heard of the removal before this one. */
+  private async isTenantRemoved({ accepted }: AcceptedCallback): Promise<boolean> {
+    const { directory } = this.ports;
+    if (!directory.isTenantRemoved(accepted)) await directory.catchUp();
+    return directory.isTenantRemoved(accepted);
   }
 }

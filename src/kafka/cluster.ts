@@ -87,6 +87,16 @@ export class Cluster {
     return [...lag].map(([topic, lag]) => ({ topic: shortName(this.settings, topic), lag }));
   }
 
+  /** The offset that each partition's next record will get, by partition. */
+  ends(topic: string): Promise<number[]> {
+    return this.offsets.use(async (brokers) => {
+      await brokers.addMultipleTargetTopics([topic]);
+      await brokers.refreshMetadata();
+      const partitions = (await edgeOffsets(brokers, [topic], false)).flatMap((each) => each.partitions);
+      return partitions.sort((a, b) => a.partition - b.partition).map(({ offset }) => Number(offset));
+    });
+  }
+
   /** A client that ends with the cluster, if not before. */
   client(): Client {
     if (this.isClosed) throw new Error('the connection to Kafka is closed');

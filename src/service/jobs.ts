@@ -76,6 +76,7 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     every(SWEEP_EVERY_MS, asLeader(sweepRetired)),
     runReplays({
       store: parts.replays,
+      directory: parts.directory,
       submit: (commands) => log.submit(COMMAND, commands.map(commandSubmission)),
       mayRun: () => !stopped && consumers.isLeader(),
       clock,

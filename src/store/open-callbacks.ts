@@ -1,8 +1,10 @@
 import { type Filter, type IndexDescription, ObjectId } from 'mongodb';
+import { OPEN_STATUSES } from '../callback/callback.js';
 import type { OpenCallbacks } from '../callback/ports.js';
 import type { TicketDraft } from '../callback/ticket.js';
 import { type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from './mongo.js';
+import { SEARCH_INDEXES } from './search/plan.js';
 
 const LANE_PAGE = 1000;
 
@@ -39,6 +41,27 @@ export class MongoOpenCallbacks implements OpenCallbacks {
       dueAt: state.dueAt ?? 0,
       tenant,
     }));
+  }
+
+  async ofTenant(
+    tenant: string,
+    after: string | undefined,
+    limit: number,
+  ): Promise<Pick<TicketDraft, 'callback' | 'state'>[]> {
+    const filter = {
+      tenant,
+      status: { $in: OPEN_STATUSES },
+      _id: after === undefined ? undefined : { $gt: new ObjectId(after) },
+    };
+    const options = {
+      sort: { _id: 1 },
+      limit,
+      batchSize: limit,
+      projection: { key: 1 },
+      hint: SEARCH_INDEXES.tenant,
+    } as const;
+    const found = await this.mongo.patiently(() => statesOf(this.mongo).find(filter, options).toArray());
+    return found.map(({ _id, key }) => ({ callback: key, state: _id.toHexString() }));
   }
 
   async lanes(after: string | undefined): Promise<string[]> {

@@ -3,7 +3,7 @@ import type { Replay } from '../callback/replay.js';
 
 /** Encrypts a text so that it opens only for the same owner. `open` gives nothing if the key is gone. */
 export interface Sealer {
-  seal(text: string, owner: string): string | undefined;
+  seal(text: string, owner: string): string;
   open(sealed: string, owner: string): string | undefined;
 }
 
@@ -11,7 +11,7 @@ const IN_THE_CLEAR = /^https?:/i;
 
 /** The replay as it is stored: each address that holds a credential is encrypted. */
 export function sealReplay(replay: Replay, sealer: Sealer): Replay {
-  return withUrls(replay, (url) => (maskUrl(url) === url ? url : sealer.seal(url, replay.id)!));
+  return withUrls(replay, (url) => (maskUrl(url) === url ? url : sealer.seal(url, replay.id)));
 }
 
 export function openReplay(stored: Replay, sealer: Sealer): Replay {

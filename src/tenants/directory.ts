@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Directory } from '../callback/ports.js';
+import type { Removal } from '../callback/removal.js';
 import type { Settings } from '../config/settings.js';
 import { batched } from '../runtime/batcher.js';
 import { systemClock } from '../runtime/clock.js';
@@ -17,6 +18,7 @@ const LOOK_EVERY_MS = 1000;
 /** The roster, kept in step with MongoDB. */
 export class TenantDirectory extends Roster implements Directory<HttpRoute> {
   private readonly changes: TenantChanges;
+  private readonly store: TenantStore;
   private stop: (() => void) | undefined;
   private closed = false;
 
@@ -27,11 +29,12 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
   ) {
     super(new Vault(encryptionKey));
     this.changes = new TenantChanges(mongo);
+    this.store = new TenantStore(mongo);
   }
 
   /** Resolves once every tenant is known. Waits for as long as MongoDB is away. */
   async start(): Promise<void> {
-    const store = new TenantStore(this.mongo);
+    const { store } = this;
     await this.mongo.patiently(() => store.prepare());
     await this.catchUp();
     if (this.closed) return;
@@ -44,6 +47,11 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
 
   catchUp(): Promise<void> {
     return this.read(undefined);
+  }
+
+  async settleRemoval(tenant: string, removal: Removal): Promise<void> {
+    await this.mongo.patiently(() => this.store.settleRemoval(tenant, removal));
+    await this.catchUp();
   }
 
   close(): void {

@@ -45,11 +45,6 @@ export class Registrar {
     return this.update(addressee, () => ({ paused }), paused && addressee.endpoint === undefined);
   }
 
-  /** False if there was no such thing. */
-  remove(addressee: Addressee): Promise<boolean> {
-    return this.store.remove(addressee);
-  }
-
   private async update(addressee: Addressee, edit: Edit, create: boolean): Promise<Registration | undefined> {
     for (;;) {
       const stored = await this.store.load(addressee);
@@ -57,7 +52,13 @@ export class Registrar {
       const present = stored?.removed ? undefined : stored;
       if (!present && !create) return undefined;
       const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
-      const next = { ...old, ...(await edit(old)), revision: (stored?.revision ?? 0) + 1, updatedAt: now };
+      const next = {
+        ...old,
+        ...(await edit(old)),
+        revision: (stored?.revision ?? 0) + 1,
+        updatedAt: now,
+        removal: stored?.removal,
+      };
       if (await this.store.save(next)) return next;
     }
   }
@@ -75,11 +76,6 @@ export class Registrar {
   }
 
   private sealed(profile: Profile, owner: Addressee): string | undefined {
-    const field = secretsOf(profile)[0]?.[0];
-    if (field === undefined) return undefined;
-    const sealed = this.vault.seal(JSON.stringify(profile), nameOf(owner));
-    if (sealed !== undefined) return sealed;
-    const mend = 'start it with CALLBACKD_ENCRYPTION_KEY set to the output of: openssl rand -base64 32';
-    throw new InvalidSetting(field, `is a secret, and the service has no key to encrypt it with; ${mend}`);
+    return secretsOf(profile).length > 0 ? this.vault.seal(JSON.stringify(profile), nameOf(owner)) : undefined;
   }
 }

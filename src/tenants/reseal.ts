@@ -19,7 +19,7 @@ export async function reseal(store: TenantStore, vault: Vault, logger: Logger): 
       if (!profile) unopened++;
       else if (!isSealedWell(stored, profile, vault)) {
         const sealed = vault.seal(JSON.stringify(profile), nameOf(stored));
-        if (sealed !== undefined) changes.push({ stored, shown: masked(profile), sealed });
+        changes.push({ stored, shown: masked(profile), sealed });
       }
     }
     await store.reseal(changes);
@@ -36,5 +36,5 @@ export async function reseal(store: TenantStore, vault: Vault, logger: Logger): 
 
 function isSealedWell({ shown, sealed }: Registration, profile: Profile, vault: Vault): boolean {
   if (sealed === undefined) return secretsOf(profile).length === 0;
-  return sealed.startsWith(vault.prefix ?? '') && isDeepStrictEqual(shown, masked(profile));
+  return sealed.startsWith(vault.prefix) && isDeepStrictEqual(shown, masked(profile));
 }

@@ -1,5 +1,7 @@
+import type { Accepted } from '../callback/callback.js';
 import type { Addressee, Directory } from '../callback/ports.js';
 import type { Registration } from '../callback/registration.js';
+import { precedesRemoval, type Removal } from '../callback/removal.js';
 import type { Request } from '../callback/request.js';
 import type { HttpRoute } from '../sender/route.js';
 import { rerouted, routeTo } from './routes.js';
@@ -13,15 +15,23 @@ interface Tenant {
 }
 
 /** Every tenant and endpoint, in memory. Secrets are opened when they are first needed. */
-export class Roster implements Omit<Directory<HttpRoute>, 'catchUp'> {
+export class Roster implements Omit<Directory<HttpRoute>, 'catchUp' | 'settleRemoval'> {
   private readonly tenants = new Map<string, Tenant>();
+  private readonly removals = new Map<string, Removal>();
+  private readonly unsettled = new Map<string, Removal>();
 
   constructor(protected readonly vault: Vault) {}
 
   learn(registration: Registration): void {
-    const { endpoint, revision, removed } = registration;
+    const { endpoint, revision, removed, removal } = registration;
     const tenant = this.tenants.get(registration.tenant) ?? {};
     if (this.registrationOf(registration)?.revision === revision) return;
+
+    if (removal) {
+      this.removals.set(registration.tenant, removal);
+      if (removal.isSettled) this.unsettled.delete(registration.tenant);
+      else this.unsettled.set(registration.tenant, removal);
+    }
 
     if (endpoint === undefined) {
       tenant.registration = removed ? undefined : registration;
@@ -70,6 +80,15 @@ export class Roster implements Omit<Directory<HttpRoute>, 'catchUp'> {
 
   isPaused(addressee: Addressee): boolean {
     return Boolean(this.registrationOf(addressee)?.paused || this.tenants.get(addressee.tenant)?.registration?.paused);
+  }
+
+  isTenantRemoved(accepted: Accepted): boolean {
+    const removal = this.removals.get(accepted.request.tenant);
+    return removal !== undefined && precedesRemoval(accepted, removal);
+  }
+
+  unsettledRemovals(): ReadonlyMap<string, Removal> {
+    return this.unsettled;
   }
 
   private registrationOf({ tenant, endpoint }: Addressee): Registration | undefined {

@@ -5,18 +5,26 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG = { authTagLength: 16 };
 
+interface Key {
+  prefix: string;
+  key: Buffer;
+}
+
 /** Encrypts with the first key and decrypts with any. A sealed text is `v1.KEY_ID.NONCE.CIPHERTEXT.TAG`. */
 export class Vault {
-  private readonly keys: { prefix: string; key: Buffer }[];
+  private readonly keys: Key[];
+  private readonly first: Key;
 
   constructor(keys: readonly Buffer[]) {
     this.keys = keys.map((key) => ({ key, prefix: `${FORMAT}.${hash('sha256', key).slice(0, 8)}.` }));
+    const [first] = this.keys;
+    if (!first) throw new Error('a vault needs a key');
+    this.first = first;
   }
 
-  /** Nothing if there is no key. The result opens only for the same `owner`, so it can't be moved to another tenant. */
-  seal(text: string, owner: string): string | undefined {
-    const [first] = this.keys;
-    if (!first) return undefined;
+  /** The result opens only for the same `owner`, so it can't be moved to another tenant. */
+  seal(text: string, owner: string): string {
+    const { first } = this;
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, first.key, nonce, TAG).setAAD(Buffer.from(owner));
     const parts = [nonce, Buffer.concat([cipher.update(text), cipher.final()]), cipher.getAuthTag()];
@@ -38,7 +46,7 @@ export class Vault {
   }
 
   /** How every text that the first key has sealed begins. */
-  get prefix(): string | undefined {
-    return this.keys[0]?.prefix;
+  get prefix(): string {
+    return this.first.prefix;
   }
 }

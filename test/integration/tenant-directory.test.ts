@@ -33,9 +33,9 @@ function setUp() {
     logs,
     store,
     documents: mongo.db.collection<any>('tenants'),
-    registrar: (...keys: Buffer[]) => new Registrar(store, new Vault(keys), PRESETS),
-    directory: async (...encryptionKey: Buffer[]) => {
-      const directory = new TenantDirectory(mongo, { encryptionKey }, logger);
+    registrar: (key: Buffer = older) => new Registrar(store, new Vault([key]), PRESETS),
+    directory: async (key: Buffer = older, ...more: Buffer[]) => {
+      const directory = new TenantDirectory(mongo, { encryptionKey: [key, ...more] }, logger);
       directories.push(directory);
       await directory.start();
       return directory;
@@ -70,7 +70,7 @@ describe('the directory', () => {
     expect(known.route(request)).toMatchObject({ paused: true, limits: [{ concurrency: 1 }, { ratePerSecond: 5 }] });
     expect(known.policyOf(main)).toBe('quick');
 
-    await store.remove({ tenant: 'shop' });
+    await store.removeTenant('shop', { at: Date.now() });
     await until(() => !known.route(request) && !known.isPaused(main));
     await registrar().put(main, { url });
     expect(await until(() => known.route(request))).toMatchObject({ paused: false, limits: [] });
@@ -94,15 +94,6 @@ describe('the directory', () => {
 });
 
 describe('the encryption key', () => {
-  it('is needed for a secret, and for nothing else', async () => {
-    const { registrar } = setUp();
-    await expect(registrar().put(main, withToken('abc'))).rejects.toMatchObject({
-      field: 'auth.token',
-      message: expect.stringContaining('CALLBACKD_ENCRYPTION_KEY'),
-    });
-    expect(await registrar().put(main, { url, headers: { 'X-Shop': '42' } })).toMatchObject({ revision: 1 });
-  });
-
   it('can be dropped once an instance has started with a new one before it', async () => {
     const { registrar, directory, logs } = setUp();
     await registrar(older).put(main, withToken('abc'));

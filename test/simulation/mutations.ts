@@ -81,6 +81,15 @@ const OF_PORTS = {
 
   'no expiry of what is parked': (ports) => ({ ...ports, backlogs: { ...ports.backlogs, expired: async () => [] } }),
 
+  // A removed tenant's callbacks go on as those of a tenant that was never registered.
+  'no memory of a removal': (ports) => ({ ...ports, directory: { ...ports.directory, isTenantRemoved: () => false } }),
+
+  // They end only when they fall due.
+  'no tickets for a removal': (ports) => ({
+    ...ports,
+    openCallbacks: { ...ports.openCallbacks, ofTenant: async () => [] },
+  }),
+
   // A 429 is a failure like any other.
   'no learned pace': (ports) => {
     const send: typeof ports.sender.send = async (delivery) => {

@@ -36,8 +36,8 @@ describe('the simulation', { timeout }, () => {
           'reconciled',
           'rounds',
         ],
-        ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd'],
-        ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted'],
+        ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd', 'removed'],
+        ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted', 'tenant_removed'],
         ['conflict', 'invalid', 'unknown_callback'],
       ]
         .flat()
@@ -66,6 +66,8 @@ describe('the simulation', { timeout }, () => {
     ['no skipping of a flood', /nothing is late: (?!flood)/],
     ['outages timed by the wall clock', /only an outage that was seen counts/],
     ['no expiry of what is parked', /a callback ends when it expires/],
+    ['no memory of a removal', /a removed tenant's callbacks end unsent: \S+ was sent/],
+    ['no tickets for a removal', /a removed tenant's callbacks end unsent: \S+ stayed open/],
     ['no learned pace', /an overloaded receiver's pace is learned/],
   ])('catches an engine with %s, and names the seed', async (name, breach) => {
     for (let seed = 1; seed <= SEEDS; seed++) {

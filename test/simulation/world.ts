@@ -1,3 +1,4 @@
+import type { Removal } from '../../src/callback/removal.js';
 import type { Ports } from '../../src/engine/ports.js';
 import type { Partition } from '../../src/kafka/consume/partition.js';
 import type { Bounds } from '../../src/kafka/consume/tenant-queues.js';
@@ -13,6 +14,7 @@ import { ModelStore } from './model/store.js';
 import { Faults } from './scenario/faults.js';
 import { INCIDENTS } from './scenario/incidents.js';
 import { Producer } from './scenario/producer.js';
+import { REMOVAL_SHARE, removedTenant } from './scenario/removal.js';
 import { TENANTS } from './scenario/tenants.js';
 import { mixedTraffic } from './scenario/traffic.js';
 import { HOUR, MINUTE, SECOND, START, Time } from './time.js';
@@ -39,6 +41,8 @@ export class World {
   readonly group = new Group(this);
   readonly receivers = new Receivers(this);
   readonly producer = new Producer(this);
+  /** By tenant. */
+  readonly removals = new Map<string, Removal>();
   readonly chance: Chance;
   readonly log: ModelLog;
   readonly faults: Faults;
@@ -91,6 +95,7 @@ export class World {
     this.hasFormat1Tickets = chance.of(0.2) && !tenants.includes('flood');
     for (const [tenant, [, setUp]] of scenarios) setUp(this, tenant);
     mixedTraffic(this, tenants);
+    if (chance.of(REMOVAL_SHARE)) removedTenant(this, 'removed');
     for (const { kind, tenant, to } of history.faults) {
       if (kind === 'pause') time.at(to, () => this.backlogs.makeDue(tenant!));
     }

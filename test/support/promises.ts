@@ -3,6 +3,7 @@ import { breakerHolds, lanesKeepOrder, limitsHold, offsetsMove, pausesHold } fro
 import type { History } from './promises/history.js';
 import { commandsComeFirst, expiryIsPunctual, onlySeenOutagesCount, paceIsLearned } from './promises/incidents.js';
 import { commandsTakeEffect, nothingLost, oneOutcomeARound, outcomesAreTrue } from './promises/outcomes.js';
+import { removalHolds } from './promises/removal.js';
 import { bytesArrive, noStepTwice, nothingEarly, nothingLate, reconcilerRests } from './promises/steps.js';
 
 export type { Fault, History, Produced, Seen } from './promises/history.js';
@@ -16,6 +17,7 @@ const PROMISES = {
   'only an outage that was seen counts': onlySeenOutagesCount,
   'a callback ends when it expires': expiryIsPunctual,
   "an overloaded receiver's pace is learned": paceIsLearned,
+  "a removed tenant's callbacks end unsent": removalHolds,
   'nothing is early, or after its end': nothingEarly,
   'nothing is late': nothingLate,
   'no step is sent twice': noStepTwice,

@@ -62,6 +62,7 @@ function ofEnded({ status, reason, roundAttempts, lastStatusCode, finishedAt, ty
     blocked_address: ['Not sent: the address may not be called'],
     unreachable: ['Gave up: the destination stayed down', 'it was down for as long as all attempts would have taken'],
     endpoint_removed: ['Gave up: its endpoint was removed'],
+    tenant_removed: ['Gave up: its tenant was removed', 'it can’t be sent again'],
   };
   return failures[reason ?? 'exhausted'];
 }

@@ -23,7 +23,7 @@ export function PauseOrResume({ paused, ...addressee }: Addressee & { paused: bo
     >
       <p>
         {paused
-          ? 'The callbacks that have been waiting are sent, at a steady pace.'
+          ? 'The callbacks that have been waiting are sent, as fast as the receiver takes them.'
           : 'Its callbacks wait until you resume it, and spend no attempt. None is lost.'}
       </p>
     </Action>
@@ -49,8 +49,10 @@ export function Remove(addressee: Addressee) {
       run={run}
     >
       <p>
-        Its {endpoint === undefined && 'endpoints, '}settings and secrets are deleted. Callbacks that wait for a removed
-        endpoint fail when they fall due. This can’t be undone.
+        {endpoint === undefined
+          ? 'Its endpoints, settings and secrets are deleted. Its open callbacks fail now, and none of its callbacks can be sent again.'
+          : 'Its settings and secrets are deleted. Callbacks that wait for it fail when they fall due.'}{' '}
+        This can’t be undone.
       </p>
     </Action>
   );

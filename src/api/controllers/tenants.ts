@@ -75,7 +75,7 @@ export class TenantsController {
     ...EXISTING,
     id: 'deleteTenant',
     summary: 'Remove a tenant and its endpoints',
-    description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
+    description: 'Its open callbacks fail as `tenant_removed`, and none of its callbacks can be sent again.',
     scope: 'admin',
     replies: { 204: null },
   })

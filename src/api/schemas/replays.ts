@@ -50,7 +50,9 @@ export const replaySchema = z
     status: z.enum(['dry_run', 'running', 'completed', 'stopped']),
     matched: z.int().describe('The callbacks that matched at its start, but for erased and unrouted ones'),
     queued: z.int().describe('Those whose retry has been handed to the workers'),
-    skipped: z.int().describe('Those that by their turn had been sent, cancelled or erased, or had expired'),
+    skipped: z
+      .int()
+      .describe('Those that by their turn had been sent, cancelled or erased, had expired, or had lost their tenant'),
     filter: filterViewSchema,
     rewriteUrl: z.object({ from: z.string(), to: z.string() }).nullable(),
     ratePerSecond: z.number(),

@@ -8,6 +8,7 @@ const WHY_FAILED: Record<FailureReason, string> = {
   blocked_address: 'its address may not be called (see CALLBACKD_ALLOW_NETWORKS)',
   unreachable: 'the receiver was down for as long as all the attempts would have taken',
   endpoint_removed: 'its endpoint was removed',
+  tenant_removed: 'its tenant was removed',
 };
 
 const WAITING_FOR: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {

@@ -21,6 +21,6 @@ export function registrationsOf(mongo: Mongo): Collection<RegistrationDocument> 
 }
 
 export function registrationOf(document: RegistrationDocument): Registration {
-  const { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed } = document;
-  return { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed };
+  const { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed, removal } = document;
+  return { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed, removal };
 }

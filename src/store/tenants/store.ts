@@ -1,6 +1,7 @@
 import { type Collection, type Filter, MongoServerError } from 'mongodb';
 import type { Addressee } from '../../callback/ports.js';
 import { nameOf, type Registration } from '../../callback/registration.js';
+import type { Removal } from '../../callback/removal.js';
 import { FORMAT } from '../documents.js';
 import { DUPLICATE_KEY } from '../insert-new.js';
 import type { Mongo } from '../mongo.js';
@@ -50,10 +51,31 @@ export class TenantStore {
     }
   }
 
-  /** A tenant's endpoints go first, so that repeating the call finishes it. False if there was no such thing. */
-  async remove(addressee: Addressee): Promise<boolean> {
-    const endpoints = addressee.endpoint === undefined && (await this.empty(endpointsOf(addressee.tenant)));
-    return (await this.empty({ _id: nameOf(addressee) })) || endpoints;
+  /** False if there was no such thing. */
+  removeEndpoint(addressee: Required<Addressee>): Promise<boolean> {
+    return this.empty({ _id: nameOf(addressee) });
+  }
+
+  /**
+   * The removal is noted first, so that no worker sees the settings gone and sends without them. The tenant goes last,
+   * so that repeating the call finishes it. False if there was no such thing.
+   */
+  async removeTenant(tenant: string, removal: Removal): Promise<boolean> {
+    const _id = nameOf({ tenant });
+    await this.registrations.updateOne(
+      { _id, ...PRESENT },
+      { $set: { removal, changedAt: UNSETTLED }, $inc: { revision: 1 } },
+    );
+    const hadEndpoints = await this.empty(endpointsOf(tenant));
+    return (await this.empty({ _id })) || hadEndpoints;
+  }
+
+  /** Does nothing if the tenant has been removed again since. */
+  async settleRemoval(tenant: string, { at }: Removal): Promise<void> {
+    await this.registrations.updateOne(
+      { _id: nameOf({ tenant }), 'removal.at': at, 'removal.isSettled': { $exists: false } },
+      { $set: { 'removal.isSettled': true, changedAt: UNSETTLED }, $inc: { revision: 1 } },
+    );
   }
 
   /** In the order of their names. */

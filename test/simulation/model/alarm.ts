@@ -11,6 +11,8 @@ export function nextNeededAt(world: World): number {
   if (time.now < Math.max(faults.calmFrom + MINUTE, START + 5 * SECOND, world.lastWriteAt + 4 * SECOND))
     return time.now;
 
+  for (const { isSettled } of world.removals.values()) if (!isSettled) return time.now;
+
   const isPaused = (tenant: string) =>
     history.faults.some((it) => it.kind === 'pause' && it.tenant === tenant && it.from < time.now && time.now < it.to);
   let at = producer.nextAt();

@@ -1,19 +1,29 @@
 import type { Directory } from '../../../src/callback/ports.js';
+import { precedesRemoval } from '../../../src/callback/removal.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';
 
-/** The tenants as one process knows them: a pause and its end reach it up to 2 s late. */
-export function directoryOf({ chance, history, time }: World, process: Process): Directory {
+/** The tenants as one process knows them: a pause, its end and a removal reach it up to 2 s late. */
+export function directoryOf({ chance, history, removals, time }: World, process: Process): Directory {
   const lagMs = chance.between(0, 2000);
   const pauses = history.faults.filter(({ kind }) => kind === 'pause');
   let caughtUpAt = 0;
 
+  const knownUpTo = () => Math.max(time.now - lagMs, caughtUpAt);
+  const knownRemovals = () => new Map([...removals].filter(([, { at }]) => at <= knownUpTo()));
+
   const isPaused: Directory['isPaused'] = ({ tenant }) => {
-    const known = Math.max(time.now - lagMs, caughtUpAt);
+    const known = knownUpTo();
     return pauses.some((pause) => pause.tenant === tenant && pause.from <= known && known < pause.to);
   };
   return {
     isPaused,
+    isTenantRemoved(accepted) {
+      const removal = removals.get(accepted.request.tenant);
+      return removal !== undefined && removal.at <= knownUpTo() && precedesRemoval(accepted, removal);
+    },
+    unsettledRemovals: () => new Map([...knownRemovals()].filter(([, { isSettled }]) => !isSettled)),
+    settleRemoval: (_tenant, removal) => process.write('mongodb', () => void (removal.isSettled = true)),
     route({ tenant, endpoint, url = `http://${endpoint}.${tenant}.example/` }) {
       const { ratePerSecond, concurrency, endpoints = [] } = history.tenants[tenant] ?? {};
       if (endpoint !== undefined && !endpoints.includes(endpoint)) return undefined;

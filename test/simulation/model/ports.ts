@@ -102,6 +102,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
     openCallbacks: {
       overdue: (before, after, limit) => read(() => store.overdue(before, after, limit)),
       lanes: (after) => read(() => store.lanes(after)),
+      ofTenant: (tenant, after, limit) => read(() => store.ofTenant(tenant, after, limit)),
     },
     backlogs: backlogsOf(world, process),
     health: {

@@ -86,6 +86,13 @@ export class ModelStore {
       .slice(0, limit);
   }
 
+  ofTenant(tenant: string, after: string | undefined, limit: number) {
+    return this.listed(({ accepted, stateId }) => accepted?.request.tenant === tenant && stateId > (after ?? ''))
+      .map(({ key, stateId }) => ({ callback: key, state: stateId }))
+      .sort((a, b) => compare(a.state, b.state))
+      .slice(0, limit);
+  }
+
   saveHealth(stored: StoredHealth) {
     const revision = this.health.get(stored.destination)?.revision ?? 0;
     if (revision === stored.revision - 1) this.health.set(stored.destination, stored);

@@ -20,6 +20,8 @@ export interface Course {
   requestedAt: number;
   dueAt: number;
   expiresAt: number;
+  /** When its tenant was removed, if that was after its request was written. */
+  removedAt: number;
   policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
   /** Each once, however often it was produced. `before` says that it came before the request. */
   commands: { action: string; at: number; readableAt: number; dueAt: number; before: boolean; racing?: boolean }[];
@@ -77,6 +79,7 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
   return [...requests.values()].flatMap(([request]) => {
     const { record } = request;
     const { tenant = 'default' } = record;
+    const { removedAt = Infinity } = tenants[tenant] ?? {};
     const children = record.endpoint === '*' ? (tenants[tenant]?.endpoints ?? []) : [];
     const ids = children.length > 0 ? children.map((endpoint) => `${record.id}~${endpoint}`) : [String(record.id)];
 
@@ -103,6 +106,7 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
         requestedAt: request.readableAt ?? request.at,
         dueAt: dueOf(request),
         expiresAt: time(record.expiresAt) ?? Infinity,
+        removedAt: request.at < removedAt ? removedAt : Infinity,
       };
       const story = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
       return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...story };

@@ -6,7 +6,7 @@ const RATE_TOLERANCE = 1.3;
 const LEAST_USE_OF_RATE = 0.9;
 /** A command may wait for a few attempts, each up to the longest time-out. */
 const LONGEST_RECORD_MS = 180_000;
-const SETTINGS_SPREAD_MS = 2000;
+export const SETTINGS_SPREAD_MS = 2000;
 const BREAKER = { opensAfter: 10, probeEveryMs: 1000, overlapAfterMs: 10_000, forgottenAfterMs: 120_000 };
 
 /** Each request with its course and its end, in the order of arrival. */

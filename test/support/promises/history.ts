@@ -45,10 +45,13 @@ export interface History {
   received: Seen[];
   outcomes: Record<string, any>[];
   faults?: Fault[];
-  /** Configured limits, the quota beyond which its receivers answer 429, and the endpoints that a fan-out reaches. */
+  /**
+   * Configured limits, the quota beyond which its receivers answer 429, the endpoints that a fan-out reaches,
+   * and when it was removed.
+   */
   tenants?: Record<
     string,
-    { ratePerSecond?: number; concurrency?: number; takesPerSecond?: number; endpoints?: string[] }
+    { ratePerSecond?: number; concurrency?: number; takesPerSecond?: number; endpoints?: string[]; removedAt?: number }
   >;
   /** How many ran at once. Needed only with `concurrency`. */
   instances?: number;

@@ -58,6 +58,7 @@ export function* outcomesAreTrue(all: Course[], history: History) {
         unreachable: down,
         cancelled: commands.some(({ action }) => action === 'cancel'),
         expired: finishedAt(end) >= course.expiresAt,
+        tenant_removed: finishedAt(end) + (history.skewMs ?? 0) >= course.removedAt,
         unrouted: record.endpoint === '*',
       }[(end.reason ?? end.status) as string];
       if (!grounds) yield `${says}, with no grounds`;

@@ -49,6 +49,7 @@ beforeEach(async () => {
     policies: PRESETS,
     directory: {
       policyOf: () => undefined,
+      isTenantRemoved: () => false,
       route: ({ url, tenant }: Request) => ({ destination: url, tenant, url, host: url, limits: [] }),
     },
     store: {

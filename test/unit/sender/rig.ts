@@ -33,7 +33,7 @@ export function sender(settings: Partial<SenderSettings> = {}, names?: Names) {
   open.push(http);
 
   return (fields: object, { tenant, endpoint, movedTo, policy: overrides }: Setup = {}): Promise<any> => {
-    const roster = new Roster(new Vault([]));
+    const roster = new Roster(new Vault([Buffer.alloc(32)]));
     const registered = { tenant: 'default', revision: 1, paused: false, createdAt: 0, updatedAt: 0 };
     if (tenant) roster.learn({ ...registered, shown: tenant });
     if (endpoint) roster.learn({ ...registered, endpoint: 'main', shown: endpoint });
