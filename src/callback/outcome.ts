@@ -68,11 +68,15 @@ export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): 
   };
 }
 
+export function rejectionEventId({ id = '' }: Rejection, place: Place): string {
+  return `evt_${digest(`${causeOf(place)}:${id}`)}_0`;
+}
+
 /** Dated by the record, so that reading the record again gives the same event. */
 export function outcomeOfRejection(rejection: Rejection, place: Place): Outcome {
   const { id, tenant } = rejection;
   return {
-    eventId: `evt_${digest(`${causeOf(place)}:${id ?? ''}`)}_0`,
+    eventId: rejectionEventId(rejection, place),
     id: id ?? null,
     requestId: id === undefined ? null : requestIdOf(id),
     webhookId: id === undefined || tenant === undefined ? null : webhookIdOf(keyOf(tenant, id)),

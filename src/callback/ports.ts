@@ -67,9 +67,13 @@ export interface Store {
   dropState(stateId: string): Promise<void>;
 }
 
-/** Keeps rejections for operators to see. */
+/** Keeps rejections for operators to see, and for when their records are read again. */
 export interface Rejections {
   add(eventId: string, rejection: Rejection, place: Place): Promise<void>;
+  /** What this very record has been rejected with. */
+  of(place: Place): Promise<Rejection[]>;
+  /** The highest offset of the partition that has a rejection, or -1. */
+  lastOffset(topic: string, partition: number): Promise<number>;
 }
 
 /** The callback, and the round of it, whose turn it is in a lane. */
@@ -178,6 +182,8 @@ export interface CommandPartitions {
   names(): string[];
   /** Of those that this instance reads. */
   watermarks(): Watermark[];
+  /** The same object for as long as this instance reads the partition without going back. Nothing if it does not read it. */
+  readingOf(topic: string, partition: number): object | undefined;
 }
 
 /** Tenants and endpoints, from memory. */

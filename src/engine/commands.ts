@@ -1,7 +1,7 @@
 import { type AcceptedCallback, type Callback, isAccepted, isOpen, isParent } from '../callback/callback.js';
 import { commanded, type Issued, noted, stubState, wasApplied } from '../callback/commands.js';
 import { childKeys, keyOf } from '../callback/ids.js';
-import type { Command } from '../callback/input.js';
+import type { Command, Rejection } from '../callback/input.js';
 import { isClaimRunning, routed } from '../callback/lifecycle.js';
 import { tooFarAhead } from '../callback/limits.js';
 import { causeOf, type Source } from '../callback/source.js';
@@ -23,7 +23,13 @@ export class Commands {
     private readonly workload: Workload,
   ) {}
 
-  async handle(command: Command, source: Source): Promise<void> {
+  async handle(command: Command, source: Source, [earlier]: Rejection[]): Promise<void> {
+    if (earlier) {
+      // During a rebalance another worker may have applied it even so, and may owe its follow-up.
+      const stored = await this.ports.store.load(keyOf(command.tenant, command.id));
+      if (stored && isAccepted(stored)) await this.saves.repeatFollowUp(stored, causeOf(source));
+      return reject(this.ports, earlier, source);
+    }
     const tooFar = tooFarAhead(command, source.timestamp);
     if (tooFar) return reject(this.ports, tooFar, source);
 

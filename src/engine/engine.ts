@@ -1,6 +1,6 @@
 import type { AcceptedCallback } from '../callback/callback.js';
 import { keyOf, requestIdOf } from '../callback/ids.js';
-import type { Input } from '../callback/input.js';
+import type { Input, Rejection } from '../callback/input.js';
 import type { Handler, RecordKind } from '../callback/ports.js';
 import { nameOf } from '../callback/registration.js';
 import type { Request } from '../callback/request.js';
@@ -10,6 +10,7 @@ import { Destinations } from '../destinations/destinations.js';
 import { laneOf } from './acceptance.js';
 import { BacklogRunner } from './backlog-runner.js';
 import { Commands } from './commands.js';
+import { EarlierRejections } from './earlier-rejections.js';
 import { FanOuts } from './fan-outs.js';
 import { KeyedMutex, type Lock } from './keyed-mutex.js';
 import { Lanes } from './lanes.js';
@@ -27,11 +28,15 @@ const ROOM = 1024;
 
 type Kind = RecordKind | 'fanOut' | 'backlog';
 
+/** Handles a record, given what it was rejected with when it was read before. */
+type InputTask = (earlier: Rejection[]) => Promise<void>;
+
 /** Where every record comes in. */
 export class Engine implements Handler {
   readonly destinations: Destinations;
   readonly watermarks: Watermarks;
   readonly backlogs: BacklogRunner;
+  readonly earlierRejections: EarlierRejections;
   private readonly saves: Saves;
   private readonly mutex = new KeyedMutex();
   /** Each kind of work has room of its own, so that a flood of one does not keep the others waiting. */
@@ -45,6 +50,7 @@ export class Engine implements Handler {
     const destinations = (this.destinations = new Destinations(ports));
     const watermarks = (this.watermarks = new Watermarks(ports));
     const saves = (this.saves = new Saves(ports, new Lanes(ports)));
+    this.earlierRejections = new EarlierRejections(ports);
     const workload = (): Workload => new Workload(ports, ROOM);
     this.workloads = { input: workload(), ticket: workload(), fanOut: workload(), backlog: workload() };
     const { input, ticket, fanOut, backlog } = this.workloads;
@@ -66,10 +72,10 @@ export class Engine implements Handler {
       case 'command': {
         const { command } = input;
         const lock = this.mutex.lock([keyOf(command.tenant, requestIdOf(command.id))]);
-        return this.locked(lock, () => this.commands.handle(command, source));
+        return this.locked(lock, source, (earlier) => this.commands.handle(command, source, earlier));
       }
       case 'rejection':
-        return this.workloads.input.run(() => reject(this.ports, input.rejection, source));
+        return this.run(source, ([earlier]) => reject(this.ports, earlier ?? input.rejection, source));
     }
   }
 
@@ -117,11 +123,17 @@ export class Engine implements Handler {
     const lock = this.mutex.lock(lane === undefined ? [key] : [key, lane]);
     const made = this.fanOuts.expect(request);
     const saved = made ? (): void => (made(), lock.release()) : lock.release;
-    return this.locked({ ...lock, release: saved }, () => this.requests.handle(key, request, source, saved));
+    return this.locked({ ...lock, release: saved }, source, (earlier) =>
+      this.requests.handle(key, request, source, earlier, saved),
+    );
   }
 
-  private locked({ acquired, release }: Lock, task: () => Promise<void>): Promise<void> {
-    const run = (): Promise<void> => this.workloads.input.run(task).then(release);
+  private locked({ acquired, release }: Lock, source: Source, task: InputTask): Promise<void> {
+    const run = (): Promise<void> => this.run(source, task).then(release);
     return acquired ? acquired.then(run) : run();
+  }
+
+  private run(source: Source, task: InputTask): Promise<void> {
+    return this.workloads.input.run(() => this.earlierRejections.of(source)?.then(task) ?? task([]));
   }
 }

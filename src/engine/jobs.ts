@@ -24,6 +24,7 @@ export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule
   const removals = new Removals(ports);
   const stops = [
     every(EXCHANGE_EVERY_MS, () => engine.watermarks.exchange()),
+    every(SECOND, () => engine.earlierRejections.prepare()),
     every(SECOND, () => engine.destinations.sync()),
     every(SECOND, () => engine.backlogs.leaseDue()),
     every(SECOND, async () => (isLeader() ? engine.backlogs.endExpired() : undefined)),

@@ -10,7 +10,9 @@ export async function reject(
   source: Source,
 ): Promise<void> {
   const outcome = outcomeOfRejection(rejection, source);
-  await Promise.all([log.rejected(rejection, source), rejections.add(outcome.eventId, rejection, source)]);
+  // It is stored before anyone hears of it, since that is what makes it final.
+  await rejections.add(outcome.eventId, rejection, source);
+  await log.rejected(rejection, source);
   await log.outcome(outcome, source.traceparent);
   observer.rejected(rejection, source);
 }

@@ -8,7 +8,7 @@ import {
 } from '../callback/callback.js';
 import { cancelledBeforehand } from '../callback/commands.js';
 import { contentHash } from '../callback/content-hash.js';
-import { childId, EVERY_ENDPOINT, keyOf } from '../callback/ids.js';
+import { childId, EVERY_ENDPOINT, keyOf, requestIdOf } from '../callback/ids.js';
 import { type Rejection, rejectionOf } from '../callback/input.js';
 import { draftState, ended, type Moment, parked } from '../callback/lifecycle.js';
 import type { Request } from '../callback/request.js';
@@ -33,6 +33,8 @@ interface Arrival {
   request: Request;
   hash: string;
   source: Source;
+  /** What the record was rejected with when it was read before. */
+  earlier: Rejection[];
   parent?: State;
 }
 
@@ -51,12 +53,15 @@ export class Requests {
     private readonly parts: Parts,
   ) {}
 
-  handle(key: string, request: Request, source: Source, saved: () => void): Promise<void> {
-    return this.arrive({ key, request, hash: contentHash(request), source, cause: causeOf(source), saved });
+  handle(key: string, request: Request, source: Source, earlier: Rejection[], saved: () => void): Promise<void> {
+    return this.arrive({ key, request, hash: contentHash(request), source, earlier, cause: causeOf(source), saved });
   }
 
   private async arrive(arrival: Arrival): Promise<void> {
-    const { key, request, hash, source } = arrival;
+    const { key, request, hash, source, earlier, parent } = arrival;
+    const rejection = earlier.find(({ id = '' }) => (parent ? id === request.id : id === requestIdOf(id)));
+    if (rejection) return this.rejectAgain(arrival, rejection);
+
     // What was registered a moment ago, on another instance, must not be taken for missing.
     if (this.needsNewestDirectory(arrival)) await this.ports.directory.catchUp();
     const accepted = this.judge(arrival);
@@ -74,6 +79,13 @@ export class Requests {
       if ('reason' in accepted) return reject(this.ports, accepted, source);
       if (stored && (await this.fill(arrival, stored, accepted))) return;
     }
+  }
+
+  private async rejectAgain(arrival: Arrival, rejection: Rejection): Promise<void> {
+    // During a rebalance another worker may have accepted it even so, and may owe its follow-up.
+    const stored = await this.ports.store.load(arrival.key);
+    if (stored && isAccepted(stored)) await this.goOn(arrival, stored, true);
+    await reject(this.ports, rejection, arrival.source);
   }
 
   private needsNewestDirectory({ request, parent }: Arrival): boolean {

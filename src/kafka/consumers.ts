@@ -75,6 +75,12 @@ export class Consumers implements CommandPartitions {
     });
   }
 
+  readingOf(topic: string, partition: number): object | undefined {
+    const { partitions } = topic === COMMAND ? this.command : this.requested;
+    // A partition gets a new window with each assignment, and whenever it goes back.
+    return partitions.find((each) => each.partition === partition)?.window;
+  }
+
   /**
    * For each topic, how long its oldest unfinished record here has been due. A request is due at its timestamp or, if
    * it can't be read yet, from when it was first known to be there.

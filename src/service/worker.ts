@@ -40,7 +40,11 @@ export class Worker {
       openCallbacks: parts.openCallbacks,
       backlogs: parts.backlogs,
       health: parts.destinationHealth,
-      commandPartitions: { names: () => this.consumers.names(), watermarks: () => this.consumers.watermarks() },
+      commandPartitions: {
+        names: () => this.consumers.names(),
+        watermarks: () => this.consumers.watermarks(),
+        readingOf: (topic, partition) => this.consumers.readingOf(topic, partition),
+      },
       watermarkStore: parts.watermarks,
       rates: new MongoRates(mongo),
       rejections,

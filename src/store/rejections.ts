@@ -1,10 +1,13 @@
 import type { AnyBulkWriteOperation, Collection } from 'mongodb';
-import type { Rejection } from '../callback/input.js';
+import { type Rejection, rejectionOf } from '../callback/input.js';
+import { rejectionEventId } from '../callback/outcome.js';
 import type { Rejections } from '../callback/ports.js';
 import type { Place } from '../callback/source.js';
-import { batched } from '../runtime/batcher.js';
+import { batched, REST_MS } from '../runtime/batcher.js';
 import { FORMAT } from './documents.js';
 import type { Mongo } from './mongo.js';
+
+const BY_PLACE = { topic: 1, partition: 1, offset: 1 } as const;
 
 /** What the API shows of a rejection. The record itself is on the topic `rejected`. */
 export interface RejectionDocument extends Rejection, Place {
@@ -27,6 +30,7 @@ export class RejectionStore implements Rejections {
   async prepare(): Promise<void> {
     await rejectionsOf(this.mongo).createIndexes([
       { key: { rejectedAt: 1, _id: 1 } },
+      { key: BY_PLACE },
       { key: { keptUntil: 1 }, expireAfterSeconds: 0 },
     ]);
   }
@@ -35,6 +39,32 @@ export class RejectionStore implements Rejections {
     const times = { rejectedAt: new Date(), keptUntil: new Date(Date.now() + this.retentionMs) };
     const $setOnInsert = { format: FORMAT, ...rejection, topic, partition, offset, timestamp, ...times };
     return this.write({ updateOne: { filter: { _id: eventId }, update: { $setOnInsert }, upsert: true } });
+  }
+
+  readonly of = batched(async (places: Place[]) => {
+    const partitions = new Map<string, { topic: string; partition: number; offset: { $in: number[] } }>();
+    for (const { topic, partition, offset } of places) {
+      const name = `${topic}:${partition}`;
+      if (!partitions.get(name)?.offset.$in.push(offset))
+        partitions.set(name, { topic, partition, offset: { $in: [offset] } });
+    }
+    const found = await this.mongo.patiently(() =>
+      rejectionsOf(this.mongo)
+        .find({ $or: [...partitions.values()] })
+        .toArray(),
+    );
+    // The id tells a record from one at the same offset of a topic that was deleted and made again.
+    return places.map((place) =>
+      found
+        .filter((it) => it.offset === place.offset && it._id === rejectionEventId(it, place))
+        .map((it) => rejectionOf(it, it.reason, it.message)),
+    );
+  }, REST_MS.urgent);
+
+  async lastOffset(topic: string, partition: number): Promise<number> {
+    const options = { sort: { offset: -1 }, projection: { offset: 1 } } as const;
+    const last = await this.mongo.patiently(() => rejectionsOf(this.mongo).findOne({ topic, partition }, options));
+    return last?.offset ?? -1;
   }
 
   private readonly write = batched(async (operations: AnyBulkWriteOperation<RejectionDocument>[]) => {

@@ -113,13 +113,19 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
       names: () => [...log.of(REQUESTED), ...log.of(COMMAND)].map(({ topic, index }) => `${topic}:${index}`),
       watermarks: () =>
         [...readers].flatMap(({ partition }) => (partition.name.startsWith('retry.') ? [] : partition.watermark())),
+      readingOf: (topic, index) =>
+        [...readers].find(({ partition }) => partition.name === topic && partition.partition === index),
     },
     watermarkStore: {
       publish: (watermarks) => process.poll('mongodb', () => void store.watermarks.set(process.name, watermarks)),
       load: () => process.poll('mongodb', () => [...store.watermarks.values()].flat()),
     },
     rates: { take: (key, ratePerSecond, count) => read(() => store.takeSlots(key, ratePerSecond, count, time.now)) },
-    rejections: { add: () => process.write('mongodb', nothing) },
+    rejections: {
+      add: (eventId, rejection, place) => process.write('mongodb', () => store.reject(eventId, rejection, place)),
+      of: (place) => read(() => store.rejectionsOf(place)),
+      lastOffset: (topic, partition) => process.poll('mongodb', () => store.lastRejected(topic, partition)),
+    },
     directory: directoryOf(world, process),
     sender: { send: (delivery) => receivers.send(process, delivery) },
     observer: {

@@ -1,6 +1,8 @@
 import type { Attempt } from '../../../src/callback/attempt.js';
 import { type Accepted, type Callback, isOpen, type State } from '../../../src/callback/callback.js';
+import type { Rejection } from '../../../src/callback/input.js';
 import type { Holder, Saved, StoredHealth } from '../../../src/callback/ports.js';
+import { causeOf, type Place } from '../../../src/callback/source.js';
 import type { TicketDraft } from '../../../src/callback/ticket.js';
 import type { Watermark } from '../../../src/callback/watermark.js';
 
@@ -29,6 +31,7 @@ export class ModelStore {
   readonly health = new Map<string, StoredHealth>();
   /** By instance. */
   readonly watermarks = new Map<string, Watermark[]>();
+  private readonly rejections = new Map<string, { rejection: Rejection; place: Place }>();
   private readonly lastSlots = new Map<string, number>();
 
   insert(key: string, stateId: string, accepted: Accepted | undefined, state: State): Callback | undefined {
@@ -91,6 +94,21 @@ export class ModelStore {
       .map(({ key, stateId }) => ({ callback: key, state: stateId }))
       .sort((a, b) => compare(a.state, b.state))
       .slice(0, limit);
+  }
+
+  reject(eventId: string, rejection: Rejection, place: Place) {
+    if (!this.rejections.has(eventId)) this.rejections.set(eventId, { rejection, place });
+  }
+
+  rejectionsOf(place: Place) {
+    return [...this.rejections.values()].filter((it) => causeOf(it.place) === causeOf(place)).map((it) => it.rejection);
+  }
+
+  lastRejected(topic: string, partition: number) {
+    const own = [...this.rejections.values()].filter(
+      ({ place }) => place.topic === topic && place.partition === partition,
+    );
+    return Math.max(-1, ...own.map(({ place }) => place.offset));
   }
 
   saveHealth(stored: StoredHealth) {

@@ -66,6 +66,8 @@ beforeEach(async () => {
       failed: (error: unknown) => expect.unreachable(String(error)),
     },
     health: { load: nothing },
+    commandPartitions: { readingOf: () => engine },
+    rejections: { lastOffset: async () => -1 },
     backlogs: { add: nothing },
     overloaded: () => false,
     socketLimit: Infinity,

@@ -14,6 +14,8 @@ it.each([
 ] as const)('stops taking each %s while the store is slow, and still has room for the other kind', (flood, other) => {
   const engine = new Engine({
     clock: systemClock,
+    commandPartitions: { readingOf: () => place },
+    rejections: { lastOffset: async () => -1 },
     socketLimit: Infinity,
     store: { load: () => new Promise(() => {}) },
   } as unknown as Ports);
