@@ -1,10 +1,12 @@
 import { type Rejection, rejectionOf } from './input.js';
 import { MAX_URL_BYTES } from './limits.js';
-import type { Policies, Policy } from './policy.js';
+import type { Method, Policies, Policy } from './policy.js';
 import { DEFAULT_POLICY } from './presets.js';
 import { quote } from './quote.js';
 import type { Request } from './request.js';
 import { nearest } from './spelling.js';
+
+const METHODS_WITH_A_BODY: Method[] = ['POST', 'PUT', 'PATCH'];
 
 /** The policy that a callback keeps for life. `fallbackName` is its endpoint's, else its tenant's. */
 export function choosePolicy(policies: Policies, request: Request, fallbackName?: string): Policy | Rejection {
@@ -17,9 +19,14 @@ export function choosePolicy(policies: Policies, request: Request, fallbackName?
     const message = `maxAttempts ${policy.maxAttempts} needs a step to wait; write a ladder such as ["5s"]`;
     return rejectionOf(request, 'invalid', message);
   }
-  if (policy.method === 'POST' && request.unknownFields && !request.body && request.form === undefined) {
+  if (
+    METHODS_WITH_A_BODY.includes(policy.method) &&
+    request.unknownFields &&
+    !request.body &&
+    request.form === undefined
+  ) {
     const unknown = request.unknownFields.map(quote).join(', ');
-    const message = `this POST has no body, and a field that is not known: ${unknown}; write the content as body, or "body": "" for none`;
+    const message = `this ${policy.method} has no body, and a field that is not known: ${unknown}; write the content as body, or "body": "" for none`;
     return rejectionOf(request, 'invalid', message);
   }
   if (policy.method === 'GET' && request.form && (request.url?.length ?? 0) + request.form.length >= MAX_URL_BYTES) {

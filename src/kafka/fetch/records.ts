@@ -1,8 +1,11 @@
 import type { Source } from '../../callback/source.js';
 
+/** An empty header takes two bytes, and less once compressed, but a hundred times that in memory. */
+const MOST_HEADERS = 256;
+
 /** Its bytes are views of the batch. */
 export interface Fetched extends Pick<Source, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
-  /** It stands for the rest of a batch that could not be read, and this says why. */
+  /** Why it could not be read. With no value, it stands for the rest of its batch. */
   unreadable?: string;
 }
 
@@ -34,7 +37,13 @@ export class RecordCursor {
     const key = this.field();
     const value = this.field();
     const headers: Fetched['headers'] = [];
-    for (let left = this.varint(); left > 0; left--) headers.push([String(this.field()), this.field()]);
+    const count = this.varint();
+    if (count > MOST_HEADERS && end >= this.at && end <= this.bytes.length) {
+      this.at = end;
+      const unreadable = `the record has ${count} headers, over the limit of ${MOST_HEADERS}; write it with fewer`;
+      return { offset, timestamp: appendTime ?? timestamp, key, value, headers, unreadable };
+    }
+    for (let left = Math.min(count, MOST_HEADERS); left > 0; left--) headers.push([String(this.field()), this.field()]);
     if (this.at !== end) throw new Error('a record is not as long as it says');
     return { offset, timestamp: appendTime ?? timestamp, key, value, headers };
   }

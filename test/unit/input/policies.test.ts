@@ -97,8 +97,16 @@ describe('an unknown field in place of a body', () => {
     });
   });
 
-  it.each([{ method: 'GET' }, { policy: 'roncoo' }, { body: '' }, { form: { a: 'b' } }, { payload: null }])(
-    'is harmless with %j',
-    (fields) => expect(chosen({ body: null, payload: 1, ...fields }).reason).toBeUndefined(),
-  );
+  it.each(['PUT', 'PATCH'])('makes a %s invalid too', (method) => {
+    expect(chosen({ method, body: null, data: { order: 1 } }).message).toContain(`this ${method} has no body`);
+  });
+
+  it.each([
+    { method: 'GET' },
+    { method: 'DELETE' },
+    { policy: 'roncoo' },
+    { body: '' },
+    { form: { a: 'b' } },
+    { payload: null },
+  ])('is harmless with %j', (fields) => expect(chosen({ body: null, payload: 1, ...fields }).reason).toBeUndefined());
 });

@@ -55,6 +55,15 @@ describe('a fetch', () => {
     await fc.assert(property, { seed: 1 });
   });
 
+  it('refuses a record with too many headers, and goes on with the next', async () => {
+    const headers = Object.fromEntries(Array.from({ length: 257 }, (_, index) => [index, '']));
+    const bytes = await batch(0, [{ value: 'many', headers }, { value: 'next' }]);
+    expect([...readBatches(bytes, [])]).toMatchObject([
+      { value: Buffer.from('many'), headers: [], unreadable: expect.stringContaining('257 headers') },
+      { offset: 1, value: Buffer.from('next') },
+    ]);
+  });
+
   it('leaves a batch that the size limit cut for the next fetch', async () => {
     const [whole, cut] = [await batch(0, [{ value: 'a' }]), await batch(1, [{ value: 'b' }])];
     for (const length of [5, 12, 61, cut.length - 1]) expect(texts([whole, cut.subarray(0, length)])).toEqual(['0:a']);
