@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { AcceptedCallback } from '../callback/callback.js';
+import { openCallback } from '../callback/credentials.js';
 import { keyOf } from '../callback/ids.js';
 import type { Command } from '../callback/input.js';
 import { tooFarAhead } from '../callback/limits.js';
@@ -16,6 +17,7 @@ import { COMMAND } from '../kafka/topic-plan.js';
 import { type Family, loadFamily } from '../store/history.js';
 import { Mongo } from '../store/mongo.js';
 import { TenantDirectory } from '../tenants/directory.js';
+import { Vault } from '../tenants/vault.js';
 import { whyForbidden, whyInVain } from './command-rules.js';
 import { noSuchCallback, Problem } from './problem.js';
 import { submit } from './submit.js';
@@ -34,6 +36,7 @@ export class Commander {
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(KafkaLog) private readonly log: KafkaLog,
     @Inject(TenantDirectory) private readonly directory: Directory,
+    @Inject(Vault) private readonly vault: Vault,
     @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
   ) {}
 
@@ -45,14 +48,25 @@ export class Commander {
     // A repeat's delay counted from the first call, whose time is not known here.
     if (this.isApplied(before, command, 0)) return 'applied';
 
-    const url = command.url && unmasked(command.url, urlOf(before.callback));
-    await submit(this.log, COMMAND, [commandSubmission({ ...fields, url })]);
+    const url = command.url && this.unmasked(command.url, before.callback);
+    await submit(this.log, COMMAND, [commandSubmission({ ...fields, url }, this.vault)]);
     const dueAt = (command.deliverAt ?? startedAt) + (command.delay ?? 0);
     do {
       await sleep(LOOK_EVERY_MS);
       if (this.isApplied(await this.load(command), command, dueAt)) return 'applied';
     } while (Date.now() - startedAt < WAIT_MS);
     return 'queued';
+  }
+
+  /** An operator corrects the address that the API showed, and that has masks for its password and tokens. */
+  private unmasked(url: string, stored: AcceptedCallback): string {
+    const callback = openCallback(stored, this.vault);
+    const whole = unmaskUrl(url, urlOf(callback));
+    if (whole !== undefined) return whole;
+    // The secrets of its usual address, such as its endpoint's, are filled in at each attempt.
+    if (unmaskUrl(url, this.directory.route(callback.accepted.request)?.url) !== undefined) return url;
+    const detail = `has ${MASK} for a password or a token that is not stored for that origin; write it out, or leave it out`;
+    throw Problem.invalid({ field: 'url', detail });
   }
 
   private async load(named: Command): Promise<Family> {
@@ -88,11 +102,4 @@ function commandOf(fields: Written, now: number): Command {
   const tooFar = tooFarAhead(command, now);
   if (tooFar) throw new Problem(400, tooFar.message);
   return command;
-}
-
-/** An operator corrects the address that the API showed, and that has a mask for its password. */
-function unmasked(url: string, present: string | undefined): string {
-  const whole = unmaskUrl(url, present);
-  if (whole !== undefined) return whole;
-  throw Problem.invalid({ field: 'url', detail: `has ${MASK} for a password; a new origin needs its own, or none` });
 }

@@ -2,7 +2,6 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Policies } from '../callback/policy.js';
 import type { Addressee } from '../callback/ports.js';
 import type { Registration } from '../callback/registration.js';
-import type { Settings } from '../config/settings.js';
 import { Cluster } from '../kafka/cluster.js';
 import { fullName, REQUESTED } from '../kafka/topic-plan.js';
 import { within } from '../runtime/within.js';
@@ -15,7 +14,7 @@ import { InvalidSetting } from '../tenants/invalid.js';
 import { Registrar } from '../tenants/registrar.js';
 import { Vault } from '../tenants/vault.js';
 import { Problem } from './problem.js';
-import { POLICIES, SETTINGS } from './tokens.js';
+import { POLICIES } from './tokens.js';
 
 const CATCH_UP_MS = 2000;
 const ENDS_WITHIN_MS = 2000;
@@ -31,10 +30,10 @@ export class Registrations {
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(MongoBacklogs) private readonly backlogs: MongoBacklogs,
     @Inject(MongoHealth) private readonly health: MongoHealth,
-    @Inject(SETTINGS) settings: Settings,
+    @Inject(Vault) vault: Vault,
     @Inject(POLICIES) policies: Policies,
   ) {
-    this.registrar = new Registrar(store, new Vault(settings.encryptionKey), policies);
+    this.registrar = new Registrar(store, vault, policies);
   }
 
   async get(addressee: Addressee): Promise<Registration> {

@@ -24,6 +24,9 @@ export interface Accepted {
   /** A large body is left out of a load: `bodyBytes` is then above 0 and `Store.body` fetches it. */
   request: Request;
   bodyBytes: number;
+  /** The request's URL and headers, encrypted, and the prefix of the key. While it has these, `request` has masks. */
+  sealed?: string;
+  sealedWith?: string;
   /** Tells a repeat from a conflict. */
   hash: string;
   /** With the request's overrides and method laid over it. */
@@ -31,7 +34,7 @@ export interface Accepted {
   requestedAt: number;
   /** Where and when its record was read, which says whether it is older than a tenant's removal. Not in format 1. */
   read?: Pick<Place, 'partition' | 'offset' | 'stamp'> & { at: number };
-  /** The lane's name and the callback's place in it, under `orderingKey`. */
+  /** Under `orderingKey`: the lane's name and the callback's place in it, which is at least its record's offset. */
   lane?: { name: string; offset: number };
   traceparent?: string;
 }
@@ -70,6 +73,8 @@ export interface State {
   destination?: string;
   /** The address that an operator gave in place of the request's. */
   url?: string;
+  /** That address, encrypted. While it has this, `url` has masks. */
+  sealedUrl?: string;
 
   /** The latest commands, and the timestamp of the newest one that has dropped off the list. */
   commands?: { id: string; at: number }[];

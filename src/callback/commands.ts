@@ -80,6 +80,7 @@ function moved(callback: AcceptedCallback, command: Issued, moment: Moment, inLi
     ...waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, moment),
     parked: inLine ? 'lane' : undefined,
     url: command.url ?? state.url,
+    sealedUrl: command.url === undefined ? state.sealedUrl : command.sealedUrl,
     host: command.url === undefined ? state.host : new URL(command.url).host,
     downMs: undefined,
   };

@@ -1,8 +1,33 @@
-import { digest } from './ids.js';
+import type { Accepted, State } from './callback.js';
+import { hasCredentials, maskedRequest } from './credentials.js';
+import { digest, EVERY_ENDPOINT, requestIdOf } from './ids.js';
 import type { Request } from './request.js';
 
+/** It leaves the credentials out, or a short password could be guessed against it. */
+export function storedHash(request: Request): string {
+  return contentHash(asProduced(hasCredentials(request) ? maskedRequest(request) : request));
+}
+
+/** Tells a repeat from a conflict. `hash` is the request's `storedHash`. */
+export function isRepeat(request: Request, hash: string, stored: Accepted, { erased }: State): boolean {
+  // The hash of format 1 covers the credentials.
+  if (stored.hash !== hash) return hasCredentials(request) && stored.hash === contentHash(asProduced(request));
+  // Credentials that have been erased, or that no key opens, can't be compared.
+  if (erased || stored.sealed !== undefined) return true;
+  return addressHash(request) === addressHash(stored.request);
+}
+
+/** A fan-out's callbacks have the hash of the request that they came from. */
+function asProduced(request: Request): Request {
+  return requestIdOf(request.id) === request.id ? request : { ...request, endpoint: EVERY_ENDPOINT };
+}
+
+function addressHash({ id, tenant, url, headers }: Request): string {
+  return contentHash({ id, tenant, url, headers });
+}
+
 /**
- * Tells a repeat from a conflict. Hashes are stored, so what goes in must never change: a new field joins at the end,
+ * Hashes are stored, so what goes in must never change: a new field joins at the end,
  * and only where it is given. Spelling, the order of keys and a default that is written out make no difference.
  */
 export function contentHash(request: Request): string {

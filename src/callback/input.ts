@@ -10,6 +10,8 @@ export interface Command {
   delay?: number;
   /** A new address, with `retry`. Only the API's own topic may carry one. */
   url?: string;
+  /** That address, encrypted. While it has this, `url` has masks. */
+  sealedUrl?: string;
   /** Makes a replay's `retry` conditional on what it matched. Only the API's own topic may carry this. */
   matched?: Matched;
 }

@@ -17,6 +17,10 @@ const CREDENTIAL_PARAMETER = new RegExp(
   'gi',
 );
 
+/** Marks a value whose parameter is to go. No URL that is accepted holds a line break. */
+const DROPPED = '\n';
+const DROPPED_PARAMETERS = new RegExp(`([?&;#])${NAME_PART}=${DROPPED}(?:&${NAME_PART}=${DROPPED})*(&?)`, 'g');
+
 /**
  * Hides the password, and the value of each query parameter that is named like a credential. The rest stays as written,
  * so a URL holds a secret exactly if this changes it.
@@ -49,6 +53,15 @@ export function unmaskUrl(written: string, stored = ''): string | undefined {
     return index < 0 ? value : (unused.splice(index, 1)[0]?.value ?? value);
   });
   return secretsInUrl(whole).includes(MASK) ? undefined : whole;
+}
+
+/** The URL without its user and password, and without each credential parameter, unless `isKept` says so of that secret. */
+export function withoutSecrets(url: string, isKept: (secret: string) => boolean): string {
+  const anonymous = url.replace(USER_INFO, (whole, scheme: string, userInfo: string) =>
+    isKept(userInfo.slice(shownUser(userInfo).length)) ? whole : scheme,
+  );
+  const marked = replaceQuerySecrets(anonymous, (_, value) => (isKept(value) ? value : DROPPED));
+  return marked.replace(DROPPED_PARAMETERS, (_, before: string, after: string) => (after ? before : ''));
 }
 
 /** `Authorization`, `Cookie` and any header that is named like a key or a token. */

@@ -87,6 +87,8 @@ export interface LaneStore {
   holder(lane: string): Promise<Holder | undefined>;
   /** The lane's open callback with the lowest offset. */
   first(lane: string): Promise<Holder | undefined>;
+  /** The highest offset among its open callbacks, or -1. */
+  lastOffset(lane: string): Promise<number>;
   /** Does nothing unless the holder is still `from`. No holder stands for no lane. */
   swap(lane: string, from: Holder | undefined, to: Holder | undefined): Promise<void>;
 }

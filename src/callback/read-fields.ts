@@ -27,7 +27,11 @@ type Fields = Record<string, unknown>;
 
 // Every request goes through this, and compiled it takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
-const internalCommandSchema = commandSchema.extend({ url: url.optional(), matched: matchedSchema.optional() });
+const internalCommandSchema = commandSchema.extend({
+  url: url.optional(),
+  sealedUrl: z.string().optional(),
+  matched: matchedSchema.optional(),
+});
 const FIELDS = [...new Set([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)])];
 /** A request has at most one field of each of these sets. */
 const ALTERNATIVES = [
@@ -144,7 +148,12 @@ function readCommand(fields: Fields, { internal }: Provenance): Input {
   if (action && given.url !== undefined && !(internal && action === 'retry')) {
     return refuse(fields, 'url is not for a command; leave it out, or use POST /v1/callbacks/{id}/retry');
   }
-  const parsed = internalCommandSchema.safeParse(action ? given : { ...given, url: undefined }, { reportInput: true });
+  // The API writes an address with credentials as an object. A worker of format 1 rejects that, and so sends no mask.
+  const address = isObject(given.url) ? { url: given.url.masked, sealedUrl: given.url.sealed } : { url: given.url };
+  const parsed = internalCommandSchema.safeParse(
+    { ...given, ...(action ? address : { url: undefined }) },
+    { reportInput: true },
+  );
   if (!parsed.success) return refuseFor(fields, parsed.error);
 
   const command = { ...parsed.data, tenant: parsed.data.tenant ?? DEFAULT_TENANT };

@@ -1,6 +1,8 @@
 import { type Callback, isAccepted, type Status } from './callback.js';
+import { isSealed } from './credentials.js';
 import type { Filter } from './filter.js';
 import type { Command } from './input.js';
+import { secretsInUrl, withoutSecrets } from './mask.js';
 import { isStillWanted, type Matched } from './replay-condition.js';
 
 const USER_INFO = /(?<=^https?:\/\/)[^/?#]*@/i;
@@ -69,6 +71,8 @@ export function replayCommand(
   if (!filterToMatch(replay).status.includes(matched.status)) return undefined;
   if (matched.lastReplay !== undefined && replay.overlaps?.includes(matched.lastReplay)) return undefined;
   const url = rewritten(urlOf(callback), replay.rewriteUrl);
+  // A new address that is made from masks would lose the credentials for good.
+  if (url !== undefined && isSealed(callback)) return undefined;
   if (!isStillWanted(matched, callback.state, url !== undefined)) return undefined;
   // The same id for each try at it, so that it takes effect once.
   return { action: 'retry', tenant, id, commandId: replay.id, url, matched };
@@ -81,7 +85,7 @@ export function urlOf({ accepted, state }: Callback): string | undefined {
 
 /**
  * `url` with the prefix replaced, or nothing if it does not have it. A prefix that ends in a host stands for that whole
- * host, so `https://shop.example` leaves `https://shop.example.org` alone. User and password stay with their origin.
+ * host, so `https://shop.example` leaves `https://shop.example.org` alone. Credentials stay with their origin.
  */
 export function rewritten(url: string | undefined, rewrite: Rewrite | undefined): string | undefined {
   if (url === undefined || !rewrite) return undefined;
@@ -97,9 +101,16 @@ export function rewritten(url: string | undefined, rewrite: Rewrite | undefined)
   const next = rewrite.to + (lostSlash ? '/' : '') + joined;
   const origin = URL.parse(next)?.origin;
   if (origin === undefined) return undefined;
+
+  // A prefix that splits a token, or moves it out of the query, would show it or let it be guessed letter by letter.
+  const carried = secretsInUrl(/[?#]/.test(from) ? `?${rest}` : rest);
+  if (secretsInUrl(address).join() !== [...secretsInUrl(from), ...carried].join()) return undefined;
+  if (!carried.every((secret) => secretsInUrl(next).includes(secret))) return undefined;
+
+  if (origin !== URL.parse(url)?.origin)
+    return withoutSecrets(next, (secret) => secretsInUrl(rewrite.to).includes(secret));
   const userInfo = USER_INFO.exec(url)?.[0];
-  const keepsUser = userInfo !== undefined && origin === URL.parse(url)?.origin && !USER_INFO.test(next);
-  return keepsUser ? next.replace('://', () => `://${userInfo}`) : next;
+  return userInfo === undefined || USER_INFO.test(next) ? next : next.replace('://', () => `://${userInfo}`);
 }
 
 /** Without user and password, which an operator sees only masked, and with scheme and host in lower case. */

@@ -1,5 +1,6 @@
 import type { Attempt, AttemptResult } from '../callback/attempt.js';
 import { type AcceptedCallback, isAccepted, type State } from '../callback/callback.js';
+import { isSealed } from '../callback/credentials.js';
 import { webhookIdOf } from '../callback/ids.js';
 import { attempted, claimOutlastsAttempt, isExpired, waiting } from '../callback/lifecycle.js';
 import { maskUrl } from '../callback/mask.js';
@@ -16,6 +17,10 @@ export const SLOW_MS = 2000;
 const STALL_MS = 2000;
 const AFTER_INTERRUPTION_MS = 5000;
 const UNANSWERED_AT_ONCE = 128;
+const NO_KEY: AttemptResult = {
+  kind: 'interrupted',
+  detail: "no key in CALLBACKD_ENCRYPTION_KEY opens this callback's credentials; add the key that they were saved with",
+};
 
 export interface Claim {
   callback: AcceptedCallback;
@@ -77,7 +82,9 @@ export class Attempts {
       const number = state.attempts + 1;
       const webhookId = webhookIdOf(callback.key);
       permit.sending();
-      let result = await sender.send({ route, request, policy, webhookId, attempt: number, traceparent });
+      let result = isSealed(callback)
+        ? NO_KEY
+        : await sender.send({ route, request, policy, webhookId, attempt: number, traceparent });
       const now = clock.now();
       const durationMs = now - startedAt;
       if (result.kind === 'unreachable' && durationMs > policy.timeout + STALL_MS) {

@@ -1,4 +1,5 @@
 import type { AcceptedCallback, State } from '../callback/callback.js';
+import { isSealed } from '../callback/credentials.js';
 import { requestIdOf } from '../callback/ids.js';
 import {
   claimed,
@@ -98,11 +99,11 @@ export class Path {
     // Such a ticket is only for the callback's expiry.
     if (carrier.backlog && state.parked === 'lane') return 'still parked';
 
-    let route = directory.route(accepted.request, state.url);
+    let route = this.routeOf(callback);
     if (!route) {
       await directory.catchUp();
       if (directory.isTenantRemoved(accepted)) return this.take(callback, carrier);
-      route = directory.route(accepted.request, state.url);
+      route = this.routeOf(callback);
     }
     if (!route) return move(ended(state, 'failed', moment(), 'endpoint_removed'));
     if (route.paused) return this.park(callback, 'pause', route, carrier);
@@ -114,12 +115,18 @@ export class Path {
 
   /** Saves `next` and publishes its follow-up. */
   async move(callback: AcceptedCallback, next: State, carrier: Carrier): Promise<Taken> {
-    const route = this.ports.directory.route(callback.accepted.request, next.url);
+    const route = this.routeOf(callback);
     const saved = await this.parts.saves.save(callback, routed(next, route));
     if (!saved) return 'lost';
     carrier.saved?.();
     await this.parts.saves.followUp(saved);
     return 'done';
+  }
+
+  /** Callbacks that no key opens get a destination of their own, so that their circuit breaker holds up no others. */
+  private routeOf(callback: AcceptedCallback): Route | undefined {
+    const route = this.ports.directory.route(callback.accepted.request, callback.state.url);
+    return route && isSealed(callback) ? { ...route, destination: `sealed ${route.destination}` } : route;
   }
 
   /** A request that asks for no delay is due as it is written, so the order of its partition is all that it needs. */
@@ -150,7 +157,7 @@ export class Path {
     if (!permit) return this.park(callback, 'destination', asked, carrier);
 
     // The tenant's settings may have changed while it waited for room.
-    const route = clock.now() === askedAt ? asked : directory.route(accepted.request, state.url);
+    const route = clock.now() === askedAt ? asked : this.routeOf(callback);
     if (!route || route.paused || route.destination !== asked.destination || directory.isTenantRemoved(accepted)) {
       permit.release();
       return this.take(callback, carrier);

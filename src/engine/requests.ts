@@ -7,7 +7,7 @@ import {
   type State,
 } from '../callback/callback.js';
 import { cancelledBeforehand } from '../callback/commands.js';
-import { contentHash } from '../callback/content-hash.js';
+import { isRepeat, storedHash } from '../callback/content-hash.js';
 import { childId, EVERY_ENDPOINT, keyOf, requestIdOf } from '../callback/ids.js';
 import { type Rejection, rejectionOf } from '../callback/input.js';
 import { draftState, ended, type Moment, parked } from '../callback/lifecycle.js';
@@ -36,6 +36,8 @@ interface Arrival {
   /** What the record was rejected with when it was read before. */
   earlier: Rejection[];
   parent?: State;
+  /** A fan-out's callbacks share its place in the lane. */
+  lane?: Accepted['lane'];
 }
 
 interface Parts {
@@ -54,7 +56,7 @@ export class Requests {
   ) {}
 
   handle(key: string, request: Request, source: Source, earlier: Rejection[], saved: () => void): Promise<void> {
-    return this.arrive({ key, request, hash: contentHash(request), source, earlier, cause: causeOf(source), saved });
+    return this.arrive({ key, request, hash: storedHash(request), source, earlier, cause: causeOf(source), saved });
   }
 
   private async arrive(arrival: Arrival): Promise<void> {
@@ -64,14 +66,16 @@ export class Requests {
 
     // What was registered a moment ago, on another instance, must not be taken for missing.
     if (this.needsNewestDirectory(arrival)) await this.ports.directory.catchUp();
-    const accepted = this.judge(arrival);
+    let accepted = this.judge(arrival);
+    if (!('reason' in accepted) && accepted.lane)
+      accepted = { ...accepted, lane: arrival.lane ?? (await this.atTheBack(accepted.lane)) };
 
     for (;;) {
       if (!('reason' in accepted) && (await this.start(arrival, accepted))) return;
 
       // A repeat stays a repeat, even if its policy or endpoint has gone since.
       const stored = await this.ports.store.load(key);
-      if (stored?.accepted && stored.accepted.hash !== hash) {
+      if (stored?.accepted && !isRepeat(request, hash, stored.accepted, stored.state)) {
         const message = `id ${JSON.stringify(request.id)} is taken by a request with other content; give this one an id of its own`;
         return reject(this.ports, rejectionOf(request, 'conflict', message), source);
       }
@@ -86,6 +90,11 @@ export class Requests {
     const stored = await this.ports.store.load(arrival.key);
     if (stored && isAccepted(stored)) await this.goOn(arrival, stored, true);
     await reject(this.ports, rejection, arrival.source);
+  }
+
+  /** An offset can be lower than earlier ones, if the topic has been made anew or the key has moved to another partition. */
+  private async atTheBack({ name, offset }: NonNullable<Accepted['lane']>): Promise<Accepted['lane']> {
+    return { name, offset: Math.max(offset, (await this.ports.lanes.lastOffset(name)) + 1) };
   }
 
   private needsNewestDirectory({ request, parent }: Arrival): boolean {
@@ -150,7 +159,7 @@ export class Requests {
   /** Does what the stored callback's last save calls for, if this record is behind it. */
   private async goOn(arrival: Arrival, stored: AcceptedCallback, again: boolean): Promise<void> {
     const own = stored.state.cause === arrival.cause;
-    if (own && isParent(stored.state)) return this.fanOut(arrival, stored.state);
+    if (own && isParent(stored.state)) return this.fanOut({ ...arrival, lane: stored.accepted.lane }, stored.state);
     arrival.saved();
     if (own) await this.parts.saves.followUp(stored, again);
   }

@@ -6,8 +6,11 @@ import { commandSubmission } from '../kafka/command-submission.js';
 import type { Consumers } from '../kafka/consumers.js';
 import { KafkaOutage } from '../kafka/errors.js';
 import { COMMAND, fullName } from '../kafka/topic-plan.js';
+import { sleep } from '../runtime/clock.js';
 import { repeat } from '../runtime/repeat.js';
+import { sealFormat1 } from '../store/format-1-credentials.js';
 import { migrateFormat1 } from '../store/format-1.js';
+import { resealCallbacks } from '../store/key-rotation.js';
 import { isOutage } from '../store/outage.js';
 import { sweep } from '../store/sweep.js';
 import { REPORT_EVERY_MS } from '../store/workers.js';
@@ -16,6 +19,10 @@ import type { Parts } from './parts.js';
 /** Longer than it takes for a dead worker's partitions to get a new owner. */
 const WATERMARK_STUCK_MS = 15_000;
 const MIGRATE_EVERY_MS = 1000;
+/** A migration that reads every callback leaves most of MongoDB's time to delivery. */
+const BETWEEN_PAGES_MS = 200;
+/** Again and again, since during a rotation some instances still encrypt with the older key. */
+const RESEAL_EVERY_MS = 5000;
 /** Beyond this, a callback that is late may only be in a backlog, and has not lost its ticket. */
 const CALM_BELOW_SECONDS = 30;
 const SWEEP_EVERY_MS = 1000;
@@ -26,7 +33,7 @@ const SWEPT_AT_ONCE = 2500;
 
 /** Starts what a worker does besides records. Most of it falls to the leader alone. Returns a way to stop. */
 export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engine: Engine): () => void {
-  const { activity, log, mongo, name, settings, telemetry, workers } = parts;
+  const { activity, log, mongo, name, settings, telemetry, vault, workers } = parts;
   const { clock } = ports;
   let stopped = false;
 
@@ -61,8 +68,17 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
 
   let isMigrated = false;
   async function migrate(): Promise<void> {
-    if (!isMigrated) await migrateFormat1(mongo, (callback) => engine.upgrade(callback));
-    isMigrated = true;
+    if (isMigrated) return;
+    await migrateFormat1(mongo, (callback) => engine.upgrade(callback));
+    await parts.replays.reseal();
+    while (!stopped && consumers.isLeader() && !(isMigrated = await sealFormat1(mongo, vault)))
+      await sleep(clock, BETWEEN_PAGES_MS);
+  }
+
+  async function leaveOlderKeys(): Promise<void> {
+    if (vault.olderPrefixes.length === 0) return;
+    const count = (await resealCallbacks(mongo, vault)) + (await parts.replays.reseal());
+    if (count > 0) parts.logger.info({ count }, 'secrets moved to the first key in CALLBACKD_ENCRYPTION_KEY');
   }
 
   const stops = [
@@ -73,11 +89,16 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     startEngineJobs(engine, ports, { clock, isLeader: () => consumers.isLeader(), mayReconcile: isCalm, onError }),
     every(WATERMARK_STUCK_MS, reportStuckWatermark),
     every(MIGRATE_EVERY_MS, asLeader(migrate)),
+    every(RESEAL_EVERY_MS, asLeader(leaveOlderKeys)),
     every(SWEEP_EVERY_MS, asLeader(sweepRetired)),
     runReplays({
       store: parts.replays,
       directory: parts.directory,
-      submit: (commands) => log.submit(COMMAND, commands.map(commandSubmission)),
+      submit: (commands) =>
+        log.submit(
+          COMMAND,
+          commands.map((command) => commandSubmission(command, vault)),
+        ),
       mayRun: () => !stopped && consumers.isLeader(),
       clock,
       onError,

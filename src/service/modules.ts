@@ -14,7 +14,7 @@ export async function serviceModule(parts: Parts, withApi: boolean): Promise<Dyn
     { provide: SETTINGS, useValue: parts.settings },
     { provide: POLICIES, useValue: parts.policies },
     { provide: LOGGER, useValue: parts.logger },
-    ...[...instances, parts.backlogs, parts.destinationHealth].map((instance) => ({
+    ...[...instances, parts.backlogs, parts.destinationHealth, parts.vault].map((instance) => ({
       provide: instance.constructor,
       useValue: instance,
     })),

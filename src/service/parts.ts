@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Policies } from '../callback/policy.js';
+import type { Store } from '../callback/ports.js';
 import { loadPolicies } from '../config/policies.js';
 import type { Settings } from '../config/settings.js';
 import { Cluster } from '../kafka/cluster.js';
@@ -9,10 +10,12 @@ import { ActivityStore } from '../store/activity.js';
 import { MongoBacklogs } from '../store/backlogs.js';
 import { CallbackStore } from '../store/callbacks.js';
 import { MongoHealth } from '../store/destination-health.js';
+import { prepareKeyRotation } from '../store/key-rotation.js';
 import { Mongo } from '../store/mongo.js';
 import { MongoOpenCallbacks } from '../store/open-callbacks.js';
 import { RejectionStore } from '../store/rejections.js';
 import { ReplayStore } from '../store/replays.js';
+import { sealing } from '../store/sealing.js';
 import { prepareSearch } from '../store/search/callbacks.js';
 import { TenantStore } from '../store/tenants/store.js';
 import { MongoWatermarks } from '../store/watermarks.js';
@@ -34,7 +37,8 @@ export class Parts {
   readonly cluster: Cluster;
   readonly log: KafkaLog;
   readonly mongo: Mongo;
-  readonly store: CallbackStore;
+  readonly vault: Vault;
+  readonly store: Store;
   readonly openCallbacks: MongoOpenCallbacks;
   readonly backlogs: MongoBacklogs;
   readonly destinationHealth: MongoHealth;
@@ -54,7 +58,8 @@ export class Parts {
     this.cluster = new Cluster(settings, this.logger);
     this.log = new KafkaLog(this.cluster);
     this.mongo = new Mongo(settings.mongodbUrl, this.logger);
-    this.store = new CallbackStore(this.mongo, settings.retention);
+    this.vault = new Vault(settings.encryptionKey);
+    this.store = sealing(new CallbackStore(this.mongo, settings.retention), this.vault);
     this.openCallbacks = new MongoOpenCallbacks(this.mongo);
     this.backlogs = new MongoBacklogs(this.mongo);
     this.destinationHealth = new MongoHealth(this.mongo, settings.retention);
@@ -62,7 +67,7 @@ export class Parts {
     this.rejections = new RejectionStore(this.mongo, settings.retention);
     this.workers = new WorkerStore(this.mongo);
     this.activity = new ActivityStore(this.mongo);
-    this.replays = new ReplayStore(this.mongo, new Vault(settings.encryptionKey));
+    this.replays = new ReplayStore(this.mongo, this.vault);
     this.tenants = new TenantStore(this.mongo);
     this.directory = new TenantDirectory(this.mongo, settings, this.logger);
 
@@ -87,7 +92,9 @@ export class Parts {
     const { openCallbacks, backlogs, destinationHealth, watermarks, rejections, workers, activity, replays, mongo } =
       this;
     const stores = [openCallbacks, backlogs, destinationHealth, watermarks, rejections, workers, activity, replays];
-    await mongo.patiently(() => Promise.all([prepareSearch(mongo), ...stores.map((store) => store.prepare())]));
+    await mongo.patiently(() =>
+      Promise.all([prepareSearch(mongo), prepareKeyRotation(mongo), ...stores.map((store) => store.prepare())]),
+    );
     await this.directory.start();
     this.prepared = true;
   }

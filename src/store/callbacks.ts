@@ -70,7 +70,11 @@ export class CallbackStore implements Store {
     const own = { _id: stub.key, stateId: new ObjectId(stub.stateId) };
     const filled = await this.mongo.patiently(async () => {
       await requests.updateOne({ ...own, accepted: { $exists: false } }, { $set: contentOf(accepted) });
-      return requests.findOne({ ...own, 'accepted.hash': accepted.hash }, { projection: { _id: 1 } });
+      // A stub that a crash left half filled has its request already, perhaps with a hash of format 1.
+      return requests.findOne(
+        { ...own, 'accepted.hash': (stub.accepted ?? accepted).hash },
+        { projection: { _id: 1 } },
+      );
     });
     return filled ? this.save({ ...stub, accepted }, next) : 'lost';
   }

@@ -5,7 +5,7 @@ import { loadFamily } from './history.js';
 import type { Mongo } from './mongo.js';
 
 /**
- * Erases an ended callback's body, headers, query and replies, and those of a fan-out's callbacks with their parent's.
+ * Erases an ended callback's body, headers, credentials, query and replies, and those of a fan-out's callbacks with their parent's.
  * What its outcome holds stays. If it fails half-way, calling it again finishes it.
  */
 export async function erase(mongo: Mongo, key: string): Promise<'erased' | 'open' | 'missing'> {
@@ -22,12 +22,18 @@ export async function erase(mongo: Mongo, key: string): Promise<'erased' | 'open
 /** The state first: once it says `erased`, nothing can send the request that is about to be blanked. */
 async function eraseOne(mongo: Mongo, { key, stateId, accepted, state }: AcceptedCallback): Promise<boolean> {
   const _id = new ObjectId(stateId);
-  const next = { ...state, version: state.version + 1, erased: true as const, url: bare(state.url) };
+  const next = {
+    ...state,
+    version: state.version + 1,
+    erased: true as const,
+    url: bare(state.url),
+    sealedUrl: undefined,
+  };
   const url = { $first: { $split: ['$$this.url', '?'] } };
   const log = { $map: { input: '$log', in: { $mergeObjects: ['$$this', { url }] } } };
   const { matchedCount } = await statesOf(mongo).updateOne({ _id, 'state.version': state.version }, [
     { $set: { state: { $literal: next }, token: Math.random(), log } },
-    { $unset: ['log.response', 'log.detail'] },
+    { $unset: ['log.response', 'log.detail', 'log.location'] },
   ]);
   if (matchedCount === 0) return false;
 
@@ -35,7 +41,14 @@ async function eraseOne(mongo: Mongo, { key, stateId, accepted, state }: Accepte
     { _id: key, stateId: _id },
     {
       $set: { first: next, 'accepted.bodyBytes': 0, 'accepted.request.url': bare(accepted.request.url) },
-      $unset: { body: true, largeBody: true, 'accepted.request.form': true, 'accepted.request.headers': true },
+      $unset: {
+        body: true,
+        largeBody: true,
+        'accepted.request.form': true,
+        'accepted.request.headers': true,
+        'accepted.sealed': true,
+        'accepted.sealedWith': true,
+      },
     },
   );
   return true;

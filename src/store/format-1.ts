@@ -8,7 +8,14 @@ const PAGE = 500;
 const DONE = { _id: 'format 2' };
 const INDEX_NOT_FOUND = 27;
 
-const migrationsOf = (mongo: Mongo): Collection<{ _id: string }> => mongo.db.collection('migrations');
+interface MigrationDocument {
+  _id: string;
+  /** The key that it has come to. */
+  after?: string;
+  doneAt?: Date;
+}
+
+export const migrationsOf = (mongo: Mongo): Collection<MigrationDocument> => mongo.db.collection('migrations');
 
 /**
  * Format 1 did not note an open callback's destination, and had no parked tickets. This hands each such callback to

@@ -1,6 +1,8 @@
 import { type Db, MongoServerError } from 'mongodb';
 import { pino } from 'pino';
+import type { Sealer } from '../callback/credentials.js';
 import type { Finding } from '../runtime/finding.js';
+import { prefixesInUse } from './key-rotation.js';
 import { Mongo } from './mongo.js';
 
 const UNAUTHORIZED = 13;
@@ -9,6 +11,7 @@ const ACTIONS = ['find', 'insert', 'update', 'remove', 'createIndex'];
 /** A claim allows 10 s for two saves and for clocks to differ. */
 const MOST_SKEW_MS = 2000;
 const FULL_DISK = 0.9;
+export const KEY_CHECK = 'encryption key';
 
 export interface Hello {
   setName?: string;
@@ -24,7 +27,7 @@ export interface Privilege {
 }
 
 /** Checks that MongoDB is fit for the service. It writes nothing. */
-export async function inspectMongo(url: string): Promise<Finding[]> {
+export async function inspectMongo(url: string, sealer: Sealer | undefined): Promise<Finding[]> {
   let mongo: Mongo | undefined;
   try {
     mongo = new Mongo(url, pino({ enabled: false }));
@@ -33,11 +36,12 @@ export async function inspectMongo(url: string): Promise<Finding[]> {
     const hello = (await db.command({ hello: 1 })) as Hello;
     const skewMs = (await mongo.now()) - Date.now();
     return [
-      judgeDatabase(version, db.databaseName),
+      { check: 'MongoDB', status: 'ok', detail: `version ${version}, database ${db.databaseName}` },
       judgeReplication(hello),
       await rights(db),
       judgeClock(skewMs),
       ...(await disk(db)),
+      ...(sealer ? [await keys(mongo, sealer)] : []),
     ];
   } catch (error) {
     return [{ check: 'MongoDB', status: 'fail', detail: (error as Error).message, fix: remedy(error, !mongo) }];
@@ -52,17 +56,6 @@ function remedy(error: unknown, malformed: boolean): string {
     return 'check the user, the password and authSource in CALLBACKD_MONGODB_URL';
   }
   return 'start MongoDB, or correct the hosts, replicaSet and tls in CALLBACKD_MONGODB_URL';
-}
-
-function judgeDatabase(version: string, name: string): Finding {
-  const found = { check: 'MongoDB', detail: `version ${version}, database ${name}` };
-  // The driver's choice for a URL that names none.
-  if (name !== 'test') return { ...found, status: 'ok' };
-  return {
-    ...found,
-    status: 'warn',
-    fix: 'name the database in CALLBACKD_MONGODB_URL, as in mongodb://HOST/callbackd',
-  };
 }
 
 export function judgeReplication({ setName, hosts = [], arbiters = [], msg }: Hello): Finding {
@@ -101,6 +94,27 @@ export function judgeRights(user: string, privileges: Privilege[], database: str
   if (missing.length === 0) return { check, status: 'ok', detail: `${user} may read and write ${database}` };
   const fix = `db.grantRolesToUser(${JSON.stringify(user)}, [{role: "readWrite", db: ${JSON.stringify(database)}}])`;
   return { check, status: 'fail', detail: `${user} lacks ${missing.join(', ')} on ${database}`, fix };
+}
+
+async function keys(mongo: Mongo, sealer: Sealer): Promise<Finding> {
+  try {
+    return judgeKeys(await prefixesInUse(mongo, sealer.prefix.length), sealer);
+  } catch (error) {
+    const detail = `is set, but the stored secrets can't be searched: ${(error as Error).message}`;
+    return { check: KEY_CHECK, status: 'warn', detail, fix: 'start the service, which makes the indexes for that' };
+  }
+}
+
+function judgeKeys(inUse: string[], { prefix, olderPrefixes }: Pick<Sealer, 'prefix' | 'olderPrefixes'>): Finding {
+  const others = inUse.filter((each) => each !== prefix);
+  if (others.length === 0)
+    return { check: KEY_CHECK, status: 'ok', detail: 'every stored secret is under the first key' };
+  if (others.every((each) => olderPrefixes.includes(each))) {
+    const fix = 'keep every key until the service has moved them to the first';
+    return { check: KEY_CHECK, status: 'warn', detail: 'some stored secrets are still under an older key', fix };
+  }
+  const detail = 'some stored secrets are under a key that is not set, so their callbacks wait';
+  return { check: KEY_CHECK, status: 'fail', detail, fix: 'add that key to CALLBACKD_ENCRYPTION_KEY, after a comma' };
 }
 
 export function judgeClock(skewMs: number): Finding {

@@ -47,6 +47,20 @@ export class MongoLanes implements LaneStore {
     return names.map((name) => firsts.get(name));
   });
 
+  readonly lastOffset = batched(async (names: string[]) => {
+    const found = await this.mongo.patiently(() =>
+      statesOf(this.mongo)
+        .aggregate<{ _id: string; offset: number }>([
+          { $match: { lane: { $in: names } } },
+          { $sort: { lane: -1, offset: -1 } },
+          { $group: { _id: '$lane', offset: { $first: '$offset' } } },
+        ])
+        .toArray(),
+    );
+    const offsets = new Map(found.map(({ _id, offset }) => [_id, offset]));
+    return names.map((name) => offsets.get(name) ?? -1);
+  });
+
   async swap(lane: string, from: Holder | undefined, to: Holder | undefined): Promise<void> {
     if (!from) return to && this.open({ _id: lane, format: FORMAT, holder: to });
     const filter = { _id: lane, 'holder.stateId': from.stateId, 'holder.round': from.round };

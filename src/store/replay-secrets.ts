@@ -1,11 +1,6 @@
+import type { Sealer } from '../callback/credentials.js';
 import { MASK, maskUrl } from '../callback/mask.js';
 import type { Replay } from '../callback/replay.js';
-
-/** Encrypts a text so that it opens only for the same owner. `open` gives nothing if the key is gone. */
-export interface Sealer {
-  seal(text: string, owner: string): string;
-  open(sealed: string, owner: string): string | undefined;
-}
 
 const IN_THE_CLEAR = /^https?:/i;
 
@@ -22,6 +17,13 @@ export function openReplay(stored: Replay, sealer: Sealer): Replay {
     return url ?? MASK;
   });
   return { ...replay, keyLost };
+}
+
+/** Whether its `rewriteUrl`, as it is stored, has a credential that is in the clear or under an older key. */
+export function needsResealing({ rewriteUrl }: Pick<Replay, 'rewriteUrl'>, sealer: Sealer): boolean {
+  return Object.values({ ...rewriteUrl }).some((text) =>
+    IN_THE_CLEAR.test(text) ? maskUrl(text) !== text : !text.startsWith(sealer.prefix),
+  );
 }
 
 function withUrls(replay: Replay, change: (url: string) => string): Replay {

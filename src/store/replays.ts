@@ -1,5 +1,6 @@
 import { type Collection, MongoServerError, ObjectId } from 'mongodb';
 import type { Callback } from '../callback/callback.js';
+import { openCallback, type Sealer } from '../callback/credentials.js';
 import { DAY } from '../callback/duration.js';
 import type { Filter } from '../callback/filter.js';
 import { asMatched } from '../callback/replay-condition.js';
@@ -9,7 +10,7 @@ import { DUPLICATE_KEY } from './insert-new.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from './mongo.js';
 import { type Page, pageFrom, type Paging } from './page.js';
-import { openReplay, type Sealer, sealReplay } from './replay-secrets.js';
+import { needsResealing, openReplay, sealReplay } from './replay-secrets.js';
 import { matchesMoreThan, scanRetriable } from './search/callbacks.js';
 
 const PAGE_SIZE = 1000;
@@ -126,8 +127,25 @@ export class ReplayStore {
     return page?.members.reverse() ?? [];
   }
 
-  load(keys: string[]): Promise<Map<string, Callback>> {
-    return loadCallbacks(this.mongo, keys);
+  /** With their credentials, which a new address may keep. */
+  async load(keys: string[]): Promise<Map<string, Callback>> {
+    const loaded = await loadCallbacks(this.mongo, keys);
+    return new Map(Array.from(loaded, ([key, callback]) => [key, openCallback(callback, this.sealer)]));
+  }
+
+  /** Brings the credentials in each `rewriteUrl` under the first key, and says in how many replays. */
+  async reseal(): Promise<number> {
+    let moved = 0;
+    for await (const document of this.replays.find({ rewriteUrl: { $exists: true } }, { projection: { unsent: 0 } })) {
+      const replay = this.replayOf(document);
+      if (replay.keyLost || !needsResealing(document, this.sealer)) continue;
+      await this.replays.updateOne(
+        { _id: replay.id },
+        { $set: { rewriteUrl: sealReplay(replay, this.sealer).rewriteUrl } },
+      );
+      moved++;
+    }
+    return moved;
   }
 
   /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */

@@ -1,4 +1,4 @@
-import { isCredentialHeader, MASK, unmaskUrl } from '../callback/mask.js';
+import { isCredentialHeader, MASK, unmaskUrl, withoutSecrets } from '../callback/mask.js';
 import type { Addressee } from '../callback/ports.js';
 import { nameOf } from '../callback/registration.js';
 import { type Address, addressOf } from '../sender/address.js';
@@ -28,11 +28,13 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Ter
 
 /** The route to an address that an operator gave. Another origin gets the signature, and none of the credentials. */
 export function rerouted(usual: HttpRoute, url: string, tenant: Terms): HttpRoute {
-  const address = addressOf(url);
+  // The usual URL may have changed since, and a mask that stands for nothing any more must not go out as text.
+  const address = addressOf(withoutSecrets(url, (secret) => secret !== MASK));
   if (address && address.origin.href === usual.address?.origin.href) {
     // An operator sees only the masks of the usual URL's secrets, and so may well copy them or leave the password out.
-    const { target } = addressOf(unmaskUrl(address.origin.href + address.target, usual.url) ?? url) ?? address;
-    const ownPassword = address.origin.basic !== undefined && !url.includes(`${MASK}@`);
+    const whole = unmaskUrl(address.origin.href + addressOf(url)?.target, usual.url);
+    const { target } = addressOf(whole ?? '') ?? address;
+    const ownPassword = address.origin.basic !== undefined;
     return { ...usual, url, address: { origin: ownPassword ? address.origin : usual.address.origin, target } };
   }
   const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));

@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
+import type { Sealer } from '../callback/credentials.js';
 
 const FORMAT = 'v1';
 const CIPHER = 'aes-256-gcm';
@@ -11,7 +12,7 @@ interface Key {
 }
 
 /** Encrypts with the first key and decrypts with any. A sealed text is `v1.KEY_ID.NONCE.CIPHERTEXT.TAG`. */
-export class Vault {
+export class Vault implements Sealer {
   private readonly keys: Key[];
   private readonly first: Key;
 
@@ -48,5 +49,9 @@ export class Vault {
   /** How every text that the first key has sealed begins. */
   get prefix(): string {
     return this.first.prefix;
+  }
+
+  get olderPrefixes(): string[] {
+    return this.keys.map(({ prefix }) => prefix).filter((prefix) => prefix !== this.prefix);
   }
 }

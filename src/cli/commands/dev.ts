@@ -56,6 +56,8 @@ async function dev(options: Options, defer: Defer): Promise<void> {
       CALLBACKD_URL: settings.url,
       CALLBACKD_API_KEY: folder.kept.apiKey,
       CALLBACKD_API_KEY_FILE: '',
+      CALLBACKD_ENCRYPTION_KEY: settings.encryptionKey.map((key) => key.toString('base64')).join(),
+      CALLBACKD_ENCRYPTION_KEY_FILE: '',
       CALLBACKD_KAFKA_BROKERS: settings.kafkaBrokers.join(),
       CALLBACKD_MONGODB_URL: settings.mongodbUrl,
       CALLBACKD_TOPIC_PREFIX: settings.topicPrefix,

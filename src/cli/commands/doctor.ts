@@ -12,7 +12,7 @@ export function doctorCommand(): Command {
   return operatorCommand(
     'doctor',
     'check Kafka, MongoDB and the registry',
-    'Checks the brokers, the topics, the rights and retention on them, MongoDB and the schema registry, and says ' +
+    'Checks the brokers, the topics, the rights and retention on them, MongoDB, the schema registry and the encryption key, and says ' +
       "how to mend what is wrong. It changes nothing. Run it with the service's own settings. Exits 1 if a check fails.",
   )
     .addHelpText('after', examples('doctor'))
@@ -22,8 +22,20 @@ export function doctorCommand(): Command {
 async function doctor({ json }: JsonOption): Promise<void> {
   const settings = await operatorSettings();
   const { inspectKafka } = await import('../../kafka/inspect.js');
-  const { inspectMongo } = await import('../../store/inspect.js');
-  const findings = (await Promise.all([inspectKafka(settings), inspectMongo(settings.mongodbUrl)])).flat();
+  const { inspectMongo, KEY_CHECK } = await import('../../store/inspect.js');
+  const { Vault } = await import('../../tenants/vault.js');
+  const { ENCRYPTION_KEY_COMMAND } = await import('../../config/setting-values.js');
+  const vault = settings.encryptionKey.length > 0 ? new Vault(settings.encryptionKey) : undefined;
+  const findings = (await Promise.all([inspectKafka(settings), inspectMongo(settings.mongodbUrl, vault)])).flat();
+  if (!vault) {
+    const fix = `set CALLBACKD_ENCRYPTION_KEY to the output of \`${ENCRYPTION_KEY_COMMAND}\`, the same on every instance`;
+    findings.push({
+      check: KEY_CHECK,
+      status: 'fail',
+      detail: 'none is set, and the service does not start without one',
+      fix,
+    });
+  }
 
   const failures = findings.filter(({ status }) => status === 'fail').length;
   const warnings = findings.filter(({ status }) => status === 'warn').length;

@@ -157,7 +157,11 @@ describe.concurrent('GET /v1/callbacks/{id}', () => {
 
 describe.concurrent('DELETE /v1/callbacks/{id}', () => {
   it('erases all that is personal, and the id still dedupes', async () => {
-    const url = receiver.url('/erased?name=personal', { status: 500, body: 'personal' });
+    const url = receiver.url('/erased?name=personal', {
+      status: 302,
+      body: 'personal',
+      headers: { location: '/personal' },
+    });
     const request = {
       id: 'erased',
       tenant: 'erased',
@@ -170,7 +174,7 @@ describe.concurrent('DELETE /v1/callbacks/{id}', () => {
     const path = pathOf('erased', 'erased');
     const erased = fitting(callbackSchema, await service.api.delete(path));
     expect(erased).toMatchObject({ erased: true, status: 'failed', body: null, url: receiver.url('/erased') });
-    expect(erased.attempts).toMatchObject([{ statusCode: 500, response: null }]);
+    expect(erased.attempts).toMatchObject([{ statusCode: 302, response: null, location: null }]);
     expect((await service.api.delete(path)).body).toEqual(erased);
 
     const stored = await Promise.all([

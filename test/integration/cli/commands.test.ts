@@ -288,6 +288,13 @@ describe.concurrent('watching', () => {
     expect(items.map(({ check }) => check)).toEqual(expect.arrayContaining(['brokers', 'MongoDB', 'MongoDB rights']));
   });
 
+  it('doctor warns if callbacks are forgotten before their requests leave the topic', async () => {
+    const [{ items }] = (await callbackd('doctor --json', { env: { CALLBACKD_RETENTION: '7d' } })).json();
+    expect(items).toContainEqual(
+      expect.objectContaining({ status: 'warn', detail: expect.stringMatching(/requested keeps.*offset reset/) }),
+    );
+  });
+
   it('doctor says how to mend each fault, and shows no password', async () => {
     const nobody = `127.0.0.1:${await freePort()}`;
     const env = {
@@ -295,11 +302,12 @@ describe.concurrent('watching', () => {
       CALLBACKD_SCHEMA_REGISTRY_URL: `http://user:hunter2@${nobody}`,
       CALLBACKD_TOPIC_PREFIX: `${service.prefix}-absent`,
       CALLBACKD_CREATE_TOPICS: 'false',
+      CALLBACKD_ENCRYPTION_KEY: undefined,
     };
     const { code, stdout, stderr } = await callbackd('doctor', { env });
 
     expect(code).toBe(1);
-    expect(stdout.match(/^fail .*\n +To mend: /gm)).toHaveLength(3);
+    expect(stdout.match(/^fail .*\n +To mend: /gm)).toHaveLength(4);
     expect(stdout + stderr).not.toContain('hunter2');
   });
 });

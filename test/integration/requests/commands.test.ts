@@ -186,3 +186,18 @@ it('changes nothing when the whole topic is read a second time', async () => {
   expect(repeats.length).toBeGreaterThan(0);
   expect(repeats.filter(({ eventId }) => !events.has(eventId))).toEqual([]);
 });
+
+it('keeps the order of an ordering key whose later request has a lower offset', async () => {
+  const ordered = (id: string, fields = {}) => JSON.stringify(request(id, { orderingKey: 'moves', ...fields }));
+  const fillers = Array.from({ length: 500 }, () => ({ partition: 0, value: null }));
+  const values = [ordered('moves-1', { delay: '1h' }), ordered('moves-2')];
+  await service.topics.send('requested', [...fillers, ...values.map((value) => ({ partition: 0, value }))]);
+  await until(async () => (await look('moves-2')).waitingFor === 'lane');
+  await service.topics.send('requested', [{ partition: 1, value: ordered('moves-3') }]);
+  await until(async () => (await look('moves-3')).waitingFor === 'lane');
+
+  await service.produce({ action: 'retry', id: 'moves-1' });
+  await Promise.all([service.outcome('moves-2'), service.outcome('moves-3')]);
+  const paths = receiver.requests.map(({ path }) => path).filter((path) => path.startsWith('/moves'));
+  expect(paths).toEqual(['/moves-1', '/moves-2', '/moves-3']);
+});

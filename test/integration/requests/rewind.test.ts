@@ -51,7 +51,7 @@ it('rejects a record again after a rewind, though what it lacked exists by then'
     'unknown_policy',
     'unknown_policy',
   ];
-  expect(first.map(({ reason }) => reason).sort()).toEqual(reasons);
+  expect(first.map(({ reason }) => String(reason)).sort()).toEqual(reasons);
 
   await service.api.put('/v1/tenants/shop/endpoints/main', { url: receiver.url('/notify') });
   await service.stop();

@@ -5,6 +5,7 @@ import { MongoOpenCallbacks } from '../../../src/store/open-callbacks.js';
 import { CallbackStore } from '../../../src/store/callbacks.js';
 import { MongoLanes } from '../../../src/store/lanes.js';
 import { MongoRates } from '../../../src/store/rates.js';
+import { prepareSearch } from '../../../src/store/search/callbacks.js';
 import { countOpen } from '../../../src/store/search/destinations.js';
 import { sweep } from '../../../src/store/sweep.js';
 import { Chance } from '../../simulation/chance.js';
@@ -18,6 +19,7 @@ const mongo = await openDatabase();
 const store = new CallbackStore(mongo, RETENTION_MS);
 const openCallbacks = new MongoOpenCallbacks(mongo);
 const lanes = new MongoLanes(mongo);
+await prepareSearch(mongo);
 const model = new ModelStore();
 const chance = new Chance(1);
 
@@ -56,6 +58,15 @@ describe('the search for open callbacks', () => {
     expect(await openCallbacks.lanes('lane-7')).toEqual(['lane-8', 'lane-9']);
     const asked = [...names, 'no such lane'];
     expect(await Promise.all(asked.map(lanes.first))).toEqual(asked.map((name) => model.first(name)));
+    expect(await Promise.all(asked.map((name) => lanes.lastOffset(name)))).toEqual(
+      asked.map((name) => model.lastOffset(name)),
+    );
+  });
+
+  it("pages through a tenant's", async () => {
+    const first = await openCallbacks.ofTenant('a', undefined, 100);
+    const rest = await openCallbacks.ofTenant('a', first[99].state, 1000);
+    expect([...first, ...rest]).toEqual(model.ofTenant('a', undefined, Infinity));
   });
 });
 
@@ -66,6 +77,8 @@ describe("MongoDB's own account of a query", () => {
     ['a later page of overdue', 'dueAt', 20, () => openCallbacks.overdue(8, after, 5)],
     ['lanes', 'lane', OPEN, () => openCallbacks.lanes(undefined)],
     ['the first of a lane', 'lane', 2, () => lanes.first('lane-3')],
+    ['the last of a lane', 'lane', 2, () => lanes.lastOffset('lane-3')],
+    ["a tenant's open callbacks", 'tenant', 10, () => openCallbacks.ofTenant('a', undefined, 5)],
     ['the count for a destination', 'state.destination', 30, () => countOpen(mongo, 'destination-3')],
     ['the sweep', 'retainedFrom', 1, () => sweep(mongo, RETENTION_MS, 100)],
   ])('shows that %s goes by the index on %s, and reads at most %i entries', async (_, field, most, query) => {

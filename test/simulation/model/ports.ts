@@ -97,6 +97,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
     lanes: {
       holder: (lane) => read(() => store.holders.get(lane)),
       first: (lane) => read(() => store.first(lane)),
+      lastOffset: (lane) => read(() => store.lastOffset(lane)),
       swap: (lane, from, to) => process.write('mongodb', () => store.swap(lane, from, to)),
     },
     openCallbacks: {

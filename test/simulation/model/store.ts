@@ -68,6 +68,13 @@ export class ModelStore {
     return first && { key: first.key, stateId: first.stateId, round: first.state.round };
   }
 
+  lastOffset(lane: string) {
+    return Math.max(
+      -1,
+      ...this.listed(({ accepted }) => accepted?.lane?.name === lane).map((it) => it.accepted!.lane!.offset),
+    );
+  }
+
   swap(lane: string, from: Holder | undefined, to: Holder | undefined) {
     const holder = this.holders.get(lane);
     if (holder?.stateId !== from?.stateId || holder?.round !== from?.round) return;

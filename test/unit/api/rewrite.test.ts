@@ -19,6 +19,28 @@ describe('rewriting an address', () => {
     ],
     ['https://u:p@a.example/n', 'https://a.example', 'https://b.example', 'https://b.example/n'],
     ['https://u:p@a.example/n', 'https://a.example', 'https://v:q@a.example', 'https://v:q@a.example/n'],
+    [
+      'https://a.example/n?token=t&shop=1',
+      'https://a.example/n',
+      'https://a.example/v2',
+      'https://a.example/v2?token=t&shop=1',
+    ],
+    [
+      'https://a.example/n?token=t&shop=1&sig=s',
+      'https://a.example',
+      'https://b.example',
+      'https://b.example/n?shop=1',
+    ],
+    ['https://a.example/n?token=t&key=k', 'https://a.example', 'https://b.example', 'https://b.example/n'],
+    [
+      'https://a.example/n?token=t&shop=1',
+      'https://a.example/n?token=t',
+      'https://b.example/?token=u',
+      'https://b.example/?token=u&shop=1',
+    ],
+    ['https://a.example/n?token=abc', 'https://a.example/n?token=a', 'https://a.example/?token=x', undefined],
+    ['https://a.example/n?token=abc', 'https://a.example/n?token=', 'https://a.example/?note=', undefined],
+    ['https://a.example/n?token=abc', 'https://a.example/n?', 'https://b.example/', undefined],
   ])('turns %s, from %s to %s, into %s', (url, from, to, expected) => {
     expect(rewritten(url, { from, to })).toBe(expected);
   });

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { maskUrl, secretsInUrl, unmaskUrl } from '../../../src/callback/mask.js';
+import { maskUrl, secretsInUrl, unmaskUrl, withoutSecrets } from '../../../src/callback/mask.js';
+import { rerouted, routeTo } from '../../../src/tenants/routes.js';
+import { UNREGISTERED } from '../../../src/tenants/terms.js';
 
 const base = 'https://shop.example/notify';
 
@@ -35,12 +37,24 @@ describe("a URL's query", () => {
     expect(unmaskUrl(written, stored)).toBe(meant);
   });
 
+  it.each([
+    ['https://shop.example/old?token=abc', '/new?shop=1&token=abc'],
+    ['https://shop.example/old', '/new?shop=1'],
+    ['https://moved.example/old?token=abc', '/new?shop=1'],
+  ])('has a mask filled from the usual address %s, or else left out', (usual, target) => {
+    const route = routeTo({ tenant: 'shop', endpoint: 'main' }, usual, UNREGISTERED);
+    const { address } = rerouted(route, 'https://me:***@shop.example/new?shop=1&token=***', UNREGISTERED);
+    expect([address?.target, address?.origin.basic]).toEqual([target, undefined]);
+  });
+
   it('comes back whole from its masked form, whatever it holds', () => {
     const pieces = fc.constantFrom('?', '&', '=', ';', '#', '@', '%', 'token', 'code', 'sig', 'a', 'x'.repeat(16));
     const comesBack = (query: string[]) => {
       const url = `${base}?${query.join('')}`;
       expect(unmaskUrl(maskUrl(url), url)).toBe(url);
       expect(secretsInUrl(url).length > 0).toBe(maskUrl(url) !== url);
+      const bare = withoutSecrets(url, () => false);
+      expect([bare.includes('\n'), secretsInUrl(bare)]).toEqual([false, []]);
     };
     fc.assert(fc.property(fc.array(pieces, { maxLength: 14, size: 'max' }), comesBack), { seed: 7, numRuns: 3000 });
   });
