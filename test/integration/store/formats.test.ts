@@ -1,5 +1,4 @@
 import { createHmac } from 'node:crypto';
-import { MongoClient } from 'mongodb';
 import { afterAll, describe, expect, it } from 'vitest';
 import { FORMAT } from '../../../src/store/documents.js';
 import {
@@ -9,6 +8,8 @@ import {
   readSample,
   type Sample,
   SIGNING_SECRET,
+  storeSample,
+  TOKEN,
 } from '../../fixtures/formats/sample.js';
 import { startReceiver } from '../../support/receiver.js';
 import { databaseUrl, uniqueName } from '../../support/servers.js';
@@ -20,7 +21,8 @@ function fromALaterRelease({ collections, tickets }: Sample) {
   for (const document of Object.values(collections).flat()) {
     Object.assign(document, news);
     const { state, first, accepted } = document;
-    for (const part of [state, first, accepted, accepted?.request, accepted?.policy]) if (part) part.later = 'kept';
+    for (const part of [state, first, accepted, accepted?.request, accepted?.policy])
+      if (typeof part === 'object') part.later = 'kept';
   }
   for (const { value } of tickets) Object.assign(value, news);
 }
@@ -36,10 +38,7 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
   const sample = await readSample(format, receiver.origin, Date.now() - 65_000);
   if (isLater) fromALaterRelease(sample);
   const prefix = uniqueName();
-  const mongo = new MongoClient(databaseUrl(prefix));
-  for (const [name, documents] of Object.entries(sample.collections))
-    await mongo.db().collection(name).insertMany(documents);
-  await mongo.close();
+  await storeSample(sample, databaseUrl(prefix));
 
   const service = await startService({ prefix, env: { CALLBACKD_ENCRYPTION_KEY: ENCRYPTION_KEY } });
   afterAll(() => Promise.all([service.close(), receiver.close()]));
@@ -78,7 +77,7 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
   });
 
   it('waits for its tenant to be resumed', async () => {
-    await service.outcome('retrying');
+    await Promise.all([service.outcome('retrying'), format > 1 && service.outcome('expiring')]);
     expect(receiver.at('/paused')).toEqual([]);
     await service.api.post('/v1/tenants/resting/resume');
     await service.outcome({ id: 'paused', status: 'delivered' });
@@ -100,6 +99,22 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
     await service.outcome({ id: 'delivered', round: 2, status: 'delivered', totalAttempts: 2 });
     expect(receiver.requests.filter(({ text }) => text === '{"amount":10}')).toHaveLength(1);
     expect(service.rejected).toEqual([]);
+  });
+
+  if (format === 1) return;
+  it('is sent with its encrypted credentials', async () => {
+    await service.outcome({ id: 'credentials', status: 'delivered', attempts: 2 });
+    expect(receiver.at('/credentials')).toMatchObject([
+      { url: `/credentials?token=${TOKEN}`, headers: { 'x-api-key': TOKEN } },
+    ]);
+  });
+
+  it("is taken from its destination's backlog", async () => {
+    expect(await service.outcome('has-no-room')).toMatchObject({ status: 'delivered', attempts: 1 });
+  });
+
+  it('expires while it is parked', async () => {
+    expect(await service.outcome('expiring')).toMatchObject({ status: 'expired', attempts: 0 });
   });
 
   if (!isLater) return;
