@@ -362,6 +362,7 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
     ...documents.flat().map(String),
   ];
   expect(found(tenants, kept)).toEqual([]);
-  // A request's own credentials are kept with it, which shows that this search can find a secret.
-  expect(found(['OWNMARK'], documents.flat().map(String))).not.toEqual([]);
+  expect(found(ownSent, documents.flat().map(String))).toEqual([]);
+  // The producer wrote a request's own credentials to Kafka, which shows that this search can find a secret.
+  expect(found(['OWNMARK'], kept)).not.toEqual([]);
 });
