@@ -36,6 +36,8 @@ it('a crash half-way through a fan-out, and just after a resume, loses no callba
   await service.produce(...requests.map((id) => ({ id, tenant: 'fan', endpoint: '*', body: id, timeout: '2s' })));
   await until(() => !service.running);
   expect(receiver.requests.filter(({ path }) => path !== '/parked').length).toBeLessThan(copies.length);
+  const sentBeforeCrash = receiver.requests.length;
+  const saved = await service.db.collection('states').distinct('key', { status: 'delivered' });
 
   await service.start();
   const all = [...parked, ...copies];
@@ -45,5 +47,7 @@ it('a crash half-way through a fan-out, and just after a resume, loses no callba
   // An attempt that was in flight is sent again, but as the same callback.
   expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(all.length);
   expect(new Set(receiver.requests.map(({ path, text }) => path + text)).size).toBe(all.length);
-  expect(receiver.requests.filter(({ path }) => path !== '/parked').length).toBeLessThanOrEqual(copies.length + 2);
+  const sendsOf = (key: string) => receiver.requests.filter(({ headers }) => headers['webhook-id'] === `cb_${key}`);
+  expect(saved.filter((key) => sendsOf(key).length !== 1)).toEqual([]);
+  expect(receiver.requests.length).toBeLessThanOrEqual(all.length + sentBeforeCrash - saved.length);
 }, 120_000);
