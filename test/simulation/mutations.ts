@@ -60,7 +60,7 @@ const OF_PORTS = {
   'no watermark': (ports) => {
     const names = () => ports.commandPartitions.names();
     const watermarks = () => names().map((partition) => ({ partition, time: Infinity, holds: [] }));
-    return { ...ports, commandPartitions: { names, watermarks } };
+    return { ...ports, commandPartitions: { ...ports.commandPartitions, watermarks } };
   },
 
   // A command counts as applied once it has been seen.

@@ -63,7 +63,11 @@ describe.concurrent('commands', () => {
     const url = receiver.url('/typo', 404).replace('//', '//ann:secret@');
     await ended({ id: 'typo', tenant: 'typo', url, body: {}, maxAttempts: 1 });
     const shown = (await service.api.get(pathOf('typo', 'typo'))).body.url;
-    expectProblem(await act('retry', 'typo', { url: shown.replace(receiver.port, 1) }), 400, /not stored for that origin/);
+    expectProblem(
+      await act('retry', 'typo', { url: shown.replace(receiver.port, 1) }),
+      400,
+      /not stored for that origin/,
+    );
     const corrected = shown.replace('/typo', '/corrected');
     expect(await applied('retry', 'typo', { url: corrected })).toMatchObject({ url: corrected, originalUrl: shown });
     expect((await receiver.received('/corrected'))[0].headers.authorization).toBe(`Basic ${btoa('ann:secret')}`);

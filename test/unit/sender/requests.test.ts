@@ -114,7 +114,7 @@ describe('an address that an operator gave', () => {
   it("gets the endpoint's query token in place of its mask, at the same origin only", async () => {
     const endpoint = { url: `${origin}/old?token=abc` };
     expect((await arrives({}, { endpoint, movedTo: `${origin}/new?token=***` })).url).toBe('/new?token=abc');
-    expect((await arrives({}, { endpoint, movedTo: `${elsewhere}?token=***` })).url).toBe('/new?token=***');
+    expect((await arrives({}, { endpoint, movedTo: `${elsewhere}?token=***` })).url).toBe('/new');
   });
 
   it("gets none of the request's at another", async () => {
