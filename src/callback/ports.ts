@@ -119,6 +119,8 @@ export interface Lease extends Addressee {
   token: number;
   /** Raised whenever tickets are added, so that a backlog is not closed just as one arrives. */
   additions: number;
+  /** The lease before this one was never ended, so tickets may have been left half handled. */
+  wasAbandoned: boolean;
   /** The backlog's first few tickets, which is all that a probe needs. */
   first: ParkedTicket[];
   /** Whether there may be more than those. */

@@ -65,7 +65,8 @@ export function afterRefusal(throttle: Throttle | undefined, refusal: Refusal): 
 export function afterService(throttle: Throttle, { now, wasPaced }: { now: number; wasPaced: boolean }): Throttle {
   const { perSecond, workablePerSecond = Infinity, holdUntil, refusedAt, changedAt } = throttle;
   const calmSince = Math.max(refusedAt, holdUntil);
-  if (!wasPaced || now - Math.max(changedAt, calmSince) < STEP_MS) return throttle;
+  const isTested = wasPaced || perSecond < Math.min(FIRST_PER_SECOND, workablePerSecond);
+  if (!isTested || now - Math.max(changedAt, calmSince) < STEP_MS) return throttle;
   const cautiousShare = (CAUTIOUS_GROWTH * (now - calmSince)) / STEP_MS;
   const raised =
     perSecond < workablePerSecond

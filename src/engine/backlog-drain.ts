@@ -10,6 +10,8 @@ import type { Watermarks } from './watermarks.js';
 import type { Workload } from './workload.js';
 
 const LARGEST_PAGE = 512;
+/** More than a drain can have under way: a page waiting for permits, and a destination's highest limit twice over. */
+const MOST_HALF_HANDLED = 3000;
 /** If a callback waits longer than this for its permit, fewer are loaded ahead. */
 const SHORT_WAIT_MS = 500;
 /** Tickets can be added behind the cursor, so it goes back to the start this often. */
@@ -53,6 +55,7 @@ export class BacklogDrain {
     const { clock, directory } = this.ports;
     const { destination, first } = this.lease;
     if (first.length === 0) return { dueAt: clock.now(), isEmpty: true };
+    if (this.lease.wasAbandoned) await this.finishAbandoned();
     if (directory.isPaused(this.lease)) await directory.catchUp();
     if (directory.isPaused(this.lease)) return { dueAt: clock.now() + PAUSED_FOR_MS, isEmpty: false };
 
@@ -66,6 +69,16 @@ export class BacklogDrain {
     return { dueAt: Math.max(clock.now(), nextRequestAt), isEmpty: isEmpty && !this.isStopped };
   }
 
+  /** A crashed instance may owe an outcome or a ticket, and that can't wait for a pause or an outage to end. */
+  private async finishAbandoned(): Promise<void> {
+    const { backlogs, clock } = this.ports;
+    const { tickets, workload } = this.parts;
+    const page = await backlogs.page(this.lease.destination, undefined, MOST_HALF_HANDLED);
+    await workload.runAll(page, async (ticket) => {
+      if (await tickets.fromBacklog(ticket, clock.now(), { purpose: 'check' })) this.toSkip.add(idOfParked(ticket));
+    });
+  }
+
   /** Ends the callbacks whose ladders have been used up by the outage. False if there are more of them. */
   private async giveUp(health: DestinationHealth): Promise<boolean> {
     const { backlogs, clock } = this.ports;
@@ -77,7 +90,7 @@ export class BacklogDrain {
       const page = await backlogs.givenUp(destination, downMs, LARGEST_PAGE);
       const dueAt = await this.afterCommands();
       const tickets = page.filter((ticket) => isGivenUp(ticket, downMs, dueAt));
-      for (const ticket of tickets) await this.start(ticket, dueAt, { downMs: 0, isGivenUp: true });
+      for (const ticket of tickets) await this.start(ticket, dueAt, { purpose: 'give up' });
       for (const ticket of tickets) this.toSkip.add(idOfParked(ticket));
       await Promise.all(this.running.values());
       if (tickets.length < LARGEST_PAGE) return true;
@@ -129,7 +142,7 @@ export class BacklogDrain {
       this.onProgress?.();
     };
     this.unadmitted++;
-    await this.start(ticket, dueAt, { downMs, isGivenUp: false, admitted: settle }, settle);
+    await this.start(ticket, dueAt, { purpose: 'send', downMs, admitted: settle }, settle);
   }
 
   private async start(ticket: ParkedTicket, dueAt: number, backlog: FromBacklog, done?: () => void): Promise<void> {

@@ -48,12 +48,7 @@ export class BacklogRunner {
     for (let count = PAGE; count === PAGE && !this.isStopped;) {
       const now = clock.now();
       const page = await backlogs.expired(now, PAGE);
-      const started = page.map((ticket) =>
-        workload.start(async () => {
-          await tickets.fromBacklog(ticket, now, { downMs: 0, isGivenUp: false });
-        }),
-      );
-      await Promise.all(started.map(async (task) => (await task).ended));
+      await workload.runAll(page, (ticket) => tickets.fromBacklog(ticket, now, { purpose: 'check' }));
       count = page.length;
     }
   }

@@ -44,14 +44,14 @@ export interface Carrier {
   backlog?: FromBacklog;
 }
 
-export interface FromBacklog {
-  /** For how long the destination has been seen down since the callback was parked. */
-  downMs: number;
-  /** That has used up the callback's ladder. */
-  isGivenUp: boolean;
-  /** Hears that the destination has room for it. */
-  admitted?: () => void;
-}
+/** Why a parked ticket is being handled. */
+export type FromBacklog =
+  /** `downMs` is for how long the destination has been seen down since the parking. `admitted` hears that it has room. */
+  | { purpose: 'send'; downMs: number; admitted: () => void }
+  /** The destination has been down for the length of the callback's ladder. */
+  | { purpose: 'give up' }
+  /** Nothing is sent: the callback ends if it has expired, and what a crash left half done is finished. */
+  | { purpose: 'check' };
 
 /** `lost`: another save came first, so load it and decide again. `still parked`: nothing was saved. */
 export type Taken = 'done' | 'lost' | 'still parked';
@@ -96,8 +96,7 @@ export class Path {
       return 'done';
     }
     if (isExpired(accepted, clock.now())) return move(ended(state, 'expired', moment()));
-    // Such a ticket is only for the callback's expiry.
-    if (carrier.backlog && state.parked === 'lane') return 'still parked';
+    if (carrier.backlog?.purpose === 'check') return 'still parked';
 
     let route = this.routeOf(callback);
     if (!route) {
@@ -109,7 +108,7 @@ export class Path {
     if (route.paused) return this.park(callback, 'pause', route, carrier);
     if (this.mayMissCommand(callback, carrier))
       return move(waiting(callback, clock.now() + AWAIT_COMMAND_MS, moment()));
-    if (carrier.backlog?.isGivenUp) return move(ended(state, 'failed', moment(), 'unreachable'));
+    if (carrier.backlog?.purpose === 'give up') return move(ended(state, 'failed', moment(), 'unreachable'));
     return this.send(callback, route, carrier);
   }
 
@@ -162,13 +161,19 @@ export class Path {
       permit.release();
       return this.take(callback, carrier);
     }
-    backlog?.admitted?.();
+    if (backlog?.purpose === 'send') backlog.admitted();
 
     const claim = await this.claim(callback, route, permit, carrier);
     if (!claim) return 'lost';
     carrier.saved?.();
     const claimedAt = clock.now();
-    await this.attempts.make({ callback: claim, cause, route, permit, dueAt: state.dueAt ?? 0 });
+    await this.attempts.make({
+      callback: claim,
+      cause,
+      route,
+      permit,
+      dueAt: (backlog ? carrier.dueAt : state.dueAt) ?? 0,
+    });
     if (permit.speed === 'untried') this.adjustUnproven(clock.now() - claimedAt < SLOW_MS);
     return 'done';
   }
@@ -181,7 +186,7 @@ export class Path {
   ): Promise<AcceptedCallback | undefined> {
     const save = (): Promise<AcceptedCallback | undefined> => {
       const next = claimed(callback, route, { cause, now: this.ports.clock.now() });
-      if (backlog?.downMs) next.downMs = (next.downMs ?? 0) + backlog.downMs;
+      if (backlog?.purpose === 'send' && backlog.downMs > 0) next.downMs = (next.downMs ?? 0) + backlog.downMs;
       return this.parts.saves.save(callback, next);
     };
     // Tenants try new receivers round-robin, and all the receivers that are known to be slow count as one tenant's.

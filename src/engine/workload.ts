@@ -44,6 +44,12 @@ export class Workload implements Waits {
     });
   }
 
+  /** Runs a task for each item as there is room, and resolves when all have ended. */
+  async runAll<Item>(items: Item[], task: (item: Item) => Promise<unknown>): Promise<void> {
+    const started = items.map((item) => this.start(() => task(item).then(() => undefined)));
+    await Promise.all(started.map(async (each) => (await each).ended));
+  }
+
   /** For what goes on after its record has finished. If it fails, the record's stand-in takes over. */
   adopt(rest: Promise<void>): void {
     this.running++;

@@ -35,6 +35,7 @@ const SWEPT_AT_ONCE = 2500;
 export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engine: Engine): () => void {
   const { activity, log, mongo, name, settings, telemetry, vault, workers } = parts;
   const { clock } = ports;
+  const startedAt = clock.now();
   let stopped = false;
 
   const onError = (error: unknown): void => {
@@ -61,9 +62,12 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     if (found === 0) sweepAt = clock.now() + SWEEP_REST_MS;
   }
 
+  let stuck: string | undefined;
+  parts.health.unimpairedWhen('retries', () => stuck && `waiting for the commands in ${stuck} to be read`);
   async function reportStuckWatermark(): Promise<void> {
     const partition = engine.watermarks.partitionBehind(clock.now() - WATERMARK_STUCK_MS);
-    if (partition) parts.logger.warn({ partition: fullName(settings, partition) }, 'waiting for commands to be read');
+    stuck = partition && clock.now() > startedAt + WATERMARK_STUCK_MS ? fullName(settings, partition) : undefined;
+    if (stuck) parts.logger.warn({ partition: stuck }, 'waiting for commands to be read');
   }
 
   let isMigrated = false;
@@ -87,7 +91,7 @@ export function startJobs(parts: Parts, ports: Ports, consumers: Consumers, engi
     ),
     every(REPORT_EVERY_MS, () => telemetry.saveActivity(activity)),
     startEngineJobs(engine, ports, { clock, isLeader: () => consumers.isLeader(), mayReconcile: isCalm, onError }),
-    every(WATERMARK_STUCK_MS, reportStuckWatermark),
+    every(WATERMARK_STUCK_MS / 3, reportStuckWatermark),
     every(MIGRATE_EVERY_MS, asLeader(migrate)),
     every(RESEAL_EVERY_MS, asLeader(leaveOlderKeys)),
     every(SWEEP_EVERY_MS, asLeader(sweepRetired)),

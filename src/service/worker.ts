@@ -15,6 +15,7 @@ import { startJobs } from './jobs.js';
 import type { Parts } from './parts.js';
 
 const LAST_SYNC_MS = 1000;
+const STANDING_BY = 'standing by until the workers of the previous release have stopped';
 
 /** The role that delivers: Kafka's consumers feed the engine. */
 export class Worker {
@@ -60,6 +61,7 @@ export class Worker {
 
     // One that stands by counts as ready, or a rolling upgrade would never go on to stop the workers that it waits for.
     health.readyWhen('consumers', () => (this.isStandingBy ? undefined : this.consumers.notReady()));
+    health.unimpairedWhen('upgrade', () => (this.isStandingBy ? STANDING_BY : undefined));
     health.aliveWhen('consumers', () => this.consumers.dead());
     telemetry.watch({
       overdue: () => this.consumers.overdue(),
@@ -92,7 +94,7 @@ export class Worker {
     const { logger, mongo, workers } = this.parts;
     const isOlder = ({ format }: { format: number }): boolean => format < FORMAT;
     while (!this.isStopped && (await mongo.patiently(() => workers.reports())).some(isOlder)) {
-      if (!this.isStandingBy) logger.warn('standing by until the workers of the previous release have stopped');
+      if (!this.isStandingBy) logger.warn(STANDING_BY);
       this.isStandingBy = true;
       await sleep(systemClock, 1000);
     }

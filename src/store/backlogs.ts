@@ -24,6 +24,8 @@ interface BacklogDocument extends Addressee {
   /** When any instance may lease it. While it is leased, that is when the lease runs out. */
   dueAt: number;
   token?: number;
+  /** From a lease until its holder ends it. A lease that is taken away, or runs out, leaves this set. */
+  isInUse?: true;
   additions: number;
 }
 
@@ -86,11 +88,13 @@ export class MongoBacklogs implements Backlogs {
     const { backlogs, mongo } = this;
     const isDue = { dueAt: { $lte: now } };
     const due = await mongo.patiently(() =>
-      backlogs.find(isDue, { sort: { dueAt: 1 }, limit, batchSize: limit, projection: { _id: 1 } }).toArray(),
+      backlogs.find(isDue, { sort: { dueAt: 1 }, limit, batchSize: limit, projection: { isInUse: 1 } }).toArray(),
     );
     if (due.length === 0) return [];
     const [_id, token] = [{ $in: due.map((backlog) => backlog._id) }, Math.random()];
-    await mongo.patiently(() => backlogs.updateMany({ _id, ...isDue }, { $set: { dueAt: until, token } }));
+    await mongo.patiently(() =>
+      backlogs.updateMany({ _id, ...isDue }, { $set: { dueAt: until, token, isInUse: true } }),
+    );
 
     const lookUp = (as: string, $sort: object, $limit: number): object => {
       const pipeline = [{ $sort }, { $limit }, { $unset: ['_id', 'format'] }];
@@ -105,12 +109,14 @@ export class MongoBacklogs implements Backlogs {
     ];
     type Found = BacklogDocument & { first: ParkedTicket[]; nextGivenUp: ParkedTicket[] };
     const found = await mongo.patiently(() => backlogs.aggregate<Found>(pipeline, { batchSize: limit }).toArray());
+    const abandoned = new Set(due.filter(({ isInUse }) => isInUse).map((backlog) => backlog._id));
     return found.map(({ _id: destination, tenant, endpoint, additions, first, nextGivenUp }) => ({
       destination,
       tenant,
       endpoint,
       token,
       additions,
+      wasAbandoned: abandoned.has(destination),
       first: first.slice(0, FIRST_TICKETS),
       hasMore: first.length > FIRST_TICKETS,
       giveUpAtDownMs: nextGivenUp[0]?.giveUpAtDownMs,
@@ -152,7 +158,7 @@ export class MongoBacklogs implements Backlogs {
     );
     await this.write(
       endings.map(({ lease, dueAt }) => ({
-        updateOne: { filter: heldBy(lease), update: { $set: { dueAt }, $unset: { token: true } } },
+        updateOne: { filter: heldBy(lease), update: { $set: { dueAt }, $unset: { token: true, isInUse: true } } },
       })),
     );
   }, REST_MS.unhurried);

@@ -51,6 +51,8 @@ export class World {
   readonly errors: unknown[] = [];
   /** Small buffers make the intakes skip records and come back for them. */
   bounds: Bounds | undefined;
+  /** Small only in a flood: a tenant that fills its share of these has its own short waits held up by its longer ones. */
+  tierBounds: Bounds | undefined;
   hasWrongClocks = false;
   hasFormat1Tickets = false;
   /** Its tenant's calls to the store go one at a time, and it lasts until the latest of them. */

@@ -16,6 +16,8 @@ import { type Bounds, type Queued, TenantQueues } from './tenant-queues.js';
 /** A record weighs 1 for each this many bytes, so the bounds are 32 MB of queued records and 64 MB in the engine. */
 const BYTES_OF_ONE_WEIGHT = 3200;
 export const INPUT_BOUNDS: Bounds = { queued: 10_000, running: 20_000 };
+/** What a header takes in memory even if it is empty. */
+const HEADER_OVERHEAD_BYTES = 200;
 const SCANNED_AT_ONCE = 2000;
 const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
 
@@ -153,6 +155,6 @@ function notePassed({ tenant, commandFor }: InputHead, owner: Partition, { offse
 
 function weightOf({ key, value, headers }: Fetched): number {
   let bytes = (key?.length ?? 0) + (value?.length ?? 0);
-  for (const [name, value] of headers) bytes += name.length + (value?.length ?? 0);
+  for (const [name, value] of headers) bytes += HEADER_OVERHEAD_BYTES + name.length + (value?.length ?? 0);
   return Math.max(1, Math.ceil(bytes / BYTES_OF_ONE_WEIGHT));
 }

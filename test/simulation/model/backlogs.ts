@@ -8,7 +8,10 @@ const inOrder = (a: ParkedTicket, b: ParkedTicket) => a.parkedAt - b.parkedAt ||
 
 /** The parked tickets and their backlogs, as MongoDB keeps them. The real store is tested against it. */
 export class ModelBacklogs {
-  readonly backlogs = new Map<string, Addressee & { dueAt: number; token?: number; additions: number }>();
+  readonly backlogs = new Map<
+    string,
+    Addressee & { dueAt: number; token?: number; isInUse?: boolean; additions: number }
+  >();
   /** By destination, and then by id. */
   private readonly parked = new Map<string | undefined, Map<string, ParkedTicket>>();
   private tokens = 0;
@@ -52,11 +55,16 @@ export class ModelBacklogs {
   lease(now: number, until: number, limit: number): Lease[] {
     const due = [...this.backlogs].filter(([, { dueAt }]) => dueAt <= now).sort(([, a], [, b]) => a.dueAt - b.dueAt);
     return due.slice(0, limit).map(([destination, backlog]) => {
-      const { tenant, endpoint, additions, token } = Object.assign(backlog, { dueAt: until, token: ++this.tokens });
+      const wasAbandoned = backlog.isInUse ?? false;
+      const { tenant, endpoint, additions, token } = Object.assign(backlog, {
+        dueAt: until,
+        token: ++this.tokens,
+        isInUse: true,
+      });
       const found = this.page(destination, undefined, FIRST_TICKETS + 1);
       const giveUpAtDownMs = this.givenUp(destination, Infinity, 1)[0]?.giveUpAtDownMs;
       const [first, hasMore] = [found.slice(0, FIRST_TICKETS), found.length > FIRST_TICKETS];
-      return { destination, tenant, endpoint, token, additions, first, hasMore, giveUpAtDownMs };
+      return { destination, tenant, endpoint, token, additions, wasAbandoned, first, hasMore, giveUpAtDownMs };
     });
   }
 
@@ -69,7 +77,7 @@ export class ModelBacklogs {
   release(lease: Lease, dueAt: number, isEmpty: boolean) {
     const backlog = this.heldBy(lease);
     if (isEmpty && backlog?.additions === lease.additions) this.backlogs.delete(lease.destination);
-    else if (backlog) Object.assign(backlog, { dueAt, token: undefined });
+    else if (backlog) Object.assign(backlog, { dueAt, token: undefined, isInUse: false });
   }
 
   makeDue(tenant: string) {

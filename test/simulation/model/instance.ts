@@ -31,7 +31,7 @@ export class Instance {
     private readonly world: World,
     name: string,
   ) {
-    const { bounds, chance, group, history, mutation } = world;
+    const { bounds, tierBounds, chance, group, history, mutation } = world;
     const process = (this.process = new Process(world, name, chance.between(-history.skewMs / 2, history.skewMs / 2)));
     const intact = portsOf(world, process, this.readers);
     const ports = mutation.ports?.(intact, process, world) ?? intact;
@@ -47,7 +47,7 @@ export class Instance {
     };
     const handler = this.timed(this.engine);
     const inputs = () => dispatcher.add(new InputIntake({ waitFor() {} }, handler, signals, bounds));
-    const tiers = dispatcher.add(new TierIntake({ warn: onError }, handler, signals, bounds));
+    const tiers = dispatcher.add(new TierIntake({ warn: onError }, handler, signals, tierBounds));
     this.intakes = { tiers, [COMMAND]: inputs(), [REQUESTED]: inputs() };
 
     const dozing: Clock = {

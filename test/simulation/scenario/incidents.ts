@@ -84,6 +84,7 @@ function flood(world: World, tenant: string) {
   // The others' records are behind several fetches.
   history.slackMs += 500;
   world.bounds = { queued: 64, running: 128 };
+  world.tierBounds = { queued: 200, running: 128 };
   for (let at = START + SECOND; at < dueAt + 10 * SECOND; at += 2 * SECOND) {
     producer.request(at, { tenant: 'shop', ladder: ['3s'] }, { answers: [500], delayMs: 20 });
   }

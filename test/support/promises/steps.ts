@@ -128,12 +128,14 @@ export function* bytesArrive(all: Course[], { received }: History) {
   }
 }
 
-export function* reconcilerRests(_all: Course[], history: History) {
+export function* reconcilerRests(all: Course[], history: History) {
   const { reconciled = 0 } = history;
   const had = (kind: Fault['kind']) => during(history, 0, Infinity, kind);
   // A ticket that a stalled instance owes, or a crashed one whose record is behind a backlog, is as good as lost.
   const stalledMs = had('stall').reduce((sum, { from, to }) => sum + to - from, 0);
-  const owed = stalledMs >= LONG_STALL_MS || (had('crash').length > 0 && had('backlog').length > 0);
+  // So is a lane's turn that a crashed one owes, when its stand-in is due only at the end of a long claim.
+  const hasLongClaim = all.some(({ record, policy }) => record.orderingKey && policy.timeout >= LONG_STALL_MS);
+  const owed = stalledMs >= LONG_STALL_MS || (had('crash').length > 0 && (had('backlog').length > 0 || hasLongClaim));
   if (reconciled > 0 && !owed && had('lost-tickets').length === 0)
     yield `it issued ${reconciled} tickets though none was lost`;
 }
