@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { flushed, note, sayJson } from '../src/cli/output/terminal.js';
 import { stopSignal } from '../src/cli/stop-signal.js';
-import { type Stack, startStack } from '../src/local/stack.js';
+import { type Stack, startStack } from '../src/dev/servers/stack.js';
 import { machine, report, valueOf } from './report.js';
 import { breaksPromise, type Result } from './result.js';
 import { Deployment } from './rig/deployment.js';

@@ -1,11 +1,11 @@
 // Whether the sweep keeps up: callbacks run out of retention at a steady rate beside the built service.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
-import { keyOf } from '../src/callback/ids.js';
-import { PRESETS } from '../src/callback/presets.js';
-import { CallbackStore } from '../src/store/callbacks.js';
-import { requestsOf, statesOf } from '../src/store/documents.js';
-import { Mongo } from '../src/store/mongo.js';
+import { keyOf } from '../src/domain/callback/ids.js';
+import { PRESETS } from '../src/domain/policy/presets.js';
+import { CallbackStore } from '../src/mongo/callbacks/store.js';
+import { requestsOf, statesOf } from '../src/mongo/callbacks/documents.js';
+import { Mongo } from '../src/mongo/mongo.js';
 import startServers from '../test/support/global-setup.js';
 import { startService } from '../test/support/service.js';
 import { until } from '../test/support/until.js';

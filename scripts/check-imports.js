@@ -10,23 +10,28 @@ const ts = createRequire(import.meta.url)('typescript');
 /** Top to bottom. A folder may import from its own layer and those below. */
 const LAYERS = [
   ['main.ts'],
+  ['dev'],
   ['cli'],
-  ['service', 'local'],
-  ['api'],
-  ['engine'],
-  ['kafka', 'store', 'sender', 'tenants', 'destinations', 'telemetry', 'config'],
+  ['app'],
+  ['api', 'modules'],
+  ['delivery'],
+  ['kafka', 'mongo', 'http', 'tenants', 'telemetry', 'config'],
   ['runtime'],
   ['index.ts'],
-  ['callback'],
+  ['contract'],
+  ['domain'],
 ];
 
 /** The only folders that may import these packages. */
 const CONFINED = [
   [/^(kafkajs|@kafkajs)\b/, ['kafka']],
-  [/^mongodb\b/, ['store']],
-  [/^undici\b/, ['sender']],
-  [/^(@nestjs|@fastify|fastify)\b/, ['api', 'service']],
-  [/^node:(?!crypto|buffer|net$|util)/, LAYERS.flat().filter((part) => !['callback', 'index.ts'].includes(part))],
+  [/^mongodb\b/, ['mongo']],
+  [/^undici\b/, ['http']],
+  [/^(@nestjs|@fastify|fastify)\b/, ['api', 'modules', 'app']],
+  [
+    /^node:(?!crypto|buffer|net$|util)/,
+    LAYERS.flat().filter((part) => !['domain', 'contract', 'index.ts'].includes(part)),
+  ],
 ];
 
 const [root = 'src'] = process.argv.slice(2);

@@ -6,5 +6,5 @@ export {
   InvalidRecordError,
   type KafkaRecord,
   requestRecord,
-} from './callback/builder.js';
-export type { Outcome as CallbackOutcome } from './callback/outcome.js';
+} from './contract/builder.js';
+export type { Outcome as CallbackOutcome } from './domain/callback/outcome.js';

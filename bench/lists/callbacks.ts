@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { AttemptResult } from '../../src/callback/attempt.js';
-import type { Accepted, AcceptedCallback } from '../../src/callback/callback.js';
-import { HOUR } from '../../src/callback/duration.js';
-import { digest, keyOf } from '../../src/callback/ids.js';
-import { attempted, claimed, draftState } from '../../src/callback/lifecycle.js';
-import { definePolicy } from '../../src/callback/presets.js';
-import type { Store } from '../../src/callback/ports.js';
+import type { AttemptResult } from '../../src/domain/callback/attempt.js';
+import type { Accepted, AcceptedCallback } from '../../src/domain/callback/callback.js';
+import { HOUR } from '../../src/domain/text/duration.js';
+import { digest, keyOf } from '../../src/domain/callback/ids.js';
+import { attempted, claimed, draftState } from '../../src/domain/callback/lifecycle.js';
+import { definePolicy } from '../../src/domain/policy/presets.js';
+import type { Store } from '../../src/domain/ports.js';
 
 export const TENANTS = 2000;
 const IN_FLIGHT = 2000;

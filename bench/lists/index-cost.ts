@@ -1,9 +1,9 @@
-import type { Store } from '../../src/callback/ports.js';
+import type { Store } from '../../src/domain/ports.js';
 import { table } from '../../src/cli/output/table.js';
 import { say } from '../../src/cli/output/terminal.js';
-import { statesOf } from '../../src/store/documents.js';
-import type { Mongo } from '../../src/store/mongo.js';
-import { SEARCH_INDEXES } from '../../src/store/search/plan.js';
+import { statesOf } from '../../src/mongo/callbacks/documents.js';
+import type { Mongo } from '../../src/mongo/mongo.js';
+import { SEARCH_INDEXES } from '../../src/mongo/search/plan.js';
 import { meter } from '../rig/meter.js';
 import { store } from './callbacks.js';
 import { median } from './median.js';

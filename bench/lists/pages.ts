@@ -1,9 +1,9 @@
 import type { CallbackPage } from '../../src/api/schemas/callbacks.js';
 import type { CreatedReplay } from '../../src/api/schemas/replays.js';
-import { keyOf, webhookIdOf } from '../../src/callback/ids.js';
+import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
 import { type Cell, table } from '../../src/cli/output/table.js';
 import { note, say } from '../../src/cli/output/terminal.js';
-import type { Mongo } from '../../src/store/mongo.js';
+import type { Mongo } from '../../src/mongo/mongo.js';
 import { requestOf } from './callbacks.js';
 import { median } from './median.js';
 

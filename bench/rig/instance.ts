@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { open, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { end, hasExited, lastLines, spawnGuarded } from '../../src/local/guarded.js';
-import { freePort, LOOPBACK } from '../../src/local/ports.js';
+import { stopChild, hasExited, lastLines, spawnChild } from '../../src/dev/servers/child-process.js';
+import { freePort, LOOPBACK } from '../../src/dev/servers/ports.js';
 import { reached } from './wait.js';
 
 const BIN = resolve('dist/main.js');
@@ -21,7 +21,7 @@ export class Instance {
     const logFile = join(folder, `callbackd-${port}.log`);
     const log = await open(logFile, 'w');
     const inherited = Object.entries(process.env).filter(([name]) => !/^(CALLBACKD|OTEL)_/.test(name));
-    const child = spawnGuarded(process.execPath, [BIN, 'serve'], {
+    const child = spawnChild(process.execPath, [BIN, 'serve'], {
       cwd: folder,
       env: { ...Object.fromEntries(inherited), ...env, CALLBACKD_PORT: String(port) },
       output: log.fd,
@@ -46,6 +46,6 @@ export class Instance {
   }
 
   async end(signal: NodeJS.Signals): Promise<void> {
-    await end(this.child, signal);
+    await stopChild(this.child, signal);
   }
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Admin, type KafkaJSError, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
-import { TIERS, tierTopic } from '../../src/callback/tiers.js';
-import '../../src/kafka/client/mends.js';
-import { persist } from '../../src/runtime/persist.js';
+import { TIERS, tierTopic } from '../../src/domain/scheduling/tiers.js';
+import '../../src/kafka/client/patches.js';
+import { retryForever } from '../../src/runtime/retry-forever.js';
 import type { Flow } from './flow.js';
 import { reached, STALLED_AFTER_MS } from './wait.js';
 
@@ -83,7 +83,7 @@ export class Producer {
 
   /** How many records the service has written to a topic. */
   async written(name: string): Promise<number> {
-    const partitions = await persist(
+    const partitions = await retryForever(
       () => this.admin.fetchTopicOffsets(this.full(name)),
       (error) => {
         // A topic that was just made may have no leader yet.

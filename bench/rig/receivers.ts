@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { freePort, LOOPBACK } from '../../src/local/ports.js';
+import { freePort, LOOPBACK } from '../../src/dev/servers/ports.js';
 
 type Listener = (index: number, response: ServerResponse) => void;
 

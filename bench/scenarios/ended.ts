@@ -1,8 +1,8 @@
-import { DAY, MINUTE } from '../../src/callback/duration.js';
-import { keyOf } from '../../src/callback/ids.js';
-import { requestsOf, statesOf } from '../../src/store/documents.js';
-import type { Mongo } from '../../src/store/mongo.js';
-import { newStateId } from '../../src/store/state-id.js';
+import { DAY, MINUTE } from '../../src/domain/text/duration.js';
+import { keyOf } from '../../src/domain/callback/ids.js';
+import { requestsOf, statesOf } from '../../src/mongo/callbacks/documents.js';
+import type { Mongo } from '../../src/mongo/mongo.js';
+import { newStateId } from '../../src/mongo/callbacks/state-id.js';
 import { breaksPromise, never, ratio, type Result } from '../result.js';
 import { type Context, headline, type Scenario } from '../scenario.js';
 import { drainBacklog, drainSize } from './throughput.js';

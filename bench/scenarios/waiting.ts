@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR } from '../../src/callback/duration.js';
+import { HOUR } from '../../src/domain/text/duration.js';
 import { type Figure, lostOrRepeated, never, percentile, ratio } from '../result.js';
 import type { Flow } from '../rig/flow.js';
 import { reached, STALLED_AFTER_MS } from '../rig/wait.js';

@@ -1,5 +1,5 @@
-import { OUTCOME_AVRO, REQUEST_AVRO } from '../../src/callback/avro-schemas.js';
-import { REJECTION_REASONS } from '../../src/callback/input.js';
+import { OUTCOME_AVRO, REQUEST_AVRO } from '../../src/contract/avro-schemas.js';
+import { REJECTION_REASONS } from '../../src/domain/callback/input.js';
 import { OUTCOME, REJECTED, REQUESTED, topicPlan } from '../../src/kafka/topic-plan.js';
 import { JSON_SCHEMAS } from './json-schemas.js';
 

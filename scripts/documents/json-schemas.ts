@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { outcomeSchema } from '../../src/callback/outcome.js';
-import { commandSchema, requestSchema } from '../../src/callback/request-schema.js';
+import { outcomeSchema } from '../../src/domain/callback/outcome.js';
+import { commandSchema, requestSchema } from '../../src/contract/request-schema.js';
 import { configSchema } from '../../src/config/policies.js';
 
 // Draft 7 is the one that AsyncAPI, schema registries and editors all read.

@@ -1,14 +1,19 @@
-import { type AcceptedCallback, isOpen, isParent } from '../callback/callback.js';
-import type { Command } from '../callback/input.js';
-import { isExpired } from '../callback/lifecycle.js';
-import type { Family } from '../store/history.js';
+import { type AcceptedCallback, isOpen, isParent } from '../domain/callback/callback.js';
+import type { Command } from '../domain/callback/input.js';
+import { isExpired } from '../domain/callback/lifecycle.js';
+import type { CallbackFamily } from '../mongo/callbacks/history.js';
 import { stateOf } from './views/callback.js';
 import { iso } from './views/time.js';
 
 // A worker passes over a command that changes nothing. A person who asks is told why instead.
 
 /** Why the callback's state forbids the command, if it does. */
-export function whyForbidden(family: Family, command: Command, now: number, retentionMs: number): string | undefined {
+export function whyForbidden(
+  family: CallbackFamily,
+  command: Command,
+  now: number,
+  retentionMs: number,
+): string | undefined {
   const { callback, children } = family;
   if (command.action !== 'retry') return isOpen(stateOf(family)) ? undefined : tooLate(family, command);
   if (!isParent(callback.state)) return whyNoRetry(callback, now, retentionMs);
@@ -19,14 +24,14 @@ export function whyForbidden(family: Family, command: Command, now: number, rete
 }
 
 /** A worker has taken the command. Says so if the callback had ended by then, as it may by the attempt in flight. */
-export function whyInVain(family: Family, command: Command, dueAt: number, now: number): string | undefined {
+export function whyTooLate(family: CallbackFamily, command: Command, dueAt: number, now: number): string | undefined {
   const { callback, children } = family;
   const wasCancelled = [callback, ...children].some(({ state }) => state.status === 'cancelled');
   const missed = command.action === 'cancel' ? !wasCancelled : command.action === 'reschedule' && dueAt > now;
   return missed && !isOpen(stateOf(family)) ? tooLate(family, command) : undefined;
 }
 
-function tooLate(family: Family, { action }: Command): string {
+function tooLate(family: CallbackFamily, { action }: Command): string {
   const advice = action === 'cancel' ? '' : '; retry it to start a new round';
   return `It has already ended as ${stateOf(family).status}, so there is nothing to ${action}${advice}`;
 }

@@ -1,24 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import type { AcceptedCallback } from '../callback/callback.js';
-import { openCallback } from '../callback/credentials.js';
-import { keyOf } from '../callback/ids.js';
-import type { Command } from '../callback/input.js';
-import { tooFarAhead } from '../callback/limits.js';
-import { MASK, unmaskUrl } from '../callback/mask.js';
-import type { Directory } from '../callback/ports.js';
-import { readFields } from '../callback/read.js';
-import { urlOf } from '../callback/replay.js';
+import type { AcceptedCallback } from '../domain/callback/callback.js';
+import { openCallback } from '../domain/secrets/credentials.js';
+import { keyOf } from '../domain/callback/ids.js';
+import type { Command } from '../domain/callback/input.js';
+import { tooFarAhead } from '../domain/callback/limits.js';
+import { MASK, unmaskUrl } from '../domain/secrets/mask.js';
+import type { Directory } from '../domain/ports.js';
+import { readFields } from '../contract/read.js';
+import { urlOf } from '../domain/replay/replay.js';
 import type { Settings } from '../config/settings.js';
 import { commandSubmission } from '../kafka/command-submission.js';
-import { KafkaLog } from '../kafka/kafka-log.js';
+import { KafkaPublisher } from '../kafka/publisher.js';
 import { COMMAND } from '../kafka/topic-plan.js';
-import { type Family, loadFamily } from '../store/history.js';
-import { Mongo } from '../store/mongo.js';
+import { type CallbackFamily, loadFamily } from '../mongo/callbacks/history.js';
+import { Mongo } from '../mongo/mongo.js';
 import { TenantDirectory } from '../tenants/directory.js';
 import { Vault } from '../tenants/vault.js';
-import { whyForbidden, whyInVain } from './command-rules.js';
+import { whyForbidden, whyTooLate } from './command-rules.js';
 import { noSuchCallback, Problem } from './problem.js';
 import { submit } from './submit.js';
 import { SETTINGS } from './tokens.js';
@@ -34,7 +34,7 @@ type Written = Pick<Command, 'action' | 'tenant' | 'id' | 'commandId'> & Record<
 export class Commander {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
-    @Inject(KafkaLog) private readonly log: KafkaLog,
+    @Inject(KafkaPublisher) private readonly log: KafkaPublisher,
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(Vault) private readonly vault: Vault,
     @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
@@ -69,14 +69,14 @@ export class Commander {
     throw Problem.invalid({ field: 'url', detail });
   }
 
-  private async load(named: Command): Promise<Family> {
+  private async load(named: Command): Promise<CallbackFamily> {
     const family = await loadFamily(this.mongo, keyOf(named.tenant, named.id));
     if (!family) throw noSuchCallback(named);
     return family;
   }
 
   /** Throws a 409 if the command can have no effect, or had none. */
-  private isApplied(family: Family, command: Command, dueAt: number): boolean {
+  private isApplied(family: CallbackFamily, command: Command, dueAt: number): boolean {
     const lists = ({ state }: AcceptedCallback): boolean =>
       state.commands?.some(({ id }) => id === command.commandId) ?? false;
     const applied = lists(family.callback);
@@ -87,7 +87,7 @@ export class Commander {
     }
     const now = Date.now();
     const conflict = applied
-      ? whyInVain(family, command, dueAt, now)
+      ? whyTooLate(family, command, dueAt, now)
       : whyForbidden(family, command, now, this.settings.retention);
     if (conflict) throw new Problem(409, conflict);
     return applied;

@@ -1,19 +1,19 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { stateOfHealth, UNKNOWN_HEALTH } from '../callback/destination-health.js';
-import type { DestinationReport } from '../callback/destination-report.js';
-import type { StoredHealth } from '../callback/ports.js';
-import { Mongo } from '../store/mongo.js';
-import type { Paging } from '../store/page.js';
+import { stateOfHealth, UNKNOWN_HEALTH } from '../domain/destination/health.js';
+import type { DestinationReport } from '../domain/destination/report.js';
+import type { StoredHealth } from '../domain/ports.js';
+import { Mongo } from '../mongo/mongo.js';
+import type { Paging } from '../mongo/page.js';
 import {
   countOpen,
   countUnwell,
   type DestinationFilter,
   findHealth,
   findUnwell,
-} from '../store/search/destinations.js';
-import { WorkerStore } from '../store/workers.js';
+} from '../mongo/search/destinations.js';
+import { WorkerStore } from '../mongo/collections/workers.js';
 import { Problem } from './problem.js';
 import type { DestinationPage } from './schemas/overview.js';
 import { combinedReports, destinationView } from './views/destinations.js';

@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { choosePolicy } from '../callback/choose-policy.js';
-import { EVERY_ENDPOINT } from '../callback/ids.js';
-import type { Input } from '../callback/input.js';
-import { tooFarAhead } from '../callback/limits.js';
-import type { Policies } from '../callback/policy.js';
-import type { Directory } from '../callback/ports.js';
-import { quote } from '../callback/quote.js';
-import { readJson } from '../callback/read.js';
-import type { Request } from '../callback/request.js';
-import { KafkaLog, type Submission } from '../kafka/kafka-log.js';
+import { choosePolicy } from '../domain/policy/choose-policy.js';
+import { EVERY_ENDPOINT } from '../domain/callback/ids.js';
+import type { Input } from '../domain/callback/input.js';
+import { tooFarAhead } from '../domain/callback/limits.js';
+import type { Policies } from '../domain/policy/policy.js';
+import type { Directory } from '../domain/ports.js';
+import { quote } from '../domain/text/quote.js';
+import { readJson } from '../contract/read.js';
+import type { Request } from '../domain/callback/request.js';
+import { KafkaPublisher, type Submission } from '../kafka/publisher.js';
 import { REQUESTED } from '../kafka/topic-plan.js';
-import { within } from '../runtime/within.js';
+import { withTimeout } from '../runtime/with-timeout.js';
 import { TenantDirectory } from '../tenants/directory.js';
 import { splitArray } from './body/json-outline.js';
 import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
@@ -35,7 +35,7 @@ type Checked = Pick<Request, 'id' | 'tenant' | 'orderingKey'>;
 @Injectable()
 export class Intake {
   constructor(
-    @Inject(KafkaLog) private readonly log: KafkaLog,
+    @Inject(KafkaPublisher) private readonly log: KafkaPublisher,
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(POLICIES) private readonly policies: Policies,
   ) {}
@@ -87,7 +87,7 @@ export class Intake {
 
   /** An endpoint may have been registered a moment ago, on another instance. */
   private async catchUp(): Promise<void> {
-    await within(CATCH_UP_MS, this.directory.catchUp()).catch(() => {
+    await withTimeout(CATCH_UP_MS, this.directory.catchUp()).catch(() => {
       throw new Problem(503, 'MongoDB is not answering, so an endpoint could not be looked up; try again shortly');
     });
   }

@@ -1,8 +1,8 @@
 import { type ArgumentsHost, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { isOutage } from '../store/outage.js';
-import { SEARCH_TIME_MS, tookTooLong } from '../store/page.js';
+import { isOutage } from '../mongo/outage.js';
+import { SEARCH_TIME_MS, tookTooLong } from '../mongo/page.js';
 import { noSuchRoute, Problem } from './problem.js';
 
 /** Answers whatever is thrown, by a route or by the framework, with a problem document. */

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyRequest } from 'fastify';
-import { quote } from '../callback/quote.js';
+import { quote } from '../domain/text/quote.js';
 import type { ProblemView } from './schemas/problem.js';
 
 export type FieldError = NonNullable<ProblemView['errors']>[number];

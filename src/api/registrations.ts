@@ -1,13 +1,13 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Policies } from '../callback/policy.js';
-import type { Addressee } from '../callback/ports.js';
-import type { Registration } from '../callback/registration.js';
+import type { Policies } from '../domain/policy/policy.js';
+import type { Addressee } from '../domain/ports.js';
+import type { Registration } from '../domain/tenant/registration.js';
 import { Cluster } from '../kafka/cluster.js';
 import { fullName, REQUESTED } from '../kafka/topic-plan.js';
-import { within } from '../runtime/within.js';
-import { MongoBacklogs } from '../store/backlogs.js';
-import { MongoHealth } from '../store/destination-health.js';
-import { TenantStore } from '../store/tenants/store.js';
+import { withTimeout } from '../runtime/with-timeout.js';
+import { MongoBacklogs } from '../mongo/collections/backlogs.js';
+import { MongoHealth } from '../mongo/collections/destination-health.js';
+import { TenantStore } from '../mongo/tenants/store.js';
 import type { Change } from '../tenants/change.js';
 import { TenantDirectory } from '../tenants/directory.js';
 import { InvalidSetting } from '../tenants/invalid.js';
@@ -64,7 +64,7 @@ export class Registrations {
   /** Staff must be able to remove a tenant while Kafka is away. Timestamps then say which requests were written before. */
   private async removeTenant(tenant: string): Promise<boolean> {
     const { cluster } = this;
-    const ends = await within(ENDS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
+    const ends = await withTimeout(ENDS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
       () => undefined,
     );
     return this.store.removeTenant(tenant, { at: Date.now(), ends });
@@ -77,9 +77,10 @@ export class Registrations {
     });
     if (!result) return missing(addressee);
     // It is saved, even if MongoDB has gone away since.
-    await within(CATCH_UP_MS, Promise.all([this.directory.catchUp(), this.backlogs.makeDue(addressee.tenant)])).catch(
-      () => undefined,
-    );
+    await withTimeout(
+      CATCH_UP_MS,
+      Promise.all([this.directory.catchUp(), this.backlogs.makeDue(addressee.tenant)]),
+    ).catch(() => undefined);
     return result;
   }
 }

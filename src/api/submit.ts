@@ -1,9 +1,9 @@
 import { RecordRefused } from '../kafka/errors.js';
-import type { KafkaLog } from '../kafka/kafka-log.js';
+import type { KafkaPublisher } from '../kafka/publisher.js';
 import { Problem } from './problem.js';
 
 /** `KafkaLog.submit`, failing with a problem. */
-export async function submit(log: KafkaLog, ...what: Parameters<KafkaLog['submit']>): Promise<void> {
+export async function submit(log: KafkaPublisher, ...what: Parameters<KafkaPublisher['submit']>): Promise<void> {
   try {
     await log.submit(...what);
   } catch (error) {

@@ -2,8 +2,8 @@ import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/com
 import type { FastifyRequest } from 'fastify';
 import { from, lastValueFrom, type Observable } from 'rxjs';
 import { z } from 'zod';
-import { excerpt } from '../callback/quote.js';
-import { nearest } from '../callback/spelling.js';
+import { excerpt } from '../domain/text/quote.js';
+import { closestName } from '../domain/text/spelling.js';
 import { parseJsonBody } from './body/json-body.js';
 import { MIB, Uploads } from './body/uploads.js';
 import { operationOf } from './operation.js';
@@ -61,7 +61,7 @@ function withoutBlanks(query: object): object {
 function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys') return issue.input === undefined ? 'is required' : undefined;
   const known = Object.keys((issue.inst as z.ZodObject).shape);
-  return `is not known here; write ${nearest(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
+  return `is not known here; write ${closestName(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
 }
 
 function errorOf(issue: z.core.$ZodIssue): FieldError {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import { callbackPath, Client } from './client.js';
-import { EXIT, Failure } from './failure.js';
+import { EXIT, CliError } from './cli-error.js';
 import { follow } from './follow.js';
 import { filled, type JsonOption, operatorCommand } from './options.js';
 import { note, say, sayJson, statusStyle } from './output/terminal.js';
@@ -30,7 +30,7 @@ export async function act(action: string, id: string, options: ActOptions, body:
   const before = await client.callback({ id, tenant });
   if (!before) {
     const hint = 'Check --tenant; `callbackd get` searches every tenant';
-    throw new Failure(`The tenant ${tenant} has no callback "${id}". ${hint}.`, EXIT.notFound);
+    throw new CliError(`The tenant ${tenant} has no callback "${id}". ${hint}.`, EXIT.notFound);
   }
   const path = `${callbackPath(id)}/${action}`;
   const call = { query: { tenant }, body: { ...body, commandId: randomUUID() } };

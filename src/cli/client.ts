@@ -1,6 +1,6 @@
 import type { CallbackView } from '../api/schemas/callbacks.js';
 import type { ProblemView } from '../api/schemas/problem.js';
-import { EXIT, type ExitCode, Failure } from './failure.js';
+import { EXIT, type ExitCode, CliError } from './cli-error.js';
 import { operatorSettings } from './settings.js';
 
 const TIMEOUT_MS = 60_000;
@@ -29,7 +29,7 @@ export class Client {
     const { url, apiKey, apiKeyOperate, apiKeyRead } = await operatorSettings();
     const [key] = [...apiKey, ...apiKeyOperate, ...apiKeyRead];
     if (key) return new Client(url, key);
-    throw new Failure(
+    throw new CliError(
       'No API key is set. Set CALLBACKD_URL and CALLBACKD_API_KEY, or start `callbackd dev` in another terminal.',
       EXIT.denied,
     );
@@ -44,7 +44,7 @@ export class Client {
     try {
       return await this.get<CallbackView>(callbackPath(id), { tenant });
     } catch (error) {
-      if (error instanceof Failure && error.exitCode === EXIT.notFound) return undefined;
+      if (error instanceof CliError && error.exitCode === EXIT.notFound) return undefined;
       throw error;
     }
   }
@@ -68,8 +68,8 @@ export class Client {
     const reply = objectIn(text);
     if (status < 300 && reply) return { status, reply: reply as Reply };
     const { detail } = (reply ?? {}) as Partial<ProblemView>;
-    if (typeof detail === 'string') throw new Failure(detail, EXIT_BY_STATUS[status]);
-    throw new Failure(
+    if (typeof detail === 'string') throw new CliError(detail, EXIT_BY_STATUS[status]);
+    throw new CliError(
       `${target.origin} answered ${status}, but not as callbackd. Check CALLBACKD_URL.`,
       EXIT.unavailable,
     );
@@ -77,14 +77,14 @@ export class Client {
 
   private async exchange(target: URL, init: RequestInit): Promise<{ status: number; text: string }> {
     if (target.username || target.password) {
-      throw new Failure('CALLBACKD_URL has a user or password; put the key in CALLBACKD_API_KEY.', EXIT.usage);
+      throw new CliError('CALLBACKD_URL has a user or password; put the key in CALLBACKD_API_KEY.', EXIT.usage);
     }
     try {
       const response = await fetch(target, { ...init, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
       return { status: response.status, text: await response.text() };
     } catch (error) {
       const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      throw new Failure(
+      throw new CliError(
         `No answer from ${target.origin} (${message || code}). Start the service, or set CALLBACKD_URL to its address.`,
         EXIT.unavailable,
       );

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { ENDED_STATUSES, OPEN_STATUSES } from '../callback/callback.js';
-import { parseDuration } from '../callback/duration.js';
+import { ENDED_STATUSES, OPEN_STATUSES } from '../domain/callback/callback.js';
+import { parseDuration } from '../domain/text/duration.js';
 import { filled } from './options.js';
 
 const NAMES = ['tenant', 'reference', 'type', 'status', 'host', 'webhookId', 'from', 'to'] as const;

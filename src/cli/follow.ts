@@ -1,8 +1,8 @@
 import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
 import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
-import { isOpen } from '../callback/callback.js';
+import { isOpen } from '../domain/callback/callback.js';
 import type { Client } from './client.js';
-import { EXIT, Failure } from './failure.js';
+import { EXIT, CliError } from './cli-error.js';
 import type { JsonOption } from './options.js';
 import { showAttempt, showSummaries } from './output/callbacks.js';
 import { say, sayJson, statusStyle } from './output/terminal.js';
@@ -58,6 +58,6 @@ export async function rejectionsOf(client: Client, { id, tenant }: Receipt): Pro
 
 function refuseIfRejected(rejections: RejectionView[], old: RejectionView[]): undefined {
   const fresh = rejections.find(({ eventId }) => !old.some((rejection) => rejection.eventId === eventId));
-  if (fresh) throw new Failure(`${fresh.id} was rejected as ${fresh.reason}: ${fresh.message}`);
+  if (fresh) throw new CliError(`${fresh.id} was rejected as ${fresh.reason}: ${fresh.message}`);
   return undefined;
 }

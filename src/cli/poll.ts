@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { EXIT, Failure } from './failure.js';
+import { EXIT, CliError } from './cli-error.js';
 import { note } from './output/terminal.js';
 
 const FIRST_WAIT_MS = 50;
@@ -15,7 +15,7 @@ export async function poll<T>(look: () => Promise<T | undefined>): Promise<T> {
       if (found !== undefined) return found;
       awaySince = undefined;
     } catch (error) {
-      if (!(error instanceof Failure) || error.exitCode !== EXIT.unavailable) throw error;
+      if (!(error instanceof CliError) || error.exitCode !== EXIT.unavailable) throw error;
       if (awaySince === undefined) note('The service is away. Waiting for it to come back…');
       awaySince ??= Date.now();
       if (Date.now() - awaySince > OUTAGE_LIMIT_MS) throw error;

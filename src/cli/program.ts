@@ -2,8 +2,6 @@ import { Command, CommanderError } from 'commander';
 import { PACKAGE } from '../config/package.js';
 import { SettingsError } from '../config/settings-error.js';
 import { cancelCommand } from './commands/cancel.js';
-import { demoCommand } from './commands/demo.js';
-import { devCommand } from './commands/dev.js';
 import { doctorCommand } from './commands/doctor.js';
 import { getCommand } from './commands/get.js';
 import { listCommand } from './commands/list.js';
@@ -14,11 +12,11 @@ import { serveCommand } from './commands/serve.js';
 import { tailCommand } from './commands/tail.js';
 import { tiersCommand } from './commands/tiers.js';
 import { topicsCommand } from './commands/topics.js';
-import { EXIT, EXIT_HELP, Failure } from './failure.js';
+import { EXIT, EXIT_HELP, CliError } from './cli-error.js';
 import { flushed, note } from './output/terminal.js';
 
 const COMMANDS = {
-  'Run it:': [demoCommand, devCommand, serveCommand],
+  'Run it:': [serveCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, retryCommand, replayCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };
@@ -28,9 +26,10 @@ Commands find the service by CALLBACKD_URL and CALLBACKD_API_KEY, from the
 environment or .env. Beside a running \`callbackd dev\` they need neither.
 `;
 
-function program(): Command {
+function program(devCommands: (() => Command)[]): Command {
+  const groups = { ...COMMANDS, 'Run it:': [...devCommands, ...COMMANDS['Run it:']] };
   const root = new Command('callbackd').description(PACKAGE.description).version(PACKAGE.version).exitOverride();
-  for (const [heading, commands] of Object.entries(COMMANDS)) {
+  for (const [heading, commands] of Object.entries(groups)) {
     root.commandsGroup(heading);
     for (const make of commands) {
       const command = make().copyInheritedSettings(root);
@@ -42,12 +41,13 @@ function program(): Command {
     .addHelpText('after', FINDING_THE_SERVICE + EXIT_HELP);
 }
 
-export async function run(argv: string[]): Promise<never> {
+/** `devCommands` are those of the development stack, which builds on the command line and so can't be imported here. */
+export async function run(argv: string[], devCommands: (() => Command)[]): Promise<never> {
   try {
-    await program().parseAsync(argv);
+    await program(devCommands).parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-    else if (error instanceof Failure) {
+    else if (error instanceof CliError) {
       note(error.message);
       process.exitCode = error.exitCode;
     } else if (error instanceof SettingsError) {

@@ -5,7 +5,7 @@ const ADDRESSES = ['URL', 'KAFKA_BROKERS', 'MONGODB_URL', 'MONGODB_URL_FILE'].ma
 /** The user's settings; or those of a running `callbackd dev`, if the user's name no server at all. */
 export async function operatorSettings(): Promise<Settings> {
   const { environment, loadSettings } = await import('../config/settings.js');
-  const { devEnvironment } = await import('../local/dev-environment.js');
+  const { devEnvironment } = await import('../config/dev-environment.js');
   const own = environment();
   return loadSettings(ADDRESSES.some((name) => own[name]) ? own : { ...own, ...devEnvironment() });
 }

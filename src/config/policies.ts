@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { sentenceOf } from '../callback/fields/fault.js';
-import { closedObject } from '../callback/fields/object.js';
-import * as field from '../callback/fields/policy.js';
-import { text } from '../callback/fields/text.js';
-import { MAX_NAME_LENGTH } from '../callback/limits.js';
-import type { Policies, Policy } from '../callback/policy.js';
-import { definePolicy, PRESETS } from '../callback/presets.js';
-import { quote } from '../callback/quote.js';
-import { fold } from '../callback/spelling.js';
+import { messageOf } from '../contract/fields/field-error.js';
+import { closedObject } from '../contract/fields/object.js';
+import * as field from '../contract/fields/policy.js';
+import { text } from '../contract/fields/text.js';
+import { MAX_NAME_LENGTH } from '../domain/callback/limits.js';
+import type { Policies, Policy } from '../domain/policy/policy.js';
+import { definePolicy, PRESETS } from '../domain/policy/presets.js';
+import { quote } from '../domain/text/quote.js';
+import { normalizeName } from '../domain/text/spelling.js';
 import { SettingsError } from './settings-error.js';
 import { readTextFile } from './text-file.js';
 
@@ -55,8 +55,7 @@ export function loadPolicies(path?: string): Policies {
     throw new SettingsError([`${file}: this is not YAML: ${(error as Error).message}`]);
   }
   const { data, error } = configSchema.safeParse(written, { reportInput: true });
-  if (error)
-    throw new SettingsError(error.issues.map((issue) => at(offsetOf(document, issue.path), sentenceOf(issue))));
+  if (error) throw new SettingsError(error.issues.map((issue) => at(offsetOf(document, issue.path), messageOf(issue))));
 
   const policies = new Map(PRESETS);
   const inOrder = Object.entries(data.policies ?? {})
@@ -74,7 +73,7 @@ export function loadPolicies(path?: string): Policies {
 function keepWordsAsWritten(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
-      if (isScalar(key) && fold(String(key.value)) === 'equals' && isScalar(value) && value.value !== null) {
+      if (isScalar(key) && normalizeName(String(key.value)) === 'equals' && isScalar(value) && value.value !== null) {
         value.value = value.source;
       }
     },
@@ -101,7 +100,7 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
   let offset = 0;
   for (const step of path) {
     const isStep = ({ key }: { key: unknown }): boolean =>
-      isScalar(key) && fold(String(key.value)) === fold(String(step));
+      isScalar(key) && normalizeName(String(key.value)) === normalizeName(String(step));
     const pair = isMap(node) ? node.items.find(isStep) : undefined;
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
     const start = pair?.key ?? node;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DAY, parseDuration, SECOND } from '../callback/duration.js';
+import { DAY, parseDuration, SECOND } from '../domain/text/duration.js';
 
 // The kinds of value that a variable may hold. Each message says what to write.
 

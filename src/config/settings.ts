@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { maskUrl } from '../callback/mask.js';
-import { nearest } from '../callback/spelling.js';
+import { maskUrl } from '../domain/secrets/mask.js';
+import { closestName } from '../domain/text/spelling.js';
 import { type Environment, environment, FILE_SUFFIX, PREFIX } from './environment.js';
 import { ENCRYPTION_KEY_COMMAND } from './setting-values.js';
 import { SettingsError } from './settings-error.js';
@@ -103,7 +103,7 @@ function missing(written: Written): string[] {
 
 function meantBy(name: string): string | undefined {
   const withoutPrefix = (variable: string): string => variable.slice(PREFIX.length);
-  const meant = nearest(withoutPrefix(name), VARIABLES.map(withoutPrefix));
+  const meant = closestName(withoutPrefix(name), VARIABLES.map(withoutPrefix));
   return meant && PREFIX + meant;
 }
 

@@ -2,10 +2,10 @@ import type { Admin } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { systemClock } from '../runtime/clock.js';
-import { Complaints } from '../runtime/complaints.js';
-import { persist } from '../runtime/persist.js';
+import { WaitLogger } from '../runtime/wait-logger.js';
+import { retryForever } from '../runtime/retry-forever.js';
 import { repeat } from '../runtime/repeat.js';
-import { within } from '../runtime/within.js';
+import { withTimeout } from '../runtime/with-timeout.js';
 import { Registry } from './avro/registry.js';
 import { type Brokers, Client } from './client/client.js';
 import { Link } from './client/link.js';
@@ -30,7 +30,7 @@ export class Cluster {
   /** Lag counts up to the high watermark, or the records behind a hanging transaction would not show. */
   private readonly offsets = this.link((client) => client.brokers({ readUncommitted: true }));
   private readonly stalls = new Stalls<unknown>();
-  private readonly complaints: Complaints;
+  private readonly complaints: WaitLogger;
   private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
   private isServed = false;
@@ -41,7 +41,7 @@ export class Cluster {
     readonly settings: Settings,
     readonly logger: Logger,
   ) {
-    this.complaints = new Complaints(logger, explain);
+    this.complaints = new WaitLogger(logger, explain);
     this.plan = topicPlan(settings);
     this.names = this.plan.topics.map(({ name }) => name);
     if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
@@ -50,8 +50,8 @@ export class Cluster {
   /** Resolves once Kafka answers and has every topic. Rejects only after `close`. */
   async start(): Promise<void> {
     const check = (): Promise<void> => this.check();
-    await persist(check, (error) => this.waitFor('Kafka', error));
-    this.stopChecking = repeat(systemClock, CHECK_EVERY_MS, check, (error) => this.complain('Kafka', error));
+    await retryForever(check, (error) => this.waitFor('Kafka', error));
+    this.stopChecking = repeat(systemClock, CHECK_EVERY_MS, check, (error) => this.logWait('Kafka', error));
     if (this.isClosed) this.stopChecking();
   }
 
@@ -83,7 +83,7 @@ export class Cluster {
   async lag(): Promise<{ topic: string; lag: number }[]> {
     const groups = this.plan.groups.map(({ name, topics }) => ({ name, topics: topics.filter((t) => this.has(t)) }));
     const read = (brokers: Brokers): Promise<Map<string, number>> => readLag(brokers, groups);
-    const lag = await within(LAG_TIMEOUT_MS, this.offsets.use(read));
+    const lag = await withTimeout(LAG_TIMEOUT_MS, this.offsets.use(read));
     return [...lag].map(([topic, lag]) => ({ topic: shortName(this.settings, topic), lag }));
   }
 
@@ -112,7 +112,7 @@ export class Cluster {
   /** Repeats a task that delivery depends on until it succeeds, and shows in `problem` while it does not. */
   async untilDone<T>(what: string, task: () => Promise<T>): Promise<T> {
     try {
-      return await persist(task, (error) => {
+      return await retryForever(task, (error) => {
         this.stalls.failed(task, `waiting for ${what}: ${explain(error)}`, Date.now());
         this.waitFor(what, error);
       });
@@ -124,10 +124,10 @@ export class Cluster {
   /** For `persist`: says what is being waited for, and ends the wait once the cluster is closed. */
   waitFor(what: string, error: unknown): void {
     if (this.isClosed) throw error;
-    this.complain(what, error);
+    this.logWait(what, error);
   }
 
-  complain(what: string, error: unknown): void {
+  logWait(what: string, error: unknown): void {
     // While the cluster as a whole is in trouble, its own line speaks for all who wait for it.
     if (this.trouble !== undefined && what !== 'Kafka') return;
     if (!this.isClosed) this.complaints.waitingFor(what, error);
@@ -165,7 +165,7 @@ export class Cluster {
       await this.countPartitions();
       await this.watch.use((brokers) => edgeOffsets(brokers, this.names, true));
     };
-    await persist(ask, (error) => {
+    await retryForever(ask, (error) => {
       if (this.isClosed || Date.now() > deadline) throw error;
     });
   }

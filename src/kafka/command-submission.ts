@@ -1,7 +1,7 @@
-import { type Sealer, sealUrl } from '../callback/credentials.js';
-import { keyOf, requestIdOf } from '../callback/ids.js';
-import type { Command } from '../callback/input.js';
-import type { Submission } from './kafka-log.js';
+import { type Sealer, sealUrl } from '../domain/secrets/credentials.js';
+import { keyOf, requestIdOf } from '../domain/callback/ids.js';
+import type { Command } from '../domain/callback/input.js';
+import type { Submission } from './publisher.js';
 
 /** A command, in its fields as they are written, for the API's own topic. A fan-out's callbacks share its partition. */
 export function commandSubmission(

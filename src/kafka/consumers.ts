@@ -1,12 +1,12 @@
-import type { CommandPartitions, Handler } from '../callback/ports.js';
-import type { Watermark } from '../callback/watermark.js';
+import type { CommandPartitions, RecordHandler } from '../domain/ports.js';
+import type { Watermark } from '../domain/scheduling/watermark.js';
 import { systemClock } from '../runtime/clock.js';
 import type { Cluster } from './cluster.js';
-import { Dispatcher } from './consume/dispatcher.js';
+import { Dispatcher } from './intake/dispatcher.js';
 import { Group } from './consume/group.js';
-import { InputIntake } from './consume/input-intake.js';
-import type { Intake, Signals } from './consume/intake.js';
-import { TierIntake } from './consume/tier-intake.js';
+import { InputIntake } from './intake/input-intake.js';
+import type { Intake, Signals } from './intake/intake.js';
+import { TierIntake } from './intake/tier-intake.js';
 import { COMMAND, fullName, type GroupName, GROUPS, REQUESTED } from './topic-plan.js';
 
 /** Reads every topic that the engine works from, as fast as the engine has room. */
@@ -20,7 +20,7 @@ export class Consumers implements CommandPartitions {
 
   constructor(
     private readonly cluster: Cluster,
-    engine: Handler,
+    engine: RecordHandler,
     onLost: (topic: string, count: number) => void,
   ) {
     const dispatcher = (this.dispatcher = new Dispatcher(systemClock, setImmediate, this.die));

@@ -1,11 +1,11 @@
 import type { Settings } from '../config/settings.js';
 import type { Finding } from '../runtime/finding.js';
-import { within } from '../runtime/within.js';
+import { withTimeout } from '../runtime/with-timeout.js';
 import { type Brokers, Client } from './client/client.js';
 import { explain } from './errors.js';
 import { inspectRegistry } from './inspect/registry.js';
-import { lackedRights } from './inspect/rights.js';
-import { judgeMissing, judgeSettings } from './inspect/topics.js';
+import { missingAcls } from './inspect/rights.js';
+import { checkMissing, checkSettings } from './inspect/topics.js';
 import { topicPlan } from './topic-plan.js';
 
 const CONNECT_WITHIN_MS = 15_000;
@@ -24,7 +24,7 @@ export async function inspectKafka(settings: Settings): Promise<Finding[]> {
 
 async function inspectCluster(client: Client, settings: Settings): Promise<Finding[]> {
   const brokers = client.brokers();
-  await within(CONNECT_WITHIN_MS, brokers.connect());
+  await withTimeout(CONNECT_WITHIN_MS, brokers.connect());
   await brokers.refreshMetadata();
   const reach = await judgeBrokers(brokers);
   if (reach.status === 'fail') return [reach];
@@ -36,17 +36,17 @@ async function inspectCluster(client: Client, settings: Settings): Promise<Findi
   const names = plan.topics.map(({ name }) => name);
   const present = names.filter((name) => listed.has(name));
   const missing = names.filter((name) => !listed.has(name));
-  const lacked = await lackedRights(brokers, {
+  const lacked = await missingAcls(brokers, {
     read: plan.groups.flatMap(({ topics }) => topics).filter((name) => listed.has(name)),
     write: present,
     groups: plan.groups.map(({ name }) => name),
   });
   return [
     reach,
-    await judgeMissing(admin, missing, settings),
+    await checkMissing(admin, missing, settings),
     ...judgeLeaders(brokers, present),
     judgeRights(lacked),
-    ...(present.length > 0 ? await judgeSettings(admin, present, brokers.getNodeIds().length, settings) : []),
+    ...(present.length > 0 ? await checkSettings(admin, present, brokers.getNodeIds().length, settings) : []),
   ];
 }
 

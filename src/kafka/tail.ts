@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { pino } from 'pino';
-import type { Outcome } from '../callback/outcome.js';
+import type { Outcome } from '../domain/callback/outcome.js';
 import type { Settings } from '../config/settings.js';
 import { PREFIX_BYTES, type Registry, schemaIdOf } from './avro/registry.js';
 import { Cluster } from './cluster.js';

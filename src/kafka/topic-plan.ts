@@ -1,5 +1,5 @@
-import { DAY } from '../callback/duration.js';
-import { TIERS, tierTopic } from '../callback/tiers.js';
+import { DAY } from '../domain/text/duration.js';
+import { TIERS, tierTopic } from '../domain/scheduling/tiers.js';
 import type { Settings } from '../config/settings.js';
 
 // Inside callbackd a topic or group goes by its name without the prefix.

@@ -1,4 +1,4 @@
-import type { Clock } from '../callback/ports.js';
+import type { Clock } from '../domain/ports.js';
 
 export const systemClock: Clock = {
   now: Date.now,

@@ -1,4 +1,4 @@
-import type { Clock } from '../callback/ports.js';
+import type { Clock } from '../domain/ports.js';
 
 /** Runs `task` again `everyMs` after each run has ended. Returns a way to stop it. */
 export function repeat(

@@ -1,5 +1,5 @@
 import { type DestinationStream, type Logger, pino, symbols } from 'pino';
-import { isoTime } from '../callback/iso-time.js';
+import { isoTime } from '../domain/text/iso-time.js';
 import type { Settings } from '../config/settings.js';
 
 const MIB = 1024 * 1024;

@@ -1,8 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { ERROR_CODES } from '../callback/attempt.js';
-import { ENDED_STATUSES, FAILURE_REASONS } from '../callback/callback.js';
-import { REJECTION_REASONS } from '../callback/input.js';
-import { within } from '../runtime/within.js';
+import { ERROR_CODES } from '../domain/callback/attempt.js';
+import { ENDED_STATUSES, FAILURE_REASONS } from '../domain/callback/callback.js';
+import { REJECTION_REASONS } from '../domain/callback/input.js';
+import { withTimeout } from '../runtime/with-timeout.js';
 
 const LAG_WAIT_MS = 2000;
 
@@ -117,7 +117,7 @@ export class Metrics {
       labelNames: ['topic'],
       registers: this.registers,
       collect: async () => {
-        const values = await within(LAG_WAIT_MS, read()).catch(() => undefined);
+        const values = await withTimeout(LAG_WAIT_MS, read()).catch(() => undefined);
         gauge.reset();
         for (const [topic, value] of values ?? []) gauge.set({ topic: `${this.topicPrefix}.${topic}` }, value);
       },

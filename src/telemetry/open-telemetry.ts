@@ -14,18 +14,18 @@ import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-t
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
 import type { Logger } from 'pino';
-import type { AttemptResult } from '../callback/attempt.js';
-import type { Delivery, Sender } from '../callback/ports.js';
-import type { Route } from '../callback/route.js';
-import { within } from '../runtime/within.js';
+import type { AttemptResult } from '../domain/callback/attempt.js';
+import type { Delivery, Sender } from '../domain/ports.js';
+import type { Route } from '../domain/destination/route.js';
+import { withTimeout } from '../runtime/with-timeout.js';
 import type { Tracing } from './tracing.js';
 
 const LAST_EXPORT_MS = 3000;
 const propagator = new W3CTraceContextPropagator();
 
 export function startOpenTelemetry(logger: Logger): Tracing {
-  const complain = (error: unknown): void => logger.warn({ error: String(error) }, 'could not export spans');
-  setGlobalErrorHandler((error) => complain(typeof error === 'string' ? error : error.message || error.code));
+  const logWait = (error: unknown): void => logger.warn({ error: String(error) }, 'could not export spans');
+  setGlobalErrorHandler((error) => logWait(typeof error === 'string' ? error : error.message || error.code));
   const provider = new BasicTracerProvider({
     resource: defaultResource()
       .merge(resourceFromAttributes({ 'service.name': 'callbackd' }))
@@ -35,7 +35,7 @@ export function startOpenTelemetry(logger: Logger): Tracing {
   const tracer = provider.getTracer('callbackd');
   return {
     traced: (sender) => ({ send: (delivery) => sendTraced(tracer, sender, delivery) }),
-    close: () => within(LAST_EXPORT_MS, provider.shutdown()).catch(complain),
+    close: () => withTimeout(LAST_EXPORT_MS, provider.shutdown()).catch(logWait),
   };
 }
 

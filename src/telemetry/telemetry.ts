@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
-import { type Activity, addActivity, noActivity } from '../callback/activity.js';
-import type { Attempt } from '../callback/attempt.js';
-import type { AcceptedCallback } from '../callback/callback.js';
-import { webhookIdOf } from '../callback/ids.js';
-import type { Rejection } from '../callback/input.js';
-import type { Outcome } from '../callback/outcome.js';
-import type { Observer } from '../callback/ports.js';
-import type { Place } from '../callback/source.js';
+import { type Activity, addActivity, noActivity } from '../domain/callback/activity.js';
+import type { Attempt } from '../domain/callback/attempt.js';
+import type { AcceptedCallback } from '../domain/callback/callback.js';
+import { webhookIdOf } from '../domain/callback/ids.js';
+import type { Rejection } from '../domain/callback/input.js';
+import type { Outcome } from '../domain/callback/outcome.js';
+import type { Observer } from '../domain/ports.js';
+import type { RecordPosition } from '../domain/callback/record.js';
 import type { Settings } from '../config/settings.js';
 import { infoOften } from './logger.js';
 import { type GaugeSources, Metrics } from './metrics.js';
@@ -86,7 +86,7 @@ export class Telemetry implements Observer {
     this.logger.warn({ tenant, id, reference, host, status, reason, round, attempts }, 'callback not delivered');
   }
 
-  rejected({ reason, message, tenant, id }: Rejection, { topic, partition, offset }: Place): void {
+  rejected({ reason, message, tenant, id }: Rejection, { topic, partition, offset }: RecordPosition): void {
     this.metrics.outcomes.inc({ status: 'rejected', reason });
     this.activity.rejected++;
     const place = { topic: `${this.settings.topicPrefix}.${topic}`, partition, offset };

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import type { Sender } from '../callback/ports.js';
-import type { Route } from '../callback/route.js';
+import type { Sender } from '../domain/ports.js';
+import type { Route } from '../domain/destination/route.js';
 
 export interface Tracing {
   /** The same sender, with a span around each attempt. */

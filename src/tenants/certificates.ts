@@ -1,8 +1,8 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
-import type { TlsIdentity } from '../callback/registration.js';
-import { codeOf } from '../sender/failure.js';
-import { privateKeyOf } from '../sender/signing.js';
+import type { TlsIdentity } from '../domain/tenant/registration.js';
+import { codeOf } from '../http/failure.js';
+import { privateKeyOf } from '../http/signing.js';
 import { InvalidSetting } from './invalid.js';
 
 /** Refuses what would fail every handshake. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { url } from '../callback/fields/http.js';
-import { word } from '../callback/fields/text.js';
-import { MAX_NAME_LENGTH } from '../callback/limits.js';
-import { SIGNING_SCHEMES } from '../callback/registration.js';
+import { url } from '../contract/fields/http.js';
+import { word } from '../contract/fields/text.js';
+import { MAX_NAME_LENGTH } from '../domain/callback/limits.js';
+import { SIGNING_SCHEMES } from '../domain/tenant/registration.js';
 import * as value from './fields.js';
 
 const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;

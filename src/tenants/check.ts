@@ -1,9 +1,15 @@
-import { MAX_HEADER_BYTES } from '../callback/limits.js';
-import type { Policies } from '../callback/policy.js';
-import { type Auth, type Profile, type Signing, SIGNING_SCHEMES, TOKEN_PARAMETERS } from '../callback/registration.js';
-import { nearest } from '../callback/spelling.js';
-import { addressOf } from '../sender/address.js';
-import { publicKeyOf, signingKeyOf } from '../sender/signing.js';
+import { MAX_HEADER_BYTES } from '../domain/callback/limits.js';
+import type { Policies } from '../domain/policy/policy.js';
+import {
+  type Auth,
+  type Profile,
+  type Signing,
+  SIGNING_SCHEMES,
+  TOKEN_PARAMETERS,
+} from '../domain/tenant/registration.js';
+import { closestName } from '../domain/text/spelling.js';
+import { addressOf } from '../http/address.js';
+import { publicKeyOf, signingKeyOf } from '../http/signing.js';
 import { checkTls } from './certificates.js';
 import { InvalidSetting } from './invalid.js';
 import { maskedFields } from './secrets.js';
@@ -24,7 +30,7 @@ export function checked(profile: Profile, policies: Policies): Profile {
   }
   if (policy !== undefined && !policies.has(policy)) {
     const names = [...policies.keys()];
-    const advice = nearest(policy, names) ?? `one of ${names.join(', ')}`;
+    const advice = closestName(policy, names) ?? `one of ${names.join(', ')}`;
     throw new InvalidSetting('policy', `does not exist; write ${advice}, or define it in callbackd.yaml`);
   }
   if (Object.entries(headers ?? {}).join().length > MAX_HEADER_BYTES) {

@@ -1,22 +1,22 @@
 import type { Logger } from 'pino';
-import type { Directory } from '../callback/ports.js';
-import type { Removal } from '../callback/removal.js';
+import type { Directory } from '../domain/ports.js';
+import type { Removal } from '../domain/tenant/removal.js';
 import type { Settings } from '../config/settings.js';
 import { batched } from '../runtime/batcher.js';
 import { systemClock } from '../runtime/clock.js';
 import { repeat } from '../runtime/repeat.js';
-import type { HttpRoute } from '../sender/route.js';
-import type { Mongo } from '../store/mongo.js';
-import { TenantChanges } from '../store/tenants/changes.js';
-import { TenantStore } from '../store/tenants/store.js';
+import type { HttpRoute } from '../http/route.js';
+import type { Mongo } from '../mongo/mongo.js';
+import { TenantChanges } from '../mongo/tenants/changes.js';
+import { TenantStore } from '../mongo/tenants/store.js';
 import { reseal } from './reseal.js';
-import { Roster } from './roster.js';
+import { TenantCache } from './cache.js';
 import { Vault } from './vault.js';
 
 const LOOK_EVERY_MS = 1000;
 
 /** The roster, kept in step with MongoDB. */
-export class TenantDirectory extends Roster implements Directory<HttpRoute> {
+export class TenantDirectory extends TenantCache implements Directory<HttpRoute> {
   private readonly changes: TenantChanges;
   private readonly store: TenantStore;
   private stop: (() => void) | undefined;
@@ -35,14 +35,14 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
   /** Resolves once every tenant is known. Waits for as long as MongoDB is away. */
   async start(): Promise<void> {
     const { store } = this;
-    await this.mongo.patiently(() => store.prepare());
+    await this.mongo.retrying(() => store.prepare());
     await this.catchUp();
     if (this.closed) return;
     const failed = (err: unknown): void => {
       if (!this.closed) this.logger.error({ err }, 'reading tenants failed');
     };
     this.stop = repeat(systemClock, LOOK_EVERY_MS, () => this.catchUp(), failed);
-    this.mongo.patiently(() => reseal(store, this.vault, this.logger)).catch(failed);
+    this.mongo.retrying(() => reseal(store, this.vault, this.logger)).catch(failed);
   }
 
   catchUp(): Promise<void> {
@@ -50,7 +50,7 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
   }
 
   async settleRemoval(tenant: string, removal: Removal): Promise<void> {
-    await this.mongo.patiently(() => this.store.settleRemoval(tenant, removal));
+    await this.mongo.retrying(() => this.store.settleRemoval(tenant, removal));
     await this.catchUp();
   }
 
@@ -60,6 +60,6 @@ export class TenantDirectory extends Roster implements Directory<HttpRoute> {
   }
 
   private readonly read = batched<undefined>(() =>
-    this.mongo.patiently(() => this.changes.read((registration) => this.learn(registration))),
+    this.mongo.retrying(() => this.changes.read((registration) => this.learn(registration))),
   );
 }

@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { z } from 'zod';
-import { Fault, field } from '../callback/fields/fault.js';
-import { HEADER_NAME, HEADER_VALUE, HEADER_VALUE_ADVICE, url } from '../callback/fields/http.js';
-import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../callback/limits.js';
-import { RESERVED_HEADERS } from '../sender/call.js';
+import { FieldError, field } from '../contract/fields/field-error.js';
+import { HEADER_NAME, HEADER_VALUE, HEADER_VALUE_ADVICE, url } from '../contract/fields/http.js';
+import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../domain/callback/limits.js';
+import { RESERVED_HEADERS } from '../http/call.js';
 
 // The kinds of value in a tenant's or an endpoint's settings. No message quotes a value, which may be a secret.
 
@@ -60,7 +60,7 @@ export const pem = z
 /** One line of text, or a private key in PEM. */
 export const signingSecret = field(z.string('is not text; write a string'), (written) => {
   const read = (written.includes('-----BEGIN ') ? pem : secret).safeParse(written);
-  return read.success ? read.data.trim() : new Fault(read.error.issues[0]?.message ?? '', { shown: '' });
+  return read.success ? read.data.trim() : new FieldError(read.error.issues[0]?.message ?? '', { shown: '' });
 });
 
 export const serial = trimmed(MAX_NAME_LENGTH).refine(
@@ -81,7 +81,9 @@ export const host = field(trimmed(MAX_NAME_LENGTH), (written) => {
   }
   const ascii = /[/\\?#:@]/.test(name) ? '' : domainToASCII(name);
   if (/^[\w-]+(?:\.[\w-]+)*$/.test(ascii) && !(wildcard && isIP(ascii))) return wildcard + ascii;
-  return new Fault('is not a host; write one with no scheme, port or path, such as shop.example or *.shop.example');
+  return new FieldError(
+    'is not a host; write one with no scheme, port or path, such as shop.example or *.shop.example',
+  );
 });
 
 export const network = z
@@ -98,10 +100,10 @@ export const headers = field(
     for (const [key, given] of Object.entries(written)) {
       const name = key.toLowerCase();
       const value = given === null ? null : String(given).trim();
-      const fault = (advice: string): Fault => new Fault(advice, { key });
+      const fault = (advice: string): FieldError => new FieldError(advice, { key });
       // It may be a whole header, value and all, so it is not quoted.
       if (!HEADER_NAME.test(key))
-        return new Fault("has a key that is no header's name; write letters, digits and dashes");
+        return new FieldError("has a key that is no header's name; write letters, digits and dashes");
       if (RESERVED_HEADERS.has(name)) return fault('is set by callbackd; leave it out');
       if (read.has(name)) return fault('is given twice, in different cases; keep one');
       if (!HEADER_VALUE.test(value ?? '')) return fault(HEADER_VALUE_ADVICE);

@@ -1,5 +1,5 @@
-import { isCredentialHeader, MASK, unmaskUrl } from '../callback/mask.js';
-import type { Profile } from '../callback/registration.js';
+import { isCredentialHeader, MASK, unmaskUrl } from '../domain/secrets/mask.js';
+import type { Profile } from '../domain/tenant/registration.js';
 import type { Change } from './change.js';
 import { AUTH_SECRETS } from './secrets.js';
 

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
-import type { Profile } from '../callback/registration.js';
-import { addressOf, type Origin } from '../sender/address.js';
-import { mayConnect } from '../sender/guard.js';
-import type { Names } from '../sender/names.js';
+import type { Profile } from '../domain/tenant/registration.js';
+import { addressOf, type Origin } from '../http/address.js';
+import { mayConnect } from '../http/connection/ssrf-guard.js';
+import type { DnsResolver } from '../http/connection/dns-resolver.js';
 import { InvalidSetting } from './invalid.js';
 
 /** A name of one label, or below a domain that only private networks use. */
@@ -25,7 +25,7 @@ export function checkDowngrade(old: Profile, next: Profile, kept: string[]): voi
  * Refuses a new `tokenUrl`, `auth` or `tls` on plain http to a public address. An endpoint that has one already goes on
  * working, and its other settings can be changed.
  */
-export async function checkPlainHttp(old: Profile, next: Profile, names: Pick<Names, 'resolve'>): Promise<void> {
+export async function checkPlainHttp(old: Profile, next: Profile, names: Pick<DnsResolver, 'resolve'>): Promise<void> {
   const isNew = (field: 'auth' | 'tls'): boolean =>
     next[field] !== undefined && !isDeepStrictEqual(next[field], old[field]);
   if (isNew('auth') && (await isPublicHttp(originOf(tokenUrlOf(next)), names))) {
@@ -41,7 +41,7 @@ export async function checkPlainHttp(old: Profile, next: Profile, names: Pick<Na
 }
 
 /** A name that does not resolve counts as public, as it may do so tomorrow. */
-async function isPublicHttp(origin: Origin | undefined, names: Pick<Names, 'resolve'>): Promise<boolean> {
+async function isPublicHttp(origin: Origin | undefined, names: Pick<DnsResolver, 'resolve'>): Promise<boolean> {
   if (!origin || origin.secure) return false;
   const { hostname } = origin;
   if (isIP(hostname)) return mayConnect(hostname, []);

@@ -1,8 +1,8 @@
-import type { Policies } from '../callback/policy.js';
-import type { Addressee } from '../callback/ports.js';
-import { nameOf, type Profile, type Registration } from '../callback/registration.js';
-import { Names } from '../sender/names.js';
-import type { TenantStore } from '../store/tenants/store.js';
+import type { Policies } from '../domain/policy/policy.js';
+import type { Addressee } from '../domain/ports.js';
+import { nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
+import { DnsResolver } from '../http/connection/dns-resolver.js';
+import type { TenantStore } from '../mongo/tenants/store.js';
 import type { Change } from './change.js';
 import { checked } from './check.js';
 import { InvalidSetting } from './invalid.js';
@@ -19,7 +19,7 @@ export class Registrar {
     private readonly store: TenantStore,
     private readonly vault: Vault,
     private readonly policies: Policies,
-    private readonly names: Pick<Names, 'resolve'> = new Names(),
+    private readonly names: Pick<DnsResolver, 'resolve'> = new DnsResolver(),
   ) {}
 
   async get(addressee: Addressee): Promise<Registration | undefined> {

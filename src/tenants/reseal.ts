@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { nameOf, type Profile, type Registration } from '../callback/registration.js';
-import type { Resealed, TenantStore } from '../store/tenants/store.js';
+import { nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
+import type { Resealed, TenantStore } from '../mongo/tenants/store.js';
 import { masked, opened, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
 

@@ -1,11 +1,11 @@
-import { isCredentialHeader, MASK, unmaskUrl, withoutSecrets } from '../callback/mask.js';
-import type { Addressee } from '../callback/ports.js';
-import { nameOf } from '../callback/registration.js';
-import { type Address, addressOf } from '../sender/address.js';
-import type { HttpRoute } from '../sender/route.js';
-import type { Terms } from './terms.js';
+import { isCredentialHeader, MASK, unmaskUrl, withoutSecrets } from '../domain/secrets/mask.js';
+import type { Addressee } from '../domain/ports.js';
+import { nameOf } from '../domain/tenant/registration.js';
+import { type Address, addressOf } from '../http/address.js';
+import type { HttpRoute } from '../http/route.js';
+import type { RouteSettings } from './route-settings.js';
 
-export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Terms): HttpRoute {
+export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: RouteSettings): HttpRoute {
   const address = addressOf(url);
   return {
     destination: endpoint === undefined ? destinationAt(tenant, address) : nameOf({ tenant, endpoint }),
@@ -27,7 +27,7 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Ter
 }
 
 /** The route to an address that an operator gave. Another origin gets the signature, and none of the credentials. */
-export function rerouted(usual: HttpRoute, url: string, tenant: Terms): HttpRoute {
+export function rerouted(usual: HttpRoute, url: string, tenant: RouteSettings): HttpRoute {
   // The usual URL may have changed since, and a mask that stands for nothing any more must not go out as text.
   const address = addressOf(withoutSecrets(url, (secret) => secret !== MASK));
   if (address && address.origin.href === usual.address?.origin.href) {

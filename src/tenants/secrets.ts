@@ -1,5 +1,5 @@
-import { isCredentialHeader, MASK, maskHeaders, maskUrl, secretsInUrl } from '../callback/mask.js';
-import { type Auth, nameOf, type Profile, type Registration } from '../callback/registration.js';
+import { isCredentialHeader, MASK, maskHeaders, maskUrl, secretsInUrl } from '../domain/secrets/mask.js';
+import { type Auth, nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
 import type { Vault } from './vault.js';
 
 /** The field of each kind of `auth` that is its secret. */

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
-import type { Sealer } from '../callback/credentials.js';
+import type { Sealer } from '../domain/secrets/credentials.js';
 
 const FORMAT = 'v1';
 const CIPHER = 'aes-256-gcm';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { startKafka } from '../../src/local/kafka.js';
-import { startMongo } from '../../src/local/mongodb.js';
+import { startKafka } from '../../src/dev/servers/kafka.js';
+import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { until } from '../support/until.js';
 import { expectWaitingFor, FULL, own, startTrial } from './support/trial.js';
 

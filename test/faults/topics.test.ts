@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { loadSettings } from '../../src/config/settings.js';
 import { Client } from '../../src/kafka/client/client.js';
 import { coordinatorOf } from '../../src/kafka/client/coordinator.js';
-import { startMongo } from '../../src/local/mongodb.js';
+import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { metric, scrape } from '../support/metrics.js';
 import { expectPromises } from '../support/promises.js';
 import type { Service } from '../support/service.js';

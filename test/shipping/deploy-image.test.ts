@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { freePort } from '../../src/local/ports.js';
-import { locate } from '../../src/local/programs.js';
-import { startStack } from '../../src/local/stack.js';
+import { freePort } from '../../src/dev/servers/ports.js';
+import { locate } from '../../src/dev/servers/programs.js';
+import { startStack } from '../../src/dev/servers/stack.js';
 import { startReceiver } from '../support/receiver.js';
 import { Terminal } from '../support/terminal.js';
 import { until } from '../support/until.js';

@@ -6,8 +6,8 @@ import { parseAllDocuments } from 'yaml';
 import { loadPolicies } from '../../src/config/policies.js';
 import { loadSettings } from '../../src/config/settings.js';
 import { topicPlan } from '../../src/kafka/topic-plan.js';
-import { freePort } from '../../src/local/ports.js';
-import { locate } from '../../src/local/programs.js';
+import { freePort } from '../../src/dev/servers/ports.js';
+import { locate } from '../../src/dev/servers/programs.js';
 import { Terminal } from '../support/terminal.js';
 import { until } from '../support/until.js';
 

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { freePort } from '../../src/local/ports.js';
-import { locate, MAVEN } from '../../src/local/programs.js';
+import { freePort } from '../../src/dev/servers/ports.js';
+import { locate, MAVEN } from '../../src/dev/servers/programs.js';
 import { CALLBACKD, devBanner } from '../support/dev.js';
 import { type Job, Terminal } from '../support/terminal.js';
 

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import type { AttemptResult } from '../../src/callback/attempt.js';
-import type { Route } from '../../src/callback/route.js';
-import { type TicketDraft, type Ticket, ticketFor } from '../../src/callback/ticket.js';
-import { CircuitBreaker } from '../../src/destinations/circuit-breaker.js';
-import { Destinations } from '../../src/destinations/destinations.js';
-import type { Permit } from '../../src/destinations/permit.js';
-import type { Ports } from '../../src/engine/ports.js';
-import { Reconciler } from '../../src/engine/reconciler.js';
+import type { AttemptResult } from '../../src/domain/callback/attempt.js';
+import type { Route } from '../../src/domain/destination/route.js';
+import { type TicketDraft, type Ticket, ticketFor } from '../../src/domain/scheduling/ticket.js';
+import { CircuitBreaker } from '../../src/delivery/destinations/circuit-breaker.js';
+import { Destinations } from '../../src/delivery/destinations/destinations.js';
+import type { Permit } from '../../src/delivery/destinations/permit.js';
+import type { Ports } from '../../src/delivery/ports.js';
+import { Reconciler } from '../../src/delivery/jobs/reconciler.js';
 
 // What the simulation has found, pinned without a seed: any change to the engine's timing gives a seed another run.
 

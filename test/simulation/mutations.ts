@@ -1,4 +1,4 @@
-import type { Callback, State } from '../../src/callback/callback.js';
+import type { Callback, State } from '../../src/domain/callback/callback.js';
 import type { Mutation } from './world.js';
 
 // Each takes one safeguard away from the unchanged engine, by changing what its ports or its partitions do.

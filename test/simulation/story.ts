@@ -1,4 +1,4 @@
-import { keyOf, WEBHOOK_ID_PREFIX } from '../../src/callback/ids.js';
+import { keyOf, WEBHOOK_ID_PREFIX } from '../../src/domain/callback/ids.js';
 import { clock } from '../support/promises/history.js';
 import type { Mutation, World } from './world.js';
 

@@ -1,7 +1,7 @@
-import type { Removal } from '../../src/callback/removal.js';
-import type { Ports } from '../../src/engine/ports.js';
-import type { Partition } from '../../src/kafka/consume/partition.js';
-import type { Bounds } from '../../src/kafka/consume/tenant-queues.js';
+import type { Removal } from '../../src/domain/tenant/removal.js';
+import type { Ports } from '../../src/delivery/ports.js';
+import type { Partition } from '../../src/kafka/intake/partition.js';
+import type { Bounds } from '../../src/kafka/intake/tenant-queues.js';
 import type { Fault, History } from '../support/promises.js';
 import { Chance } from './chance.js';
 import { nextNeededAt } from './model/alarm.js';

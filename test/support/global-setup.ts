@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startKafka } from '../../src/local/kafka.js';
-import { startMongo } from '../../src/local/mongodb.js';
+import { startKafka } from '../../src/dev/servers/kafka.js';
+import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { startRegistry } from './registry.js';
 
 /** Starts each server that its TEST_ variable does not name. The first project's servers thus serve the later ones. */

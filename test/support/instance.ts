@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { finished } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import { end, hasExited, lastLines, spawnGuarded } from '../../src/local/guarded.js';
+import { stopChild, hasExited, lastLines, spawnChild } from '../../src/dev/servers/child-process.js';
 import { type ApiClient, apiClient } from './api-client.js';
 import { until } from './until.js';
 
@@ -46,7 +46,7 @@ export class Instance {
   /** Starts the process and waits for /readyz, unless `ready` is false. */
   async start({ ready = true } = {}) {
     const args = [BIN, 'serve', ...(this.role ? ['--role', this.role] : [])];
-    this.child = spawnGuarded(process.execPath, args, { cwd: this.folder, env: environment(this.env), output: 'pipe' });
+    this.child = spawnChild(process.execPath, args, { cwd: this.folder, env: environment(this.env), output: 'pipe' });
     for (const input of [this.child.stdout!, this.child.stderr!]) {
       createInterface({ input }).on('line', (line) => this.record(line));
     }
@@ -78,7 +78,7 @@ export class Instance {
   }
 
   async kill() {
-    if (this.child) await end(this.child, 'SIGKILL');
+    if (this.child) await stopChild(this.child, 'SIGKILL');
   }
 
   signal(signal: NodeJS.Signals) {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { run } from '../../src/local/guarded.js';
-import { fromMaven } from '../../src/local/maven.js';
-import { freePort, LOOPBACK } from '../../src/local/ports.js';
-import { JAVA, locate } from '../../src/local/programs.js';
-import { Server } from '../../src/local/server.js';
+import { run } from '../../src/dev/servers/child-process.js';
+import { fromMaven } from '../../src/dev/servers/maven.js';
+import { freePort, LOOPBACK } from '../../src/dev/servers/ports.js';
+import { JAVA, locate } from '../../src/dev/servers/programs.js';
+import { Server } from '../../src/dev/servers/server.js';
 
 const VERSION = '2.3.1.Final';
 const APP = `apicurio-registry-app-${VERSION}`;

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MongoClient } from 'mongodb';
-import { freePort } from '../../src/local/ports.js';
+import { freePort } from '../../src/dev/servers/ports.js';
 import { Instance } from './instance.js';
 import { databaseUrl, servers, uniqueName } from './servers.js';
 import { type Consumed, Topics } from './topics.js';

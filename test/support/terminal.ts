@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { cacheFolder } from '../../src/local/cache-folder.js';
-import { hasExited, lastLines, spawnGuarded } from '../../src/local/guarded.js';
+import { cacheFolder } from '../../src/config/cache-folder.js';
+import { hasExited, lastLines, spawnChild } from '../../src/dev/servers/child-process.js';
 import { environment } from './instance.js';
 import { until } from './until.js';
 
@@ -74,7 +74,7 @@ export class Terminal {
     const own = { XDG_CACHE_HOME: join(this.home, 'cache'), TMPDIR: this.temporary, ...this.env, ...env };
     const variables = Object.entries(environment()).filter(([name]) => !SET_BY_NPM.test(name));
     const options = { cwd, env: { ...Object.fromEntries(variables), ...own }, output: 'pipe' } as const;
-    const job = new Job(line, spawnGuarded('bash', ['-o', 'pipefail', '-ec', line], options));
+    const job = new Job(line, spawnChild('bash', ['-o', 'pipefail', '-ec', line], options));
     this.jobs.push(job);
     return job;
   }

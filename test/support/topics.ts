@@ -4,7 +4,7 @@ import { loadSettings } from '../../src/config/settings.js';
 import { Cluster } from '../../src/kafka/cluster.js';
 import { Feed } from '../../src/kafka/fetch/feed.js';
 import { Reader } from '../../src/kafka/fetch/reader.js';
-import type { Fetched } from '../../src/kafka/fetch/records.js';
+import type { FetchedRecord } from '../../src/kafka/fetch/records.js';
 import { until } from './until.js';
 
 export interface Consumed {
@@ -112,7 +112,7 @@ export class Topics {
 }
 
 /** The values of a repeated header are joined by commas. */
-function asText(headers: Fetched['headers']) {
+function asText(headers: FetchedRecord['headers']) {
   const valuesOf = (name: string) => headers.filter(([each]) => each === name).map(([, value]) => String(value));
   return Object.fromEntries(headers.map(([name]) => [name, valuesOf(name).join()]));
 }

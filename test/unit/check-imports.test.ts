@@ -7,12 +7,12 @@ import { scratchFolder } from '../support/scratch.js';
 it('names each import that breaks the layout, and no other', () => {
   const root = scratchFolder();
   for (const [file, text] of Object.entries({
-    'cli/fine.ts': "import '../engine/up.js'; import 'commander';",
-    'engine/up.ts': "await import('../api/a.js');",
-    'engine/driver.ts': "import type { Db } from 'mongodb';",
-    'callback/impure.ts': "import 'node:fs'; import 'node:crypto';",
-    'store/a.ts': "export * from '../tenants/b.js'; import 'mongodb';",
-    'tenants/b.ts': "import '../store/c.js';",
+    'cli/fine.ts': "import '../delivery/up.js'; import 'commander';",
+    'delivery/up.ts': "await import('../api/a.js');",
+    'delivery/driver.ts': "import type { Db } from 'mongodb';",
+    'domain/impure.ts': "import 'node:fs'; import 'node:crypto';",
+    'mongo/a.ts': "export * from '../tenants/b.js'; import 'mongodb';",
+    'tenants/b.ts': "import '../mongo/c.js';",
     'utils/c.ts': '',
   })) {
     mkdirSync(dirname(join(root, file)), { recursive: true });
@@ -23,10 +23,10 @@ it('names each import that breaks the layout, and no other', () => {
 
   expect(status).toBe(1);
   expect(stderr.trim().split('\n').sort()).toEqual([
-    'a cycle of folders: store → tenants → store, through store/a.ts, tenants/b.ts',
-    'callback/impure.ts imports node:fs, which callback may not',
-    'engine/driver.ts imports mongodb, which engine may not',
-    'engine/up.ts imports ../api/a.js, but api is not below engine',
+    'a cycle of folders: mongo → tenants → mongo, through mongo/a.ts, tenants/b.ts',
+    'delivery/driver.ts imports mongodb, which delivery may not',
+    'delivery/up.ts imports ../api/a.js, but api is not below delivery',
+    'domain/impure.ts imports node:fs, which domain may not',
     'utils/c.ts: utils is in no layer; add it to scripts/check-imports.js',
   ]);
 });

@@ -8,10 +8,10 @@ import { parse, stringify } from 'yaml';
 import { asyncApi } from '../../scripts/documents/asyncapi.js';
 import { JSON_SCHEMAS } from '../../scripts/documents/json-schemas.js';
 import { settingsPage } from '../../scripts/documents/settings-page.js';
-import { avroOutcome, OUTCOME_AVRO, REQUEST_AVRO } from '../../src/callback/avro-schemas.js';
-import { outcomeOfRejection } from '../../src/callback/outcome.js';
-import { readFields } from '../../src/callback/read.js';
-import { commandSchema, requestSchema } from '../../src/callback/request-schema.js';
+import { avroOutcome, OUTCOME_AVRO, REQUEST_AVRO } from '../../src/contract/avro-schemas.js';
+import { outcomeOfRejection } from '../../src/domain/callback/outcome.js';
+import { readFields } from '../../src/contract/read.js';
+import { commandSchema, requestSchema } from '../../src/contract/request-schema.js';
 
 const pathOf = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 const validator = (schema) => new Ajv({ strict: false, validateFormats: false }).compile(schema);

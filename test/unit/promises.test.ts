@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { keyOf, webhookIdOf } from '../../src/callback/ids.js';
+import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
 import { breaches, expectPromises, type History, type Seen } from '../support/promises.js';
 
 // The judge of the simulation and of the fault tests must itself be able to fail.

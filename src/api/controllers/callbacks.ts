@@ -1,11 +1,11 @@
 import { Body, Controller, Delete, Get, Headers, HttpCode, Inject, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
-import { keyOf } from '../../callback/ids.js';
-import { erase } from '../../store/erase.js';
-import { loadHistory } from '../../store/history.js';
-import { Mongo } from '../../store/mongo.js';
-import { searchCallbacks } from '../../store/search/callbacks.js';
+import { keyOf } from '../../domain/callback/ids.js';
+import { erase } from '../../mongo/callbacks/erase.js';
+import { loadHistory } from '../../mongo/callbacks/history.js';
+import { Mongo } from '../../mongo/mongo.js';
+import { searchCallbacks } from '../../mongo/search/callbacks.js';
 import { Commander } from '../commander.js';
 import { Intake, MOST_REQUESTS } from '../intake.js';
 import { Operation, type OperationSpec } from '../operation.js';

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
-import type { Addressee } from '../../callback/ports.js';
-import { type Listing, TenantStore } from '../../store/tenants/store.js';
+import type { Addressee } from '../../domain/ports.js';
+import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import { type Change, endpointChangeSchema } from '../../tenants/change.js';
 import { Operation } from '../operation.js';
 import { Registrations } from '../registrations.js';

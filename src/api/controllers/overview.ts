@@ -1,13 +1,13 @@
 import { Controller, Get, Inject, Query } from '@nestjs/common';
 import type { z } from 'zod';
-import { HOUR, MINUTE, SECOND } from '../../callback/duration.js';
+import { HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 import type { Settings } from '../../config/settings.js';
 import { Cluster } from '../../kafka/cluster.js';
 import { explain } from '../../kafka/errors.js';
-import { ActivityStore } from '../../store/activity.js';
-import { Mongo } from '../../store/mongo.js';
-import { searchRejections } from '../../store/search/rejections.js';
-import { WorkerStore } from '../../store/workers.js';
+import { ActivityStore } from '../../mongo/collections/activity.js';
+import { Mongo } from '../../mongo/mongo.js';
+import { searchRejections } from '../../mongo/search/rejections.js';
+import { WorkerStore } from '../../mongo/collections/workers.js';
 import { DestinationList } from '../destination-list.js';
 import { Operation } from '../operation.js';
 import { Problem } from '../problem.js';

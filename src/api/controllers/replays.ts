@@ -1,10 +1,10 @@
 import { Body, Controller, Delete, Get, Headers, Inject, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
-import { quote } from '../../callback/quote.js';
-import { MOST_MEMBERS, startReplay } from '../../engine/replay-start.js';
-import type { Paging } from '../../store/page.js';
-import { ReplayStore } from '../../store/replays.js';
+import { quote } from '../../domain/text/quote.js';
+import { MOST_MEMBERS, startReplay } from '../../delivery/jobs/replay-start.js';
+import type { Paging } from '../../mongo/page.js';
+import { ReplayStore } from '../../mongo/collections/replays.js';
 import { Operation } from '../operation.js';
 import { Problem } from '../problem.js';
 import {

@@ -1,5 +1,5 @@
 import { Controller, Get, Headers, Inject } from '@nestjs/common';
-import type { Policies } from '../../callback/policy.js';
+import type { Policies } from '../../domain/policy/policy.js';
 import { type Keys, scopeOf } from '../key-guard.js';
 import { Operation } from '../operation.js';
 import { keySchema, type KeyView } from '../schemas/key.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ERROR_CODES } from '../../callback/attempt.js';
-import { ENDED_STATUSES, FAILURE_REASONS, OPEN_STATUSES } from '../../callback/callback.js';
-import { requestSchema } from '../../callback/request-schema.js';
+import { ERROR_CODES } from '../../domain/callback/attempt.js';
+import { ENDED_STATUSES, FAILURE_REASONS, OPEN_STATUSES } from '../../domain/callback/callback.js';
+import { requestSchema } from '../../contract/request-schema.js';
 import { duration, pageOf, text, time } from './fields.js';
 import { policyFields } from './policies.js';
 

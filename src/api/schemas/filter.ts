@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ENDED_STATUSES, OPEN_STATUSES } from '../../callback/callback.js';
-import { MAX_URL_BYTES } from '../../callback/limits.js';
-import { quote } from '../../callback/quote.js';
-import { parseTime, timeFault } from '../../callback/time.js';
+import { ENDED_STATUSES, OPEN_STATUSES } from '../../domain/callback/callback.js';
+import { MAX_URL_BYTES } from '../../domain/callback/limits.js';
+import { quote } from '../../domain/text/quote.js';
+import { parseTime, timeFault } from '../../contract/fields/parse-time.js';
 import { pageQuery, time } from './fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ERROR_CODES } from '../../callback/attempt.js';
-import { DESTINATION_STATES } from '../../callback/destination-health.js';
-import { duration } from '../../callback/fields/timing.js';
-import { MAX_DELAY_MS, MAX_TEXT_LENGTH } from '../../callback/limits.js';
+import { ERROR_CODES } from '../../domain/callback/attempt.js';
+import { DESTINATION_STATES } from '../../domain/destination/health.js';
+import { duration } from '../../contract/fields/timing.js';
+import { MAX_DELAY_MS, MAX_TEXT_LENGTH } from '../../domain/callback/limits.js';
 import { listOf, pageOf, pageQuery, text, time } from './fields.js';
 
 const topicSchema = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { METHODS } from '../../callback/policy.js';
+import { METHODS } from '../../domain/policy/policy.js';
 import { duration, listOf } from './fields.js';
 
 export const policyFields = {

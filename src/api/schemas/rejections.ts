@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { REJECTION_REASONS } from '../../callback/input.js';
+import { REJECTION_REASONS } from '../../domain/callback/input.js';
 import { pageOf, pageQuery, text, time } from './fields.js';
 
 const rejectionSchema = z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { MASK } from '../../callback/mask.js';
-import { REPLAY_ID } from '../../callback/replay-condition.js';
-import { DEFAULT_STATUSES } from '../../callback/replay.js';
+import { MASK } from '../../domain/secrets/mask.js';
+import { REPLAY_ID } from '../../domain/replay/condition.js';
+import { DEFAULT_STATUSES } from '../../domain/replay/replay.js';
 import { pageOf, pageQuery, text, time } from './fields.js';
 import { filterSchema, filterViewSchema } from './filter.js';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { text } from '../../callback/fields/text.js';
-import { EVERY_ENDPOINT } from '../../callback/ids.js';
-import { MAX_NAME_LENGTH } from '../../callback/limits.js';
-import { SIGNING_SCHEMES } from '../../callback/registration.js';
+import { text } from '../../contract/fields/text.js';
+import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
+import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
+import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
 import { pageOf, pageQuery, time } from './fields.js';
 
 const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');

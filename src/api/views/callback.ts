@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { parse } from 'node:querystring';
-import type { Attempt } from '../../callback/attempt.js';
-import { isParent, type State, type Status } from '../../callback/callback.js';
-import { formatDuration } from '../../callback/duration.js';
-import { requestIdOf } from '../../callback/ids.js';
-import { maskHeaders, maskUrl } from '../../callback/mask.js';
-import { quote } from '../../callback/quote.js';
-import { urlOf } from '../../callback/replay.js';
-import type { Request } from '../../callback/request.js';
-import { RESERVED_HEADERS } from '../../sender/call.js';
-import type { Family, History } from '../../store/history.js';
+import type { Attempt } from '../../domain/callback/attempt.js';
+import { isParent, type State, type Status } from '../../domain/callback/callback.js';
+import { formatDuration } from '../../domain/text/duration.js';
+import { requestIdOf } from '../../domain/callback/ids.js';
+import { maskHeaders, maskUrl } from '../../domain/secrets/mask.js';
+import { quote } from '../../domain/text/quote.js';
+import { urlOf } from '../../domain/replay/replay.js';
+import type { Request } from '../../domain/callback/request.js';
+import { RESERVED_HEADERS } from '../../http/call.js';
+import type { CallbackFamily, CallbackHistory } from '../../mongo/callbacks/history.js';
 import type { AttemptView, CallbackView } from '../schemas/callbacks.js';
 import { policyView } from './policy.js';
 import { listed, summaryView } from './summary.js';
@@ -17,7 +17,7 @@ import { iso, isoOrNull } from './time.js';
 
 const FURTHEST_FIRST: Status[] = ['retrying', 'pending', 'scheduled', 'failed', 'expired', 'cancelled', 'delivered'];
 
-export function callbackView(history: History): CallbackView {
+export function callbackView(history: CallbackHistory): CallbackView {
   const { callback, children, log } = history;
   const { request, policy } = callback.accepted;
   const { name, ...rules } = policyView(policy);
@@ -52,7 +52,7 @@ export function maskedOrNull(url: string | undefined): string | null {
 }
 
 /** A fan-out's own state is only a record of its endpoints, so it is shown as the worst of its callbacks. */
-export function stateOf({ callback: { state }, children }: Family): State {
+export function stateOf({ callback: { state }, children }: CallbackFamily): State {
   if (!isParent(state)) return state;
   const states = children.map((child) => child.state);
   if (states.length < (state.endpoints?.length ?? 0) && state.status !== 'cancelled') {

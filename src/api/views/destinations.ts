@@ -1,6 +1,6 @@
-import { stateOfHealth } from '../../callback/destination-health.js';
-import type { DestinationReport } from '../../callback/destination-report.js';
-import type { StoredHealth } from '../../callback/ports.js';
+import { stateOfHealth } from '../../domain/destination/health.js';
+import type { DestinationReport } from '../../domain/destination/report.js';
+import type { StoredHealth } from '../../domain/ports.js';
 import type { DestinationView } from '../schemas/overview.js';
 import { isoOrNull } from './time.js';
 

@@ -1,5 +1,5 @@
-import { formatDuration } from '../../callback/duration.js';
-import type { Policy } from '../../callback/policy.js';
+import { formatDuration } from '../../domain/text/duration.js';
+import type { Policy } from '../../domain/policy/policy.js';
 import type { PolicyView } from '../schemas/policies.js';
 
 export function policyView(policy: Policy): PolicyView {

@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.js';
 import { fullName } from '../../kafka/topic-plan.js';
-import type { RejectionDocument } from '../../store/rejections.js';
+import type { RejectionDocument } from '../../mongo/collections/rejections.js';
 import type { RejectionView } from '../schemas/rejections.js';
 
 export function rejectionView(settings: Pick<Settings, 'topicPrefix'>, rejection: RejectionDocument): RejectionView {

@@ -1,7 +1,7 @@
-import { isAccepted } from '../../callback/callback.js';
-import { maskUrl } from '../../callback/mask.js';
-import { type Replay, rewritten, urlOf } from '../../callback/replay.js';
-import type { Started } from '../../engine/replay-start.js';
+import { isAccepted } from '../../domain/callback/callback.js';
+import { maskUrl } from '../../domain/secrets/mask.js';
+import { type Replay, rewritten, urlOf } from '../../domain/replay/replay.js';
+import type { Started } from '../../delivery/jobs/replay-start.js';
 import type { CreatedReplay, ReplayView } from '../schemas/replays.js';
 import { maskedOrNull } from './callback.js';
 import { iso, isoOrNull } from './time.js';

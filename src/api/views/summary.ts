@@ -1,6 +1,6 @@
-import { type AcceptedCallback, isOpen, type State } from '../../callback/callback.js';
-import { webhookIdOf } from '../../callback/ids.js';
-import type { Listed } from '../../store/search/callbacks.js';
+import { type AcceptedCallback, isOpen, type State } from '../../domain/callback/callback.js';
+import { webhookIdOf } from '../../domain/callback/ids.js';
+import type { Listed } from '../../mongo/search/callbacks.js';
 import type { CallbackSummary } from '../schemas/callbacks.js';
 import { iso, isoOrNull } from './time.js';
 

@@ -1,4 +1,4 @@
-import { endpointIdOf, type Registration } from '../../callback/registration.js';
+import { endpointIdOf, type Registration } from '../../domain/tenant/registration.js';
 import { masked } from '../../tenants/secrets.js';
 import type { EndpointView, TenantView } from '../schemas/tenants.js';
 import { iso } from './time.js';

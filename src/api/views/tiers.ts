@@ -1,7 +1,7 @@
-import { TIERS, tierTopic } from '../../callback/tiers.js';
+import { TIERS, tierTopic } from '../../domain/scheduling/tiers.js';
 import type { Settings } from '../../config/settings.js';
 import { COMMAND, fullName, REQUESTED } from '../../kafka/topic-plan.js';
-import type { WorkerReport } from '../../store/workers.js';
+import type { WorkerReport } from '../../mongo/collections/workers.js';
 import type { TiersView, TopicView } from '../schemas/overview.js';
 
 export function tiersView(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { EXIT } from '../failure.js';
+import { EXIT } from '../cli-error.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
 import { table } from '../output/table.js';
 import { say, sayJson } from '../output/terminal.js';
@@ -22,7 +22,7 @@ export function doctorCommand(): Command {
 async function doctor({ json }: JsonOption): Promise<void> {
   const settings = await operatorSettings();
   const { inspectKafka } = await import('../../kafka/inspect.js');
-  const { inspectMongo, KEY_CHECK } = await import('../../store/inspect.js');
+  const { inspectMongo, KEY_CHECK } = await import('../../mongo/inspect.js');
   const { Vault } = await import('../../tenants/vault.js');
   const { ENCRYPTION_KEY_COMMAND } = await import('../../config/setting-values.js');
   const vault = settings.encryptionKey.length > 0 ? new Vault(settings.encryptionKey) : undefined;

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { CallbackPage, CallbackView } from '../../api/schemas/callbacks.js';
 import type { RejectionPage } from '../../api/schemas/rejections.js';
 import { callbackPath, Client } from '../client.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
 import { showCallback } from '../output/callbacks.js';
 import { note, sayJson } from '../output/terminal.js';
@@ -33,11 +33,11 @@ async function search(client: Client, q: string, tenant?: string): Promise<Callb
   if (first && !second) return client.get(callbackPath(first.id), { tenant: first.tenant });
   if (second) {
     for (const item of items) note(`${moment(item.requestedAt)}  tenant ${item.tenant}, id ${item.id}: ${item.status}`);
-    throw new Failure(`More than one callback goes by "${q}". Give one's id and --tenant.`, EXIT.usage);
+    throw new CliError(`More than one callback goes by "${q}". Give one's id and --tenant.`, EXIT.usage);
   }
   for (const { rejectedAt, reason, message } of (await client.get<RejectionPage>('rejections', query)).items) {
     note(`A request for it was rejected as ${reason} at ${moment(rejectedAt)}: ${message}`);
   }
   const whose = tenant ? ` of the tenant ${tenant}` : '';
-  throw new Failure(`No callback${whose} has the id, reference or webhook-id "${q}".`, EXIT.notFound);
+  throw new CliError(`No callback${whose} has the id, reference or webhook-id "${q}".`, EXIT.notFound);
 }

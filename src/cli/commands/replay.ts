@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../api/schemas/replays.js';
 import { Client } from '../client.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { filterOf, type FilterOptions, hasFilter, withFilter } from '../filter.js';
 import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
 import { progressBar } from '../output/progress.js';
@@ -70,7 +70,7 @@ async function replay(options: Options, command: Command): Promise<void> {
   if (options.watch) return show(await watch(client, options.watch));
 
   if (!options.dryRun && !hasFilter(command)) {
-    throw new Failure("Say which callbacks, as with --tenant. For every tenant's, write --status failed.", EXIT.usage);
+    throw new CliError("Say which callbacks, as with --tenant. For every tenant's, write --status failed.", EXIT.usage);
   }
   const { reply: created } = await client.call<CreatedReplay>('POST', 'replays', { body: newReplay(options) });
   if (options.dryRun) return (options.json ? sayJson : showDryRun)(created);
@@ -84,7 +84,7 @@ async function replay(options: Options, command: Command): Promise<void> {
 
 function newReplay(options: Options): NewReplay {
   const { rewriteFrom: from, rewriteTo: to, rate: ratePerSecond, dryRun } = options;
-  if (!from !== !to) throw new Failure('Give both --rewrite-from and --rewrite-to, or neither.', EXIT.usage);
+  if (!from !== !to) throw new CliError('Give both --rewrite-from and --rewrite-to, or neither.', EXIT.usage);
   return { filter: filterOf(options), rewriteUrl: from && to ? { from, to } : undefined, ratePerSecond, dryRun };
 }
 

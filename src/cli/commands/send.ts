@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { Command } from 'commander';
-import { MAX_RECORD_BYTES } from '../../callback/limits.js';
+import { MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
 import { Client } from '../client.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
 import { bytesOf, STANDARD_INPUT } from '../send/input-file.js';
 import { givenFlags, type RequestOptions, requestOptions } from '../send/request-options.js';
@@ -39,17 +39,17 @@ export function sendCommand(): Command {
 async function send(argument: string | undefined, _: Options, command: Command): Promise<void> {
   if (argument !== undefined) {
     const name = argument.includes('://') ? 'url' : 'file';
-    if (command.getOptionValue(name)) throw new Failure(`--${name} and an argument are both given.`, EXIT.usage);
+    if (command.getOptionValue(name)) throw new CliError(`--${name} and an argument are both given.`, EXIT.usage);
     command.setOptionValue(name, argument);
   }
   const { json, wait, file, ...fields } = command.opts<Options>();
   const [flag] = givenFlags(command);
   if (flag && file) {
     const hint = 'A URL starts with https://, and a body in a file is --body-file.';
-    throw new Failure(`${flag} can't go with a file of requests (${file}). ${hint}`, EXIT.usage);
+    throw new CliError(`${flag} can't go with a file of requests (${file}). ${hint}`, EXIT.usage);
   }
   if (flag && !fields.url && !fields.endpoint) {
-    throw new Failure(`${flag} spells out one request, which needs --url or --endpoint too.`, EXIT.usage);
+    throw new CliError(`${flag} spells out one request, which needs --url or --endpoint too.`, EXIT.usage);
   }
   if (!flag && !file && process.stdin.isTTY) command.help({ error: true });
 

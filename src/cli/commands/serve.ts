@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import type { Role } from '../../service/serve.js';
-import { Failure } from '../failure.js';
+import type { Role } from '../../app/serve.js';
+import { CliError } from '../cli-error.js';
 import { examples } from '../options.js';
 import { stopSignal } from '../stop-signal.js';
 
@@ -25,7 +25,7 @@ async function run(role: Role): Promise<void> {
   const stopped = stopSignal();
   const gaveUp = stopped.then(() => setTimeout(STOP_WITHIN_MS, true));
   if (await Promise.race([serveUntil(stopped, role), gaveUp])) {
-    throw new Failure('Stopped before all work was saved, as Kafka or MongoDB is away. The next start takes it up.');
+    throw new CliError('Stopped before all work was saved, as Kafka or MongoDB is away. The next start takes it up.');
   }
 }
 
@@ -33,7 +33,7 @@ async function serveUntil(stopped: Promise<unknown>, role: Role): Promise<void> 
   const { environment, loadSettings } = await import('../../config/settings.js');
   // Tracing reads the OTEL variables for itself, and those may stand in `.env` too.
   const settings = loadSettings(Object.assign(process.env, environment()), { toServe: true });
-  const { serve } = await import('../../service/serve.js');
+  const { serve } = await import('../../app/serve.js');
   const service = await serve(settings, role);
   await stopped;
   await service.close();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { ENDED_STATUSES } from '../../callback/callback.js';
-import type { Outcome } from '../../callback/outcome.js';
-import { EXIT, Failure } from '../failure.js';
+import { ENDED_STATUSES } from '../../domain/callback/callback.js';
+import type { Outcome } from '../../domain/callback/outcome.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { count, examples, filled, type JsonOption, operatorCommand } from '../options.js';
 import { note, say, sayJson, statusStyle } from '../output/terminal.js';
 import { counted, lastResult, moment, statusWithReason } from '../output/words.js';
@@ -56,7 +56,7 @@ async function tail({ tenant, status, fromBeginning, json, limit = Infinity }: O
       if (++printed >= limit) stop.abort();
     },
   }).catch((error: Error) => {
-    throw new Failure(`Can't read outcomes: ${error.message}. \`callbackd doctor\` says more.`, EXIT.unavailable);
+    throw new CliError(`Can't read outcomes: ${error.message}. \`callbackd doctor\` says more.`, EXIT.unavailable);
   });
 }
 

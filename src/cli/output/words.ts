@@ -1,6 +1,6 @@
 import type { AttemptView, CallbackSummary } from '../../api/schemas/callbacks.js';
-import type { FailureReason } from '../../callback/callback.js';
-import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../callback/duration.js';
+import type { FailureReason } from '../../domain/callback/callback.js';
+import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 
 const WHY_FAILED: Record<FailureReason, string> = {
   exhausted: 'no attempt was acknowledged',

@@ -1,8 +1,8 @@
 import type { Receipt } from '../../api/schemas/callbacks.js';
-import { MAX_RECORD_BYTES } from '../../callback/limits.js';
-import { readJson } from '../../callback/read.js';
+import { MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
+import { readJson } from '../../contract/read.js';
 import type { Client } from '../client.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { note } from '../output/terminal.js';
 import { counted } from '../output/words.js';
 import { chunksOf } from './input-file.js';
@@ -34,9 +34,9 @@ export class FileSender {
   async sendAll(path: string): Promise<void> {
     for await (const batch of batchesIn(path)) await this.send(batch.filter((piece) => this.isReadable(piece)));
     if (this.refused > 0) {
-      throw new Failure(`${counted(this.taken, 'request')} taken, ${this.refused} refused.`, EXIT.usage);
+      throw new CliError(`${counted(this.taken, 'request')} taken, ${this.refused} refused.`, EXIT.usage);
     }
-    if (this.taken === 0) throw new Failure('There is no request in the input.', EXIT.usage);
+    if (this.taken === 0) throw new CliError('There is no request in the input.', EXIT.usage);
     if (this.taken > 1) note(`${counted(this.taken, 'request')} taken.`);
   }
 
@@ -57,7 +57,7 @@ export class FileSender {
       this.taken += pieces.length;
       for (const receipt of [reply].flat()) this.onTaken(receipt);
     } catch (error) {
-      if (!(error instanceof Failure) || error.exitCode !== EXIT.usage) {
+      if (!(error instanceof CliError) || error.exitCode !== EXIT.usage) {
         if (this.taken > 0) note(`Stopped at line ${first.line}, with ${counted(this.taken, 'request')} taken.`);
         throw error;
       }

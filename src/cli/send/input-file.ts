@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 
 export const STANDARD_INPUT = '-';
 
@@ -8,7 +8,7 @@ export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   try {
     yield* path === STANDARD_INPUT ? process.stdin : createReadStream(path);
   } catch (error) {
-    throw new Failure(`Can't read ${path} (${(error as Error).message.split(',')[0]}).`, EXIT.usage);
+    throw new CliError(`Can't read ${path} (${(error as Error).message.split(',')[0]}).`, EXIT.usage);
   }
 }
 
@@ -18,7 +18,7 @@ export async function bytesOf(path: string, maxBytes: number): Promise<Buffer> {
   for await (const chunk of chunksOf(path)) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > maxBytes) throw new Failure(`${path} is over the limit of ${maxBytes} bytes.`, EXIT.usage);
+    if (size > maxBytes) throw new CliError(`${path} is over the limit of ${maxBytes} bytes.`, EXIT.usage);
   }
   return Buffer.concat(chunks);
 }

@@ -1,7 +1,7 @@
 import type { Receipt } from '../../api/schemas/callbacks.js';
-import { readJson } from '../../callback/read.js';
+import { readJson } from '../../contract/read.js';
 import type { Client } from '../client.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, CliError } from '../cli-error.js';
 import { follow, rejectionsOf } from '../follow.js';
 import type { JsonOption } from '../options.js';
 import { note, say, sayJson } from '../output/terminal.js';
@@ -19,7 +19,7 @@ export async function onlyRequestIn(path: string): Promise<Buffer> {
   const found: Buffer[] = [];
   for await (const batch of batchesIn(path)) if (found.push(...batch.map(({ bytes }) => bytes)) > 1) break;
   if (found[0] && !found[1]) return found[0];
-  throw new Failure(`--wait follows one request, but the input has ${found[0] ? 'more' : 'none'}.`, EXIT.usage);
+  throw new CliError(`--wait follows one request, but the input has ${found[0] ? 'more' : 'none'}.`, EXIT.usage);
 }
 
 export async function sendOne(client: Client, body: Buffer, options: JsonOption & { wait?: boolean }): Promise<void> {
@@ -29,7 +29,7 @@ export async function sendOne(client: Client, body: Buffer, options: JsonOption 
   if (stored) {
     const repeat = `${stored.id} was sent before, and is ${stored.status}. An id is sent once: use \`callbackd retry\`.`;
     // What it would wait for is the earlier request's fate, which says nothing of this one's.
-    if (wait) throw new Failure(repeat, EXIT.conflict);
+    if (wait) throw new CliError(repeat, EXIT.conflict);
     note(repeat);
   }
   const oldRejections = named && wait ? await rejectionsOf(client, named) : [];

@@ -1,4 +1,4 @@
-import { OUTCOME_AVRO } from '../../callback/avro-schemas.js';
+import { OUTCOME_AVRO } from '../../contract/avro-schemas.js';
 import { outage, ping, reasonOf, type RegistryClient, statusOf } from './registry-client.js';
 
 const FORBIDDEN = [401, 403, 405];

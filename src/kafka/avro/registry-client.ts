@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { SchemaRegistry } from '@kafkajs/confluent-schema-registry';
-import { within } from '../../runtime/within.js';
+import { withTimeout } from '../../runtime/with-timeout.js';
 
 export const TIMEOUT_MS = 5000;
 const GATEWAY_TIMEOUT = 504;
@@ -55,7 +55,7 @@ export async function ping({ subjects }: RegistryClient): Promise<void> {
  * The status marks the failure as the registry's, and not the schema's.
  */
 function inTime<T>(call: () => Promise<T>): Promise<T> {
-  return within(TIMEOUT_MS, call()).catch((error: Error) => {
+  return withTimeout(TIMEOUT_MS, call()).catch((error: Error) => {
     throw Object.assign(error, { status: statusOf(error) ?? GATEWAY_TIMEOUT });
   });
 }

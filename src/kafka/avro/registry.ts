@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { avroOutcome, OUTCOME_AVRO } from '../../callback/avro-schemas.js';
-import { MINUTE } from '../../callback/duration.js';
-import type { Outcome } from '../../callback/outcome.js';
-import type { Clock } from '../../callback/ports.js';
+import { avroOutcome, OUTCOME_AVRO } from '../../contract/avro-schemas.js';
+import { MINUTE } from '../../domain/text/duration.js';
+import type { Outcome } from '../../domain/callback/outcome.js';
+import type { Clock } from '../../domain/ports.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { Stalls } from '../stalls.js';
 import { OutcomeSubject } from './outcome-subject.js';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import avsc, { type ForSchemaOptions, type Schema, type Type } from 'avsc';
-import { DAY } from '../../callback/duration.js';
+import { DAY } from '../../domain/text/duration.js';
 import { portableName, RENAMED, renaming, restoreNames, type Written } from './names.js';
 
 const { LogicalType, LongType } = avsc.types;

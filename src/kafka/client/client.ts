@@ -2,8 +2,8 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import kafkajs, { type Cluster as Brokers, type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
-import { within } from '../../runtime/within.js';
-import './mends.js';
+import { withTimeout } from '../../runtime/with-timeout.js';
+import './patches.js';
 
 export type { Brokers };
 
@@ -15,7 +15,7 @@ const METADATA_MAX_AGE_MS = 30_000;
 
 /** A last resort, well beyond kafkajs's own time-outs, so that no loop can sit silent on a call that never settles. */
 export function inTime<T>(call: Promise<T>): Promise<T> {
-  return within(4 * REQUEST_TIMEOUT_MS, call);
+  return withTimeout(4 * REQUEST_TIMEOUT_MS, call);
 }
 
 /**

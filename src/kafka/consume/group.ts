@@ -3,9 +3,9 @@ import type { Cluster } from '../cluster.js';
 import type { Feed } from '../fetch/feed.js';
 import { Reader, type Reading } from '../fetch/reader.js';
 import { fullName, type GroupName, GROUPS, shortName } from '../topic-plan.js';
-import type { Intake, PartitionFeed } from './intake.js';
+import type { Intake, PartitionFeed } from '../intake/intake.js';
 import { Membership } from './membership.js';
-import { Backfill, CommandScan, type Partition } from './partition.js';
+import { Backfill, CommandScan, type Partition } from '../intake/partition.js';
 
 /** A slow attempt lets its record finish after 2 s, so only an outage or a command behind a claim takes this long. */
 const FINISH_WITHIN_MS = 10_000;
@@ -40,7 +40,7 @@ export class Group {
     ): Reader<PartitionFeed> =>
       new Reader(cluster, {
         onRecords: (feed) => this.intake.offer(feed),
-        onTrouble: (error) => cluster.complain(`the records of ${full(name)}`, error),
+        onTrouble: (error) => cluster.logWait(`the records of ${full(name)}`, error),
         onLost: ({ topic }, count) => onLost(shortName(cluster.settings, topic), count),
         ...reading,
       });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { Trouble } from '../../runtime/trouble.js';
-import { within } from '../../runtime/within.js';
+import { FailureStreak } from '../../runtime/failure-streak.js';
+import { withTimeout } from '../../runtime/with-timeout.js';
 import { type Brokers, inTime } from '../client/client.js';
 import { type Coordinator, coordinatorOf, type Member } from '../client/coordinator.js';
 import type { Link } from '../client/link.js';
@@ -9,7 +9,7 @@ import type { Cluster } from '../cluster.js';
 import { explain, typeOf } from '../errors.js';
 import { shortName } from '../topic-plan.js';
 import { byTopic, join } from './join.js';
-import { Partition } from './partition.js';
+import { Partition } from '../intake/partition.js';
 
 const BEAT_MS = 1000;
 const LEAVE_WITHIN_MS = 3000;
@@ -27,7 +27,7 @@ export class Membership {
   private readonly leaving = new AbortController();
   /** The partition counts that the present generation was joined with. Nothing means that it is time to join. */
   private joinedWith?: Map<string, number>;
-  private readonly trouble: Trouble;
+  private readonly trouble: FailureStreak;
   private isMember = false;
 
   constructor(
@@ -35,7 +35,7 @@ export class Membership {
     private readonly group: { name: string; topics: string[] },
     private readonly onAssigned: () => void,
   ) {
-    this.trouble = new Trouble(explain, (error) => cluster.complain(`the group ${group.name}`, error));
+    this.trouble = new FailureStreak(explain, (error) => cluster.logWait(`the group ${group.name}`, error));
     this.link = cluster.link((client) => client.brokers());
     this.member = { groupId: group.name, memberId: '', groupGenerationId: -1 };
   }
@@ -64,7 +64,7 @@ export class Membership {
     const leaving = this.withCoordinator(async (coordinator) => {
       await this.commit(coordinator).finally(() => coordinator.leaveGroup(this.member));
     });
-    await within(LEAVE_WITHIN_MS, leaving).catch((error) => {
+    await withTimeout(LEAVE_WITHIN_MS, leaving).catch((error) => {
       this.cluster.logger.warn({ group: this.group.name, error: explain(error) }, 'left without a last commit');
     });
     this.link.close();

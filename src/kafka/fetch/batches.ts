@@ -1,6 +1,6 @@
 import { AT, HEADER_BYTES, LENGTH_ENDS, MAGIC } from '../batch-layout.js';
 import { expand } from './codecs.js';
-import { type Fetched, RecordCursor } from './records.js';
+import { type FetchedRecord, RecordCursor } from './records.js';
 
 export interface AbortedTransaction {
   producerId: bigint;
@@ -13,7 +13,7 @@ const FLAG = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0
  * The committed records in one partition's part of a fetch. A batch is expanded only when it is reached. Each ends in a
  * record, a tombstone if need be, so that a reader moves past transaction markers, aborted records and compacted gaps.
  */
-export function* readBatches(bytes: Buffer, aborted: AbortedTransaction[]): Generator<Fetched, undefined> {
+export function* readBatches(bytes: Buffer, aborted: AbortedTransaction[]): Generator<FetchedRecord, undefined> {
   // The broker lists them in the order in which they ended.
   const ahead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
   const aborting = new Set<bigint>();
@@ -67,6 +67,6 @@ function long(bytes: Buffer, at: number): number {
   return Number(bytes.readBigInt64BE(at));
 }
 
-function tombstone(offset: number, timestamp: number, unreadable?: string): Fetched {
+function tombstone(offset: number, timestamp: number, unreadable?: string): FetchedRecord {
   return { offset, timestamp, key: null, value: null, headers: [], unreadable };
 }

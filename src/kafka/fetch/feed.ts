@@ -1,4 +1,4 @@
-import type { Fetched } from './records.js';
+import type { FetchedRecord } from './records.js';
 
 /** A partition that has gone unwatched for this long may since have been deleted and made again. */
 const TRUSTED_FOR_MS = 3000;
@@ -20,8 +20,8 @@ export class Feed {
   isBlocked = false;
   /** The size of the fetch that is being read. */
   heldBytes = 0;
-  private records?: Iterator<Fetched, undefined>;
-  private head?: Fetched;
+  private records?: Iterator<FetchedRecord, undefined>;
+  private head?: FetchedRecord;
   /** Of the record before `position`. It tells this log from another of the same name. */
   private lastTimestamp?: number;
   private seenAt = -Infinity;
@@ -34,7 +34,7 @@ export class Feed {
     public position?: number,
   ) {}
 
-  isHungry(now: number): boolean {
+  needsFetch(now: number): boolean {
     return this.records === undefined && now >= this.pausedUntil;
   }
 
@@ -44,7 +44,7 @@ export class Feed {
   }
 
   /** Takes what a fetch brought. Returns false if that is not the log that has been read so far. */
-  fill(records: Iterator<Fetched, undefined>, bytes: number, now: number): boolean {
+  fill(records: Iterator<FetchedRecord, undefined>, bytes: number, now: number): boolean {
     if (this.records || this.pausedUntil === Infinity) return true;
     const position = this.position!;
     let record = records.next().value;
@@ -64,7 +64,7 @@ export class Feed {
   /** Hears of every answer to a fetch. */
   sawEnd(_end: LogEnd): void {}
 
-  peek(): Fetched | undefined {
+  peek(): FetchedRecord | undefined {
     return this.head;
   }
 

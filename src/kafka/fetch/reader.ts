@@ -1,5 +1,5 @@
 import { sleep, systemClock } from '../../runtime/clock.js';
-import { Trouble } from '../../runtime/trouble.js';
+import { FailureStreak } from '../../runtime/failure-streak.js';
 import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
@@ -32,7 +32,7 @@ export interface Reading<F extends Feed> {
 
 /** Keeps feeds filled, with one fetch at a time from each broker. It outlasts any failure. */
 export class Reader<F extends Feed> {
-  readonly trouble: Trouble;
+  readonly trouble: FailureStreak;
   private readonly link: Link<Brokers>;
   private wakeUp?: () => void;
   private isClosed = false;
@@ -41,7 +41,7 @@ export class Reader<F extends Feed> {
     private readonly cluster: Cluster,
     private readonly reading: Reading<F>,
   ) {
-    this.trouble = new Trouble(explain, reading.onTrouble);
+    this.trouble = new FailureStreak(explain, reading.onTrouble);
     this.link = cluster.link((client) => client.brokers());
   }
 
@@ -190,7 +190,7 @@ function hungryByLeader<F extends Feed>(brokers: Brokers, feeds: F[]): Map<numbe
   const beingRead = feeds.filter((feed) => feed.peek() && !feed.isBlocked).map((feed) => leaderOf(brokers, feed));
   const byLeader = new Map<number, F[]>();
   for (const feed of feeds) {
-    const leader = feed.isHungry(now) ? leaderOf(brokers, feed)! : undefined;
+    const leader = feed.needsFetch(now) ? leaderOf(brokers, feed)! : undefined;
     if (leader === undefined || beingRead.includes(leader)) continue;
     (byLeader.get(leader) ?? byLeader.set(leader, []).get(leader)!).push(feed);
   }

@@ -1,10 +1,10 @@
-import type { Source } from '../../callback/source.js';
+import type { RawRecord } from '../../domain/callback/record.js';
 
 /** An empty header takes two bytes, and less once compressed, but a hundred times that in memory. */
 const MOST_HEADERS = 256;
 
 /** Its bytes are views of the batch. */
-export interface Fetched extends Pick<Source, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
+export interface FetchedRecord extends Pick<RawRecord, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
   /** Why it could not be read. With no value, it stands for the rest of its batch. */
   unreadable?: string;
 }
@@ -28,7 +28,7 @@ export class RecordCursor {
     private readonly batch: BatchHeader,
   ) {}
 
-  next(): Fetched {
+  next(): FetchedRecord {
     const { firstOffset, firstTimestamp, appendTime } = this.batch;
     const end = this.varint() + this.at;
     this.at++; // attributes
@@ -36,7 +36,7 @@ export class RecordCursor {
     const offset = firstOffset + this.varint();
     const key = this.field();
     const value = this.field();
-    const headers: Fetched['headers'] = [];
+    const headers: FetchedRecord['headers'] = [];
     const count = this.varint();
     if (count > MOST_HEADERS && end >= this.at && end <= this.bytes.length) {
       this.at = end;

@@ -7,7 +7,7 @@ import { fetchFrom } from '../fetch/fetch.js';
 const NO_PARTITION = 2 ** 31 - 1;
 
 /** The rights that this user lacks, each as "Write on topic NAME". Listing ACLs would take a right on the cluster. */
-export async function lackedRights(
+export async function missingAcls(
   brokers: Brokers,
   needs: { read: string[]; write: string[]; groups: string[] },
 ): Promise<string[]> {

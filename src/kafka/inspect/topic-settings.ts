@@ -1,5 +1,5 @@
-import { formatDuration, HOUR } from '../../callback/duration.js';
-import { TIERS, tierTopic } from '../../callback/tiers.js';
+import { formatDuration, HOUR } from '../../domain/text/duration.js';
+import { TIERS, tierTopic } from '../../domain/scheduling/tiers.js';
 import type { Settings } from '../../config/settings.js';
 import type { Finding } from '../../runtime/finding.js';
 import { COMMAND, fullName, minInSyncFor, OUTCOME, REJECTED, REQUESTED, shortName, topicPlan } from '../topic-plan.js';
@@ -30,7 +30,7 @@ const plannedConfig = (topic: string, settings: Judged): Record<string, string> 
 type Fault = [status: Finding['status'], detail: string, fix: string];
 
 /** Whether the topics keep each record for as long as it is needed, and no request for longer than its callback. */
-export function judgeRetention(topics: SeenTopic[], settings: Judged): Finding[] {
+export function checkRetention(topics: SeenTopic[], settings: Judged): Finding[] {
   const check = 'retention';
   const faults = topics.flatMap((topic) => [...retentionFaults(topic, settings)]);
   if (faults.length === 0) return [{ check, status: 'ok', detail: 'records outlast their waits' }];
@@ -84,7 +84,7 @@ function* trustsOldTimestamps({ name, config }: SeenTopic, keptMs: number): Gene
 }
 
 /** Nothing unless a topic refuses writes now, or would refuse a large outcome. Either holds up delivery. */
-export function judgeWrites(topics: SeenTopic[], settings: Judged): Finding[] {
+export function checkWrites(topics: SeenTopic[], settings: Judged): Finding[] {
   const faults = topics.flatMap((topic) => [...writeFaults(topic, settings)]);
   return faults.map(([status, detail, fix]) => ({ check: 'writes', status, detail, fix }));
 }
@@ -109,7 +109,7 @@ function* writeFaults({ name, replicas, inSync, config }: SeenTopic, settings: J
 }
 
 /** Whether an acknowledged record outlives a broker. */
-export function judgeReplication(topics: SeenTopic[], brokers: number): Finding {
+export function checkReplication(topics: SeenTopic[], brokers: number): Finding {
   const check = 'replication';
   if (brokers === 1) {
     const fix = 'in production, run three brokers and give each topic three replicas';

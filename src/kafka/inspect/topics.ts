@@ -2,9 +2,9 @@ import kafkajs, { type Admin } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
 import type { Finding } from '../../runtime/finding.js';
 import { explain } from '../errors.js';
-import { judgeReplication, judgeRetention, judgeWrites, type SeenTopic } from './topic-settings.js';
+import { checkReplication, checkRetention, checkWrites, type SeenTopic } from './topic-settings.js';
 
-export async function judgeMissing(admin: Admin, missing: string[], { createTopics }: Settings): Promise<Finding> {
+export async function checkMissing(admin: Admin, missing: string[], { createTopics }: Settings): Promise<Finding> {
   const check = 'topics';
   if (missing.length === 0) return { check, status: 'ok', detail: 'all are there' };
   const detail = `missing, or hidden from this user: ${missing.join(', ')}`;
@@ -22,7 +22,7 @@ export async function judgeMissing(admin: Admin, missing: string[], { createTopi
   }
 }
 
-export async function judgeSettings(
+export async function checkSettings(
   admin: Admin,
   names: string[],
   brokers: number,
@@ -30,7 +30,7 @@ export async function judgeSettings(
 ): Promise<Finding[]> {
   try {
     const topics = await describe(admin, names);
-    return [...judgeRetention(topics, settings), ...judgeWrites(topics, settings), judgeReplication(topics, brokers)];
+    return [...checkRetention(topics, settings), ...checkWrites(topics, settings), checkReplication(topics, brokers)];
   } catch (error) {
     const detail = `the topics' settings can't be read: ${explain(error)}`;
     return [{ check: 'retention', status: 'warn', detail, fix: 'only this check needs DescribeConfigs on the topics' }];

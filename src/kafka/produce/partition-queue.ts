@@ -1,23 +1,23 @@
 import type { RecordRefused } from '../errors.js';
-import { type Outgoing, writeBatch } from './record-batch.js';
+import { type OutgoingRecord, writeBatch } from './record-batch.js';
 
 /**
  * The records of one write that are bound for one partition, in order. A batch that the topic refuses is halved until
  * the topic takes it or it is a single record, so that no record is refused for its neighbours or written twice.
  */
 export class PartitionQueue {
-  private readonly records: Outgoing[] = [];
+  private readonly records: OutgoingRecord[] = [];
   private batchLength = Infinity;
   private isCompressing = false;
 
   /** A record that the topic refuses on its own is added to `refusals`. */
-  constructor(private readonly refusals: Map<Outgoing, RecordRefused>) {}
+  constructor(private readonly refusals: Map<OutgoingRecord, RecordRefused>) {}
 
   get isEmpty(): boolean {
     return this.records.length === 0;
   }
 
-  add(record: Outgoing): void {
+  add(record: OutgoingRecord): void {
     this.records.push(record);
   }
 

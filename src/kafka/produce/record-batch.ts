@@ -5,7 +5,7 @@ import { AT, HEADER_BYTES, LENGTH_ENDS, MAGIC } from '../batch-layout.js';
 /** Kafka's number for it, which goes into a batch's attributes. */
 const GZIP = 1;
 
-export interface Outgoing {
+export interface OutgoingRecord {
   key: Buffer | null;
   value: Buffer | null;
   /** In order. A name may repeat. */
@@ -14,7 +14,7 @@ export interface Outgoing {
   mayCompress?: boolean;
 }
 
-export function textHeaders(texts: Record<string, string>): Outgoing['headers'] {
+export function textHeaders(texts: Record<string, string>): OutgoingRecord['headers'] {
   return Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)]);
 }
 
@@ -22,7 +22,7 @@ export function textHeaders(texts: Record<string, string>): Outgoing['headers'] 
  * Records as one batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
  * throws on a header with no value, which a rejected record may have come with.
  */
-export function writeBatch(records: Outgoing[], timestamp: number, { gzip = false } = {}): Buffer {
+export function writeBatch(records: OutgoingRecord[], timestamp: number, { gzip = false } = {}): Buffer {
   const sizes = records.map(sizeOf);
   let bytes = Buffer.allocUnsafe(sizes.reduce((sum, size) => sum + varintBytes(size) + size, HEADER_BYTES));
 
@@ -55,7 +55,7 @@ export function writeBatch(records: Outgoing[], timestamp: number, { gzip = fals
 }
 
 /** What follows the length of a batch's record number `index`. */
-export function sizeOf({ key, value, headers }: Outgoing, index: number): number {
+export function sizeOf({ key, value, headers }: OutgoingRecord, index: number): number {
   let size = 2 + varintBytes(index) + fieldBytes(key?.length) + fieldBytes(value?.length) + varintBytes(headers.length);
   for (const [name, content] of headers) size += fieldBytes(Buffer.byteLength(name)) + fieldBytes(content?.length);
   return size;

@@ -1,6 +1,6 @@
-import type { Rejection } from '../../callback/input.js';
-import type { Source } from '../../callback/source.js';
-import { type Outgoing, sizeOf, textHeaders } from './record-batch.js';
+import type { Rejection } from '../../domain/callback/input.js';
+import type { RawRecord } from '../../domain/callback/record.js';
+import { type OutgoingRecord, sizeOf, textHeaders } from './record-batch.js';
 
 const SHORTEST_BYTES = 256;
 /**
@@ -10,7 +10,7 @@ const SHORTEST_BYTES = 256;
 const LONGEST_BYTES = 8 * 2 ** 20;
 
 /** The record for `rejected`: first whole, then ever shorter, for a topic that refuses the one before. */
-export function rejectedCopies({ reason, message }: Rejection, { key, value, headers }: Source): Outgoing[] {
+export function rejectedCopies({ reason, message }: Rejection, { key, value, headers }: RawRecord): OutgoingRecord[] {
   const length = value?.length ?? 0;
   const verdict = { 'callbackd-reason': reason, 'callbackd-error': message };
   const cut = (kept: number, more = ''): Record<string, string> => ({
@@ -21,7 +21,7 @@ export function rejectedCopies({ reason, message }: Rejection, { key, value, hea
 
   const shorter: number[] = [];
   for (let kept = length >> 1; kept >= SHORTEST_BYTES; kept >>= 1) shorter.push(kept);
-  const copies: Outgoing[] = [
+  const copies: OutgoingRecord[] = [
     { key, value, headers: withOurs(headers, verdict) },
     ...shorter.map((kept) => ({ key, value: start(kept), headers: withOurs(headers, cut(kept)) })),
     // What is left to be too large is the key or the headers. A compacted topic refuses a record with no key.
@@ -35,6 +35,6 @@ export function rejectedCopies({ reason, message }: Rejection, { key, value, hea
 }
 
 /** A record that was copied back from `rejected` has ours already, and they are replaced. */
-function withOurs(theirs: Source['headers'], ours: Record<string, string>): Outgoing['headers'] {
+function withOurs(theirs: RawRecord['headers'], ours: Record<string, string>): OutgoingRecord['headers'] {
   return [...theirs.filter(([name]) => !Object.hasOwn(ours, name)), ...textHeaders(ours)];
 }

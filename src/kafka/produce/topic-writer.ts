@@ -6,7 +6,7 @@ import { explain, RecordRefused, typeOf } from '../errors.js';
 import { partitionOf } from './partition-of.js';
 import { PartitionQueue } from './partition-queue.js';
 import { produceTo } from './produce.js';
-import { type Outgoing, sizeOf } from './record-batch.js';
+import { type OutgoingRecord, sizeOf } from './record-batch.js';
 
 /** Half of what a broker takes by default, so that a topic made by someone else takes it too. */
 const REQUEST_BYTES = 512 * 1024;
@@ -34,10 +34,10 @@ export class TopicWriter {
    * One try, and one call at a time. Resolves once every replica in sync has the records, with a refusal in the place
    * of each that the topic does not take even on its own.
    */
-  async write(records: Outgoing[]): Promise<(RecordRefused | undefined)[]> {
+  async write(records: OutgoingRecord[]): Promise<(RecordRefused | undefined)[]> {
     if (this.failure && Date.now() < this.failure.until) throw this.failure.error;
     try {
-      const refusals = new Map<Outgoing, RecordRefused>();
+      const refusals = new Map<OutgoingRecord, RecordRefused>();
       for (const part of parts(records)) await this.link.use((brokers) => this.writePart(brokers, part, refusals));
       return records.map((record) => refusals.get(record));
     } catch (error) {
@@ -48,8 +48,8 @@ export class TopicWriter {
 
   private async writePart(
     brokers: Brokers,
-    records: Outgoing[],
-    refusals: Map<Outgoing, RecordRefused>,
+    records: OutgoingRecord[],
+    refusals: Map<OutgoingRecord, RecordRefused>,
   ): Promise<void> {
     const partitions = await inTime(this.partitions(brokers));
     const queues = partitions.map(() => new PartitionQueue(refusals));
@@ -95,8 +95,8 @@ export class TopicWriter {
   }
 }
 
-function* parts(records: Outgoing[]): Generator<Outgoing[]> {
-  let part: Outgoing[] = [];
+function* parts(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
+  let part: OutgoingRecord[] = [];
   let bytes = 0;
   for (const record of records) {
     const size = sizeOf(record, part.length);

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, type TestContext } from 'vitest';
-import type { Servers } from '../../../src/local/server.js';
+import type { Servers } from '../../../src/dev/servers/server.js';
 import type { Instance } from '../../support/instance.js';
 import { metric } from '../../support/metrics.js';
 import { expectPromises, type Fault, type History } from '../../support/promises.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
-import { isFree } from '../../../src/local/ports.js';
+import { isFree } from '../../../src/dev/servers/ports.js';
 import { KEYS, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
 

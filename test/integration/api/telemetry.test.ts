@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, it } from 'vitest';
-import { freePort } from '../../../src/local/ports.js';
+import { freePort } from '../../../src/dev/servers/ports.js';
 import { startReceiver } from '../../support/receiver.js';
 import { until } from '../../support/until.js';
 import { ended, expectProblem, receiver, service, useService } from './service.js';

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, vi } from 'vitest';
-import { freePort } from '../../../src/local/ports.js';
+import { freePort } from '../../../src/dev/servers/ports.js';
 import { startReceiver } from '../../support/receiver.js';
 import { KEYS, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';

@@ -8,9 +8,9 @@ import { loadSettings } from '../../../src/config/settings.js';
 import { Cluster } from '../../../src/kafka/cluster.js';
 import { Consumers } from '../../../src/kafka/consumers.js';
 import { inspectKafka } from '../../../src/kafka/inspect.js';
-import { KafkaLog } from '../../../src/kafka/kafka-log.js';
+import { KafkaPublisher } from '../../../src/kafka/publisher.js';
 import { type TopicPlan, topicPlan } from '../../../src/kafka/topic-plan.js';
-import { startKafka } from '../../../src/local/kafka.js';
+import { startKafka } from '../../../src/dev/servers/kafka.js';
 import { newAuthority } from '../../support/merchants/authority.js';
 import { Topics } from '../../support/topics.js';
 import { until } from '../../support/until.js';
@@ -88,7 +88,7 @@ function connect({ onTestFinished }: TestContext, settings) {
   async function roundTrip() {
     await started;
     await until(() => consumers.notReady() === undefined);
-    const log = new KafkaLog(cluster);
+    const log = new KafkaPublisher(cluster);
     const value = JSON.stringify({ id: 'pay-1', url: 'https://shop.example/', body: 'paid' });
     await log.ticket({ callback: 'a'.repeat(32), state: 'b'.repeat(24), version: 1, dueAt: Date.now() });
     await until(() =>

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import kafkajs from 'kafkajs';
 import { afterAll, expect, it } from 'vitest';
-import { DAY } from '../../../src/callback/duration.js';
+import { DAY } from '../../../src/domain/text/duration.js';
 import { loadSettings } from '../../../src/config/settings.js';
 import { inspectKafka } from '../../../src/kafka/inspect.js';
 import { metric } from '../../support/metrics.js';

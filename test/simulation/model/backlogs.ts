@@ -1,5 +1,5 @@
-import { idOfParked, type ParkedTicket } from '../../../src/callback/parked-ticket.js';
-import type { Addressee, Lease } from '../../../src/callback/ports.js';
+import { idOfParked, type ParkedTicket } from '../../../src/domain/scheduling/parked-ticket.js';
+import type { Addressee, Lease } from '../../../src/domain/ports.js';
 
 const FIRST_TICKETS = 4;
 

@@ -1,5 +1,5 @@
-import type { Directory } from '../../../src/callback/ports.js';
-import { precedesRemoval } from '../../../src/callback/removal.js';
+import type { Directory } from '../../../src/domain/ports.js';
+import { precedesRemoval } from '../../../src/domain/tenant/removal.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';
 

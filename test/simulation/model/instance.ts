@@ -1,10 +1,10 @@
-import type { Clock, Handler } from '../../../src/callback/ports.js';
-import { Engine } from '../../../src/engine/engine.js';
-import { startEngineJobs } from '../../../src/engine/jobs.js';
-import { Dispatcher } from '../../../src/kafka/consume/dispatcher.js';
-import { InputIntake } from '../../../src/kafka/consume/input-intake.js';
-import type { Intake, Signals } from '../../../src/kafka/consume/intake.js';
-import { TierIntake } from '../../../src/kafka/consume/tier-intake.js';
+import type { Clock, RecordHandler } from '../../../src/domain/ports.js';
+import { Engine } from '../../../src/delivery/engine.js';
+import { startEngineJobs } from '../../../src/delivery/jobs/schedule.js';
+import { Dispatcher } from '../../../src/kafka/intake/dispatcher.js';
+import { InputIntake } from '../../../src/kafka/intake/input-intake.js';
+import type { Intake, Signals } from '../../../src/kafka/intake/intake.js';
+import { TierIntake } from '../../../src/kafka/intake/tier-intake.js';
 import type { Feed } from '../../../src/kafka/fetch/feed.js';
 import { repeat } from '../../../src/runtime/repeat.js';
 import { SECOND } from '../time.js';
@@ -86,7 +86,7 @@ export class Instance {
   }
 
   /** Notes how long each record holds its offset, and has it committed. */
-  private timed(engine: Engine): Handler {
+  private timed(engine: Engine): RecordHandler {
     const { history, time } = this.world;
     const timed = async (handled: Promise<void>, { topic }: { topic: string }) => {
       const from = time.now;

@@ -1,10 +1,10 @@
-import { digest } from '../../../src/callback/ids.js';
-import type { Ticket } from '../../../src/callback/ticket.js';
-import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
-import type { Fetched } from '../../../src/kafka/fetch/records.js';
+import { digest } from '../../../src/domain/callback/ids.js';
+import type { Ticket } from '../../../src/domain/scheduling/ticket.js';
+import { TIERS, tierTopic } from '../../../src/domain/scheduling/tiers.js';
+import type { FetchedRecord } from '../../../src/kafka/fetch/records.js';
 import type { Reader } from './reader.js';
 
-export interface Entry extends Fetched {
+export interface Entry extends FetchedRecord {
   /** What the value is, on a tier. */
   ticket?: Ticket;
   /** It belongs to a transaction that is open, or was aborted. */

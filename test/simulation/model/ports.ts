@@ -1,10 +1,10 @@
-import type { Callback, State } from '../../../src/callback/callback.js';
-import type { Attempt } from '../../../src/callback/attempt.js';
-import type { Backlogs, Store } from '../../../src/callback/ports.js';
-import { PRESETS } from '../../../src/callback/presets.js';
-import { ticketFor } from '../../../src/callback/ticket.js';
-import { tierTopic } from '../../../src/callback/tiers.js';
-import type { Ports } from '../../../src/engine/ports.js';
+import type { Callback, State } from '../../../src/domain/callback/callback.js';
+import type { Attempt } from '../../../src/domain/callback/attempt.js';
+import type { Backlogs, Store } from '../../../src/domain/ports.js';
+import { PRESETS } from '../../../src/domain/policy/presets.js';
+import { ticketFor } from '../../../src/domain/scheduling/ticket.js';
+import { tierTopic } from '../../../src/domain/scheduling/tiers.js';
+import type { Ports } from '../../../src/delivery/ports.js';
 import { sleep } from '../../../src/runtime/clock.js';
 import type { World } from '../world.js';
 import { directoryOf } from './directory.js';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../../src/callback/ports.js';
+import type { Clock } from '../../../src/domain/ports.js';
 import type { World } from '../world.js';
 
 export type Server = 'kafka' | 'mongodb';

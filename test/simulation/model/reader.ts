@@ -1,5 +1,5 @@
-import type { PartitionFeed } from '../../../src/kafka/consume/intake.js';
-import { CommandScan, Partition } from '../../../src/kafka/consume/partition.js';
+import type { PartitionFeed } from '../../../src/kafka/intake/intake.js';
+import { CommandScan, Partition } from '../../../src/kafka/intake/partition.js';
 import type { World } from '../world.js';
 import type { Instance } from './instance.js';
 import type { Entry, LogPartition } from './log.js';
@@ -51,7 +51,7 @@ export class Reader {
     const scan = log.isTier ? undefined : partition.scanIfStuck(clock.now());
     for (const feed of [partition, ...partition.activeBackfills(), ...(scan ? [scan] : [])]) {
       const isWorthIt = (isPoll && !log.isTier) || feed.position! < this.endFor(feed);
-      if (isWorthIt && feed.isHungry(clock.now()) && !this.fetching.has(feed)) void this.fetchFor(feed);
+      if (isWorthIt && feed.needsFetch(clock.now()) && !this.fetching.has(feed)) void this.fetchFor(feed);
     }
     // A tier that is paused at a ticket which is far off.
     const resumeAt = partition.nextDueAt - RESUME_BEFORE_MS;

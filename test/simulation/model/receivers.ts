@@ -1,6 +1,6 @@
-import type { AttemptResult } from '../../../src/callback/attempt.js';
-import { requestIdOf, WEBHOOK_ID_PREFIX } from '../../../src/callback/ids.js';
-import type { Delivery } from '../../../src/callback/ports.js';
+import type { AttemptResult } from '../../../src/domain/callback/attempt.js';
+import { requestIdOf, WEBHOOK_ID_PREFIX } from '../../../src/domain/callback/ids.js';
+import type { Delivery } from '../../../src/domain/ports.js';
 import type { Seen } from '../../support/promises.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';

@@ -1,10 +1,10 @@
-import type { Attempt } from '../../../src/callback/attempt.js';
-import { type Accepted, type Callback, isOpen, type State } from '../../../src/callback/callback.js';
-import type { Rejection } from '../../../src/callback/input.js';
-import type { Holder, Saved, StoredHealth } from '../../../src/callback/ports.js';
-import { causeOf, type Place } from '../../../src/callback/source.js';
-import type { TicketDraft } from '../../../src/callback/ticket.js';
-import type { Watermark } from '../../../src/callback/watermark.js';
+import type { Attempt } from '../../../src/domain/callback/attempt.js';
+import { type Accepted, type Callback, isOpen, type State } from '../../../src/domain/callback/callback.js';
+import type { Rejection } from '../../../src/domain/callback/input.js';
+import type { LaneHolder, SaveResult, StoredHealth } from '../../../src/domain/ports.js';
+import { causeOf, type RecordPosition } from '../../../src/domain/callback/record.js';
+import type { TicketDraft } from '../../../src/domain/scheduling/ticket.js';
+import type { Watermark } from '../../../src/domain/scheduling/watermark.js';
 
 export interface Stored extends Callback {
   /** Stands for the save that wrote it. A save that is repeated knows its own work by it. */
@@ -27,11 +27,11 @@ const draftOf = ({ key, stateId, accepted, state }: Stored): TicketDraft => ({
 export class ModelStore {
   readonly callbacks = new Map<string, Stored>();
   readonly open = new Set<Stored>();
-  readonly holders = new Map<string, Holder>();
+  readonly holders = new Map<string, LaneHolder>();
   readonly health = new Map<string, StoredHealth>();
   /** By instance. */
   readonly watermarks = new Map<string, Watermark[]>();
-  private readonly rejections = new Map<string, { rejection: Rejection; place: Place }>();
+  private readonly rejections = new Map<string, { rejection: Rejection; place: RecordPosition }>();
   private readonly lastSlots = new Map<string, number>();
 
   insert(key: string, stateId: string, accepted: Accepted | undefined, state: State): Callback | undefined {
@@ -46,7 +46,7 @@ export class ModelStore {
     return { key, stateId: stored.stateId, accepted: stored.accepted, state: stored.state };
   }
 
-  save(callback: Callback, state: State, token: object, attempt?: Attempt): Saved {
+  save(callback: Callback, state: State, token: object, attempt?: Attempt): SaveResult {
     const stored = this.callbacks.get(callback.key);
     if (stored?.stateId !== callback.stateId) return 'lost';
     if (stored.state.version === callback.state.version) {
@@ -61,7 +61,7 @@ export class ModelStore {
     if (stored?.state.version === state.version) stored.state = { ...stored.state, cause: undefined };
   }
 
-  first(lane: string): Holder | undefined {
+  first(lane: string): LaneHolder | undefined {
     const [first] = this.listed(({ accepted }) => accepted?.lane?.name === lane).sort(
       (a, b) => a.accepted!.lane!.offset - b.accepted!.lane!.offset,
     );
@@ -75,7 +75,7 @@ export class ModelStore {
     );
   }
 
-  swap(lane: string, from: Holder | undefined, to: Holder | undefined) {
+  swap(lane: string, from: LaneHolder | undefined, to: LaneHolder | undefined) {
     const holder = this.holders.get(lane);
     if (holder?.stateId !== from?.stateId || holder?.round !== from?.round) return;
     if (to) this.holders.set(lane, to);
@@ -103,11 +103,11 @@ export class ModelStore {
       .slice(0, limit);
   }
 
-  reject(eventId: string, rejection: Rejection, place: Place) {
+  reject(eventId: string, rejection: Rejection, place: RecordPosition) {
     if (!this.rejections.has(eventId)) this.rejections.set(eventId, { rejection, place });
   }
 
-  rejectionsOf(place: Place) {
+  rejectionsOf(place: RecordPosition) {
     return [...this.rejections.values()].filter((it) => causeOf(it.place) === causeOf(place)).map((it) => it.rejection);
   }
 

@@ -1,4 +1,4 @@
-import { TIERS, tierTopic } from '../../../src/callback/tiers.js';
+import { TIERS, tierTopic } from '../../../src/domain/scheduling/tiers.js';
 import type { Fault } from '../../support/promises.js';
 import type { Instance } from '../model/instance.js';
 import { REQUESTED } from '../model/log.js';

@@ -1,5 +1,5 @@
 import TinyQueue from 'tinyqueue';
-import { keyOf, requestIdOf } from '../../../src/callback/ids.js';
+import { keyOf, requestIdOf } from '../../../src/domain/callback/ids.js';
 import { COMMAND, REQUESTED } from '../model/log.js';
 import type { Script } from '../model/receivers.js';
 import { HOUR } from '../time.js';

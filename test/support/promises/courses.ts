@@ -1,6 +1,6 @@
-import { parseDuration } from '../../../src/callback/duration.js';
-import { keyOf, webhookIdOf } from '../../../src/callback/ids.js';
-import { PRESETS } from '../../../src/callback/presets.js';
+import { parseDuration } from '../../../src/domain/text/duration.js';
+import { keyOf, webhookIdOf } from '../../../src/domain/callback/ids.js';
+import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { groupBy, type History, type Produced, type Seen } from './history.js';
 
 /** One rung of a ladder. It was sent more than once if `sends` has more than one. */

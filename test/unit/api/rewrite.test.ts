@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { rewritten } from '../../../src/callback/replay.js';
+import { rewritten } from '../../../src/domain/replay/replay.js';
 
 describe('rewriting an address', () => {
   it.each([

@@ -2,8 +2,8 @@ import { expect, it } from 'vitest';
 import { callbackView } from '../../../src/api/views/callback.js';
 import { combinedReports, destinationView } from '../../../src/api/views/destinations.js';
 import { tiersView } from '../../../src/api/views/tiers.js';
-import { UNKNOWN_HEALTH } from '../../../src/callback/destination-health.js';
-import { draft } from '../lifecycle/drafts.js';
+import { UNKNOWN_HEALTH } from '../../../src/domain/destination/health.js';
+import { draft } from '../domain/drafts.js';
 
 const report = (host: string, fields = {}) => ({
   destination: host,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { PRESETS } from '../../../src/callback/presets.js';
+import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { loadPolicies } from '../../../src/config/policies.js';
 import { faultsOf, file, folder } from './files.js';
 

@@ -1,7 +1,7 @@
 import avsc from 'avsc';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { REQUEST_AVRO } from '../../../src/callback/avro-schemas.js';
+import { REQUEST_AVRO } from '../../../src/contract/avro-schemas.js';
 import { decoder, READING } from '../../../src/kafka/avro/values.js';
 
 const reader = (schema) => decoder(avsc.Type.forSchema(schema, { ...READING }))!;

@@ -1,7 +1,7 @@
 import type { Broker } from 'kafkajs';
 import { describe, expect, it } from 'vitest';
 import { internal } from '../../../src/kafka/client/internals.js';
-import '../../../src/kafka/client/mends.js';
+import '../../../src/kafka/client/patches.js';
 import { fetchFrom } from '../../../src/kafka/fetch/fetch.js';
 
 describe('a partition with no leader', () => {

@@ -1,9 +1,9 @@
-import { Partition } from '../../../src/kafka/consume/partition.js';
-import type { Fetched } from '../../../src/kafka/fetch/records.js';
+import { Partition } from '../../../src/kafka/intake/partition.js';
+import type { FetchedRecord } from '../../../src/kafka/fetch/records.js';
 
 export const T0 = Date.parse('2026-03-01T10:00:00Z');
 
-export function record(offset: number, value: unknown, more?: Partial<Fetched>): Fetched {
+export function record(offset: number, value: unknown, more?: Partial<FetchedRecord>): FetchedRecord {
   const bytes = value === null || Buffer.isBuffer(value) ? value : Buffer.from(JSON.stringify(value));
   return { offset, timestamp: T0, key: null, value: bytes, headers: [], ...more };
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { DAY } from '../../../src/callback/duration.js';
-import { judgeReplication, judgeRetention, judgeWrites } from '../../../src/kafka/inspect/topic-settings.js';
+import { DAY } from '../../../src/domain/text/duration.js';
+import { checkReplication, checkRetention, checkWrites } from '../../../src/kafka/inspect/topic-settings.js';
 import { topicPlan } from '../../../src/kafka/topic-plan.js';
 
 const settings = { topicPrefix: 'pay', createTopics: true, retention: 30 * DAY };
@@ -14,9 +14,9 @@ const topics = (changed = '', config = {}, inSync = 3) =>
 
 it('finds no fault with the topics that the service makes', () => {
   expect([
-    ...judgeRetention(topics(), settings),
-    ...judgeWrites(topics(), settings),
-    judgeReplication(topics(), 3),
+    ...checkRetention(topics(), settings),
+    ...checkWrites(topics(), settings),
+    checkReplication(topics(), 3),
   ]).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
 });
 
@@ -42,20 +42,20 @@ it.each([
   ['outcome', { 'cleanup.policy': 'compact' }, 'warn', /compacted/, /cleanup.policy=delete/],
   ['retry.5s', { 'retention.bytes': '1000000' }, 'warn', /a backlog/, /retention.bytes=-1/],
 ])('judges %s with %j', (name, config, status, detail, fix) => {
-  expect(judgeRetention(topics(name, config), settings)).toEqual([
+  expect(checkRetention(topics(name, config), settings)).toEqual([
     { check: 'retention', status, detail: expect.stringMatching(detail), fix: expect.stringMatching(fix) },
   ]);
 });
 
 it('names a topic that one broker alone may acknowledge', () => {
-  expect(judgeReplication(topics('outcome', { 'min.insync.replicas': '1' }), 3).detail).toMatch(/on pay.outcome$/);
+  expect(checkReplication(topics('outcome', { 'min.insync.replicas': '1' }), 3).detail).toMatch(/on pay.outcome$/);
 });
 
 it.each(['message.timestamp.before.max.ms', 'message.timestamp.difference.max.ms'])(
   "takes the producers' timestamps if %s keeps out old ones",
   (limit) => {
     const config = { 'message.timestamp.type': 'CreateTime', [limit]: String(DAY) };
-    expect(judgeRetention(topics('requested', config), settings)).toMatchObject([{ status: 'ok' }]);
+    expect(checkRetention(topics('requested', config), settings)).toMatchObject([{ status: 'ok' }]);
   },
 );
 
@@ -65,7 +65,7 @@ it.each([
   ['retry.5s', { 'max.message.bytes': '100' }, 3, 'fail', /takes only 100 bytes/],
   ['outcome', { 'max.message.bytes': '10000' }, 3, 'warn', /an outcome with much metadata/],
 ])('judges writes to %s with %j and %i replicas in sync', (name, config, inSync, status, detail) => {
-  expect(judgeWrites(topics(name, config, inSync), settings)).toMatchObject([
+  expect(checkWrites(topics(name, config, inSync), settings)).toMatchObject([
     { status, detail: expect.stringMatching(detail) },
   ]);
 });

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { PRESETS } from '../../../src/callback/presets.js';
-import type { Profile } from '../../../src/callback/registration.js';
+import { PRESETS } from '../../../src/domain/policy/presets.js';
+import type { Profile } from '../../../src/domain/tenant/registration.js';
 import { Registrar } from '../../../src/tenants/registrar.js';
 import { masked } from '../../../src/tenants/secrets.js';
 import { Vault } from '../../../src/tenants/vault.js';

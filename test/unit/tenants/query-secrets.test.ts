@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { maskUrl, secretsInUrl, unmaskUrl, withoutSecrets } from '../../../src/callback/mask.js';
+import { maskUrl, secretsInUrl, unmaskUrl, withoutSecrets } from '../../../src/domain/secrets/mask.js';
 import { rerouted, routeTo } from '../../../src/tenants/routes.js';
-import { UNREGISTERED } from '../../../src/tenants/terms.js';
+import { UNREGISTERED } from '../../../src/tenants/route-settings.js';
 
 const base = 'https://shop.example/notify';
 

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { FieldError, field } from './field-error.js';
+import { isObject } from './object.js';
+
+/** Such a string has no UTF-8 bytes: MongoDB would keep, and a receiver get, another character. */
+export const HALF_CHARACTER = /\p{Cs}/u;
+export const HALF_CHARACTER_ADVICE = 'holds half of a surrogate pair; cut text between characters, not inside one';
+
+/** A string, or a number that stands for its digits. */
+export function text(maxLength: number) {
+  return field(z.union([z.string().meta({ maxLength }), z.number()], 'is not text; write a string'), (value) => {
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+      return new FieldError('is too large a number to have kept its digits; write it as a string');
+    }
+    const written = String(value);
+    if (written.length > maxLength && (written.length > 2 * maxLength || Array.from(written).length > maxLength)) {
+      return new FieldError(`is over the limit of ${maxLength} characters; write a shorter one`, {
+        reason: 'too_large',
+      });
+    }
+    if (HALF_CHARACTER.test(written)) return new FieldError(HALF_CHARACTER_ADVICE);
+    return written.includes('\0') ? new FieldError('holds a NUL character; leave that out') : written;
+  });
+}
+
+/** One of a few words, in any case. */
+export function word<const Word extends string>(words: readonly Word[]) {
+  const spell = (written: Word): unknown =>
+    typeof written === 'string'
+      ? (words.find((known) => known.toLowerCase() === written.trim().toLowerCase()) ?? written)
+      : written;
+  return z.preprocess(spell, z.enum(words, `is not known; write one of ${words.join(', ')}`));
+}
+
+type Scalar = string | number | boolean | null;
+export type Pairs = [name: string, value: string][];
+
+/** A map of strings, in which a number or a boolean stands for its text and `null` for no entry. No value is echoed. */
+export function stringMap<Meaning>(maxBytes: number, read: (pairs: Pairs) => Meaning | FieldError) {
+  const wire = z
+    .custom<Record<string, Scalar>>()
+    .meta({ type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } });
+  return field(wire, (map: unknown) => {
+    const entries = map instanceof Map ? (map as Map<unknown, unknown>) : isObject(map) && Object.entries(map);
+    // PHP writes an empty map as an empty array.
+    if (Array.isArray(map) && map.length === 0) return undefined;
+    if (!entries) return new FieldError('is not a map; write an object such as {"name": "value"}', { shown: '' });
+    const pairs = pairsOf(entries, maxBytes);
+    return pairs instanceof FieldError ? pairs : pairs.length > 0 ? read(pairs) : undefined;
+  });
+}
+
+const SCALARS = new Set(['string', 'number', 'bigint', 'boolean']);
+
+function pairsOf(entries: Iterable<[unknown, unknown]>, maxBytes: number): Pairs | FieldError {
+  const pairs: Pairs = [];
+  let bytes = 0;
+  for (const [name, scalar] of entries) {
+    if (scalar === null || scalar === undefined) continue;
+    const key = String(name);
+    if (!SCALARS.has(typeof scalar)) return new FieldError('is not text; write a string', { key, shown: '' });
+    const value = `${scalar as Scalar}`;
+    bytes += Buffer.byteLength(key) + Buffer.byteLength(value);
+    if (bytes > maxBytes) {
+      return new FieldError(`is over the limit of ${maxBytes / 1024} KiB; put less in it`, {
+        reason: 'too_large',
+        shown: '',
+      });
+    }
+    if (HALF_CHARACTER.test(key) || HALF_CHARACTER.test(value)) {
+      return new FieldError(HALF_CHARACTER_ADVICE, { key, shown: '' });
+    }
+    pairs.push([key, value]);
+  }
+  return pairs;
+}

@@ -1,0 +1,96 @@
+import { type AcceptedCallback, type Callback, isAccepted, isOpen, isParent } from '../../domain/callback/callback.js';
+import { commanded, type IssuedCommand, noted, stubState, wasApplied } from '../../domain/callback/commands.js';
+import { childKeys, keyOf } from '../../domain/callback/ids.js';
+import type { Command, Rejection } from '../../domain/callback/input.js';
+import { isClaimRunning, routed } from '../../domain/callback/lifecycle.js';
+import { tooFarAhead } from '../../domain/callback/limits.js';
+import { causeOf, type RawRecord } from '../../domain/callback/record.js';
+import { sleep } from '../../runtime/clock.js';
+import type { Ports } from '../ports.js';
+import { reject } from './reject.js';
+import type { StateWriter } from '../pipeline/state-writer.js';
+import type { Workload } from '../pipeline/workload.js';
+
+const LOOK_EVERY_MS = 250;
+
+type Result = 'done' | 'unknown' | 'lost';
+
+/** Applies `cancel`, `reschedule` and `retry`, each once however often it is read. */
+export class CommandHandler {
+  constructor(
+    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'log' | 'observer' | 'rejections' | 'store'>,
+    private readonly saves: StateWriter,
+    private readonly workload: Workload,
+  ) {}
+
+  async handle(command: Command, source: RawRecord, [earlier]: Rejection[]): Promise<void> {
+    if (earlier) {
+      // During a rebalance another worker may have applied it even so, and may owe its follow-up.
+      const stored = await this.ports.store.load(keyOf(command.tenant, command.id));
+      if (stored && isAccepted(stored)) await this.saves.repeatFollowUp(stored, causeOf(source));
+      return reject(this.ports, earlier, source);
+    }
+    const tooFar = tooFarAhead(command, source.timestamp);
+    if (tooFar) return reject(this.ports, tooFar, source);
+
+    const { action, id, tenant } = command;
+    const cause = causeOf(source);
+    const issued = { ...command, mark: command.commandId ?? cause, at: source.timestamp };
+    const result = await this.apply(keyOf(tenant, id), issued, cause);
+    if (result === 'done' || action === 'cancel') return;
+    const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
+    await reject(this.ports, { reason: 'unknown_callback', message, id, tenant }, source);
+  }
+
+  private async apply(key: string, command: IssuedCommand, cause: string): Promise<Result> {
+    const { clock, store } = this.ports;
+    for (;;) {
+      const callback = await store.load(key);
+      if (callback && isClaimRunning(callback.state, clock.now()) && !wasApplied(callback.state, command)) {
+        // Otherwise a callback that its receiver has acknowledged could end as `cancelled`.
+        await this.workload.aside(sleep(clock, LOOK_EVERY_MS));
+        continue;
+      }
+      const result = await (callback ? this.change(callback, command, cause) : this.leaveStub(key, command, cause));
+      if (result !== 'lost') return result;
+    }
+  }
+
+  private async leaveStub(key: string, command: IssuedCommand, cause: string): Promise<Result> {
+    if (command.action !== 'cancel') return 'unknown';
+    const state = stubState(command, { cause, now: this.ports.clock.now() });
+    return (await this.ports.store.insert(key, undefined, state)) ? 'done' : 'lost';
+  }
+
+  private async change(callback: Callback, command: IssuedCommand, cause: string): Promise<Result> {
+    const { state } = callback;
+    if (wasApplied(state, command)) {
+      if (isAccepted(callback)) await this.saves.repeatFollowUp(callback, cause);
+      return 'done';
+    }
+    if (!isAccepted(callback)) return command.action === 'cancel' ? this.note(callback, command) : 'unknown';
+    if (state.erased && command.action === 'retry') return 'unknown';
+    if (isParent(state)) return this.changeChildren(callback, command, cause);
+
+    const changed = commanded(callback, command, { cause, now: this.ports.clock.now() });
+    if (!changed) return this.note(callback, command);
+    const route = isOpen(changed) ? this.ports.directory.route(callback.accepted.request, changed.url) : undefined;
+    const next = this.saves.unlessRemoved(callback, routed(changed, route));
+    // The save takes `cause` from the record that ended the last round, which may not have published its outcome.
+    if (!isOpen(state)) await this.saves.followUp(callback, true);
+    const saved = await this.ports.store.save(callback, next);
+    if (saved !== 'saved') return saved === 'lost' ? 'lost' : 'unknown';
+    await this.saves.followUp({ ...callback, state: next });
+    return 'done';
+  }
+
+  private async changeChildren(parent: AcceptedCallback, command: IssuedCommand, cause: string): Promise<Result> {
+    const keys = childKeys(parent.accepted.request, parent.state.endpoints);
+    await Promise.all(keys.map((key) => this.apply(key, command, cause)));
+    return this.note(parent, command);
+  }
+
+  private async note(callback: Callback, command: IssuedCommand): Promise<Result> {
+    return (await this.ports.store.save(callback, noted(callback.state, command))) === 'lost' ? 'lost' : 'done';
+  }
+}

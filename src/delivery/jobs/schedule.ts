@@ -1,0 +1,35 @@
+import type { Clock } from '../../domain/ports.js';
+import { repeat } from '../../runtime/repeat.js';
+import type { Engine } from '../engine.js';
+import type { Ports } from '../ports.js';
+import { Reconciler } from './reconciler.js';
+import { Removals, REMOVALS_EVERY_MS } from './removals.js';
+import { EXCHANGE_EVERY_MS } from '../pipeline/watermarks.js';
+
+const SECOND = 1000;
+
+interface Schedule {
+  clock: Clock;
+  isLeader: () => boolean;
+  /** Whether this instance is the leader, and no tier is far overdue. */
+  mayReconcile: () => Promise<boolean>;
+  onError: (error: unknown) => void;
+}
+
+/** Starts what the engine does by the clock and not for a record. Returns a way to stop it. */
+export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule): () => void {
+  const { clock, isLeader, mayReconcile, onError } = schedule;
+  const every = (ms: number, job: () => Promise<void>): (() => void) => repeat(clock, ms, job, onError);
+  const reconciler = new Reconciler(ports, mayReconcile);
+  const removals = new Removals(ports);
+  const stops = [
+    every(EXCHANGE_EVERY_MS, () => engine.watermarks.exchange()),
+    every(SECOND, () => engine.earlierRejections.prepare()),
+    every(SECOND, () => engine.destinations.sync()),
+    every(SECOND, () => engine.backlogs.leaseDue()),
+    every(SECOND, async () => (isLeader() ? engine.backlogs.endExpired() : undefined)),
+    every(REMOVALS_EVERY_MS, async () => (isLeader() ? removals.look() : undefined)),
+    every(5 * SECOND, () => reconciler.look()),
+  ];
+  return () => stops.forEach((stop) => stop());
+}

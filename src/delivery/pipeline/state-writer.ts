@@ -1,0 +1,75 @@
+import type { Attempt } from '../../domain/callback/attempt.js';
+import { type AcceptedCallback, isOpen, isParent, type State } from '../../domain/callback/callback.js';
+import { outcomeOf } from '../../domain/callback/outcome.js';
+import { parkedTicketOf } from '../../domain/scheduling/parked-ticket.js';
+import { endedByRemoval } from '../../domain/tenant/removal.js';
+import type { Lanes } from './lanes.js';
+import type { Ports } from '../ports.js';
+
+/**
+ * Keeps MongoDB and Kafka in step. A state is saved with its cause, its follow-up is published, and only then is the
+ * record finished. After a crash in between, the record is read again, finds itself as the cause, and publishes again.
+ */
+export class StateWriter {
+  constructor(
+    private readonly ports: Pick<Ports, 'backlogs' | 'clock' | 'directory' | 'health' | 'log' | 'observer' | 'store'>,
+    private readonly lanes: Lanes,
+  ) {}
+
+  /** The callback as saved, or nothing if another save came first. */
+  async save(callback: AcceptedCallback, next: State, attempt?: Attempt): Promise<AcceptedCallback | undefined> {
+    const { store } = this.ports;
+    const { key, accepted } = callback;
+    const state = next.claimed ? next : this.unlessRemoved(callback, next);
+    if (callback.state.version === 0) {
+      const inserted = await store.insert(key, accepted, state);
+      return inserted && { key, stateId: inserted.stateId, accepted, state };
+    }
+    const saved = await store.save(callback, state, attempt);
+    return saved === 'saved' ? { key, stateId: callback.stateId, accepted, state } : undefined;
+  }
+
+  /** A removed tenant's callback ends where it would begin to wait. */
+  unlessRemoved({ accepted }: AcceptedCallback, next: State): State {
+    const { clock, directory } = this.ports;
+    return isOpen(next) && directory.isTenantRemoved(accepted) ? endedByRemoval(next, clock.now()) : next;
+  }
+
+  /** Publishes what must follow from the state. `again` says that it may have been published before. */
+  async followUp(callback: AcceptedCallback, again = false): Promise<void> {
+    const { log, observer, store } = this.ports;
+    const { key, stateId, accepted, state } = callback;
+    if (isParent(state)) return;
+
+    if (!isOpen(state)) {
+      const outcome = outcomeOf(callback);
+      await log.outcome(outcome, accepted.traceparent, !accepted.lane);
+      if (!again) observer.ended(outcome);
+    } else if (state.parked) {
+      await this.addParkedTicket(callback);
+      if (state.parked !== 'lane') return;
+    } else {
+      if (state.claimed) await store.expose(callback);
+      const { version, dueAt = 0 } = state;
+      const cause = state.claimed && state.cause;
+      return log.ticket({ callback: key, state: stateId, version, dueAt, tenant: accepted.request.tenant, cause });
+    }
+    if (accepted.lane) await this.lanes.advance(accepted.lane.name);
+  }
+
+  /** A callback that waits for its lane needs one only to expire. */
+  async addParkedTicket(callback: AcceptedCallback): Promise<void> {
+    const { backlogs, health } = this.ports;
+    const { accepted, state } = callback;
+    const destination = state.parked === 'lane' ? undefined : state.destination;
+    // One that format 1 has paused has no destination yet, and gets its ticket from the migration.
+    if (state.parked === 'lane' ? accepted.request.expiresAt === undefined : destination === undefined) return;
+    const stored = destination === undefined ? undefined : await health.load(destination);
+    await backlogs.add(parkedTicketOf(callback, stored?.health.downMs ?? 0));
+  }
+
+  /** For a record that has nothing to save: it may be the one behind the last save. */
+  async repeatFollowUp(callback: AcceptedCallback, cause: string): Promise<void> {
+    if (callback.state.cause === cause) await this.followUp(callback, true);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Policies } from '../domain/policy/policy.js';
+import type {
+  Backlogs,
+  Clock,
+  CommandPartitions,
+  Directory,
+  HealthStore,
+  LaneStore,
+  Publisher,
+  Observer,
+  OpenCallbacks,
+  Rates,
+  Rejections,
+  Sender,
+  Store,
+  WatermarkStore,
+} from '../domain/ports.js';
+
+/** All that the engine touches, replays aside, so that a simulation can drive the same code as the service. */
+export interface Ports {
+  clock: Clock;
+  log: Publisher;
+  store: Store;
+  lanes: LaneStore;
+  openCallbacks: OpenCallbacks;
+  backlogs: Backlogs;
+  health: HealthStore;
+  commandPartitions: CommandPartitions;
+  watermarkStore: WatermarkStore;
+  rates: Rates;
+  rejections: Rejections;
+  directory: Directory;
+  sender: Sender;
+  observer: Observer;
+  policies: Policies;
+  /** Whether this process has no CPU to spare. */
+  overloaded: () => boolean;
+  /** How many connections to receivers it may have open. */
+  socketLimit: number;
+}

@@ -1,0 +1,83 @@
+import type { AttemptView } from '../api/schemas/callbacks.js';
+import { isOpen } from '../domain/callback/callback.js';
+import type { Outcome } from '../domain/callback/outcome.js';
+import { tierFor, tierTopic } from '../domain/scheduling/tiers.js';
+import type { Settings } from '../config/settings.js';
+import { tailOutcomes } from '../kafka/tail.js';
+import { fullName, OUTCOME, REQUESTED } from '../kafka/topic-plan.js';
+import { domainProducer } from './producer.js';
+import type { Answer, Call } from './sample/merchants.js';
+import { startMerchants } from './sample/server.js';
+import { Client } from '../cli/client.js';
+import { CliError } from '../cli/cli-error.js';
+import { say } from '../cli/output/terminal.js';
+import { roughly, verdict } from '../cli/output/words.js';
+import { poll } from '../cli/poll.js';
+import { invocation } from './run.js';
+
+const NOTICE = { id: 'pay-1001', tenant: 'shop-42', reference: 'order-1001', type: 'payment.succeeded' };
+
+function flaky({ attempt }: Call): Answer {
+  return attempt === 1 ? { status: 503 } : { status: 200, body: attempt === 2 ? 'busy' : 'success' };
+}
+
+/** Produces one payment notice for a flaky merchant, and tells what becomes of it. */
+export async function showPayment(settings: Settings): Promise<void> {
+  const { id, tenant } = NOTICE;
+  const merchants = await startMerchants(undefined, [{ tenant, answer: flaky }]);
+  const url = merchants.url(tenant, '/notify');
+  const request = { ...NOTICE, url, body: { order: 1001, amount: 10.5 }, ack: { equals: 'success' } };
+  say();
+  say(`An order is paid. The payment service writes this to ${fullName(settings, REQUESTED)}:`, 'bold');
+  showJson(request);
+  await domainProducer(settings).send([{ key: `${tenant}/${id}`, value: JSON.stringify(request) }]);
+
+  say('callbackd calls the merchant until it answers `success`:', 'bold');
+  const [outcome] = await Promise.all([firstOutcome(settings), showAttempts(settings)]);
+  say();
+  say(`The outcome, read from ${fullName(settings, OUTCOME)}:`, 'bold');
+  showJson(outcome);
+  if (outcome.status !== 'delivered') throw new CliError(`The callback ended as ${outcome.status}.`);
+  const next = process.env.npm_lifecycle_event === 'demo' ? 'npm start --' : `${invocation()} dev`;
+  say(`Next, see the console with sample merchants: ${next} --sample`);
+}
+
+async function showAttempts(settings: Settings): Promise<void> {
+  const client = new Client(settings.url, settings.apiKey[0]!);
+  let shown = 0;
+  await poll(async () => {
+    const callback = await client.callback(NOTICE);
+    if (!callback) return undefined;
+    const { attempts, nextAttemptAt } = callback;
+    for (; shown < attempts.length; shown++) {
+      showAttempt(attempts[shown]!, attempts[0]!, attempts[shown + 1]?.startedAt ?? nextAttemptAt, settings);
+    }
+    return isOpen(callback) ? undefined : callback;
+  });
+}
+
+function showAttempt(attempt: AttemptView, first: AttemptView, nextAt: string | null, settings: Settings): void {
+  const startedAt = Date.parse(attempt.startedAt);
+  const time = `${((startedAt - Date.parse(first.startedAt)) / 1000).toFixed(1).padStart(6)} s  `;
+  say(`${time}attempt ${attempt.number}: ${verdict(attempt)}`, attempt.error ? 'yellow' : 'green');
+  if (!nextAt) return;
+  const waitMs = Date.parse(nextAt) - startedAt - attempt.durationMs;
+  const topic = fullName(settings, tierTopic(tierFor(waitMs)));
+  say(`${' '.repeat(time.length)}waits ${roughly(waitMs)} in ${topic}`, 'dim');
+}
+
+function firstOutcome(settings: Settings): Promise<Outcome> {
+  return new Promise((onOutcome, reject) => {
+    tailOutcomes(settings, {
+      fromBeginning: true,
+      signal: new AbortController().signal,
+      onReady() {},
+      onOutcome,
+    }).catch(reject);
+  });
+}
+
+function showJson(value: object): void {
+  for (const line of JSON.stringify(value, null, 2).split('\n')) say(`  ${line}`);
+  say();
+}

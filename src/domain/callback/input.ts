@@ -1,0 +1,54 @@
+import type { Matched } from '../replay/condition.js';
+import type { Request } from './request.js';
+
+export interface Command {
+  action: 'cancel' | 'reschedule' | 'retry';
+  tenant: string;
+  id: string;
+  commandId?: string;
+  deliverAt?: number;
+  delay?: number;
+  /** A new address, with `retry`. Only the API's own topic may carry one. */
+  url?: string;
+  /** That address, encrypted. While it has this, `url` has masks. */
+  sealedUrl?: string;
+  /** Makes a replay's `retry` conditional on what it matched. Only the API's own topic may carry this. */
+  matched?: Matched;
+}
+
+export const REJECTION_REASONS = [
+  'invalid',
+  'undecodable',
+  'too_large',
+  'conflict',
+  'unknown_policy',
+  'unknown_endpoint',
+  'unknown_callback',
+] as const;
+export type RejectionReason = (typeof REJECTION_REASONS)[number];
+
+/** Why a record can't be used, and whatever could be read of whose it is. */
+export interface Rejection {
+  reason: RejectionReason;
+  /** Names the field, the value and what to write instead. Holds no credential. */
+  message: string;
+  id?: string;
+  tenant?: string;
+  reference?: string;
+  type?: string;
+}
+
+/** What a record on `requested` or `internal.command` turns out to be. */
+export type Input =
+  | { kind: 'request'; request: Request }
+  | { kind: 'command'; command: Command }
+  | { kind: 'rejection'; rejection: Rejection };
+
+/** Refuses a request or a command that could be read. */
+export function rejectionOf(
+  { id, tenant, reference, type }: Pick<Rejection, 'id' | 'tenant' | 'reference' | 'type'>,
+  reason: RejectionReason,
+  message: string,
+): Rejection {
+  return { reason, message, id, tenant, reference, type };
+}

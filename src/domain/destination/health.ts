@@ -1,0 +1,185 @@
+import type { AttemptResult, ErrorCode } from '../callback/attempt.js';
+import { afterRefusal, afterService, laterThrottle, type Throttle } from './throttle.js';
+
+// The state machine of a destination. Each instance applies its own attempts with `afterAttempt`, and combines the
+// result with what the other instances have stored by `merged`.
+
+export const DESTINATION_STATES = ['healthy', 'failing', 'throttled', 'down', 'disabled'] as const;
+export type DestinationState = (typeof DESTINATION_STATES)[number];
+
+/** The circuit breaker opens after this many attempts in a row have found nobody there. */
+export const BREAKER_THRESHOLD = 10;
+/** A destination that has refused nothing for this long is no longer throttled. */
+export const THROTTLED_FOR_MS = 60_000;
+/** A quota by the minute refuses everything for most of one, so only a longer run of refusals counts as being down. */
+const REFUSING_IS_DOWN_AFTER_MS = 60_000;
+const SHORTEST_PROBE_GAP_MS = 1000;
+/** It bounds how long a destination's return can go unnoticed. */
+export const LONGEST_PROBE_GAP_MS = 10_000;
+/** How late a probe may leave on a working system. After a longer gap, nobody was watching the destination. */
+const PROBE_DELAY_MS = 3000;
+
+/** What all instances together know of a destination. A time of 0 means never. */
+export interface DestinationHealth {
+  acknowledgedAt: number;
+  /** When it last gave a reply that was not a gateway's error. */
+  repliedAt: number;
+  /** When it last gave such a reply without asking us to slow down. */
+  servedAt: number;
+  lastFailure?: { sentAt: number; at: number; error: ErrorCode; statusCode?: number };
+
+  /** Nothing has been acknowledged since. */
+  failingSince?: number;
+  /** The circuit breaker has been open since. */
+  downSince?: number;
+  /** It has asked us to slow down, and served nothing, since. */
+  refusingSince?: number;
+  throttle?: Throttle;
+
+  /**
+   * For how long attempts have found it down, over all its outages. Time in which callbackd was not looking does not
+   * count, so this is the clock by which a parked callback is given up as `unreachable`.
+   */
+  downMs: number;
+}
+
+export const UNKNOWN_HEALTH: DestinationHealth = { acknowledgedAt: 0, repliedAt: 0, servedAt: 0, downMs: 0 };
+
+/** One attempt, as the instance that made it saw it. */
+export interface Observation {
+  result: Exclude<AttemptResult, { kind: 'interrupted' }>;
+  sentAt: number;
+  now: number;
+  /** How many attempts in a row have found nobody there, this one included. */
+  unansweredInARow: number;
+  /** How many requests it served for this instance in the last second. */
+  servedLastSecond: number;
+  /** The request had to wait for the learned pace, so the pace is being put to the test. */
+  wasPaced: boolean;
+}
+
+/** What a result says of the destination. `unsent` never got as far as the receiver. */
+export function signalOf(result: Observation['result']): 'served' | 'overloaded' | 'unanswered' | 'unsent' {
+  if (result.kind === 'acknowledged') return 'served';
+  if (result.kind === 'unreachable') {
+    return result.error === 'blocked_address' || result.error === 'auth_failure' ? 'unsent' : 'unanswered';
+  }
+  const { statusCode } = result.reply;
+  if (statusCode === 429 || (statusCode === 503 && result.retryAfterMs !== undefined)) return 'overloaded';
+  return statusCode >= 502 && statusCode <= 504 ? 'unanswered' : 'served';
+}
+
+export function afterAttempt(before: DestinationHealth, observation: Observation): DestinationHealth {
+  const { result, sentAt, now } = observation;
+  const signal = signalOf(result);
+  const health = { ...before };
+
+  if (result.kind === 'acknowledged') {
+    health.acknowledgedAt = now;
+    health.failingSince = undefined;
+  } else {
+    const statusCode = result.kind === 'refused' ? result.reply.statusCode : undefined;
+    health.lastFailure = { sentAt, at: now, error: result.error, statusCode };
+    health.failingSince ??= now;
+  }
+
+  switch (signal) {
+    case 'served':
+      health.repliedAt = health.servedAt = now;
+      health.downSince = health.refusingSince = undefined;
+      health.throttle = stillThrottled(before.throttle && afterService(before.throttle, observation), now);
+      return health;
+    case 'overloaded':
+      health.repliedAt = now;
+      health.downSince = undefined;
+      health.refusingSince ??= now;
+      health.throttle = afterRefusal(before.throttle, {
+        ...observation,
+        servedAt: before.servedAt,
+        retryAfterMs: result.kind === 'refused' ? result.retryAfterMs : undefined,
+      });
+      break;
+    case 'unanswered':
+      if (observation.unansweredInARow >= BREAKER_THRESHOLD) health.downSince ??= now;
+      break;
+    case 'unsent':
+      return health;
+  }
+  health.downMs += timeSeenDown(before, observation);
+  return health;
+}
+
+/** The time since the failure before this one, unless so much has passed that nobody can have been watching. */
+function timeSeenDown(before: DestinationHealth, { sentAt, now }: Observation): number {
+  const since = unavailableSince(before);
+  if (since === undefined || !before.lastFailure) return 0;
+  const { at } = before.lastFailure;
+  const wasWatched = sentAt <= Math.max(at, nextProbeAt(before)) + PROBE_DELAY_MS;
+  return Math.max(0, now - (wasWatched ? at : sentAt));
+}
+
+function stillThrottled(throttle: Throttle | undefined, servedAt: number): Throttle | undefined {
+  return throttle && servedAt - throttle.refusedAt < THROTTLED_FOR_MS ? throttle : undefined;
+}
+
+/** Since when it has taken nothing, so that only probes are sent to it. */
+export function unavailableSince({ downSince, refusingSince, lastFailure }: DestinationHealth): number | undefined {
+  if (downSince !== undefined || refusingSince === undefined) return downSince;
+  return (lastFailure?.at ?? 0) - refusingSince >= REFUSING_IS_DOWN_AFTER_MS ? refusingSince : undefined;
+}
+
+/** A tenth of the outage so far, so that a short one is soon over and a long one costs little. */
+export function probeGapMs(outageMs: number): number {
+  return Math.min(Math.max(outageMs / 10, SHORTEST_PROBE_GAP_MS), LONGEST_PROBE_GAP_MS);
+}
+
+/** The earliest time for the next request, going by the attempts that have ended. */
+export function nextProbeAt(health: DestinationHealth): number {
+  const since = unavailableSince(health);
+  const holdUntil = health.throttle?.holdUntil ?? 0;
+  const sentAt = health.lastFailure?.sentAt ?? 0;
+  return since === undefined ? holdUntil : Math.max(holdUntil, sentAt + probeGapMs(sentAt - since));
+}
+
+/** Combines two instances' knowledge. Their order does not matter, and merging the same again changes nothing. */
+export function merged(a: DestinationHealth, b: DestinationHealth): DestinationHealth {
+  const acknowledgedAt = Math.max(a.acknowledgedAt, b.acknowledgedAt);
+  const repliedAt = Math.max(a.repliedAt, b.repliedAt);
+  const servedAt = Math.max(a.servedAt, b.servedAt);
+  return {
+    acknowledgedAt,
+    repliedAt,
+    servedAt,
+    lastFailure: (b.lastFailure?.at ?? 0) > (a.lastFailure?.at ?? 0) ? b.lastFailure : a.lastFailure,
+    failingSince: earliestFrom(acknowledgedAt, a.failingSince, b.failingSince),
+    downSince: earliestFrom(repliedAt, a.downSince, b.downSince),
+    refusingSince: earliestFrom(servedAt, a.refusingSince, b.refusingSince),
+    throttle: stillThrottled(laterThrottle(a.throttle, b.throttle), servedAt),
+    downMs: Math.max(a.downMs, b.downMs),
+  };
+}
+
+function earliestFrom(from: number, ...times: (number | undefined)[]): number | undefined {
+  const later = times.filter((time): time is number => time !== undefined && time >= from);
+  return later.length > 0 ? Math.min(...later) : undefined;
+}
+
+/** Whether `health` tells the other instances something. The times of successes alone do not, so health costs no write. */
+export function isNews(health: DestinationHealth, stored: DestinationHealth): boolean {
+  return (
+    health.failingSince !== stored.failingSince ||
+    health.downSince !== stored.downSince ||
+    health.refusingSince !== stored.refusingSince ||
+    health.downMs !== stored.downMs ||
+    health.throttle?.changedAt !== stored.throttle?.changedAt ||
+    health.throttle?.refusedAt !== stored.throttle?.refusedAt ||
+    (health.failingSince !== undefined && health.lastFailure?.at !== stored.lastFailure?.at)
+  );
+}
+
+export function stateOfHealth(health: DestinationHealth, now: number): DestinationState {
+  const { downSince, refusingSince, throttle, failingSince } = health;
+  if (downSince !== undefined) return 'down';
+  if (throttle && (refusingSince !== undefined || now - throttle.refusedAt < THROTTLED_FOR_MS)) return 'throttled';
+  return failingSince === undefined ? 'healthy' : 'failing';
+}

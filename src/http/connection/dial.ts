@@ -1,0 +1,92 @@
+import { connect, isIPv4, type Socket } from 'node:net';
+import { SendFailure } from '../failure.js';
+
+/** RFC 8305's delay. Node's own `autoSelectFamily` gives an address up after it, and so fails on a distant host. */
+const NEXT_ADDRESS_MS = 250;
+const ADDRESSES_PER_FAMILY = 2;
+
+/** Behind a proxy: whether a request got past it, or came back with a 407 that asks for a password. */
+export type LoginResult = 'accepted' | 'challenged';
+
+/** A 407 that asks for nothing is a refusal of the destination, as Smokescreen writes one. */
+export function loginResultOf(statusCode: number, fields: { 'proxy-authenticate'?: unknown }): LoginResult | undefined {
+  if (statusCode < 400) return 'accepted';
+  return statusCode === 407 && fields['proxy-authenticate'] !== undefined ? 'challenged' : undefined;
+}
+
+/** The making of one connection, which can be given up at any stage. */
+export class Dial {
+  /** What is being waited for, to end the sentence "timed out while …". */
+  stage = 'connecting';
+  /** That is our own proxy, so the receiver is not to blame. */
+  ours = false;
+  /** What the proxy said when it was asked for a tunnel. */
+  proxyLogin: LoginResult | undefined;
+  private readonly sockets: Socket[] = [];
+  private cancelled = false;
+
+  cancel(): void {
+    this.cancelled = true;
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  overdue(ms: number): SendFailure {
+    const error = this.stage === 'resolving the name' ? 'dns_failure' : 'connect_timeout';
+    return new SendFailure(this.ours ? undefined : error, `timed out after ${ms} ms while ${this.stage}`);
+  }
+
+  /** Resolves on `event`. The socket always has an error listener from here on. */
+  ready<S extends Socket>(socket: S, event: 'connect' | 'secureConnect'): Promise<S> {
+    this.sockets.push(socket);
+    if (this.cancelled) socket.destroy();
+    return new Promise((resolve, reject) => {
+      const closed = (): void =>
+        reject(new SendFailure('connection_reset', `the connection closed while ${this.stage}`));
+      socket.on('error', reject).once('close', closed);
+      socket.once(event, () => resolve(socket.off('close', closed)));
+    });
+  }
+
+  /** Connects to whichever address answers first, starting one after another. Fails with the first one's error. */
+  first(addresses: string[], port: number): Promise<Socket> {
+    const waiting = inTurn(addresses);
+    const tried: Socket[] = [];
+    const errors: unknown[] = [];
+    let running = 0;
+    let timer: NodeJS.Timeout | undefined;
+
+    return new Promise((resolve, reject) => {
+      const tryAnother = (): void => {
+        clearTimeout(timer);
+        const host = this.cancelled ? undefined : waiting.shift();
+        if (host === undefined) return running === 0 ? reject(errors[0] ?? new Error('cancelled')) : undefined;
+        const socket = connect({ host, port, noDelay: true });
+        const index = tried.push(socket) - 1;
+        running++;
+        if (waiting.length > 0) timer = setTimeout(tryAnother, NEXT_ADDRESS_MS);
+        this.ready(socket, 'connect').then(
+          () => {
+            waiting.length = 0;
+            for (const other of tried) if (other !== socket) other.destroy();
+            resolve(socket);
+          },
+          (error: unknown) => {
+            errors[index] = error;
+            running--;
+            tryAnother();
+          },
+        );
+      };
+      tryAnother();
+    });
+  }
+}
+
+/** A few of each family, alternating, IPv4 first. */
+function inTurn(addresses: string[]): string[] {
+  const ipv4 = addresses.filter((address) => isIPv4(address));
+  const ipv6 = addresses.filter((address) => !isIPv4(address));
+  return Array.from({ length: ADDRESSES_PER_FAMILY }, (_, index) => [ipv4[index], ipv6[index]])
+    .flat()
+    .filter((address) => address !== undefined);
+}

@@ -1,0 +1,46 @@
+import { isIP, type Socket } from 'node:net';
+import { connect, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import { LRUCache } from 'lru-cache';
+import type { Origin } from '../address.js';
+import type { Dial } from './dial.js';
+import { tlsFailureOf } from '../failure.js';
+import type { ConnectionScope } from '../route.js';
+
+/** Puts TLS on connected sockets. */
+export class TlsHandshakes {
+  private readonly contexts = new LRUCache<string, SecureContext>({ max: 1000 });
+  private readonly sessions = new LRUCache<string, Buffer>({ max: 5000 });
+
+  async secure(socket: Socket, { href, hostname }: Origin, scope: ConnectionScope, dial: Dial): Promise<Socket> {
+    // A resumed session skips the certificates, so it must never cross scopes.
+    const key = scope.key + href;
+    try {
+      const secured = connect({
+        socket,
+        host: hostname,
+        servername: isIP(hostname) ? undefined : hostname.replace(/\.$/, ''),
+        secureContext: this.contextOf(scope),
+        session: this.sessions.get(key),
+        ALPNProtocols: ['http/1.1'],
+        // Or NODE_TLS_REJECT_UNAUTHORIZED, set for some other client's sake, would turn the check off here too.
+        rejectUnauthorized: true,
+      });
+      secured.on('session', (session: Buffer) => this.sessions.set(key, session));
+      return await dial.ready(secured, 'secureConnect');
+    } catch (error) {
+      this.sessions.delete(key);
+      throw tlsFailureOf(error);
+    }
+  }
+
+  private contextOf({ key, tls, publicToo }: ConnectionScope): SecureContext {
+    const name = tls ? key : '';
+    const known = this.contexts.get(name);
+    if (known) return known;
+    const ca = publicToo && tls?.ca ? [tls.ca, ...rootCertificates] : tls?.ca;
+    // A merchant may hand over the authority that issued its certificate, and not the root above that.
+    const context = createSecureContext({ ...tls, ca, allowPartialTrustChain: ca !== undefined });
+    this.contexts.set(name, context);
+    return context;
+  }
+}

@@ -1,0 +1,120 @@
+import {
+  createHash,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  createSecretKey,
+  type KeyObject,
+  randomBytes,
+  sign,
+} from 'node:crypto';
+import type { Signing, SigningScheme } from '../domain/tenant/registration.js';
+
+/** Returns the signature's headers, names and values in turn. `timestamp` is in epoch seconds. */
+export type Signer = (webhookId: string, timestamp: string, body: Buffer) => string[];
+
+const BASE64 = /^(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}(?:==)?|[a-z\d+/]{3}=?)?$/i;
+const SEED_BYTES = 32;
+/** The DER that makes a bare ed25519 seed a PKCS #8 key. */
+const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+/** `endpointId` is what the receiver verifies a `v2a` signature with. */
+export function signerOf({ scheme, secrets, serial = '' }: Signing, endpointId: string): Signer {
+  const keys = secrets.map((secret) => signingKeyOf(scheme, secret));
+  switch (scheme) {
+    case 'standard-webhooks':
+      return (webhookId, timestamp, body) => {
+        const prefix = `${webhookId}.${timestamp}.`;
+        const signatures = keys.map((key) =>
+          key.type === 'secret'
+            ? `v1,${hmac(key, prefix, body, 'base64')}`
+            : ed25519Signatures(key, endpointId, Buffer.concat([Buffer.from(prefix), body])),
+        );
+        return ['webhook-signature', signatures.join(' ')];
+      };
+    case 'stripe':
+      return (_, timestamp, body) => {
+        const signatures = keys.map((key) => `v1=${hmac(key, `${timestamp}.`, body, 'hex')}`);
+        return ['stripe-signature', `t=${timestamp},${signatures.join(',')}`];
+      };
+    case 'github':
+      return (_, __, body) => ['x-hub-signature-256', `sha256=${hmac(keys[0] as KeyObject, '', body, 'hex')}`];
+    case 'wechatpay-v3':
+      return (_, timestamp, body) => weChatPayHeaders(keys[0] as KeyObject, serial, timestamp, body);
+  }
+}
+
+/** The official libraries verify only `v2a`. Receivers that were written from the specification verify `v1a`. */
+function ed25519Signatures(key: KeyObject, endpointId: string, content: Buffer): string {
+  const bound = createHash('sha256').update(`${endpointId}.`).update(content).digest();
+  return `v1a,${sign(null, content, key).toString('base64')} v2a,${sign(null, bound, key).toString('base64')}`;
+}
+
+function weChatPayHeaders(key: KeyObject, serial: string, timestamp: string, body: Buffer): string[] {
+  const nonce = randomBytes(16).toString('hex');
+  const content = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
+  return Object.entries({
+    'Wechatpay-Timestamp': timestamp,
+    'Wechatpay-Nonce': nonce,
+    'Wechatpay-Serial': serial,
+    'Wechatpay-Signature': sign('sha256', content, key).toString('base64'),
+    'Wechatpay-Signature-Type': 'WECHATPAY2-SHA256-RSA2048',
+  }).flat();
+}
+
+/** Throws a message that says what to write instead, and does not quote the secret. */
+export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
+  if (scheme === 'wechatpay-v3') return rsaKeyOf(secret);
+  if (scheme !== 'standard-webhooks') return createSecretKey(secret, 'utf8');
+  const [, kind, encoded = ''] = /^(whsec|whsk)_(.*)$/.exec(secret) ?? [];
+  const bytes = Buffer.from(encoded, 'base64');
+  if (!BASE64.test(encoded) || bytes.length === 0) {
+    throw new Error('must be whsec_ or whsk_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)');
+  }
+  return kind === 'whsec' ? createSecretKey(bytes) : ed25519KeyOf(bytes);
+}
+
+/** What a receiver verifies a private key's signatures with. A shared secret has none. */
+export function publicKeyOf(key: KeyObject): string | undefined {
+  if (key.asymmetricKeyType === 'rsa') return createPublicKey(key).export({ format: 'pem', type: 'spki' }).toString();
+  return key.type === 'secret' ? undefined : `whpk_${publicBytesOf(key).toString('base64')}`;
+}
+
+function rsaKeyOf(pem: string): KeyObject {
+  const key = privateKeyOf(pem);
+  const bits = key.asymmetricKeyDetails?.modulusLength ?? 0;
+  // A longer key would hold up every other callback while it signs.
+  if (key.asymmetricKeyType === 'rsa' && bits >= 2048 && bits <= 4096) return key;
+  throw new Error('is not an RSA key of 2,048 to 4,096 bits; make one with: openssl genrsa 2048');
+}
+
+/** Throws a message that says what to write instead, and does not quote the key. */
+export function privateKeyOf(pem: string): KeyObject {
+  if (pem.includes('ENCRYPTED')) throw new Error('has a passphrase; take it off with: openssl pkey -in key.pem');
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new Error('is not a private key in PEM; write its lines, from -----BEGIN on');
+  }
+}
+
+/** Libraries write the seed alone, or the seed and then the public key. */
+function ed25519KeyOf(bytes: Buffer): KeyObject {
+  if (bytes.length !== SEED_BYTES && bytes.length !== 2 * SEED_BYTES) {
+    throw new Error(`has ${bytes.length} bytes after whsk_; an ed25519 key has 32, or 64 with its public key`);
+  }
+  const der = Buffer.concat([PKCS8_PREFIX, bytes.subarray(0, SEED_BYTES)]);
+  const key = createPrivateKey({ key: der, format: 'der', type: 'pkcs8' });
+  if (bytes.length > SEED_BYTES && !publicBytesOf(key).equals(bytes.subarray(SEED_BYTES))) {
+    throw new Error('is not an ed25519 key: its last 32 bytes are not the public key of its first 32');
+  }
+  return key;
+}
+
+function publicBytesOf(key: KeyObject): Buffer {
+  return createPublicKey(key).export({ format: 'der', type: 'spki' }).subarray(-SEED_BYTES);
+}
+
+function hmac(key: KeyObject, prefix: string, body: Buffer, encoding: 'base64' | 'hex'): string {
+  return createHmac('sha256', key).update(prefix).update(body).digest(encoding);
+}

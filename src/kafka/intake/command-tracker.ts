@@ -1,0 +1,106 @@
+import { type Hold, MOST_HOLDS_OF_A_TENANT, type Watermark, watermarkOf } from '../../domain/scheduling/watermark.js';
+import type { LogEnd } from '../fetch/feed.js';
+
+const SAMPLE_EVERY_MS = 100;
+const MOST_SAMPLES = 4096;
+/** With this many, a scan for commands stops, and the watermark with it. */
+const MOST_TENANTS_PASSED = 10_000;
+
+/** From `since` until `time`, the log ended at `offset`. */
+interface Sample {
+  offset: number;
+  since: number;
+  time: number;
+}
+
+/** A tenant's commands that a cursor has seen and left in Kafka. */
+interface Passed {
+  first: number;
+  last: number;
+  /** The requests that they concern, unless there are too many. */
+  ids: Set<string> | undefined;
+}
+
+/**
+ * Works out one partition's watermark. It dates records by where the log ended at each fetch, on this instance's
+ * clock, so a producer whose clock is wrong does not matter.
+ */
+export class CommandTracker {
+  private samples: Sample[] = [];
+  /** Commands that are in memory, and not applied yet. */
+  private readonly taken = new Set<Hold>();
+  private readonly passed = new Map<string, Passed>();
+
+  get isFull(): boolean {
+    return this.passed.size >= MOST_TENANTS_PASSED;
+  }
+
+  sawEnd({ offset, time }: LogEnd): void {
+    const [before, last] = [this.samples.at(-2), this.samples.at(-1)];
+    if (last && (time < last.time || offset < last.offset)) return;
+    if (last && (offset === last.offset || (before && last.time - before.time < SAMPLE_EVERY_MS))) {
+      last.offset = offset;
+      last.time = time;
+    } else this.samples.push({ offset, since: time, time });
+    if (this.samples.length > MOST_SAMPLES) this.samples = this.samples.filter((_, index) => index % 2 === 0);
+  }
+
+  /** The latest time at which the record at `offset` is known not to have been in the log yet, or 0. */
+  timeBefore(offset: number): number {
+    return this.samples[this.countUpTo(offset) - 1]?.time ?? 0;
+  }
+
+  /** When the log was first seen to reach past `offset`. Infinity if it has not been. */
+  firstSeenBeyond(offset: number): number {
+    return this.samples[this.countUpTo(offset)]?.since ?? Infinity;
+  }
+
+  /** Returns the function to call once the command has been applied. */
+  take(offset: number, tenant: string, id: string): () => void {
+    const hold = { tenant, id, time: this.timeBefore(offset) };
+    this.taken.add(hold);
+    return () => this.taken.delete(hold);
+  }
+
+  pass(offset: number, tenant: string, id: string): void {
+    const passed = this.passed.get(tenant) ?? { first: offset, last: offset, ids: new Set<string>() };
+    this.passed.set(tenant, passed);
+    passed.first = Math.min(passed.first, offset);
+    passed.last = Math.max(passed.last, offset);
+    if (passed.ids && passed.ids.add(id).size > MOST_HOLDS_OF_A_TENANT) passed.ids = undefined;
+  }
+
+  /** Every command before `scannedTo` has been seen, and a tenant's have been taken up to `takenTo(tenant)`. */
+  watermark(partition: string, scannedTo: number, takenTo: (tenant: string) => number): Watermark {
+    const holds = [...this.taken];
+    for (const [tenant, { first, last, ids }] of this.passed) {
+      const from = Math.max(first, takenTo(tenant));
+      const time = this.timeBefore(from);
+      if (from > last) this.passed.delete(tenant);
+      else holds.push(...(ids ? Array.from(ids, (id) => ({ tenant, id, time })) : [{ tenant, time }]));
+    }
+    return watermarkOf(partition, this.timeBefore(scannedTo), holds);
+  }
+
+  /** No record before `offset` will be asked about again. */
+  forgetBefore(offset: number): void {
+    this.samples.splice(0, this.countUpTo(offset) - 1);
+  }
+
+  /** The topic has been deleted and made again. */
+  forgetLog(): void {
+    this.samples = [];
+    this.passed.clear();
+  }
+
+  /** How many samples have the log ending at or before `offset`. */
+  private countUpTo(offset: number): number {
+    let [low, high] = [0, this.samples.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.samples[middle]!.offset <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,60 @@
+import { idInHeaders, lastHeader } from '../../contract/header-ids.js';
+import { digest } from '../../domain/callback/ids.js';
+import type { Input } from '../../domain/callback/input.js';
+import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
+import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
+import { type RecordContext, readFields, readJson, unreadable } from '../../contract/read.js';
+import { causeOf, type RawRecord } from '../../domain/callback/record.js';
+import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
+import type { FetchedRecord } from '../fetch/records.js';
+import { COMMAND } from '../topic-plan.js';
+
+/** In 1973. Anything less is no timestamp, or one in seconds. */
+const EARLIEST_TIMESTAMP = 1e11;
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
+
+/** The record's own, or else the time of reading. */
+export function timestampOf({ timestamp }: FetchedRecord, now: number): number {
+  return timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS ? timestamp : now;
+}
+
+/** With copies of the bytes, or one slow record would keep its whole batch in memory. */
+export function rawRecordOf(topic: string, partition: number, record: FetchedRecord, now: number): RawRecord {
+  const { offset, timestamp, key, value, headers } = record;
+  const usable = timestampOf(record, now);
+  const traceparent = lastHeader(headers, 'traceparent')?.toString();
+  return {
+    topic,
+    partition,
+    offset,
+    timestamp: usable,
+    stamp: usable === timestamp ? undefined : timestamp,
+    key: key && unpooledBuffer(key),
+    value: value && unpooledBuffer(value),
+    headers: headers.map(([name, bytes]) => [name, bytes && unpooledBuffer(bytes)]),
+    traceparent: traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined,
+  };
+}
+
+/** What a record asks for. `schema` is the writer's, if it is in the Confluent format. Never throws. */
+export function readInput(source: RawRecord, schema: Schema | undefined): Input {
+  const value = source.value!;
+  const provenance: RecordContext = {
+    internal: source.topic === COMMAND,
+    headerId: () => idInHeaders(source.headers),
+    defaultId: () => digest(causeOf(source)),
+  };
+  if (!schema) return readJson(value, provenance);
+  if (value.length > MAX_RECORD_BYTES) {
+    return unreadable('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
+  }
+  if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
+  try {
+    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), provenance);
+  } catch (error) {
+    return unreadable(
+      'undecodable',
+      `the record does not fit the Avro schema that it names: ${(error as Error).message}`,
+    );
+  }
+}

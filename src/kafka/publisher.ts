@@ -1,0 +1,147 @@
+import type { Rejection } from '../domain/callback/input.js';
+import type { Outcome } from '../domain/callback/outcome.js';
+import type { Publisher } from '../domain/ports.js';
+import type { RawRecord } from '../domain/callback/record.js';
+import { type TicketDraft, ticketFor } from '../domain/scheduling/ticket.js';
+import { type Tier, tierFor, TIERS, tierTopic } from '../domain/scheduling/tiers.js';
+import { isFarOff } from '../domain/callback/save-urgency.js';
+import { type Batched, batched, REST_MS } from '../runtime/batcher.js';
+import { retryForever } from '../runtime/retry-forever.js';
+import { withTimeout } from '../runtime/with-timeout.js';
+import type { Cluster } from './cluster.js';
+import { explain, KafkaOutage, RecordRefused } from './errors.js';
+import { type OutgoingRecord, textHeaders } from './produce/record-batch.js';
+import { rejectedCopies } from './produce/rejected-copies.js';
+import { TopicWriter } from './produce/topic-writer.js';
+import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
+
+const SUBMIT_WITHIN_MS = 5000;
+
+/** `moved`: so much time passed in the queue that the draft now belongs in a shorter tier. */
+type Written = RecordRefused | 'moved' | undefined;
+type Write<Item> = Batched<Item, Written>;
+
+export interface Submission {
+  key: string | Buffer;
+  value: string | Buffer;
+  headers?: Record<string, string>;
+}
+
+/**
+ * Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. A ticket, an
+ * outcome or a rejected copy is never dropped: one that its topic refuses waits, and `Cluster.problem` says why.
+ */
+export class KafkaPublisher implements Publisher {
+  private readonly tiers: Map<Tier, Write<TicketDraft>>;
+  private readonly topics: Record<
+    typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED,
+    Write<OutgoingRecord>
+  >;
+  private avro?: Promise<(outcome: Outcome) => Buffer>;
+
+  constructor(private readonly cluster: Cluster) {
+    this.tiers = new Map(TIERS.map((tier) => [tier, this.ticketBatches(tier)]));
+    this.topics = {
+      [REQUESTED]: this.batches(REQUESTED),
+      [COMMAND]: this.batches(COMMAND),
+      [OUTCOME]: this.batches(OUTCOME, REST_MS.unhurried),
+      [REJECTED]: this.batches(REJECTED, REST_MS.unhurried),
+    };
+  }
+
+  ticket(draft: TicketDraft): Promise<void> {
+    return this.cluster.untilDone('Kafka to take tickets', async () => {
+      let written: Written;
+      do {
+        const now = Date.now();
+        written = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+      } while (written === 'moved');
+      failIfRefused(written);
+    });
+  }
+
+  async outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void> {
+    const isAvro = this.cluster.settings.outcomeFormat === 'avro';
+    const record: OutgoingRecord = {
+      key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
+      value: isAvro ? (await this.avroEncoder())(outcome) : Buffer.from(JSON.stringify(outcome)),
+      headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
+      mayCompress: true,
+    };
+    await this.cluster.untilDone(this.takingOf(OUTCOME), async () => {
+      failIfRefused(await this.topics[OUTCOME](record, canWait));
+    });
+  }
+
+  rejected(rejection: Rejection, source: RawRecord): Promise<void> {
+    const copies = rejectedCopies(rejection, source);
+    return this.cluster.untilDone(this.takingOf(REJECTED), async () => {
+      let refusal: Written;
+      for (const copy of copies) {
+        refusal = await this.topics[REJECTED](copy);
+        if (!refusal) return;
+      }
+      failIfRefused(refusal);
+    });
+  }
+
+  /** For a caller who waits: rejects within seconds. Some of the records may have been written even so. */
+  async submit(topic: typeof REQUESTED | typeof COMMAND, submissions: Submission[]): Promise<void> {
+    const records = submissions.map(outgoing);
+    const deadline = Date.now() + SUBMIT_WITHIN_MS;
+    let reason: unknown;
+    const writeAll = (): Promise<Written[]> => Promise.all(records.map((record) => this.topics[topic](record)));
+    const writing = retryForever(writeAll, (error) => {
+      reason = error;
+      if (Date.now() > deadline) throw error;
+    });
+    const results = await withTimeout(SUBMIT_WITHIN_MS, writing).catch((error) => {
+      this.cluster.logWait(this.takingOf(topic), reason ?? error);
+      throw new KafkaOutage(`Kafka did not take the records: ${explain(reason ?? error)}`);
+    });
+    const refusal = results.find(Boolean);
+    if (refusal) throw refusal as RecordRefused;
+  }
+
+  /** What is being waited for, in the log and on `/readyz`. */
+  private takingOf(topic: string): string {
+    return `Kafka to take records on ${fullName(this.cluster.settings, topic)}`;
+  }
+
+  private avroEncoder(): Promise<(outcome: Outcome) => Buffer> {
+    const { registry, settings } = this.cluster;
+    return (this.avro ??= this.cluster.untilDone('the schema registry', () =>
+      registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
+    ));
+  }
+
+  private writer(topic: string): TopicWriter {
+    return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
+  }
+
+  private batches(topic: string, restMs?: number): Write<OutgoingRecord> {
+    const writer = this.writer(topic);
+    return batched((records: OutgoingRecord[]) => writer.write(records), restMs);
+  }
+
+  private ticketBatches(tier: Tier): Write<TicketDraft> {
+    const writer = this.writer(tierTopic(tier));
+    return batched(async (drafts: TicketDraft[]) => {
+      const now = Date.now();
+      const made = drafts.map((draft) => ticketFor(draft, now));
+      const records = made
+        .filter((each) => each.tier === tier)
+        .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));
+      const refusals = (await writer.write(records)).values();
+      return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
+    }, REST_MS.unhurried);
+  }
+}
+
+function failIfRefused(written: Written): void {
+  if (written instanceof RecordRefused) throw new Error(`${written.message}; raise the topic's max.message.bytes`);
+}
+
+function outgoing({ key, value, headers = {} }: Submission): OutgoingRecord {
+  return { key: Buffer.from(key), value: Buffer.from(value), headers: textHeaders(headers) };
+}

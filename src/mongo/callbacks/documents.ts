@@ -1,0 +1,126 @@
+import { type Binary, type Collection, ObjectId } from 'mongodb';
+import type { Attempt } from '../../domain/callback/attempt.js';
+import {
+  type Accepted,
+  type Callback,
+  isOpen,
+  isParent,
+  type State,
+  type Status,
+} from '../../domain/callback/callback.js';
+import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
+import type { Request } from '../../domain/callback/request.js';
+import type { Mongo } from '../mongo.js';
+
+export const FORMAT = 2;
+export const LOGGED_ATTEMPTS = 200;
+const LARGE_BODY_BYTES = 16 * 1024;
+
+/** A producer's names may hold what a field's name may not. */
+type Pairs = [name: string, value: string][];
+
+interface StoredAccepted extends Omit<Accepted, 'request'> {
+  request: Omit<Request, 'body' | 'headers' | 'metadata'> & { headers?: Pairs; metadata?: Pairs };
+}
+
+/** Written by a callback's first save. */
+export interface RequestDocument {
+  /** The callback's key. */
+  _id: string;
+  format: number;
+  stateId: ObjectId;
+  /** Absent in a stub. */
+  accepted?: StoredAccepted;
+  body?: Buffer | Binary;
+  /** Left out of a load, so that it is in memory only while it is being sent. */
+  largeBody?: Buffer | Binary;
+  /** The state as of version 1. Erasure puts the erased state in its place. */
+  first: State;
+}
+
+/** What a state is found by. Each is absent where it does not apply, which keeps the engine's indexes small. */
+interface Lookups {
+  tenant?: string;
+  id?: string;
+  reference?: string;
+  type?: string;
+  /** Absent in what is not listed: a stub, and a fan-out's parent. */
+  status?: Status;
+  /** Open and not parked: a ticket should be on its way for this time. */
+  dueAt?: number;
+  /** Open and in a lane. */
+  lane?: string;
+  offset?: number;
+  /** Ended: retention counts from here. */
+  retainedFrom?: Date;
+}
+
+/** Written by the second save, and updated by every later one. */
+export interface StateDocument extends Lookups {
+  /** In the order of `requestedAt`: see `state-id.ts`. */
+  _id: ObjectId;
+  format: number;
+  /** The request's `_id`. */
+  key: string;
+  state: State;
+  /** Random, and new with each save: tells a writer that heard no answer whether it won. */
+  token: number;
+  /** The latest attempts, oldest first. */
+  log: Attempt[];
+}
+
+export const requestsOf = (mongo: Mongo): Collection<RequestDocument> => mongo.db.collection('requests');
+export const statesOf = (mongo: Mongo): Collection<StateDocument> => mongo.db.collection('states');
+
+export function contentOf(accepted: Accepted): Pick<RequestDocument, 'accepted' | 'body' | 'largeBody'> {
+  const { body, headers, metadata } = accepted.request;
+  const request = Object.assign({}, accepted.request, {
+    body: undefined,
+    headers: headers && Object.entries(headers),
+    metadata: metadata && Object.entries(metadata),
+  });
+  const stored = { ...accepted, request };
+  return accepted.bodyBytes > LARGE_BODY_BYTES ? { accepted: stored, largeBody: body } : { accepted: stored, body };
+}
+
+export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups {
+  const request = accepted?.request;
+  const open = isOpen(state);
+  const lane = open ? accepted?.lane : undefined;
+  return {
+    tenant: request?.tenant,
+    id: request?.id,
+    reference: request?.reference,
+    type: request?.type,
+    status: state.stub || isParent(state) ? undefined : state.status,
+    dueAt: open && !state.parked ? state.dueAt : undefined,
+    lane: lane?.name,
+    offset: lane?.offset,
+    retainedFrom: state.finishedAt === undefined ? undefined : new Date(state.finishedAt),
+  };
+}
+
+export function stateDocument({ key, stateId, accepted }: Callback, state: State, log: Attempt[] = []): StateDocument {
+  const token = Math.random();
+  return { _id: new ObjectId(stateId), format: FORMAT, key, state, token, log, ...lookupsOf(accepted, state) };
+}
+
+/** A copy, since the driver's bytes are a view that would keep its whole reply in memory. */
+export function bodyOf({ body, largeBody }: Pick<RequestDocument, 'body' | 'largeBody'>): Buffer | undefined {
+  const bytes = (body ?? largeBody) as Binary | undefined;
+  return bytes && unpooledBuffer(bytes.value());
+}
+
+/** The two documents as the one callback that they stand for. */
+export function callbackOf(document: RequestDocument, state: State): Callback {
+  const callback = { key: document._id, stateId: document.stateId.toHexString(), state };
+  if (!document.accepted) return callback;
+  const { headers, metadata, ...fields } = document.accepted.request;
+  const request = {
+    ...fields,
+    headers: headers && Object.fromEntries(headers),
+    metadata: metadata && Object.fromEntries(metadata),
+    body: bodyOf(document),
+  };
+  return { ...callback, accepted: { ...document.accepted, request } };
+}

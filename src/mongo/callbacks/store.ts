@@ -1,0 +1,143 @@
+import { type AnyBulkWriteOperation, ObjectId } from 'mongodb';
+import type { Attempt } from '../../domain/callback/attempt.js';
+import type { Accepted, Callback, State } from '../../domain/callback/callback.js';
+import type { SaveResult, Store } from '../../domain/ports.js';
+import { saveCanWait } from '../../domain/callback/save-urgency.js';
+import { type Batched, batched, REST_MS } from '../../runtime/batcher.js';
+import {
+  bodyOf,
+  contentOf,
+  FORMAT,
+  type RequestDocument,
+  requestsOf,
+  type StateDocument,
+  stateDocument,
+  statesOf,
+} from './documents.js';
+import { insertNew } from '../insert-new.js';
+import { loadCallbacks } from './load.js';
+import type { Mongo } from '../mongo.js';
+import { newStateId } from './state-id.js';
+import { logging, type Update, updateStates } from './update.js';
+
+/**
+ * Shows the engine one versioned document, and keeps it as two. An update costs MongoDB five times an insert, so the
+ * first save inserts into `requests` and the second into `states`. Only a running first claim has no state.
+ */
+export class CallbackStore implements Store {
+  /** First claims that are known to have a state. An insert that fails makes MongoDB take its batch one by one. */
+  private readonly exposed = new WeakSet<Callback>();
+
+  constructor(
+    private readonly mongo: Mongo,
+    private readonly retentionMs: number,
+  ) {}
+
+  async insert(key: string, accepted: Accepted | undefined, state: State): Promise<Callback | undefined> {
+    const stateId = newStateId(accepted?.requestedAt ?? Date.now());
+    const document = { _id: key, format: FORMAT, stateId, first: state, ...(accepted && contentOf(accepted)) };
+    if (!(await this.insertRequest(document))) return undefined;
+    const callback = { key, stateId: stateId.toHexString(), accepted, state };
+    if (!state.claimed) await this.expose(callback);
+    return callback;
+  }
+
+  readonly load = this.inBatches(REST_MS.unhurried, async (keys: string[]) => {
+    const loaded = await loadCallbacks(this.mongo, keys);
+    return keys.map((key) => loaded.get(key));
+  });
+
+  readonly body = this.inBatches(REST_MS.urgent, async (callbacks: Callback[]) => {
+    const found = await requestsOf(this.mongo)
+      .find({ _id: { $in: callbacks.map(({ key }) => key) } }, { projection: { body: 1, largeBody: 1 } })
+      .toArray();
+    const bodies = new Map(found.map((document) => [document._id, bodyOf(document)]));
+    return callbacks.map(({ key }) => bodies.get(key));
+  });
+
+  async save(callback: Callback, next: State, attempt?: Attempt): Promise<SaveResult> {
+    const canWait = saveCanWait(callback.accepted, next, Date.now());
+    if (callback.state.version > 1 || !callback.state.claimed || this.exposed.has(callback)) {
+      return this.update({ callback, next, attempt, token: Math.random() }, canWait);
+    }
+    const document = stateDocument(callback, next, attempt && [attempt]);
+    if (await this.insertState(document, canWait)) return 'saved';
+    return this.update({ callback, next, attempt, token: document.token }, canWait);
+  }
+
+  async fill(stub: Callback, accepted: Accepted, next: State): Promise<SaveResult> {
+    const requests = requestsOf(this.mongo);
+    const own = { _id: stub.key, stateId: new ObjectId(stub.stateId) };
+    const filled = await this.mongo.retrying(async () => {
+      await requests.updateOne({ ...own, accepted: { $exists: false } }, { $set: contentOf(accepted) });
+      // A stub that a crash left half filled has its request already, perhaps with a hash of format 1.
+      return requests.findOne(
+        { ...own, 'accepted.hash': (stub.accepted ?? accepted).hash },
+        { projection: { _id: 1 } },
+      );
+    });
+    return filled ? this.save({ ...stub, accepted }, next) : 'lost';
+  }
+
+  logAttempt({ stateId }: Callback, attempt: Attempt): Promise<void> {
+    const { round, number, startedAt } = attempt;
+    // A save that won can look lost, once a later one has replaced its token.
+    const unlogged = { $not: { $elemMatch: { round, number, startedAt } } };
+    const filter = { _id: new ObjectId(stateId), 'state.erased': { $ne: true }, log: unlogged };
+    return this.amend({ updateOne: { filter, update: { $push: logging(attempt) } } }, true);
+  }
+
+  async expose(callback: Callback): Promise<void> {
+    if (callback.state.version !== 1) return;
+    const { accepted, state } = callback;
+    // A claim that is exposed has been saved already, and its attempt is under way.
+    await this.insertState(stateDocument(callback, state), state.claimed || saveCanWait(accepted, state, Date.now()));
+    if (callback.state.claimed) this.exposed.add(callback);
+  }
+
+  clearCause({ stateId, state }: Callback): Promise<void> {
+    const filter = { _id: new ObjectId(stateId), 'state.version': state.version };
+    return this.amend({ updateOne: { filter, update: { $unset: { 'state.cause': true } } } }, true);
+  }
+
+  dropState(stateId: string): Promise<void> {
+    return this.amend({ deleteOne: { filter: { _id: new ObjectId(stateId) } } });
+  }
+
+  private readonly insertRequest = this.inBatches(REST_MS.urgent, async (documents: RequestDocument[], repeated) => {
+    const requests = requestsOf(this.mongo);
+    const inserted = await insertNew(requests, documents);
+    if (!repeated) return inserted;
+    // The try whose answer was lost may be what took a key.
+    const found = await requests
+      .find({ _id: { $in: documents.map(({ _id }) => _id) } }, { projection: { stateId: 1 } })
+      .toArray();
+    const stateIds = new Set(found.map(({ stateId }) => stateId.toHexString()));
+    return documents.map(({ stateId }) => stateIds.has(stateId.toHexString()));
+  });
+
+  private readonly insertState = this.inBatches(REST_MS.unhurried, (documents: StateDocument[]) =>
+    insertNew(statesOf(this.mongo), documents),
+  );
+
+  private readonly update = this.inBatches(REST_MS.urgent, (updates: Update[]) =>
+    updateStates(this.mongo, updates, this.retentionMs),
+  );
+
+  private readonly amend = this.inBatches<AnyBulkWriteOperation<StateDocument>, void>(
+    REST_MS.unhurried,
+    async (operations) => {
+      await statesOf(this.mongo).bulkWrite(operations, { ordered: false });
+    },
+  );
+
+  private inBatches<Item, Result>(
+    restMs: number,
+    call: (items: Item[], repeated: boolean) => Promise<Result[] | void>,
+  ): Batched<Item, Result> {
+    return batched((items: Item[]) => {
+      let tries = 0;
+      return this.mongo.retrying(() => call(items, tries++ > 0));
+    }, restMs);
+  }
+}

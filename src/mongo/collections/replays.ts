@@ -1,0 +1,174 @@
+import { type Collection, MongoServerError, ObjectId } from 'mongodb';
+import type { Callback } from '../../domain/callback/callback.js';
+import { openCallback, type Sealer } from '../../domain/secrets/credentials.js';
+import { DAY } from '../../domain/text/duration.js';
+import type { CallbackFilter } from '../../domain/callback/filter.js';
+import { asMatched } from '../../domain/replay/condition.js';
+import type { ReplayMember, Replay } from '../../domain/replay/replay.js';
+import { FORMAT } from '../callbacks/documents.js';
+import { DUPLICATE_KEY } from '../insert-new.js';
+import { loadCallbacks } from '../callbacks/load.js';
+import type { Mongo } from '../mongo.js';
+import { type Page, pageFrom, type Paging } from '../page.js';
+import { needsResealing, openReplay, sealReplay } from './replay-secrets.js';
+import { matchesMoreThan, scanRetriable } from '../search/callbacks.js';
+
+const PAGE_SIZE = 1000;
+const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
+/** Longer than the largest replay takes at the slowest pace that anyone would sit through. */
+const PAGES_KEPT_MS = 366 * DAY;
+
+interface ReplayDocument extends Omit<Replay, 'id'> {
+  _id: string;
+  format: number;
+  keptUntil?: Date;
+}
+
+/** A thousand of a replay's members. Both pages and members are newest first. */
+interface PageDocument {
+  replay: string;
+  number: number;
+  format: number;
+  members: ReplayMember[];
+  /** Only pages that a crash left behind live to see it. */
+  keptUntil: Date;
+}
+
+export const newReplayId = (): string => `rpl_${new ObjectId().toHexString()}`;
+
+export class ReplayStore {
+  private readonly replays: Collection<ReplayDocument>;
+  private readonly pages: Collection<PageDocument>;
+
+  constructor(
+    private readonly mongo: Mongo,
+    private readonly sealer: Sealer,
+  ) {
+    this.replays = mongo.db.collection('replays');
+    this.pages = mongo.db.collection('replayPages');
+  }
+
+  async prepare(): Promise<void> {
+    const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
+    const idempotency = { key: { idempotencyKey: 1 }, unique: true, sparse: true };
+    await this.replays.createIndexes([{ key: { status: 1 } }, expiry, idempotency]);
+    await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, expiry]);
+  }
+
+  matchesMoreThan(filter: CallbackFilter, most: number): Promise<boolean> {
+    return matchesMoreThan(this.mongo, filter, most);
+  }
+
+  /** The callbacks that a replay of `filter` would take, a page at a time. */
+  async *match(filter: CallbackFilter): AsyncGenerator<ReplayMember[]> {
+    for await (const page of scanRetriable(this.mongo, filter, PAGE_SIZE)) {
+      yield page.map(({ key, state }) => ({ key, ...asMatched(state) }));
+    }
+  }
+
+  async addPage(replay: string, number: number, members: ReplayMember[]): Promise<void> {
+    const keptUntil = new Date(Date.now() + PAGES_KEPT_MS);
+    await this.pages.insertOne({ replay, number, format: FORMAT, members, keptUntil });
+  }
+
+  /** After its pages, since a runner may take it up at once. False if another replay has its idempotency key. */
+  async add(added: Replay): Promise<boolean> {
+    const { id, ...replay } = sealReplay(added, this.sealer);
+    try {
+      await this.replays.insertOne({ _id: id, format: FORMAT, ...replay, keptUntil: keptUntil(replay.status) });
+      return true;
+    } catch (error) {
+      if (!(error instanceof MongoServerError) || error.code !== DUPLICATE_KEY) throw error;
+      await this.pages.deleteMany({ replay: id });
+      return false;
+    }
+  }
+
+  async withIdempotencyKey(idempotencyKey: string): Promise<Replay | undefined> {
+    // Not `majority`: the unique index refuses an insert for a document that such a read may not show yet.
+    const document = await this.replays.findOne({ idempotencyKey }, { readConcern: 'local' });
+    return document ? this.replayOf(document) : undefined;
+  }
+
+  async get(id: string): Promise<Replay | undefined> {
+    const document = await this.replays.findOne({ _id: id });
+    return document ? this.replayOf(document) : undefined;
+  }
+
+  /** Newest first, without dry runs. */
+  async list({ limit, cursor }: Paging): Promise<Page<Replay>> {
+    const query = { status: { $ne: 'dry_run' as const }, _id: cursor === undefined ? undefined : { $lt: cursor } };
+    const found = await this.replays
+      .find(query, { sort: { _id: -1 }, limit: limit + 1, projection: { unsent: 0 } })
+      .toArray();
+    return pageFrom(found.map(this.replayOf), limit, ({ id }) => id);
+  }
+
+  async running(): Promise<Replay[]> {
+    return (await this.replays.find({ status: 'running' }).toArray()).map(this.replayOf);
+  }
+
+  /** The ids of those that are running, or have ended at `time` or later. */
+  underWaySince(time: number): Promise<string[]> {
+    return this.replays.distinct('_id', {
+      $or: [{ status: 'running' }, { status: { $in: ['completed', 'stopped'] }, finishedAt: { $gte: time } }],
+    });
+  }
+
+  /** Up to `count` of the oldest members that have not had their turn. */
+  async nextMembers({ id, matched, queued, skipped }: Replay, count: number): Promise<ReplayMember[]> {
+    const left = matched - queued - skipped;
+    if (left <= 0) return [];
+    const number = Math.floor((left - 1) / PAGE_SIZE);
+    const end = left - number * PAGE_SIZE;
+    const taken = Math.min(count, end);
+    const projection = { members: { $slice: [end - taken, taken] } };
+    const page = await this.pages.findOne({ replay: id, number }, { projection });
+    return page?.members.reverse() ?? [];
+  }
+
+  /** With their credentials, which a new address may keep. */
+  async load(keys: string[]): Promise<Map<string, Callback>> {
+    const loaded = await loadCallbacks(this.mongo, keys);
+    return new Map(Array.from(loaded, ([key, callback]) => [key, openCallback(callback, this.sealer)]));
+  }
+
+  /** Brings the credentials in each `rewriteUrl` under the first key, and says in how many replays. */
+  async reseal(): Promise<number> {
+    let moved = 0;
+    for await (const document of this.replays.find({ rewriteUrl: { $exists: true } }, { projection: { unsent: 0 } })) {
+      const replay = this.replayOf(document);
+      if (replay.keyLost || !needsResealing(document, this.sealer)) continue;
+      await this.replays.updateOne(
+        { _id: replay.id },
+        { $set: { rewriteUrl: sealReplay(replay, this.sealer).rewriteUrl } },
+      );
+      moved++;
+    }
+    return moved;
+  }
+
+  /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */
+  async advance(from: Replay, to: Replay): Promise<boolean> {
+    const { queued, skipped, unsent } = sealReplay(to, this.sealer);
+    const unchanged = { _id: from.id, status: 'running' as const, queued: from.queued, skipped: from.skipped };
+    return (await this.replays.updateOne(unchanged, { $set: { queued, skipped, unsent } })).matchedCount === 1;
+  }
+
+  /** One that has ended already stays as it is. */
+  async end(id: string, status: 'completed' | 'stopped'): Promise<void> {
+    await this.replays.updateOne(
+      { _id: id, status: 'running' },
+      { $set: { status, finishedAt: Date.now(), keptUntil: keptUntil(status) }, $unset: { unsent: true } },
+    );
+    await this.pages.deleteMany({ replay: id });
+  }
+
+  private readonly replayOf = ({ _id, format: _format, keptUntil: _keptUntil, ...stored }: ReplayDocument): Replay =>
+    openReplay({ id: _id, ...stored }, this.sealer);
+}
+
+function keptUntil(status: Replay['status']): Date | undefined {
+  const ms = KEPT_MS[status];
+  return ms === undefined ? undefined : new Date(Date.now() + ms);
+}

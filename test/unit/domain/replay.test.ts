@@ -1,0 +1,106 @@
+import { describe, expect, it } from 'vitest';
+import type { AcceptedCallback } from '../../../src/domain/callback/callback.js';
+import { commanded } from '../../../src/domain/callback/commands.js';
+import { HOUR, SECOND } from '../../../src/domain/text/duration.js';
+import { waiting } from '../../../src/domain/callback/lifecycle.js';
+import { readJson } from '../../../src/contract/read.js';
+import { asMatched } from '../../../src/domain/replay/condition.js';
+import { replayCommand } from '../../../src/domain/replay/replay.js';
+import { ACKNOWLEDGED, at, draft, having, refused, T0, tried } from './drafts.js';
+
+const NOW = T0 + SECOND;
+const [OURS, OTHER] = ['a', 'b'].map((digit) => `rpl_${digit.repeat(24)}`);
+const rewriteUrl = { from: 'https://shop.example/', to: 'https://shop.example/v2/' };
+
+const applying = (callback: AcceptedCallback, command) =>
+  commanded(callback, { ...command, mark: command.commandId ?? 'by hand', at: NOW }, at(NOW));
+const after = (callback: AcceptedCallback, command) => having(callback, applying(callback, command)!);
+
+/** The command of a replay that matched the callback as `then`, and looks at it as `now`. */
+function commandFor(then: AcceptedCallback, now = then, more = {}) {
+  const replay = { id: OURS, filter: { status: [then.state.status] }, ...more };
+  return replayCommand(replay, { key: then.key, ...asMatched(then.state) }, now, NOW);
+}
+
+const retrying = tried(draft(), refused(500));
+const failed = tried(draft(), refused(410));
+const delivered = tried(retrying, ACKNOWLEDGED);
+const cancelled = after(retrying, { action: 'cancel' });
+const later = draft({ delay: HOUR });
+const scheduled = having(later, waiting(later, T0 + HOUR, at(T0)));
+const byOther = (callback: AcceptedCallback) => after(callback, commandFor(callback, callback, { id: OTHER }));
+
+describe('a replay', () => {
+  it.each([failed, delivered, cancelled])('starts a new round of a callback that matched as $state.status', (it) => {
+    expect(applying(it, commandFor(it))).toMatchObject({ status: 'pending', round: 2, dueAt: NOW });
+  });
+
+  it('makes the next attempt of a retrying callback now', () => {
+    expect(applying(retrying, commandFor(retrying))).toMatchObject({ status: 'retrying', round: 1, dueAt: NOW });
+  });
+
+  it.each([delivered, cancelled, retrying])('skips a $state.status callback if no status was named', (it) => {
+    expect(commandFor(it, it, { filter: {} })).toBeUndefined();
+  });
+
+  it('gives a scheduled callback a new address, and never an earlier time', () => {
+    expect(commandFor(scheduled)).toBeUndefined();
+    const state = applying(scheduled, commandFor(scheduled, scheduled, { rewriteUrl }));
+    expect(state).toMatchObject({ status: 'scheduled', dueAt: T0 + HOUR, url: rewriteUrl.to });
+  });
+
+  const changes: [string, AcceptedCallback, AcceptedCallback][] = [
+    ['delivered', retrying, delivered],
+    ['cancelled', retrying, cancelled],
+    ['retried by hand', failed, after(failed, { action: 'retry' })],
+    ['sent by another replay and has failed again', failed, tried(byOther(failed), refused(410))],
+    ['sent by another replay in the same round', retrying, tried(byOther(retrying), refused(500))],
+  ];
+  describe.each([{}, { rewriteUrl }])('with %j', (order) => {
+    it.each(changes)('leaves a callback that was %s, be it before its look or after', (_, then, now) => {
+      expect(commandFor(then, now, order)).toBeUndefined();
+      const { status, round, dueAt, url } = now.state;
+      const state = applying(now, commandFor(then, then, order)) ?? now.state;
+      expect([state.status, state.round, state.dueAt, state.url]).toEqual([status, round, dueAt, url]);
+    });
+  });
+
+  it('leaves its time to a callback that was put off after its look, with a new ticket', () => {
+    const putOff = after(draft(), { action: 'reschedule', delay: HOUR });
+    expect(applying(putOff, commandFor(draft()))).toMatchObject({
+      status: 'scheduled',
+      dueAt: NOW + HOUR,
+      version: putOff.state.version + 1,
+    });
+  });
+
+  it('adds no attempt to one that was made since the match, unless it has a new address', () => {
+    const pending = byOther(failed);
+    const failedAgain = tried(pending, refused(410));
+    expect(applying(failedAgain, commandFor(pending))).toBeUndefined();
+    expect(applying(failedAgain, commandFor(pending, pending, { rewriteUrl }))).toMatchObject({ round: 3 });
+  });
+
+  it('sends what another replay sent before the match only if that one had ended by then', () => {
+    const again = tried(byOther(failed), refused(410));
+    expect(commandFor(again, again, { overlaps: [OTHER] })).toBeUndefined();
+    expect(applying(again, commandFor(again, again, { overlaps: [] }))).toMatchObject({ round: 3 });
+  });
+
+  it('skips what is erased or past its expiresAt', () => {
+    expect(commandFor(failed, having(failed, { ...failed.state, erased: true }))).toBeUndefined();
+    expect(commandFor(tried(draft({ expiresAt: NOW }), refused(410)))).toBeUndefined();
+  });
+
+  it('goes on with a member that version 0.1.0 stored', () => {
+    const command = replayCommand({ id: OURS, filter: {} }, { key: 'key', round: 1, status: 'failed' }, failed, NOW);
+    expect(applying(failed, command)).toMatchObject({ round: 2 });
+  });
+
+  it("has its condition read from the API's own topic, and from no other", () => {
+    const command = commandFor(byOther(failed))!;
+    const read = (internal: boolean) => readJson(Buffer.from(JSON.stringify(command)), { defaultId: String, internal });
+    expect(read(true)).toEqual({ kind: 'command', command });
+    expect(read(false)).toEqual({ kind: 'command', command: { ...command, matched: undefined } });
+  });
+});
