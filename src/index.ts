@@ -1,4 +1,4 @@
-// What a producer imports. It loads only the rules in callback/, and starts nothing.
+// This is what a producer imports. It loads only the pure code in contract/ and domain/, and starts nothing.
 export {
   type CallbackCommand,
   type CallbackRequest,

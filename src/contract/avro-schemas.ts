@@ -25,7 +25,7 @@ function optionalFields(types: Record<string, AvroType>): AvroField[] {
   return Object.entries(types).map(([name, type]) => ({ name, type: ['null', type], default: null }));
 }
 
-/** One record type for requests and commands, so that both fit the topic's one subject. */
+/** Requests and commands share one record type, because their topic has only one subject in the schema registry. */
 export const REQUEST_AVRO: AvroRecord = {
   type: 'record',
   name: 'CallbackRequest',
@@ -95,7 +95,7 @@ export const OUTCOME_AVRO: AvroRecord = {
   }),
 };
 
-/** The outcome as `OUTCOME_AVRO` encodes it. */
+/** Converts an outcome to the shape that `OUTCOME_AVRO` encodes. */
 export function avroOutcome(outcome: Outcome): Record<string, unknown> {
   const record: Record<string, unknown> = { ...outcome };
   for (const name of OUTCOME_TIMES) record[name] = outcome[name] === null ? null : Date.parse(outcome[name]);

@@ -5,7 +5,7 @@ import { requestIdOf } from '../domain/callback/ids.js';
 import type { Command, Input, Rejection, RejectionReason } from '../domain/callback/input.js';
 import { jsonOf } from './json-of.js';
 import { tooFarAhead } from '../domain/callback/limits.js';
-import { resembled } from './misnamed.js';
+import { similarNames } from './misnamed.js';
 import { PRESETS } from '../domain/policy/presets.js';
 import { readFields, readJson } from './read.js';
 import { commandSchema, requestSchema } from './request-schema.js';
@@ -24,13 +24,13 @@ export type CallbackRequest = Omit<z.input<typeof requestSchema>, 'url' | 'endpo
 /** Cancels, reschedules or retries a callback. */
 export type CallbackCommand = Omit<z.input<typeof commandSchema>, 'deliverAt'> & {
   deliverAt?: Time;
-  /** The request's, if it had one. It only gives the command the same Kafka key. */
+  /** The `orderingKey` of the request, if it had one. It is used only to give the command the same Kafka key. */
   orderingKey?: string | number;
 };
 
 /** A message for the topic `callback.requested`. */
 export interface KafkaRecord {
-  /** The `orderingKey`, else the id, so that a request and its commands share a partition. */
+  /** The `orderingKey` or, without one, the id, so that a request and its commands share a partition. */
   key: string;
   value: string;
 }
@@ -47,39 +47,42 @@ export class InvalidRecordError extends Error {
   }
 }
 
-const PROVENANCE = { defaultId: () => '' };
+const CONTEXT = { defaultId: () => '' };
 
-/** Throws an `InvalidRecordError`. A request with no id gets a random one, so that producing the record twice sends it once. */
+/**
+ * Builds the Kafka record for a request, or throws an `InvalidRecordError`. A request with no id gets a random one, so
+ * that the callback is sent once even if the record is produced twice.
+ */
 export function requestRecord(request: CallbackRequest): KafkaRecord {
   const { body, ...rest } = request;
   const content = body instanceof Uint8Array && body.length > 0 && !rest.bodyBase64 ? { bodyBase64: body } : { body };
   const fields = { ...rest, id: String(request.id ?? '') ? request.id : randomUUID(), ...content };
-  const value = written(fields, requestSchema);
-  const read = (checked(readJson(Buffer.from(value), PROVENANCE)) as { request: Request }).request;
-  // Only the service knows the names of its policies.
+  const value = serialize(fields, requestSchema);
+  const read = (throwIfRejected(readJson(Buffer.from(value), CONTEXT)) as { request: Request }).request;
+  // The policy's name is left out of this check, because only the service knows which policies exist.
   const policy = choosePolicy(PRESETS, { ...read, policy: undefined });
-  refuseIf('reason' in policy ? policy : tooFarAhead(read, Date.now()));
+  throwRejection('reason' in policy ? policy : tooFarAhead(read, Date.now()));
   return { key: read.orderingKey ?? read.id, value };
 }
 
-/** Throws an `InvalidRecordError`. The key is that of the command's request. */
+/** Builds the Kafka record for a command, with the same key as its request, or throws an `InvalidRecordError`. */
 export function commandRecord({ orderingKey, ...command }: CallbackCommand): KafkaRecord {
   if (!command.action) throw new InvalidRecordError('action is missing; write cancel, reschedule or retry');
-  const value = written(command, commandSchema);
-  const read = (checked(readJson(Buffer.from(value), PROVENANCE)) as { command: Command }).command;
-  refuseIf(tooFarAhead(read, Date.now()));
+  const value = serialize(command, commandSchema);
+  const read = (throwIfRejected(readJson(Buffer.from(value), CONTEXT)) as { command: Command }).command;
+  throwRejection(tooFarAhead(read, Date.now()));
   return { key: String(orderingKey ?? '') || requestIdOf(read.id), value };
 }
 
-/** The fields are checked before they are written, since JSON would turn NaN or an invalid Date into an absent field. */
-function written(fields: object, { shape }: z.ZodObject): string {
+/** Checks the fields before it serializes them, since JSON would turn NaN or an invalid Date into an absent field. */
+function serialize(fields: object, { shape }: z.ZodObject): string {
   const names = Object.keys(shape);
   const [unknown] = Object.entries(fields).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];
   if (unknown !== undefined) {
-    const advice = resembled(unknown, names)[0] ?? closestName(unknown, names) ?? `one of ${names.join(', ')}`;
+    const advice = similarNames(unknown, names)[0] ?? closestName(unknown, names) ?? `one of ${names.join(', ')}`;
     throw new InvalidRecordError(`${unknown} is not a known field; write ${advice}`);
   }
-  checked(readFields(fields, PROVENANCE));
+  throwIfRejected(readFields(fields, CONTEXT));
   try {
     return jsonOf(fields);
   } catch {
@@ -87,11 +90,11 @@ function written(fields: object, { shape }: z.ZodObject): string {
   }
 }
 
-function checked(input: Input): Input {
-  if (input.kind === 'rejection') refuseIf(input.rejection);
+function throwIfRejected(input: Input): Input {
+  if (input.kind === 'rejection') throwRejection(input.rejection);
   return input;
 }
 
-function refuseIf(rejection: Rejection | undefined): void {
+function throwRejection(rejection: Rejection | undefined): void {
   if (rejection) throw new InvalidRecordError(rejection.message, rejection.reason);
 }

@@ -4,7 +4,7 @@ import type { Input } from '../domain/callback/input.js';
 import { MAX_NAME_LENGTH, MAX_RECORD_BYTES } from '../domain/callback/limits.js';
 import { DEFAULT_TENANT, fieldNamed } from './read-fields.js';
 
-/** As much of a record as it takes to queue it fairly, and to keep track of commands. */
+/** The part of a record that the reader needs in order to queue it fairly and to keep track of commands. */
 export interface Classification {
   tenant: string;
   /** For a command: the id of the request that it concerns. */
@@ -18,8 +18,8 @@ export function classifyInput(input: Input): Classification {
 }
 
 /**
- * The same for a record in plain JSON, at a fraction of the cost of reading it. Nothing if it has to be read in full to
- * tell. For a record that will be rejected, any answer is right.
+ * Classifies a record in plain JSON, at a fraction of the cost of validating it. Returns undefined if only a full read
+ * can tell. For a record that is going to be rejected, the answer does not matter.
  */
 export function classifyJson(value: Buffer): Classification | undefined {
   const parsed = value.length <= MAX_RECORD_BYTES && parse(value);

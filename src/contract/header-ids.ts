@@ -2,9 +2,9 @@ import { digest } from '../domain/callback/ids.js';
 import { MAX_NAME_LENGTH } from '../domain/callback/limits.js';
 import type { RawRecord } from '../domain/callback/record.js';
 
-// Ids are stored and compared for as long as a callback is kept, so what these functions give must never change.
+// Ids are stored and compared for as long as a callback is kept, so the results of these functions must never change.
 
-/** The id that a record's headers give to a request that has none: the header `id`, else that of a CloudEvent. */
+/** Finds an id for a request that has none in its value: the Kafka header `id`, or else the id of a CloudEvent. */
 export function idInHeaders(headers: RawRecord['headers']): string | undefined {
   const text = (name: string): string => {
     const bytes = lastHeader(headers, name);
@@ -13,12 +13,14 @@ export function idInHeaders(headers: RawRecord['headers']): string | undefined {
   return text('id') || cloudEventId(text('ce_source'), text('ce_id')) || undefined;
 }
 
-/** Of a repeated header the last counts, as in Kafka's own clients. */
+/** If a header is repeated, the last one counts, as it does in Kafka's own clients. */
 export function lastHeader(headers: RawRecord['headers'], name: string): Buffer | undefined {
   return headers.findLast(([each, value]) => each === name && value !== null)?.[1] ?? undefined;
 }
 
-/** Text stays as it is. Other bytes become hex, since decoding would turn different ones into the same characters. */
+/**
+ * UTF-8 text stays as it is. Other bytes become hex, since decoding could turn two different ids into the same text.
+ */
 export function idOfBytes(bytes: Buffer): string {
   const text = bytes.toString();
   // A binary number can be valid UTF-8 by chance, with characters that no id may hold.

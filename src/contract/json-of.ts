@@ -1,6 +1,8 @@
 const MAX_DEPTH = 100;
 
-/** JSON.stringify, but a bigint keeps its digits and bytes become base64. Throws on a cycle, a Map or a Set. */
+/**
+ * Works like JSON.stringify, but a bigint keeps its digits and bytes become base64. Throws on a cycle, a Map or a Set.
+ */
 export function jsonOf(value: unknown, depth = 0): string {
   if (depth > MAX_DEPTH) throw new RangeError('too deep');
   if (typeof value === 'bigint') return String(value);

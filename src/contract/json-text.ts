@@ -1,5 +1,5 @@
-// JSON.parse forgets how a value was written: 10.10, 9007199254740993, the order of keys. These find that text again.
-// They check nothing, so what they give is only right for text that JSON.parse has taken.
+// JSON.parse forgets how a value was written: 10.10, 9007199254740993, the order of keys. These functions find the
+// original text. They validate nothing, so call them only with text that JSON.parse has accepted.
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -7,7 +7,7 @@ const BACKSLASH = 0x5c;
 const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
 const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
 
-/** The text of each item of an array, or of each `"name": value` of an object. */
+/** Returns the text of each item of an array, or of each `"name": value` of an object. */
 export function itemsOf(json: string): string[] {
   const items: string[] = [];
   let depth = 0;
@@ -27,7 +27,7 @@ export function itemsOf(json: string): string[] {
   return items;
 }
 
-/** The text of each value of an object, by name, in the order written. */
+/** Returns the text of each value of an object, by name, in the order in which they were written. */
 export function membersOf(json: string): Map<string, string> {
   const members = new Map<string, string>();
   for (const item of itemsOf(json)) {

@@ -4,7 +4,7 @@ import { url } from './fields/http.js';
 import { isAbsent, isObject } from './fields/object.js';
 import { type Command, type Input, type RejectionReason, rejectionOf } from '../domain/callback/input.js';
 import { MAX_RECORD_BYTES } from '../domain/callback/limits.js';
-import { resemblanceTo } from './misnamed.js';
+import { similarNamesIn } from './misnamed.js';
 import { excerpt } from '../domain/text/quote.js';
 import { matchedSchema } from '../domain/replay/condition.js';
 import { commandSchema, requestSchema } from './request-schema.js';
@@ -15,17 +15,17 @@ const MAX_UNKNOWN_FIELDS = 20;
 
 /** What is known of a record besides its value. */
 export interface RecordContext {
-  /** The id in the record's headers, for a request that has none in its value. */
+  /** Returns the id in the record's headers, which is used for a request that has none in its value. */
   headerId?: () => string | undefined;
-  /** For a request that has neither, such as one derived from the record's place. */
+  /** Returns the id for a request that has none in its value or its headers, such as one derived from its offset. */
   defaultId: () => string;
-  /** It comes from the API, which alone may change a callback's address. */
+  /** The record comes from the API's own topic. Only such a record may change a callback's address. */
   internal?: boolean;
 }
 
 type Fields = Record<string, unknown>;
 
-// Every request goes through this, and compiled it takes a third of the time.
+// Every request goes through this schema, and the compiled form takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
 const internalCommandSchema = commandSchema.extend({
   url: url.optional(),
@@ -39,15 +39,15 @@ const ALTERNATIVES = [
   ['body', 'bodyBase64', 'form'],
 ];
 export const fieldNamed = nameMatcher(FIELDS);
-const fieldsLike = resemblanceTo(FIELDS);
+const fieldsLike = similarNamesIn(FIELDS);
 
-/** The request or the command that these names and values make. */
-export function readEntries(entries: Iterable<[string, unknown]>, provenance: RecordContext): Input {
+/** Validates a record's fields, and returns the request or the command that they make, or a rejection. */
+export function readEntries(entries: Iterable<[string, unknown]>, context: RecordContext): Input {
   const fields: Fields = {};
   const unknown: string[] = [];
   let repeated: string | undefined;
   for (const [written, value] of entries) {
-    const name = provenance.internal && written === 'matched' ? written : fieldNamed(written);
+    const name = context.internal && written === 'matched' ? written : fieldNamed(written);
     if (isAbsent(value) && !(name === 'body' && value === '')) continue;
     if (name === undefined) {
       unknown.push(written);
@@ -58,25 +58,25 @@ export function readEntries(entries: Iterable<[string, unknown]>, provenance: Re
     }
   }
   const isRequest = fields.action === undefined;
-  if (isRequest) fields.id ??= provenance.headerId?.();
-  const fault = repeated ?? misnamed(unknown, fields);
-  if (isRequest) fields.id ??= provenance.defaultId();
-  if (fault) return refuse(fields, fault);
-  if (!isRequest) return readCommand(fields, provenance);
+  if (isRequest) fields.id ??= context.headerId?.();
+  const problem = repeated ?? misnamedField(unknown, fields);
+  if (isRequest) fields.id ??= context.defaultId();
+  if (problem) return refuse(fields, problem);
+  if (!isRequest) return readCommand(fields, context);
   return readRequest(fields, unknown.slice(0, MAX_UNKNOWN_FIELDS).map(excerpt));
 }
 
-/** Ignoring a misnamed field would change what is sent, when, or for whom. */
-function misnamed(unknown: string[], fields: Fields): string | undefined {
+/** A misspelled field is an error, because ignoring it would change what is sent, when, or for whom. */
+function misnamedField(unknown: string[], fields: Fields): string | undefined {
   for (const written of unknown) {
-    const meant = fieldsLike(written).find((name) => lacks(fields, name));
+    const meant = fieldsLike(written).find((name) => isMissing(fields, name));
     if (meant) return `${excerpt(written)} is not a known field; write ${meant}, or leave it out`;
   }
   return undefined;
 }
 
-/** Whether the record could have this field, and has neither it nor another in its place. */
-function lacks(fields: Fields, name: string): boolean {
+/** Whether the record could have this field, and has neither the field nor an alternative to it. */
+function isMissing(fields: Fields, name: string): boolean {
   const alternatives = ALTERNATIVES.find((names) => names.includes(name)) ?? [name];
   if (alternatives.some((each) => fields[each] !== undefined)) return false;
   // A request with no `url` gets a message of its own, which lists the unknown fields.
@@ -89,15 +89,15 @@ const actionOf = (fields: Fields): Command['action'] | undefined =>
   commandSchema.shape.action.safeParse(fields.action).data;
 
 function readRequest(fields: Fields, unknown: string[]): Input {
-  // A producer with no optional fields writes an empty value for each that it does not use.
+  // A producer whose serializer has no optional fields writes an empty value for each field that it does not use.
   if (fields.body === '' && (fields.bodyBase64 ?? hasContent(fields.form))) fields.body = undefined;
   if (isObject(fields.ack) && isUnsetAck(fields.ack)) fields.ack = undefined;
 
   const parsed = compiledRequestSchema.safeParse(fields, { reportInput: true });
   if (!parsed.success) return refuseFor(fields, parsed.error);
   const request = parsed.data as typeof parsed.data & { id: string; tenant: string; unknownFields?: string[] };
-  const fault = clash(request, unknown);
-  if (fault) return refuse(fields, fault);
+  const problem = conflictBetweenFields(request, unknown);
+  if (problem) return refuse(fields, problem);
 
   request.tenant ??= DEFAULT_TENANT;
   if (request.bodyBase64) {
@@ -114,7 +114,7 @@ function readRequest(fields: Fields, unknown: string[]): Input {
 
 const hasContent = (map: unknown): boolean => (map instanceof Map ? map.size : Object.keys(map ?? {}).length) > 0;
 
-/** `{}` asks for any 2xx, but a rule whose every field is empty was never filled in. */
+/** `{}` asks for any 2xx status, but a rule that has fields and leaves them all empty was never filled in. */
 function isUnsetAck(ack: Fields): boolean {
   const entries = Object.entries(ack);
   const isEmpty = ([name, value]: [string, unknown]): boolean =>
@@ -124,7 +124,7 @@ function isUnsetAck(ack: Fields): boolean {
   return entries.length > 0 && entries.every(isEmpty);
 }
 
-function clash(request: z.output<typeof requestSchema>, unknown: string[]): string | undefined {
+function conflictBetweenFields(request: z.output<typeof requestSchema>, unknown: string[]): string | undefined {
   const { url, endpoint, body, bodyBase64, form, contentType, headers } = request;
   if (url && endpoint) return 'url and endpoint are both given; keep one';
   if (!url && !endpoint) {
@@ -145,12 +145,13 @@ function readCommand(fields: Fields, { internal }: RecordContext): Input {
   if (fields.id === undefined)
     return refuse(fields, 'id is missing; write the id of the callback that the action is for');
   const action = actionOf(fields);
-  // A cancel is often its request again, with an action added.
+  // Producers often write a cancel as a copy of the request with `action` added, so these fields are ignored.
   const given = action === 'cancel' ? { ...fields, url: undefined, deliverAt: undefined, delay: undefined } : fields;
   if (action && given.url !== undefined && !(internal && action === 'retry')) {
     return refuse(fields, 'url is not for a command; leave it out, or use POST /v1/callbacks/{id}/retry');
   }
-  // The API writes an address with credentials as an object. A worker of format 1 rejects that, and so sends no mask.
+  // The API writes an address that has credentials as an object, `{ masked, sealed }`. During an upgrade, a worker that
+  // knows only format 1 rejects that, where it would have sent the masked address if it were a string.
   const address = isObject(given.url) ? { url: given.url.masked, sealedUrl: given.url.sealed } : { url: given.url };
   const parsed = internalCommandSchema.safeParse(
     { ...given, ...(action ? address : { url: undefined }) },
@@ -176,14 +177,14 @@ function refuseFor(fields: Fields, { issues }: z.ZodError): Input {
   return refuse(fields, [...new Set(shown.map(messageOf))].join('. '), reason);
 }
 
-/** The rejection says whose it is, as far as that can be read. */
+/** Builds a rejection, with as much of the record's id, tenant, reference and type as is valid. */
 export function refuse(fields: Fields, message: string, reason: RejectionReason = 'invalid'): Input {
   const { tenant, reference, type } = requestSchema.shape;
-  const whose = {
+  const identity = {
     id: (fields.action === undefined ? tenant : commandSchema.shape.id).safeParse(fields.id).data,
     tenant: tenant.safeParse(fields.tenant ?? DEFAULT_TENANT).data,
     reference: reference.safeParse(fields.reference).data,
     type: type.safeParse(fields.type).data,
   };
-  return { kind: 'rejection', rejection: rejectionOf(whose, reason, message) };
+  return { kind: 'rejection', rejection: rejectionOf(identity, reason, message) };
 }

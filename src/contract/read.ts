@@ -17,8 +17,8 @@ export const unreadable = (reason: RejectionReason, message: string): Input => (
   rejection: { reason, message },
 });
 
-/** What a record in JSON asks for. Never throws. */
-export function readJson(value: Buffer, provenance: RecordContext): Input {
+/** Reads a JSON record as a request, a command or a rejection. It never throws. */
+export function readJson(value: Buffer, context: RecordContext): Input {
   if (value.length > MAX_RECORD_BYTES) return tooLarge(value);
   let text: string;
   try {
@@ -26,25 +26,25 @@ export function readJson(value: Buffer, provenance: RecordContext): Input {
   } catch {
     return unreadable('undecodable', 'the record is not UTF-8; write JSON in UTF-8, with other bytes in bodyBase64');
   }
-  return readText(text, provenance, 0);
+  return readText(text, context, 0);
 }
 
-/** What a decoded Avro record, or any other object, asks for. It may hold a bigint, bytes or a Date. Never throws. */
-export function readFields(fields: unknown, provenance: RecordContext): Input {
-  if (typeof fields === 'string') return readJson(Buffer.from(fields), provenance);
+/** Reads a decoded Avro record, or any other object, which may hold a bigint, bytes or a Date. It never throws. */
+export function readFields(fields: unknown, context: RecordContext): Input {
+  if (typeof fields === 'string') return readJson(Buffer.from(fields), context);
   if (!isObject(fields)) return notAnObject(fields);
   return readEntries(
     Object.entries(fields).map(([name, value]) => [name, asInJson(fieldNamed(name), value)]),
-    provenance,
+    context,
   );
 }
 
-function readText(text: string, provenance: RecordContext, wrappings: number): Input {
+function readText(text: string, context: RecordContext, wrappings: number): Input {
   let parsed: unknown;
   try {
     parsed = JSON.parse(text);
   } catch (error) {
-    // The parser's message goes on to quote the record, which may hold a credential.
+    // The parser's message ends by quoting the record, which may hold a credential, so that part is cut off.
     const where = excerpt((error as Error).message.replace(/, (?:\.\.\.)?"[^]*|^"[^]*/, '') || 'Unexpected value');
     return unreadable(
       'undecodable',
@@ -52,17 +52,17 @@ function readText(text: string, provenance: RecordContext, wrappings: number): I
     );
   }
   if (wrappings < MAX_WRAPPINGS) {
-    if (typeof parsed === 'string') return readText(parsed, provenance, wrappings + 1);
-    if (isConnectEnvelope(parsed)) return readText(membersOf(text).get('payload') ?? '', provenance, wrappings + 1);
+    if (typeof parsed === 'string') return readText(parsed, context, wrappings + 1);
+    if (isConnectEnvelope(parsed)) return readText(membersOf(text).get('payload') ?? '', context, wrappings + 1);
   }
-  return isObject(parsed) ? readEntries(asWritten(parsed, text), provenance) : notAnObject(parsed);
+  return isObject(parsed) ? readEntries(asWritten(parsed, text), context) : notAnObject(parsed);
 }
 
 function isConnectEnvelope(parsed: unknown): boolean {
   return isObject(parsed) && 'schema' in parsed && 'payload' in parsed && Object.keys(parsed).length === 2;
 }
 
-const DIGIT_FOR_DIGIT = new Set<unknown>([
+const KEEP_DIGITS = new Set<unknown>([
   'id',
   'tenant',
   'reference',
@@ -74,7 +74,7 @@ const DIGIT_FOR_DIGIT = new Set<unknown>([
 ]);
 const MAPS = new Set<unknown>(['headers', 'form', 'metadata']);
 
-/** The object's entries, with the producer's own text wherever parsing has lost something of it. */
+/** Returns the object's entries, with the producer's original text wherever parsing has lost digits or formatting. */
 function asWritten(parsed: Record<string, unknown>, text: string): [string, unknown][] {
   let members: Map<string, string> | undefined;
   const textOf = (name: string): string => (members ??= membersOf(text)).get(name) ?? '';
@@ -82,7 +82,7 @@ function asWritten(parsed: Record<string, unknown>, text: string): [string, unkn
     const value = parsed[written];
     if (typeof value === 'string' || value === null) return [written, value];
     const name = fieldNamed(written);
-    if (name === 'body' || (typeof value === 'number' && DIGIT_FOR_DIGIT.has(name))) return [written, textOf(written)];
+    if (name === 'body' || (typeof value === 'number' && KEEP_DIGITS.has(name))) return [written, textOf(written)];
     if (!MAPS.has(name) || !isObject(value)) return [written, value];
     if (name !== 'form' && !Object.values(value).some((item) => typeof item === 'number')) return [written, value];
     const map = new Map<string, unknown>();
@@ -94,7 +94,7 @@ function asWritten(parsed: Record<string, unknown>, text: string): [string, unkn
 
 function asInJson(name: string | undefined, value: unknown): unknown {
   if (name === 'body') return value instanceof Uint8Array && value.length === 0 ? '' : value;
-  if (typeof value === 'bigint') return value === 0n && !DIGIT_FOR_DIGIT.has(name) ? 0 : String(value);
+  if (typeof value === 'bigint') return value === 0n && !KEEP_DIGITS.has(name) ? 0 : String(value);
   if (value instanceof Date) return value.toJSON() ?? String(value);
   if (!(value instanceof Uint8Array)) return value;
   if (name === 'bodyBase64') return Buffer.from(value).toString('base64');
@@ -111,7 +111,7 @@ function notAnObject(value: unknown): Input {
   return unreadable('invalid', `the record is ${kind}; write one object in each record, such as {"url": …, "body": …}`);
 }
 
-/** Only its head is read, to say whose it is. */
+/** Parses only the start of an oversized record, so that the rejection can name its id and tenant. */
 function tooLarge(value: Buffer): Input {
   const message = `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less, or a link to the content`;
   try {
@@ -120,7 +120,7 @@ function tooLarge(value: Buffer): Input {
     const fields: Record<string, unknown> = Object.fromEntries(
       entries.map(([name, item]) => [fieldNamed(name), item || undefined]),
     );
-    // The tenant may stand beyond the head, so none is assumed.
+    // The tenant may come later in the record, so the default tenant is not assumed.
     return refuse({ ...fields, tenant: fields.tenant ?? false }, message, 'too_large');
   } catch {
     return unreadable('too_large', message);

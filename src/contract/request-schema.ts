@@ -6,7 +6,7 @@ import { stringMap, text, word } from './fields/text.js';
 import { duration, time } from './fields/timing.js';
 import { MAX_DELAY_MS, MAX_METADATA_BYTES, MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../domain/callback/limits.js';
 
-// The source of the fields' validation, of the types that producers import, and of the JSON Schemas.
+// These schemas are the one source of the fields' validation, the types that producers import and the JSON Schemas.
 
 const name = text(MAX_NAME_LENGTH);
 const label = text(MAX_TEXT_LENGTH);

@@ -1,6 +1,6 @@
 /**
- * A copy for bytes that last as long as an attempt. `Buffer.from` would cut it from a shared slab, so each attempt that
- * hangs would keep a whole slab, and bring the next full garbage collection that much nearer.
+ * Copies bytes that have to last as long as an attempt. `Buffer.from` would cut the copy from Node's shared pool, so
+ * each attempt that hangs would keep a whole slab of the pool alive, and full garbage collections would come sooner.
  */
 export function unpooledBuffer(from: Uint8Array | string): Buffer {
   const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(from));

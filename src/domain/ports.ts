@@ -12,26 +12,28 @@ import type { RecordPosition, RawRecord } from './callback/record.js';
 import type { TicketDraft, Ticket } from './scheduling/ticket.js';
 import type { Watermark } from './scheduling/watermark.js';
 
-// What the engine is handed. Each has a real implementation and one in the simulation.
-// No call on a Log or a Store fails for an outage: it waits, and is safe to have been repeated.
+// The interfaces that the engine depends on. Each has a real implementation and one in the simulation. A call on a
+// `Publisher` or a `Store` does not fail in an outage: it waits and retries, so each must be safe to repeat.
 
 export interface Clock {
   now(): number;
-  /** Runs `task` once `now()` has advanced by at least `ms`. Returns a way to cancel it. */
+  /** Runs `task` once `now()` has advanced by at least `ms`. Returns a function that cancels it. */
   after(ms: number, task: () => void): () => void;
-  /** In [0, 1). */
+  /** Returns a number from 0 up to, but not including, 1. */
   random(): number;
 }
 
 export type RecordKind = 'input' | 'ticket';
 
-/** What reads the log hands each record to this. The record is finished, and may be committed, when the promise resolves. */
+/**
+ * The Kafka readers hand each record to this. When the promise resolves, the record is finished and may be committed.
+ */
 export interface RecordHandler {
   /** A tenant's records are handed over in each partition's order. */
   input(input: Input, source: RawRecord): Promise<void>;
   /** Called at the ticket's `wakeAt`, never before. */
-  ticket(ticket: Ticket, place: RecordPosition): Promise<void>;
-  /** How many more of this kind it has room for. It may be negative. */
+  ticket(ticket: Ticket, position: RecordPosition): Promise<void>;
+  /** How many more records of this kind the handler has room for. The number may be negative. */
   room(kind: RecordKind): number;
   /** False while the tenant's next request or command should wait for the work that its earlier ones have caused. */
   isReadyForInput(tenant: string): boolean;
@@ -45,23 +47,29 @@ export interface Publisher {
   rejected(rejection: Rejection, source: RawRecord): Promise<void>;
 }
 
-/** `retired`: the callback's retention has run out, so it can't change and will soon be swept. */
+/**
+ * `lost`: another save came first. `retired`: the callback's retention has ended, so it can't change and will soon be
+ * deleted.
+ */
 export type SaveResult = 'saved' | 'lost' | 'retired';
 
 export interface Store {
-  /** The first save. Returns nothing if the key is taken. */
+  /** Makes a callback's first save. Returns undefined if the key already exists. */
   insert(key: string, accepted: Accepted | undefined, state: State): Promise<Callback | undefined>;
   load(key: string): Promise<Callback | undefined>;
   body(callback: Callback): Promise<Buffer | undefined>;
-  /** Replaces the state if it is still `callback.state`, adding `attempt` to the log with it. */
+  /** Replaces the state if it is still `callback.state`, and adds `attempt` to the log in the same write. */
   save(callback: Callback, next: State, attempt?: Attempt): Promise<SaveResult>;
-  /** A save that also gives a stub its request. */
+  /** Saves like `save`, and also gives a stub its request. */
   fill(stub: Callback, accepted: Accepted, next: State): Promise<SaveResult>;
-  /** Logs an attempt whose save lost. Raises no version. */
+  /** Logs an attempt whose save lost to another save. It does not raise the version. */
   logAttempt(callback: Callback, attempt: Attempt): Promise<void>;
-  /** Lets lists and the reconciler see a first claim, which is otherwise stored with its request alone. */
+  /**
+   * Makes a first claim visible to lists and the reconciler. Until then the claim is stored only in the request's
+   * document.
+   */
   expose(callback: Callback): Promise<void>;
-  /** Clears `cause` if the version is still this one. Raises no version. */
+  /** Clears `cause` if the stored version is still this one. It does not raise the version. */
   clearCause(callback: Callback): Promise<void>;
   /** Deletes a state that has outlived its request. */
   dropState(stateId: string): Promise<void>;
@@ -69,10 +77,10 @@ export interface Store {
 
 /** Keeps rejections for operators to see, and for when their records are read again. */
 export interface Rejections {
-  add(eventId: string, rejection: Rejection, place: RecordPosition): Promise<void>;
-  /** What this very record has been rejected with. */
-  of(place: RecordPosition): Promise<Rejection[]>;
-  /** The highest offset of the partition that has a rejection, or -1. */
+  add(eventId: string, rejection: Rejection, position: RecordPosition): Promise<void>;
+  /** Returns the rejections that are stored for the record at this position. */
+  of(position: RecordPosition): Promise<Rejection[]>;
+  /** Returns the highest offset of the partition that has a rejection, or -1 if none has. */
   lastOffset(topic: string, partition: number): Promise<number>;
 }
 
@@ -85,21 +93,21 @@ export interface LaneHolder {
 
 export interface LaneStore {
   holder(lane: string): Promise<LaneHolder | undefined>;
-  /** The lane's open callback with the lowest offset. */
+  /** Returns the lane's open callback with the lowest offset. */
   first(lane: string): Promise<LaneHolder | undefined>;
-  /** The highest offset among its open callbacks, or -1. */
+  /** Returns the highest offset among the lane's open callbacks, or -1 if it has none. */
   lastOffset(lane: string): Promise<number>;
-  /** Does nothing unless the holder is still `from`. No holder stands for no lane. */
+  /** Changes the holder only if it is still `from`. An undefined holder means that the lane does not exist. */
   swap(lane: string, from: LaneHolder | undefined, to: LaneHolder | undefined): Promise<void>;
 }
 
-/** What the background jobs look for. Each call returns one page, from an index. */
+/** The queries of the background jobs. Each call returns one page, and uses an index. */
 export interface OpenCallbacks {
-  /** Those that are not parked and were due before `before`, in the order of `dueAt` and `state`. */
+  /** Returns the callbacks that are not parked and were due before `before`, ordered by `dueAt` and `state`. */
   overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
-  /** The names of the lanes with an open callback, in order. An empty page is the last. */
+  /** Returns the names of the lanes that have an open callback, in order. An empty page is the last. */
   lanes(after: string | undefined): Promise<string[]>;
-  /** A tenant's, in the order of `state`. */
+  /** Returns a tenant's open callbacks, ordered by `state`. */
   ofTenant(
     tenant: string,
     after: string | undefined,
@@ -112,39 +120,42 @@ export interface Addressee {
   endpoint?: string;
 }
 
-/** One instance's right to work off a destination's backlog. Two holders at once waste work, and do no harm. */
+/** One instance's right to drain a destination's backlog. Two holders at once waste work, but do no harm. */
 export interface Lease extends Addressee {
   destination: string;
-  /** Tells this lease from any other on the backlog. */
+  /** Distinguishes this lease from any other on the same backlog. */
   token: number;
-  /** Raised whenever tickets are added, so that a backlog is not closed just as one arrives. */
+  /** A counter that is raised whenever tickets are added, so that a backlog is not closed just as a ticket arrives. */
   additions: number;
-  /** The lease before this one was never ended, so tickets may have been left half handled. */
+  /** The previous lease was never released, so its holder may have left tickets half handled. */
   wasAbandoned: boolean;
-  /** The backlog's first few tickets, which is all that a probe needs. */
+  /** The backlog's first few tickets, which are all that a probe needs. */
   first: ParkedTicket[];
-  /** Whether there may be more than those. */
+  /** Whether the backlog may have more tickets than those. */
   hasMore: boolean;
-  /** The lowest `giveUpAtDownMs` among its tickets. */
+  /** The lowest `giveUpAtDownMs` among the backlog's tickets. */
   giveUpAtDownMs?: number;
 }
 
-/** The parked tickets, as one backlog for each destination. A backlog is in the order of `parkedAt`. */
+/** Stores the parked tickets, as one backlog for each destination. A backlog is ordered by `parkedAt`. */
 export interface Backlogs {
   /** Adding a ticket twice does no harm. A new backlog is due at its ticket's `parkedAt`. */
   add(ticket: ParkedTicket): Promise<void>;
   remove(ticket: ParkedTicket): Promise<void>;
   page(destination: string, after: ParkedTicket | undefined, limit: number): Promise<ParkedTicket[]>;
-  /** A destination's tickets whose `giveUpAtDownMs` is below `downMs`, lowest first. */
+  /** Returns a destination's tickets whose `giveUpAtDownMs` is below `downMs`, lowest first. */
   givenUp(destination: string, downMs: number, limit: number): Promise<ParkedTicket[]>;
-  /** Tickets of any destination or none whose `expiresAt` has come. */
+  /** Returns the tickets whose `expiresAt` has passed, whether or not they have a destination. */
   expired(now: number, limit: number): Promise<ParkedTicket[]>;
 
   /** Leases the backlogs that have been due for longest. Each is due again at `until`, unless it is renewed. */
   lease(now: number, until: number, limit: number): Promise<Lease[]>;
-  /** False if the lease has been lost. */
+  /** Returns false if the lease has been lost. */
   renew(lease: Lease, until: number): Promise<boolean>;
-  /** Ends a lease. The backlog is due again at `dueAt`. If `isEmpty`, and nothing was added meanwhile, it is closed. */
+  /**
+   * Ends a lease, and makes the backlog due again at `dueAt`. If `isEmpty` is true and no ticket was added meanwhile,
+   * the backlog is closed.
+   */
   release(lease: Lease, dueAt: number, isEmpty: boolean): Promise<void>;
 }
 
@@ -153,89 +164,92 @@ export interface StoredHealth extends Addressee {
   destination: string;
   host: string;
   health: DestinationHealth;
-  /** Raised by every save. */
+  /** A counter that is raised by every save. */
   revision: number;
 }
 
 export interface HealthStore {
-  /** Nothing for a destination that has not failed within the retention. */
+  /** Returns undefined for a destination that has not failed within the retention. */
   load(destination: string): Promise<StoredHealth | undefined>;
-  /** Does nothing unless the stored revision is the one before. */
+  /** Saves only if the stored revision is the one before this one. */
   save(stored: StoredHealth): Promise<void>;
 }
 
 export interface Rates {
   /**
-   * Takes up to `count` of the evenly spaced slots of a rate that all instances share, none more than a second ahead.
-   * Returns how many milliseconds from now each is.
+   * Books up to `count` evenly spaced slots of a rate that all instances share, at most a second ahead. Returns the
+   * number of milliseconds from now to each slot.
    */
   take(key: string, ratePerSecond: number, count: number): Promise<number[]>;
 }
 
-/** Where instances tell each other how far the commands of their partitions have been applied. */
+/** Instances use this to tell each other how far the commands of their partitions have been applied. */
 export interface WatermarkStore {
   /** Replaces what this instance published before. */
   publish(watermarks: Watermark[]): Promise<void>;
-  /** What every instance last published. */
+  /** Returns what each instance last published. */
   load(): Promise<Watermark[]>;
 }
 
-/** The partitions that commands come in on. */
+/** The partitions on which commands arrive. */
 export interface CommandPartitions {
-  /** All of them, whoever reads them. */
+  /** Returns the names of all the partitions, whichever instance reads them. */
   names(): string[];
-  /** Of those that this instance reads. */
+  /** Returns the watermarks of the partitions that this instance reads. */
   watermarks(): Watermark[];
-  /** The same object for as long as this instance reads the partition without going back. Nothing if it does not read it. */
+  /**
+   * Returns an object that stays the same for as long as this instance reads the partition without seeking back, or
+   * undefined if this instance does not read the partition.
+   */
   readingOf(topic: string, partition: number): object | undefined;
 }
 
-/** Tenants and endpoints, from memory. */
+/** Looks up tenants and endpoints in memory. */
 export interface Directory<R extends Route = Route> {
-  /** Nothing if the request's endpoint does not exist. `url` is an operator's replacement for the address. */
+  /** Returns undefined if the request's endpoint does not exist. `url` is an operator's replacement for the address. */
   route(request: Request, url?: string): R | undefined;
-  /** The endpoint's policy name, else the tenant's. */
+  /** Returns the name of the endpoint's policy, or else of the tenant's. */
   policyOf(addressee: Addressee): string | undefined;
   subscribers(tenant: string, type: string | undefined): string[];
   endpointCount(tenant: string): number;
   isPaused(addressee: Addressee): boolean;
-  /** Whether its tenant has been removed since the request was written, even if the name is registered again. */
+  /** Whether the tenant has been removed since the request was written, even if its name has been registered again. */
   isTenantRemoved(accepted: Accepted): boolean;
-  /** By tenant. */
+  /** Returns, by tenant, the removals whose open callbacks may not all have been ended yet. */
   unsettledRemovals(): ReadonlyMap<string, Removal>;
   settleRemoval(tenant: string, removal: Removal): Promise<void>;
-  /** Resolves once every change saved before the call is known here. Callers share one query. */
+  /** Resolves once every change that was saved before the call is known here. Concurrent callers share one query. */
   catchUp(): Promise<void>;
 }
 
 export interface Delivery<R extends Route = Route> {
   route: R;
-  /** With its body. */
+  /** The request, with its body loaded. */
   request: Request;
   policy: Policy;
   webhookId: string;
-  /** From 1 in each round. */
+  /** The attempt's number, from 1 in each round. */
   attempt: number;
-  /** Of the record behind the callback. Only tracing reads it. */
+  /** The trace context of the request's record. Only tracing reads it. */
   traceparent?: string;
-  /** Sent besides the request's and the endpoint's own. */
+  /** Headers to send in addition to those of the request and the endpoint. */
   extraHeaders?: Record<string, string>;
 }
 
 export interface Sender<R extends Route = Route> {
-  /** One attempt. Never rejects, and resolves within the policy's time-out. */
+  /** Makes one attempt. The promise never rejects, and resolves within the policy's time-out. */
   send(delivery: Delivery<R>): Promise<AttemptResult>;
 }
 
-/** Where logs and metrics hear of the engine's work. */
+/** The engine reports its work here, for logs and metrics. */
 export interface Observer {
   /** `callback` is as the attempt left it; `latenessMs` is how long after it was due the attempt began. */
   attempted(callback: AcceptedCallback, attempt: Attempt, latenessMs: number): void;
   interrupted(callback: AcceptedCallback, detail: string): void;
-  /** Once for each outcome of a callback, not each time it is published. */
+  /** Called once for each outcome of a callback, even if the outcome is published more than once. */
   ended(outcome: Outcome): void;
-  rejected(rejection: Rejection, place: RecordPosition): void;
+  rejected(rejection: Rejection, position: RecordPosition): void;
   reconciled(count: number): void;
-  /** Something threw that should not have. The work is tried again. */
+  /** Called for an unexpected exception. The engine tries the work again. */
   failed(error: unknown): void;
 }

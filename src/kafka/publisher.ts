@@ -5,7 +5,7 @@ import type { RawRecord } from '../domain/callback/record.js';
 import { type TicketDraft, ticketFor } from '../domain/scheduling/ticket.js';
 import { type Tier, tierFor, TIERS, tierTopic } from '../domain/scheduling/tiers.js';
 import { isFarOff } from '../domain/callback/save-urgency.js';
-import { type Batched, batched, REST_MS } from '../runtime/batcher.js';
+import { type Batched, batched, BATCH_INTERVAL_MS } from '../runtime/batcher.js';
 import { retryForever } from '../runtime/retry-forever.js';
 import { withTimeout } from '../runtime/with-timeout.js';
 import type { Cluster } from './cluster.js';
@@ -44,8 +44,8 @@ export class KafkaPublisher implements Publisher {
     this.topics = {
       [REQUESTED]: this.batches(REQUESTED),
       [COMMAND]: this.batches(COMMAND),
-      [OUTCOME]: this.batches(OUTCOME, REST_MS.unhurried),
-      [REJECTED]: this.batches(REJECTED, REST_MS.unhurried),
+      [OUTCOME]: this.batches(OUTCOME, BATCH_INTERVAL_MS.relaxed),
+      [REJECTED]: this.batches(REJECTED, BATCH_INTERVAL_MS.relaxed),
     };
   }
 
@@ -134,7 +134,7 @@ export class KafkaPublisher implements Publisher {
         .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));
       const refusals = (await writer.write(records)).values();
       return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
-    }, REST_MS.unhurried);
+    }, BATCH_INTERVAL_MS.relaxed);
   }
 }
 

@@ -44,7 +44,7 @@ export class Mongo {
     const trouble = new FailureStreak(explain);
     return retryForever(this.opened ? call : () => this.open().then(call), (error) => {
       if (this.closed) throw error;
-      trouble.note(error);
+      trouble.record(error);
       this.troubles.add(trouble);
       this.complaints.waitingFor('MongoDB (CALLBACKD_MONGODB_URL)', error);
     }).finally(() => this.troubles.delete(trouble));
@@ -52,7 +52,7 @@ export class Mongo {
 
   /** Why a patient call has been failing for some seconds. A server that refuses a write still answers a ping. */
   problem(): string | undefined {
-    return Array.from(this.troubles, (trouble) => trouble.lasting()).find(Boolean);
+    return Array.from(this.troubles, (trouble) => trouble.persistentReason()).find(Boolean);
   }
 
   /** Rejects with the reason if there is no primary to talk to. */

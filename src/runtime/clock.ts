@@ -5,7 +5,7 @@ export const systemClock: Clock = {
   random: Math.random,
   after(ms, task) {
     const at = Date.now() + ms;
-    // Node's timers count from the start of the loop's turn, so they can fire before the wall clock says so.
+    // Node's timers count from the start of the event loop's iteration, so they can fire early by the wall clock.
     const check = (): void => {
       const left = at - Date.now();
       if (left > 0) timer = setTimeout(check, left);

@@ -3,7 +3,7 @@ import { performance } from 'node:perf_hooks';
 const WINDOW_MS = 250;
 const BUSY_SHARE = 0.8;
 
-/** Returns a test of whether the event loop has lately had little time to spare. It needs no timer. */
+/** Returns a function that says whether the event loop has been busy lately. It needs no timer. */
 export function watchEventLoop(): () => boolean {
   let before = performance.eventLoopUtilization();
   let busy = false;

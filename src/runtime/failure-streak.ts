@@ -1,34 +1,36 @@
-/** Longer than it takes to move a partition's leader or a group's coordinator. */
-const PASSING_MS = 3000;
+/** This is longer than it takes to move a partition's leader or a group's coordinator. */
+const TRANSIENT_MS = 3000;
 
-/** A run of failures. There are short ones whenever a topic is new or a server restarts, and those are no fault. */
+/**
+ * Tracks consecutive failures. Short streaks happen whenever a topic is new or a server restarts, and are not reported.
+ */
 export class FailureStreak {
-  private run?: { since: number; reason: string };
+  private streak?: { since: number; reason: string };
 
   constructor(
     private readonly explain: (error: unknown) => string,
-    private readonly onLasting?: (error: unknown) => void,
+    private readonly onPersistent?: (error: unknown) => void,
   ) {}
 
-  note(error: unknown): void {
-    this.run = { since: this.run?.since ?? Date.now(), reason: this.explain(error) };
-    if (this.lasting()) this.onLasting?.(error);
+  record(error: unknown): void {
+    this.streak = { since: this.streak?.since ?? Date.now(), reason: this.explain(error) };
+    if (this.persistentReason()) this.onPersistent?.(error);
   }
 
   clear(): void {
-    this.run = undefined;
+    this.streak = undefined;
   }
 
-  /** How long to rest before the next try. */
-  restMs(): number {
-    return this.lasting() ? 1000 : 250;
+  /** How long to wait before the next try. */
+  backoffMs(): number {
+    return this.persistentReason() ? 1000 : 250;
   }
 
-  latest(): string | undefined {
-    return this.run?.reason;
+  latestReason(): string | undefined {
+    return this.streak?.reason;
   }
 
-  lasting(): string | undefined {
-    return this.run && Date.now() - this.run.since >= PASSING_MS ? this.run.reason : undefined;
+  persistentReason(): string | undefined {
+    return this.streak && Date.now() - this.streak.since >= TRANSIENT_MS ? this.streak.reason : undefined;
   }
 }

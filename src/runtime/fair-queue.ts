@@ -2,11 +2,11 @@ import Denque from 'denque';
 
 interface Owner<Key, Item> {
   key: Key;
-  /** Not a linked list, whose dead nodes would keep later items alive through each minor garbage collection. */
+  /** This is not a linked list, whose dead nodes would keep later items alive through each minor garbage collection. */
   items: Denque<Item>;
 }
 
-/** Gives out one item of each owner in rotation, and each owner's items in the order in which they came. */
+/** Gives out items round-robin by owner, and each owner's items in the order in which they came. */
 export class FairQueue<Key, Item> {
   size = 0;
   private readonly owners = new Map<Key, Owner<Key, Item>>();
@@ -28,7 +28,7 @@ export class FairQueue<Key, Item> {
     this.size++;
   }
 
-  /** An owner whose next item is not ready is left out of the rotation until `restoreSkipped`. */
+  /** Takes the next item. An owner whose next item is not ready is left out of the rotation until `restoreSkipped`. */
   shift(isReady: (item: Item) => boolean = () => true): Item | undefined {
     for (let owner = this.rotation.shift(); owner; owner = this.rotation.shift()) {
       if (!isReady(owner.items.peekFront()!)) {

@@ -3,6 +3,6 @@ export interface Finding {
   check: string;
   status: 'ok' | 'warn' | 'fail';
   detail: string;
-  /** How to mend it, unless it is `ok`. */
+  /** How to fix the problem, unless the status is `ok`. */
   fix?: string;
 }

@@ -1,6 +1,6 @@
 import type { Clock } from '../domain/ports.js';
 
-/** Runs `task` again `everyMs` after each run has ended. Returns a way to stop it. */
+/** Runs `task` repeatedly, with `everyMs` from the end of one run to the next. Returns a function that stops it. */
 export function repeat(
   clock: Clock,
   everyMs: number,

@@ -4,7 +4,7 @@ import { sleep, systemClock } from './clock.js';
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 2000;
 
-/** Calls `task` until it succeeds, backing off. `onError` hears of each failure, and may throw to give up. */
+/** Calls `task` until it succeeds, with back-off. `onError` is called for each failure, and may throw to give up. */
 export async function retryForever<T>(
   task: () => Promise<T>,
   onError: (error: unknown) => void,

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 
 const EVERY_MS = 5000;
 
-/** Logs what is being waited for: each thing once in a while, however many calls wait for it. */
+/** Logs what the service is waiting for. Each thing is logged once in a few seconds, however many calls wait for it. */
 export class WaitLogger {
   private readonly lastAt = new Map<string, number>();
 

@@ -1,4 +1,4 @@
-/** Stops waiting for `work` after `ms`, with an error. The work itself goes on. */
+/** Rejects if `work` has not settled after `ms`. The work itself is not cancelled. */
 export function withTimeout<T>(ms: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`no answer in ${ms} ms`)), ms);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../domain/callback/callback.js';
 import { MAX_URL_BYTES } from '../../domain/callback/limits.js';
 import { quote } from '../../domain/text/quote.js';
-import { parseTime, timeFault } from '../../contract/fields/parse-time.js';
+import { parseTime, timeAdvice } from '../../contract/fields/parse-time.js';
 import { pageQuery, time } from './fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
@@ -35,7 +35,7 @@ const moment = z.union([short, z.number()], 'must be a time').transform((written
     // The "+" of an offset turns into a space in a query that was written by hand.
     .replace(/(?<=:\d\d(?:\.\d+)?) (?=\d\d:?\d\d$)/, '+');
   const ms = parseTime(text);
-  if (ms === undefined) context.addIssue(`${quote(written)} ${timeFault(written)}`);
+  if (ms === undefined) context.addIssue(`${quote(written)} ${timeAdvice(written)}`);
   return ms ?? z.NEVER;
 });
 

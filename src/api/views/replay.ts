@@ -1,6 +1,6 @@
 import { isAccepted } from '../../domain/callback/callback.js';
 import { maskUrl } from '../../domain/secrets/mask.js';
-import { type Replay, rewritten, urlOf } from '../../domain/replay/replay.js';
+import { type Replay, applyRewrite, urlOf } from '../../domain/replay/replay.js';
 import type { Started } from '../../delivery/jobs/replay-start.js';
 import type { CreatedReplay, ReplayView } from '../schemas/replays.js';
 import { maskedOrNull } from './callback.js';
@@ -29,7 +29,7 @@ export function createdReplayView({ replay, sample, rewrites }: Started): Create
     sample: sample.filter(isAccepted).map((callback) => {
       const { id, tenant } = callback.accepted.request;
       const url = urlOf(callback);
-      return { id, tenant, url: maskedOrNull(url), newUrl: maskedOrNull(rewritten(url, replay.rewriteUrl)) };
+      return { id, tenant, url: maskedOrNull(url), newUrl: maskedOrNull(applyRewrite(url, replay.rewriteUrl)) };
     }),
     rewritten: rewrites ?? null,
   };

@@ -5,29 +5,30 @@ import { MASK } from '../../domain/secrets/mask.js';
 import { unpooledBuffer } from '../unpooled-buffer.js';
 import { quote } from '../../domain/text/quote.js';
 import { FieldError, field } from './field-error.js';
-import { HALF_CHARACTER, HALF_CHARACTER_ADVICE, type Pairs, stringMap, text } from './text.js';
+import { LONE_SURROGATE, LONE_SURROGATE_ADVICE, type Pairs, stringMap, text } from './text.js';
 
-// The fields that become the HTTP request. What could never be sent is refused here, not at each attempt.
+// These fields become the HTTP request. A value that could never be sent is refused here, not at each attempt.
 
 export const url = field(z.string('is not text; write a URL such as https://shop.example/notify'), (written) => {
   const address = written.trim();
-  const fault = (advice: string, reason?: 'too_large'): FieldError =>
+  const invalid = (advice: string, reason?: 'too_large'): FieldError =>
     new FieldError(advice, { reason, shown: shownUrl(address) });
   if (Buffer.byteLength(address) > MAX_URL_BYTES) {
-    return fault('is over the limit of 8 KiB; put the content in the body', 'too_large');
+    return invalid('is over the limit of 8 KiB; put the content in the body', 'too_large');
   }
-  if (!/^https?:\/\//i.test(address)) return fault('is not an http or https URL; start it with https://');
-  if (/[\p{Cc}\p{Cs}]/u.test(address)) return fault('holds a line break or another control character; leave that out');
-  // A URL parser forgives a third slash or a backslash, and so may find another host than a reader does.
+  if (!/^https?:\/\//i.test(address)) return invalid('is not an http or https URL; start it with https://');
+  if (/[\p{Cc}\p{Cs}]/u.test(address))
+    return invalid('holds a line break or another control character; leave that out');
+  // A URL parser tolerates a third slash or a backslash, and may then find a different host than a person would.
   if (!/^https?:\/\/[^/\\?#]+(?:[/?#]|$)/i.test(address) || (URL.parse(address)?.port ?? '0') === '0') {
-    return fault('has no valid host and port; write https://host:port/path, and percent-encode a password');
+    return invalid('has no valid host and port; write https://host:port/path, and percent-encode a password');
   }
   return address;
 });
 
 /**
- * Only the scheme and the host, as this is logged and a path may hold a token. A URL that is wrong can't be parsed to
- * find its password, so all that might be one is hidden.
+ * Shows only the scheme and the host, because the result is logged and a path may hold a token. An invalid URL can't be
+ * parsed to find its password, so everything that might be a password is masked.
  */
 function shownUrl(address: string): string {
   const [, scheme = '', authority = ''] = /^([a-z]{1,12}:\/\/)?([^/\\?#]*)/i.exec(address) ?? [];
@@ -47,15 +48,16 @@ export const headers = stringMap(MAX_HEADER_BYTES, (pairs) => {
   const trimmed: Pairs = pairs.map(([name, value]) => [name, value.trim()]);
   for (const [key, value] of trimmed) {
     const name = key.toLowerCase();
-    const fault = (advice: string): FieldError => new FieldError(advice, { key, shown: '' });
+    const invalid = (advice: string): FieldError => new FieldError(advice, { key, shown: '' });
     if (!HEADER_NAME.test(key)) {
-      // It may be a whole header, value and all.
+      // The producer may have put a whole header in the name, so its value is masked.
       const shown = quote(key.replace(/(?<=[:=])[^]+/, MASK));
       return new FieldError("is not a header's name; write letters, digits and dashes", { shown });
     }
-    if (CONNECTION_HEADER.test(name)) return fault('belongs to the connection, which callbackd manages; leave it out');
-    if (!HEADER_VALUE.test(value)) return fault(HEADER_VALUE_ADVICE);
-    if (names.has(name)) return fault('is given twice, in different cases; keep one');
+    if (CONNECTION_HEADER.test(name))
+      return invalid('belongs to the connection, which callbackd manages; leave it out');
+    if (!HEADER_VALUE.test(value)) return invalid(HEADER_VALUE_ADVICE);
+    if (names.has(name)) return invalid('is given twice, in different cases; keep one');
     names.add(name);
   }
   return Object.fromEntries(trimmed);
@@ -70,8 +72,8 @@ export const form = stringMap(MAX_RECORD_BYTES, (pairs) => new URLSearchParams(p
 export const body = field(z.unknown(), (written) => {
   if (written instanceof Uint8Array) return unpooledBuffer(written);
   if (typeof written === 'string') {
-    return HALF_CHARACTER.test(written)
-      ? new FieldError(HALF_CHARACTER_ADVICE, { shown: '' })
+    return LONE_SURROGATE.test(written)
+      ? new FieldError(LONE_SURROGATE_ADVICE, { shown: '' })
       : unpooledBuffer(written);
   }
   try {
@@ -84,7 +86,7 @@ export const body = field(z.unknown(), (written) => {
 const BASE64_ADVICE = 'is not base64; encode the bytes, or give text as body';
 
 export const bodyBase64 = field(z.string(BASE64_ADVICE).meta({ contentEncoding: 'base64' }), (written) => {
-  // Buffer.from passes over what it can't read, which would send other bytes than the producer's.
+  // Buffer.from skips characters that are not base64, so we would send other bytes than the producer meant.
   const digits = written
     .replaceAll(/[\r\n]/g, '')
     .trim()

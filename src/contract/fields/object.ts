@@ -10,16 +10,19 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || value === '';
 }
 
-/** An object whose names may be in any spelling, and in which a slip is refused: ignored, it would change what is sent. */
+/**
+ * An object whose keys may be in any case or style. An unknown key is refused, because ignoring a misspelled one would
+ * change what is sent.
+ */
 export function closedObject<Shape extends z.ZodRawShape>(shape: Shape, example: string) {
   const names = Object.keys(shape);
-  const spell = nameMatcher(names);
+  const matchName = nameMatcher(names);
   const object = z.strictObject(shape, `is not an object; write one such as ${example}`);
   return z.preprocess((written: z.input<typeof object>, context) => {
     if (!isObject(written)) return written;
     const fields: Record<string, unknown> = {};
     for (const [key, value] of Object.entries(written)) {
-      const name = spell(key);
+      const name = matchName(key);
       if (isAbsent(value)) continue;
       if (name !== undefined && !(name in fields)) {
         fields[name] = value;

@@ -1,19 +1,19 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 
 const LAST_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
-/** A smaller count, which would be before March 1973, is a delay or a date such as 20260301. */
+/** A smaller number would be a time before March 1973, so it is more likely a delay or a date such as 20260301. */
 const FIRST_SECOND = 100_000_000;
-/** yyyyMMddHHmm[ss], as payment platforms write a local time. As a count it would be after the year 2600. */
+/** Payment platforms write a local time as yyyyMMddHHmm[ss]. As an epoch time, that would be after the year 2600. */
 const COMPACT = /^(20\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d)([0-5]\d)([0-5]\d)?$/;
 const MAX_LENGTH = 100;
 const EPOCH = /^-?\d+(?:\.\d+)?$/;
-// RFC 3339, and what Java, Python and SQL make of it: no seconds, a short offset, a zone's name in brackets.
+// Matches RFC 3339 and the variants of Java, Python and SQL: no seconds, a short offset, a zone's name in brackets.
 const CALENDAR = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::([0-5]\d|60)(?:[.,](\d+))?)? ?(.*)$/i;
 const ZONE = /^(?:Z|UTC|GMT|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)(?:\[[\w/+:-]+\])?$/i;
 
 /**
- * The epoch milliseconds of a time in RFC 3339, or in epoch seconds or milliseconds. Nothing if it is neither, or has no zone.
- * A finer time is rounded up, so that nothing happens early.
+ * Parses RFC 3339, epoch seconds or epoch milliseconds into epoch milliseconds. Returns undefined for anything else,
+ * and for a time with no zone. A fraction of a millisecond is rounded up, so that nothing happens early.
  */
 export function parseTime(written: string | number): number | undefined {
   if (typeof written === 'number') return fromEpoch(written);
@@ -22,7 +22,7 @@ export function parseTime(written: string | number): number | undefined {
   return EPOCH.test(text) ? fromEpoch(Number(text)) : fromCalendar(text);
 }
 
-/** As milliseconds, a count small enough to be seconds would be before 1979. */
+/** The two units can be told apart: a number small enough to be seconds would, as milliseconds, be before 1979. */
 function fromEpoch(count: number): number | undefined {
   if (count < FIRST_SECOND || COMPACT.test(String(count))) return undefined;
   const isSeconds = count <= LAST_MS / SECOND;
@@ -35,7 +35,7 @@ function fromCalendar(text: string): number | undefined {
   const [, date, clock, seconds = '0', fraction = '', zone = ''] = CALENDAR.exec(text) ?? [];
   const offset = ZONE.exec(zone);
   const minute = new Date(`${date}T${clock}Z`);
-  // Date takes 30 February for 2 March.
+  // Date silently turns 30 February into 2 March, so the day is compared.
   if (!offset || minute.getUTCDate() !== Number(date?.slice(-2))) return undefined;
   const [, sign, hours = '0', minutes = '0'] = offset;
   const ahead = (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
@@ -45,15 +45,15 @@ function fromCalendar(text: string): number | undefined {
 
 const YEAR_ONE_MS = Date.parse('0001-01-01T00:00:00Z');
 const YEAR_TWO_MS = Date.parse('0002-01-01T00:00:00Z');
-// A zone moves the first instant of the year 1 into the day before.
+// A time zone can move the first instant of the year 1 into the day before.
 const inYearOne = (ms: number): boolean => ms >= YEAR_ONE_MS - DAY && ms < YEAR_TWO_MS;
 
 /** Midnight on the first day of 1970, with any zone or none. */
 const EPOCH_MIDNIGHT = /^1970-01-01[T ]00:00(?::00(?:[.,]0+)?)?(?![:.,\d])/i;
 
 /**
- * What is written for a time that was never set: the year 1 by Go and .NET, and the start of 1970 by Protobuf and Avro.
- * Either may be in any spelling or zone.
+ * Recognises the value that serializers write for a time that was never set: Go and .NET write the year 1, and Protobuf
+ * and Avro the start of 1970. Either may come in any format or zone.
  */
 export function isUnsetTime(written: string | number): boolean {
   const text = String(written).trim();
@@ -63,13 +63,13 @@ export function isUnsetTime(written: string | number): boolean {
   return count === 0 || inYearOne(count) || inYearOne(count * SECOND);
 }
 
-/** No request means a time so early. It is what comes of writing epoch seconds into a field for milliseconds. */
+/** A time before 1973 comes from writing epoch seconds into a field for milliseconds. No request means it. */
 export function isImplausiblyEarly(ms: number): boolean {
   return ms < FIRST_SECOND * SECOND;
 }
 
-/** Why `parseTime` gave nothing, and what to write. It reads on from the field and its value. */
-export function timeFault(written: string | number): string {
+/** Says why `parseTime` failed and what to write. In the message, the text follows the field's name and value. */
+export function timeAdvice(written: string | number): string {
   const text = String(written).trim();
   const spelled = text.replace(COMPACT, '$1-$2-$3T$4:$5:$6').replace(/:$/, '');
   const whole = /^\d{4}-\d\d-\d\d$/.test(spelled) ? `${spelled}T00:00` : spelled;

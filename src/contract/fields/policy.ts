@@ -12,25 +12,28 @@ import { closedObject } from './object.js';
 import { text, word } from './text.js';
 import { duration } from './timing.js';
 
-// The fields that a request and a policy in callbackd.yaml have in common.
+// A request and a policy in callbackd.yaml have these fields in common.
 
-/** A template or an environment variable turns a number into its text. */
-const numeral = (written: number): unknown =>
+/** Accepts a number as text too, which is how it comes from a template or an environment variable. */
+const parseNumeric = (written: number): unknown =>
   typeof written === 'string' && /^\d+(?:\.\d+)?$/.test(written) ? Number(written) : written;
 
 function wholeNumber(min: number, max: number, advice: string) {
-  return z.preprocess(numeral, z.int(advice).min(min, advice).max(max, advice));
+  return z.preprocess(parseNumeric, z.int(advice).min(min, advice).max(max, advice));
 }
 
 const SHARE = 'is not a share; write a number from 0 to 1, such as 0.1';
-export const share = z.preprocess(numeral, z.number(SHARE).min(0, SHARE).max(1, SHARE));
+export const share = z.preprocess(parseNumeric, z.number(SHARE).min(0, SHARE).max(1, SHARE));
 
 const flag = z.preprocess(
   (written: boolean) => (typeof written === 'string' ? (z.stringbool().safeParse(written).data ?? written) : written),
   z.boolean('is not a boolean; write true or false'),
 );
 
-/** Also takes one item alone, or all of them in one string. A list that is too long is refused unread. */
+/**
+ * A list, which may also be given as a single item or as one string. A list that is too long is refused before its
+ * items are validated.
+ */
 function list<Item extends z.ZodType>(item: Item, maxItems: number, example: string) {
   const advice = `is not a list of at most ${maxItems}; write one such as ${example}`;
   return z.preprocess((written: z.input<Item>[], context): unknown => {

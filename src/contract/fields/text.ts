@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { FieldError, field } from './field-error.js';
 import { isObject } from './object.js';
 
-/** Such a string has no UTF-8 bytes: MongoDB would keep, and a receiver get, another character. */
-export const HALF_CHARACTER = /\p{Cs}/u;
-export const HALF_CHARACTER_ADVICE = 'holds half of a surrogate pair; cut text between characters, not inside one';
+/** A string with a lone surrogate has no UTF-8 encoding, so MongoDB and the receiver would get another character. */
+export const LONE_SURROGATE = /\p{Cs}/u;
+export const LONE_SURROGATE_ADVICE = 'holds half of a surrogate pair; cut text between characters, not inside one';
 
-/** A string, or a number that stands for its digits. */
+/** A string. A number is accepted too, and converted to its digits. */
 export function text(maxLength: number) {
   return field(z.union([z.string().meta({ maxLength }), z.number()], 'is not text; write a string'), (value) => {
     if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
@@ -18,25 +18,28 @@ export function text(maxLength: number) {
         reason: 'too_large',
       });
     }
-    if (HALF_CHARACTER.test(written)) return new FieldError(HALF_CHARACTER_ADVICE);
+    if (LONE_SURROGATE.test(written)) return new FieldError(LONE_SURROGATE_ADVICE);
     return written.includes('\0') ? new FieldError('holds a NUL character; leave that out') : written;
   });
 }
 
 /** One of a few words, in any case. */
 export function word<const Word extends string>(words: readonly Word[]) {
-  const spell = (written: Word): unknown =>
+  const normalize = (written: Word): unknown =>
     typeof written === 'string'
       ? (words.find((known) => known.toLowerCase() === written.trim().toLowerCase()) ?? written)
       : written;
-  return z.preprocess(spell, z.enum(words, `is not known; write one of ${words.join(', ')}`));
+  return z.preprocess(normalize, z.enum(words, `is not known; write one of ${words.join(', ')}`));
 }
 
 type Scalar = string | number | boolean | null;
 export type Pairs = [name: string, value: string][];
 
-/** A map of strings, in which a number or a boolean stands for its text and `null` for no entry. No value is echoed. */
-export function stringMap<Meaning>(maxBytes: number, read: (pairs: Pairs) => Meaning | FieldError) {
+/**
+ * A map of strings. A number or a boolean is converted to text, and an entry that is `null` is left out. Error messages
+ * never show a value, since it may be a credential.
+ */
+export function stringMap<Parsed>(maxBytes: number, read: (pairs: Pairs) => Parsed | FieldError) {
   const wire = z
     .custom<Record<string, Scalar>>()
     .meta({ type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } });
@@ -67,8 +70,8 @@ function pairsOf(entries: Iterable<[unknown, unknown]>, maxBytes: number): Pairs
         shown: '',
       });
     }
-    if (HALF_CHARACTER.test(key) || HALF_CHARACTER.test(value)) {
-      return new FieldError(HALF_CHARACTER_ADVICE, { key, shown: '' });
+    if (LONE_SURROGATE.test(key) || LONE_SURROGATE.test(value)) {
+      return new FieldError(LONE_SURROGATE_ADVICE, { key, shown: '' });
     }
     pairs.push([key, value]);
   }

@@ -1,4 +1,4 @@
-import { isNews, merged, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
+import { needsSaving, mergeHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import type { Clock, HealthStore, Rates, StoredHealth } from '../../domain/ports.js';
 import type { Route } from '../../domain/destination/route.js';
@@ -61,7 +61,7 @@ export class Destinations {
   /** Takes in a destination's stored health before any request is made to it. */
   learn({ health, ...identity }: StoredHealth): void {
     const destination = this.of({ ...identity, limits: [] });
-    destination.breaker.health = merged(destination.breaker.health, health);
+    destination.breaker.health = mergeHealth(destination.breaker.health, health);
     destination.usedAt = this.ports.clock.now();
   }
 
@@ -126,9 +126,9 @@ export class Destinations {
     const startedAt = clock.now();
     const stored = await store.load(destination.route.destination);
     const before = stored?.health ?? UNKNOWN_HEALTH;
-    if (stored) breaker.health = merged(breaker.health, before);
+    if (stored) breaker.health = mergeHealth(breaker.health, before);
 
-    if (isNews(breaker.health, before)) {
+    if (needsSaving(breaker.health, before)) {
       // If another instance saved first, the next sync merges with that and saves again.
       const { destination: name, tenant, endpoint, host } = destination.route;
       const revision = (stored?.revision ?? 0) + 1;

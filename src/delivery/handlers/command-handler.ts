@@ -1,5 +1,11 @@
 import { type AcceptedCallback, type Callback, isAccepted, isOpen, isParent } from '../../domain/callback/callback.js';
-import { commanded, type IssuedCommand, noted, stubState, wasApplied } from '../../domain/callback/commands.js';
+import {
+  applyCommand,
+  type IssuedCommand,
+  recordCommand,
+  stubState,
+  wasApplied,
+} from '../../domain/callback/commands.js';
 import { childKeys, keyOf } from '../../domain/callback/ids.js';
 import type { Command, Rejection } from '../../domain/callback/input.js';
 import { isClaimRunning, routed } from '../../domain/callback/lifecycle.js';
@@ -35,7 +41,7 @@ export class CommandHandler {
 
     const { action, id, tenant } = command;
     const cause = causeOf(source);
-    const issued = { ...command, mark: command.commandId ?? cause, at: source.timestamp };
+    const issued = { ...command, dedupeId: command.commandId ?? cause, at: source.timestamp };
     const result = await this.apply(keyOf(tenant, id), issued, cause);
     if (result === 'done' || action === 'cancel') return;
     const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
@@ -72,7 +78,7 @@ export class CommandHandler {
     if (state.erased && command.action === 'retry') return 'unknown';
     if (isParent(state)) return this.changeChildren(callback, command, cause);
 
-    const changed = commanded(callback, command, { cause, now: this.ports.clock.now() });
+    const changed = applyCommand(callback, command, { cause, now: this.ports.clock.now() });
     if (!changed) return this.note(callback, command);
     const route = isOpen(changed) ? this.ports.directory.route(callback.accepted.request, changed.url) : undefined;
     const next = this.saves.unlessRemoved(callback, routed(changed, route));
@@ -91,6 +97,6 @@ export class CommandHandler {
   }
 
   private async note(callback: Callback, command: IssuedCommand): Promise<Result> {
-    return (await this.ports.store.save(callback, noted(callback.state, command))) === 'lost' ? 'lost' : 'done';
+    return (await this.ports.store.save(callback, recordCommand(callback.state, command))) === 'lost' ? 'lost' : 'done';
   }
 }

@@ -6,7 +6,7 @@ import {
   isParent,
   type State,
 } from '../../domain/callback/callback.js';
-import { cancelledBeforehand } from '../../domain/callback/commands.js';
+import { cancelledBeforeRequest } from '../../domain/callback/commands.js';
 import { isRepeat, storedHash } from '../../domain/callback/content-hash.js';
 import { childId, EVERY_ENDPOINT, keyOf, requestIdOf } from '../../domain/callback/ids.js';
 import { type Rejection, rejectionOf } from '../../domain/callback/input.js';
@@ -122,7 +122,7 @@ export class RequestHandler {
     if (request.endpoint === EVERY_ENDPOINT) return this.startFanOut(arrival, draft, moment);
     const path = parent ? this.parts.paths.fannedOut : this.parts.paths.own;
     let first: State | undefined;
-    if (parent?.status === 'cancelled') first = cancelledBeforehand(draft.state, parent, moment);
+    if (parent?.status === 'cancelled') first = cancelledBeforeRequest(draft.state, parent, moment);
     else if (accepted.lane) first = parked(draft, 'lane', moment);
     return (await (first ? path.move(draft, first, arrival) : path.take(draft, arrival))) !== 'lost';
   }
@@ -142,7 +142,7 @@ export class RequestHandler {
     const { request, cause } = arrival;
     const moment = { cause, now: clock.now() };
     const draft = { ...draftState(accepted, moment.now), version: stub.state.version };
-    const state = cancelledBeforehand(draft, stub.state, moment);
+    const state = cancelledBeforeRequest(draft, stub.state, moment);
     if (request.endpoint === EVERY_ENDPOINT) state.endpoints = this.subscribers(request);
     else state.host = directory.route(request)?.host;
 

@@ -1,5 +1,5 @@
 import type { Callback } from '../../domain/callback/callback.js';
-import { filterToMatch, type Replay, type ReplayOrder, rewritten, urlOf } from '../../domain/replay/replay.js';
+import { filterToMatch, type Replay, type ReplayOptions, applyRewrite, urlOf } from '../../domain/replay/replay.js';
 import { newReplayId, type ReplayStore } from '../../mongo/collections/replays.js';
 
 export const MOST_MEMBERS = 1_000_000;
@@ -24,7 +24,7 @@ interface Call {
 type Refusal = 'too_many' | 'key_reused';
 
 /** Writes down which callbacks match, so that what fails or arrives later does not join the replay. */
-export async function startReplay(store: ReplayStore, order: ReplayOrder, call: Call): Promise<Started | Refusal> {
+export async function startReplay(store: ReplayStore, order: ReplayOptions, call: Call): Promise<Started | Refusal> {
   const { dryRun, now } = call;
   const idempotencyKey = dryRun ? undefined : call.idempotencyKey;
   const earlier = idempotencyKey === undefined ? undefined : await store.withIdempotencyKey(idempotencyKey);
@@ -44,7 +44,7 @@ export async function startReplay(store: ReplayStore, order: ReplayOrder, call: 
     if (!dryRun) await store.addPage(id, pages++, members);
     if (!countsRewrites) continue;
     for (const callback of (await store.load(keys)).values()) {
-      if (rewritten(urlOf(callback), order.rewriteUrl) !== undefined) rewrites++;
+      if (applyRewrite(urlOf(callback), order.rewriteUrl) !== undefined) rewrites++;
     }
   }
 
@@ -76,7 +76,7 @@ async function withSample(store: ReplayStore, replay: Replay): Promise<Started> 
 }
 
 /** The same text for two orders that ask for the same. */
-function textOf({ filter, rewriteUrl, ratePerSecond }: ReplayOrder): string {
+function textOf({ filter, rewriteUrl, ratePerSecond }: ReplayOptions): string {
   const status = [...new Set(filter.status)].sort();
   return JSON.stringify([{ ...filter, status }, rewriteUrl, ratePerSecond]);
 }

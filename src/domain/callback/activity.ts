@@ -1,4 +1,4 @@
-/** What happened in some span of time. */
+/** Counts of what happened in a span of time, for the console's chart. */
 export interface Activity {
   delivered: number;
   /** Rounds that ended as `failed` or `expired`. */

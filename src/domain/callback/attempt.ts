@@ -1,9 +1,9 @@
-/** Why an attempt did not count. The same codes appear in the log, the API and the console. */
+/** The reasons for which an attempt can fail. The same codes appear in the log, the API and the console. */
 export const ERROR_CODES = [
   // The receiver replied.
   'bad_status',
   'not_acknowledged',
-  // It did not.
+  // The receiver did not reply.
   'dns_failure',
   'connection_refused',
   'connection_failed',
@@ -25,19 +25,22 @@ export interface Reply {
   location?: string;
 }
 
-/** `detail` says in plain words why the attempt did not count, and holds no secret. */
+/** `detail` says in plain words why the attempt failed, and holds no secret. */
 export type AttemptResult =
   | { kind: 'acknowledged'; reply: Reply }
   | { kind: 'refused'; reply: Reply; error: ErrorCode; detail: string; retryAfterMs?: number }
   | { kind: 'unreachable'; error: ErrorCode; detail: string }
-  /** The fault is ours (no socket or memory left, our proxy is down, a secret can't be opened), so no attempt is spent. */
+  /**
+   * The fault is ours (no socket or memory left, our proxy is down, a secret can't be decrypted), so it does not count
+   * as an attempt.
+   */
   | { kind: 'interrupted'; detail: string };
 
-/** One entry of a callback's log. */
+/** One entry in a callback's log of attempts. */
 export interface Attempt {
   round: number;
   number: number;
-  /** With its credentials masked. */
+  /** The address, with its credentials masked. */
   url: string;
   startedAt: number;
   durationMs: number;

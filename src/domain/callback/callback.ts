@@ -21,40 +21,56 @@ export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 /** The part of a callback that is fixed when its request is accepted. */
 export interface Accepted {
-  /** A large body is left out of a load: `bodyBytes` is then above 0 and `Store.body` fetches it. */
+  /** A load leaves a large body out. `bodyBytes` is then above 0, and `Store.body` fetches the body. */
   request: Request;
   bodyBytes: number;
-  /** The request's URL and headers, encrypted, and the prefix of the key. While it has these, `request` has masks. */
+  /**
+   * The request's URL and headers, encrypted, and the prefix that names the key. While these are set, `request` has
+   * masks in place of its credentials.
+   */
   sealed?: string;
   sealedWith?: string;
-  /** Tells a repeat from a conflict. */
+  /** A hash of the request's content. Another request with this id is a repeat if it matches, and a conflict if not. */
   hash: string;
-  /** With the request's overrides and method laid over it. */
+  /** The named policy, with the request's overrides and method applied. */
   policy: Policy;
   requestedAt: number;
-  /** Where and when its record was read, which says whether it is older than a tenant's removal. Not in format 1. */
+  /**
+   * Where and when the request's record was read, which shows whether it is older than a removal of its tenant.
+   * Documents of format 1 do not have it.
+   */
   read?: Pick<RecordPosition, 'partition' | 'offset' | 'stamp'> & { at: number };
-  /** Under `orderingKey`: the lane's name and the callback's place in it, which is at least its record's offset. */
+  /**
+   * Set if the request has an `orderingKey`: the lane's name, and the callback's position in the lane, which is at
+   * least its record's offset.
+   */
   lane?: { name: string; offset: number };
   traceparent?: string;
 }
 
-/** The part that changes. Every save raises `version` and is conditional on the one before. */
+/**
+ * The part of a callback that changes. Every save raises `version`, and succeeds only if the old one is still stored.
+ */
 export interface State {
   version: number;
   status: Status;
   reason?: FailureReason;
-  /** The record behind the last save. When it is read again it publishes that save's follow-up again. */
+  /**
+   * The record that led to the last save. If that record is read again, it repeats the ticket or outcome of that save.
+   */
   cause?: string;
 
-  /** While open: when the next attempt is due or, if `claimed`, when the claim lapses. */
+  /** While the callback is open: when its next attempt is due or, if it is `claimed`, when the claim lapses. */
   dueAt?: number;
   claimed?: true;
-  /** It has no ticket on a tier. It waits for its turn in a lane, for a resume, or for its destination to have room. */
+  /**
+   * Set while the callback has no ticket on a tier, because it waits for its turn in a lane, for the end of a pause, or
+   * for its destination to have room.
+   */
   parked?: 'lane' | 'pause' | 'destination';
-  /** Since when it has been parked for its destination. */
+  /** When the callback was parked to wait for its destination. */
   heldSince?: number;
-  /** For how long, in this round, its destination was seen down while it was parked. */
+  /** For how long, in this round, the destination was seen to be down while the callback was parked. */
   downMs?: number;
 
   round: number;
@@ -67,22 +83,25 @@ export interface State {
   finishedAt?: number;
   last?: { durationMs: number; statusCode?: number; error?: ErrorCode };
 
-  /** Where it goes or last went, with the port unless that is the scheme's own. */
+  /** The host that the callback goes to or last went to, with the port unless that is the scheme's default. */
   host?: string;
-  /** While open: the name of its destination. */
+  /** While the callback is open: the name of its destination. */
   destination?: string;
   /** The address that an operator gave in place of the request's. */
   url?: string;
-  /** That address, encrypted. While it has this, `url` has masks. */
+  /** That address, encrypted. While this is set, `url` has masks in place of its credentials. */
   sealedUrl?: string;
 
-  /** The latest commands, and the timestamp of the newest one that has dropped off the list. */
+  /** The latest commands, so that none is applied twice, and the timestamp of the newest one to have left the list. */
   commands?: { id: string; at: number }[];
   forgottenAt?: number;
 
-  /** A cancel came before its request. */
+  /** Set if a cancel arrived before its request, which has not arrived yet. */
   stub?: true;
-  /** It is a fan-out's parent, with a callback for each of these endpoints. With none, it is an ended callback. */
+  /**
+   * Set on the parent of a fan-out, which has one callback for each of these endpoints. If the list is empty, no
+   * endpoint subscribed and the parent is itself an ended callback.
+   */
   endpoints?: string[];
   erased?: true;
 }
@@ -90,14 +109,16 @@ export interface State {
 export interface Callback {
   /** A hash of tenant and id. */
   key: string;
-  /** Tells this callback from an earlier one with the same key that has been swept. */
+  /**
+   * Distinguishes this callback from an earlier one that had the same key and has been deleted by the retention sweep.
+   */
   stateId: string;
-  /** Absent only in a stub. */
+  /** Absent only in a stub, which is what a cancel leaves when it arrives before its request. */
   accepted?: Accepted;
   state: State;
 }
 
-/** A callback whose request has come. */
+/** A callback whose request has arrived, as opposed to a stub. */
 export type AcceptedCallback = Callback & { accepted: Accepted };
 
 export function isOpen(state: Pick<State, 'status'>): boolean {

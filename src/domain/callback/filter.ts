@@ -1,12 +1,12 @@
 import type { Status } from './callback.js';
 
-/** Which callbacks a list or a replay is about. All that is given must hold. */
+/** Selects the callbacks of a list or a replay. A callback must match every field that is given. */
 export interface CallbackFilter {
   tenant?: string;
   id?: string;
   reference?: string;
   type?: string;
-  /** As in `State.host`. Without a port, any port will do. */
+  /** A host as in `State.host`. If it has no port, it matches every port. */
   host?: string;
   webhookId?: string;
   /** An id, a reference or a webhook id. */

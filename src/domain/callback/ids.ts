@@ -9,7 +9,7 @@ export function digest(content: string | Buffer): string {
   return hash('sha256', content).slice(0, 32);
 }
 
-/** The length keeps the tenant `a` with the id `bc` apart from the tenant `ab` with the id `c`. */
+/** The length in front keeps tenant `a` with id `bc` apart from tenant `ab` with id `c`. */
 export function keyOf(tenant: string, id: string): string {
   return digest(`${tenant.length}:${tenant}${id}`);
 }
@@ -27,7 +27,7 @@ export function childKeys({ tenant, id }: { tenant: string; id: string }, endpoi
   return endpoints.map((endpoint) => keyOf(tenant, childId(id, endpoint)));
 }
 
-/** The id that the producer gave: a fan-out's callback has more after it. */
+/** Returns the id that the producer gave, without the `~endpoint` that a fan-out adds to its callbacks' ids. */
 export function requestIdOf(id: string): string {
   const mark = id.indexOf(CHILD_MARK);
   return mark < 0 ? id : id.slice(0, mark);

@@ -10,9 +10,11 @@ export interface Command {
   delay?: number;
   /** A new address, with `retry`. Only the API's own topic may carry one. */
   url?: string;
-  /** That address, encrypted. While it has this, `url` has masks. */
+  /** That address, encrypted. While this is set, `url` has masks in place of its credentials. */
   sealedUrl?: string;
-  /** Makes a replay's `retry` conditional on what it matched. Only the API's own topic may carry this. */
+  /**
+   * Makes a replay's `retry` conditional on the state that the replay matched. Only the API's own topic may carry this.
+   */
   matched?: Matched;
 }
 
@@ -27,10 +29,10 @@ export const REJECTION_REASONS = [
 ] as const;
 export type RejectionReason = (typeof REJECTION_REASONS)[number];
 
-/** Why a record can't be used, and whatever could be read of whose it is. */
+/** Says why a record can't be used, and identifies the record as far as it could be read. */
 export interface Rejection {
   reason: RejectionReason;
-  /** Names the field, the value and what to write instead. Holds no credential. */
+  /** Names the field, the value and what to write instead. It holds no credential. */
   message: string;
   id?: string;
   tenant?: string;
@@ -38,13 +40,13 @@ export interface Rejection {
   type?: string;
 }
 
-/** What a record on `requested` or `internal.command` turns out to be. */
+/** The result of reading a record from `requested` or `internal.command`. */
 export type Input =
   | { kind: 'request'; request: Request }
   | { kind: 'command'; command: Command }
   | { kind: 'rejection'; rejection: Rejection };
 
-/** Refuses a request or a command that could be read. */
+/** Builds the rejection of a request or a command that could be read. */
 export function rejectionOf(
   { id, tenant, reference, type }: Pick<Rejection, 'id' | 'tenant' | 'reference' | 'type'>,
   reason: RejectionReason,

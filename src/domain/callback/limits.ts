@@ -8,7 +8,7 @@ export const MAX_RECORD_BYTES = 1024 * KIB;
 export const MAX_URL_BYTES = 8 * KIB;
 export const MAX_METADATA_BYTES = 16 * KIB;
 export const MAX_HEADER_BYTES = 32 * KIB;
-/** In characters: of an id, a tenant and any other name; and of what is only looked up or compared. */
+/** In characters. A name is an id, a tenant or the like, and a text is something that is only looked up or compared. */
 export const MAX_NAME_LENGTH = 256;
 export const MAX_TEXT_LENGTH = 1024;
 export const MAX_ATTEMPTS = 100;
@@ -16,7 +16,7 @@ export const MIN_STEP_MS = 100;
 export const MAX_DELAY_MS = 366 * DAY;
 export const MAX_TIMEOUT_MS = MINUTE;
 
-/** The limit on a delay holds for a date too. `timestamp` is the record's. */
+/** Applies the limit on delays to `deliverAt` too. `timestamp` is the timestamp of the record. */
 export function tooFarAhead(asked: Request | Command, timestamp: number): Rejection | undefined {
   const { deliverAt, delay = 0 } = asked;
   if (deliverAt === undefined || deliverAt + delay - timestamp <= MAX_DELAY_MS) return undefined;

@@ -38,7 +38,7 @@ export const outcomeSchema = z
   .describe('The end of one round of a callback, or the rejection of a record');
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-/** Made from the stored callback alone, so that publishing it again gives the same event. */
+/** The outcome is built from the stored callback alone, so that publishing it again gives the same event. */
 export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): Outcome {
   const { request } = accepted;
   return {
@@ -68,15 +68,15 @@ export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): 
   };
 }
 
-export function rejectionEventId({ id = '' }: Rejection, place: RecordPosition): string {
-  return `evt_${digest(`${causeOf(place)}:${id}`)}_0`;
+export function rejectionEventId({ id = '' }: Rejection, position: RecordPosition): string {
+  return `evt_${digest(`${causeOf(position)}:${id}`)}_0`;
 }
 
-/** Dated by the record, so that reading the record again gives the same event. */
-export function outcomeOfRejection(rejection: Rejection, place: RecordPosition): Outcome {
+/** The outcome takes its times from the record, so that reading the record again gives the same event. */
+export function outcomeOfRejection(rejection: Rejection, position: RecordPosition): Outcome {
   const { id, tenant } = rejection;
   return {
-    eventId: rejectionEventId(rejection, place),
+    eventId: rejectionEventId(rejection, position),
     id: id ?? null,
     requestId: id === undefined ? null : requestIdOf(id),
     webhookId: id === undefined || tenant === undefined ? null : webhookIdOf(keyOf(tenant, id)),
@@ -95,9 +95,9 @@ export function outcomeOfRejection(rejection: Rejection, place: RecordPosition):
     lastError: null,
     lastDurationMs: null,
     metadata: {},
-    requestedAt: isoTime(place.timestamp),
+    requestedAt: isoTime(position.timestamp),
     dueAt: null,
     firstAttemptAt: null,
-    finishedAt: isoTime(place.timestamp),
+    finishedAt: isoTime(position.timestamp),
   };
 }

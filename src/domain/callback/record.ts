@@ -1,10 +1,12 @@
-/** A record's place in the log. `topic` is its name without the prefix, such as `requested` or `retry.5s`. */
+/** A record's position in Kafka. `topic` is the name without the prefix, such as `requested` or `retry.5s`. */
 export interface RecordPosition {
   topic: string;
   partition: number;
   offset: number;
   timestamp: number;
-  /** The record's own timestamp, where that is no usable time and `timestamp` is when it was read. */
+  /**
+   * Set if the record's own timestamp is not a usable time. It holds that value, and `timestamp` is when it was read.
+   */
   stamp?: number;
 }
 
@@ -12,12 +14,12 @@ export interface RecordPosition {
 export interface RawRecord extends RecordPosition {
   key: Buffer | null;
   value: Buffer | null;
-  /** In order, with repeated names and null values as they came. */
+  /** The headers in their order, including repeated names and null values. */
   headers: [name: string, value: Buffer | null][];
   traceparent?: string;
 }
 
-/** The timestamp keeps a record apart from one at the same offset of a topic that was deleted and made again. */
+/** Identifies a record. The timestamp distinguishes it from one at the same offset of a deleted and recreated topic. */
 export function causeOf({ topic, partition, offset, timestamp, stamp = timestamp }: RecordPosition): string {
   return `${topic}:${partition}:${offset}:${stamp}`;
 }

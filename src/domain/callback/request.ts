@@ -1,8 +1,8 @@
 import type { Ack, Method } from '../policy/policy.js';
 
 /**
- * What a producer asked for, checked and in one spelling. Times are epoch milliseconds and durations milliseconds.
- * It has exactly one of `url` and `endpoint`, and at most one of `body` and `form`.
+ * What a producer asked for, validated and normalized. Times are epoch milliseconds and durations are milliseconds. A
+ * request has exactly one of `url` and `endpoint`, and at most one of `body` and `form`.
  */
 export interface Request {
   id: string;
@@ -16,7 +16,7 @@ export interface Request {
   contentType?: string;
   /** The bytes of `body` or `bodyBase64`. */
   body?: Buffer;
-  /** Already form-encoded. It goes in the query if the method turns out to be GET. */
+  /** The form, already URL-encoded. It goes in the query if the method turns out to be GET. */
   form?: string;
   policy?: string;
   ladder?: number[];

@@ -1,44 +1,47 @@
 import type { AttemptResult, ErrorCode } from '../callback/attempt.js';
-import { afterRefusal, afterService, laterThrottle, type Throttle } from './throttle.js';
+import { afterRefusal, afterServed, laterThrottle, type Throttle } from './throttle.js';
 
-// The state machine of a destination. Each instance applies its own attempts with `afterAttempt`, and combines the
-// result with what the other instances have stored by `merged`.
+// The state machine of a destination. Each instance applies its own attempts with `afterAttempt`, and uses
+// `mergeHealth` to combine the result with what the other instances have stored.
 
 export const DESTINATION_STATES = ['healthy', 'failing', 'throttled', 'down', 'disabled'] as const;
 export type DestinationState = (typeof DESTINATION_STATES)[number];
 
-/** The circuit breaker opens after this many attempts in a row have found nobody there. */
+/** The circuit breaker opens after this many attempts in a row have got no reply, or only a gateway's error. */
 export const BREAKER_THRESHOLD = 10;
 /** A destination that has refused nothing for this long is no longer throttled. */
 export const THROTTLED_FOR_MS = 60_000;
-/** A quota by the minute refuses everything for most of one, so only a longer run of refusals counts as being down. */
+/**
+ * A per-minute quota can refuse everything for most of a minute, so only a longer run of refusals counts as being down.
+ */
 const REFUSING_IS_DOWN_AFTER_MS = 60_000;
 const SHORTEST_PROBE_GAP_MS = 1000;
-/** It bounds how long a destination's return can go unnoticed. */
+/** This bounds how long a destination's recovery can go unnoticed. */
 export const LONGEST_PROBE_GAP_MS = 10_000;
-/** How late a probe may leave on a working system. After a longer gap, nobody was watching the destination. */
+/** How late a probe may be on a working system. A longer gap means that callbackd was not probing the destination. */
 const PROBE_DELAY_MS = 3000;
 
 /** What all instances together know of a destination. A time of 0 means never. */
 export interface DestinationHealth {
   acknowledgedAt: number;
-  /** When it last gave a reply that was not a gateway's error. */
+  /** When the destination last gave a reply that was not a gateway's error (502 to 504). */
   repliedAt: number;
-  /** When it last gave such a reply without asking us to slow down. */
+  /** When the destination last gave such a reply without asking us to slow down. */
   servedAt: number;
   lastFailure?: { sentAt: number; at: number; error: ErrorCode; statusCode?: number };
 
-  /** Nothing has been acknowledged since. */
+  /** When the first failure since the last acknowledgement happened. */
   failingSince?: number;
-  /** The circuit breaker has been open since. */
+  /** When the circuit breaker opened. */
   downSince?: number;
-  /** It has asked us to slow down, and served nothing, since. */
+  /** When the destination began to ask us to slow down, if it has served nothing since. */
   refusingSince?: number;
   throttle?: Throttle;
 
   /**
-   * For how long attempts have found it down, over all its outages. Time in which callbackd was not looking does not
-   * count, so this is the clock by which a parked callback is given up as `unreachable`.
+   * For how long attempts have found the destination down, over all its outages. Time in which callbackd was not
+   * probing does not count. A parked callback fails as `unreachable` by this clock, so our own downtime is never held
+   * against it.
    */
   downMs: number;
 }
@@ -50,15 +53,15 @@ export interface Observation {
   result: Exclude<AttemptResult, { kind: 'interrupted' }>;
   sentAt: number;
   now: number;
-  /** How many attempts in a row have found nobody there, this one included. */
+  /** How many attempts in a row have been `unanswered`, this one included. */
   unansweredInARow: number;
-  /** How many requests it served for this instance in the last second. */
+  /** How many of this instance's requests the destination served in the last second. */
   servedLastSecond: number;
-  /** The request had to wait for the learned pace, so the pace is being put to the test. */
+  /** Whether the request had to wait for the learned pace, which means that the pace is really being tested. */
   wasPaced: boolean;
 }
 
-/** What a result says of the destination. `unsent` never got as far as the receiver. */
+/** Classifies what a result says about the destination. `unsent` means that the request never got to the receiver. */
 export function signalOf(result: Observation['result']): 'served' | 'overloaded' | 'unanswered' | 'unsent' {
   if (result.kind === 'acknowledged') return 'served';
   if (result.kind === 'unreachable') {
@@ -87,7 +90,7 @@ export function afterAttempt(before: DestinationHealth, observation: Observation
     case 'served':
       health.repliedAt = health.servedAt = now;
       health.downSince = health.refusingSince = undefined;
-      health.throttle = stillThrottled(before.throttle && afterService(before.throttle, observation), now);
+      health.throttle = stillThrottled(before.throttle && afterServed(before.throttle, observation), now);
       return health;
     case 'overloaded':
       health.repliedAt = now;
@@ -109,26 +112,31 @@ export function afterAttempt(before: DestinationHealth, observation: Observation
   return health;
 }
 
-/** The time since the failure before this one, unless so much has passed that nobody can have been watching. */
+/**
+ * Returns the time since the previous failure. If the gap is too long for callbackd to have been probing all along,
+ * only this attempt's own duration counts.
+ */
 function timeSeenDown(before: DestinationHealth, { sentAt, now }: Observation): number {
   const since = unavailableSince(before);
   if (since === undefined || !before.lastFailure) return 0;
   const { at } = before.lastFailure;
-  const wasWatched = sentAt <= Math.max(at, nextProbeAt(before)) + PROBE_DELAY_MS;
-  return Math.max(0, now - (wasWatched ? at : sentAt));
+  const wasProbing = sentAt <= Math.max(at, nextProbeAt(before)) + PROBE_DELAY_MS;
+  return Math.max(0, now - (wasProbing ? at : sentAt));
 }
 
 function stillThrottled(throttle: Throttle | undefined, servedAt: number): Throttle | undefined {
   return throttle && servedAt - throttle.refusedAt < THROTTLED_FOR_MS ? throttle : undefined;
 }
 
-/** Since when it has taken nothing, so that only probes are sent to it. */
+/** Returns when the destination stopped taking requests, if it has. From then on only probes are sent to it. */
 export function unavailableSince({ downSince, refusingSince, lastFailure }: DestinationHealth): number | undefined {
   if (downSince !== undefined || refusingSince === undefined) return downSince;
   return (lastFailure?.at ?? 0) - refusingSince >= REFUSING_IS_DOWN_AFTER_MS ? refusingSince : undefined;
 }
 
-/** A tenth of the outage so far, so that a short one is soon over and a long one costs little. */
+/**
+ * The gap is a tenth of the outage so far, so that the end of a short one is soon noticed and a long one costs little.
+ */
 export function probeGapMs(outageMs: number): number {
   return Math.min(Math.max(outageMs / 10, SHORTEST_PROBE_GAP_MS), LONGEST_PROBE_GAP_MS);
 }
@@ -141,8 +149,8 @@ export function nextProbeAt(health: DestinationHealth): number {
   return since === undefined ? holdUntil : Math.max(holdUntil, sentAt + probeGapMs(sentAt - since));
 }
 
-/** Combines two instances' knowledge. Their order does not matter, and merging the same again changes nothing. */
-export function merged(a: DestinationHealth, b: DestinationHealth): DestinationHealth {
+/** Combines two instances' views of a destination. The merge is commutative and idempotent. */
+export function mergeHealth(a: DestinationHealth, b: DestinationHealth): DestinationHealth {
   const acknowledgedAt = Math.max(a.acknowledgedAt, b.acknowledgedAt);
   const repliedAt = Math.max(a.repliedAt, b.repliedAt);
   const servedAt = Math.max(a.servedAt, b.servedAt);
@@ -164,8 +172,11 @@ function earliestFrom(from: number, ...times: (number | undefined)[]): number | 
   return later.length > 0 ? Math.min(...later) : undefined;
 }
 
-/** Whether `health` tells the other instances something. The times of successes alone do not, so health costs no write. */
-export function isNews(health: DestinationHealth, stored: DestinationHealth): boolean {
+/**
+ * Whether `health` has changed in a way that the other instances need to know. New times of successes alone are not
+ * such a change, so a healthy destination costs no write.
+ */
+export function needsSaving(health: DestinationHealth, stored: DestinationHealth): boolean {
   return (
     health.failingSince !== stored.failingSince ||
     health.downSince !== stored.downSince ||

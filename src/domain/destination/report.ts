@@ -8,8 +8,8 @@ export interface DestinationReport {
   limit: number;
   attempts: number;
   failures: number;
-  /** Callbacks that were parked for want of room. */
+  /** How many callbacks were parked because the destination had no room. */
   deferred: number;
-  /** A moving average over its replies; absent until it has replied. */
+  /** A moving average over the destination's replies. It is absent until there has been one. */
   latencyMs?: number;
 }

@@ -1,4 +1,4 @@
-/** A tenant's or an endpoint's configured limits. `key` names whose they are. */
+/** The configured limits of a tenant or an endpoint. `key` identifies that tenant or endpoint. */
 export interface Limit {
   key: string;
   ratePerSecond?: number;
@@ -7,12 +7,12 @@ export interface Limit {
 
 /** Where a callback goes right now, by its request and its tenant's present settings. */
 export interface Route {
-  /** Names the destination: the tenant and the origin, or the tenant and the endpoint. */
+  /** The name of the destination, made of the tenant and either the origin or the endpoint. */
   destination: string;
   tenant: string;
   endpoint?: string;
   url: string;
-  /** With the port unless that is the scheme's own. */
+  /** The host, with the port unless that is the scheme's default. */
   host: string;
   paused: boolean;
   limits: readonly Limit[];

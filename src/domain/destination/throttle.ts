@@ -1,25 +1,28 @@
-// Learns the pace of a destination that answers 429, much as TCP learns a link's: a refusal cuts the pace, and it grows
-// while there is none, quickly up to the last pace that worked and cautiously beyond it.
+// Learns the pace that a destination which answers 429 can take, much like TCP's congestion control. A refusal cuts the
+// pace. While there is no refusal the pace grows, quickly up to the last pace that worked and cautiously beyond it.
 
-/** The pace changes once in this time at most. Requests are given their times this far ahead, at the pace before. */
+/** The pace changes at most once in this time, because requests book their slots this far ahead, at the old pace. */
 const STEP_MS = 1000;
 const LONGEST_HOLD_MS = 60_000;
 const SLOWEST_PER_SECOND = 0.1;
-/** The least that a pace starts from, or starts again from after a time in which everything was refused. */
+/** The lowest pace to start from, or to start again from after a time in which everything was refused. */
 const FIRST_PER_SECOND = 1;
 const CUT = 0.8;
-/** For a destination that has served nothing since the last cut. */
+/** This cut is used if the destination has served nothing since the last cut. */
 const DEEP_CUT = 0.5;
 const FAST_GROWTH = 1.5;
-/** Beyond the last pace that worked, a step adds this share for each second without a refusal. It undoes a cut in 10 s. */
+/**
+ * Beyond the last pace that worked, a step adds this share for each second without a refusal. That undoes a cut in 10
+ * s.
+ */
 const CAUTIOUS_GROWTH = 0.004;
-/** Cautious growth treats a pace as this much higher, or a very low one would hardly move. */
+/** Cautious growth is computed on a pace that is this much higher, or a very low pace would hardly move. */
 const GROWTH_BASE_PER_SECOND = 1;
 
 export interface Throttle {
-  /** For all instances together. */
+  /** The pace, for all instances together. */
   perSecond: number;
-  /** Just under the last pace at which it both served and refused. Absent until there has been one. */
+  /** Just under the last pace at which the destination both served and refused requests. It is absent until then. */
   workablePerSecond?: number;
   /** Nothing is sent before this time. */
   holdUntil: number;
@@ -33,14 +36,14 @@ interface Refusal {
   sentAt: number;
   now: number;
   retryAfterMs?: number;
-  /** When it last served a request, and how many it served in the last second. */
+  /** When the destination last served a request, and how many it served in the last second. */
   servedAt: number;
   servedLastSecond: number;
 }
 
 export function afterRefusal(throttle: Throttle | undefined, refusal: Refusal): Throttle {
   const { sentAt, now, retryAfterMs, servedAt, servedLastSecond } = refusal;
-  // Even with no `Retry-After`, the requests that have been given their times at the old pace must not go.
+  // There is a hold even with no `Retry-After`, to stop the requests that have booked their slots at the old pace.
   const holdUntil = now + Math.min(retryAfterMs ?? STEP_MS, LONGEST_HOLD_MS);
   if (!throttle) {
     return {
@@ -52,22 +55,22 @@ export function afterRefusal(throttle: Throttle | undefined, refusal: Refusal): 
     };
   }
 
-  const noted = { ...throttle, holdUntil: Math.max(throttle.holdUntil, holdUntil), refusedAt: now };
+  const refused = { ...throttle, holdUntil: Math.max(throttle.holdUntil, holdUntil), refusedAt: now };
   const hadNewPace = throttle.cutAt + STEP_MS;
-  if (sentAt < hadNewPace) return noted;
+  if (sentAt < hadNewPace) return refused;
   const isServing = servedAt >= hadNewPace;
   const perSecond = Math.max(SLOWEST_PER_SECOND, throttle.perSecond * (isServing ? CUT : DEEP_CUT));
   const workablePerSecond = isServing ? perSecond : throttle.workablePerSecond;
-  return { ...noted, perSecond, workablePerSecond, cutAt: now, changedAt: now };
+  return { ...refused, perSecond, workablePerSecond, cutAt: now, changedAt: now };
 }
 
-/** A pace that holds nothing back has not been put to the test, and stays as it is. */
-export function afterService(throttle: Throttle, { now, wasPaced }: { now: number; wasPaced: boolean }): Throttle {
+/** Raises the pace after a served request. A pace that delays no request has not been tested, and stays as it is. */
+export function afterServed(throttle: Throttle, { now, wasPaced }: { now: number; wasPaced: boolean }): Throttle {
   const { perSecond, workablePerSecond = Infinity, holdUntil, refusedAt, changedAt } = throttle;
-  const calmSince = Math.max(refusedAt, holdUntil);
+  const noRefusalSince = Math.max(refusedAt, holdUntil);
   const isTested = wasPaced || perSecond < Math.min(FIRST_PER_SECOND, workablePerSecond);
-  if (!isTested || now - Math.max(changedAt, calmSince) < STEP_MS) return throttle;
-  const cautiousShare = (CAUTIOUS_GROWTH * (now - calmSince)) / STEP_MS;
+  if (!isTested || now - Math.max(changedAt, noRefusalSince) < STEP_MS) return throttle;
+  const cautiousShare = (CAUTIOUS_GROWTH * (now - noRefusalSince)) / STEP_MS;
   const raised =
     perSecond < workablePerSecond
       ? Math.min(Math.max(perSecond * FAST_GROWTH, FIRST_PER_SECOND), workablePerSecond)
@@ -75,7 +78,7 @@ export function afterService(throttle: Throttle, { now, wasPaced }: { now: numbe
   return { ...throttle, perSecond: raised, changedAt: now };
 }
 
-/** Of two instances' throttles, the one with the later cut, or else the later change. */
+/** Merges two instances' throttles. The one with the later cut wins, or else the one with the later change. */
 export function laterThrottle(a: Throttle | undefined, b: Throttle | undefined): Throttle | undefined {
   if (!a || !b) return a ?? b;
   const later = (b.cutAt - a.cutAt || b.changedAt - a.changedAt || a.perSecond - b.perSecond) > 0 ? b : a;

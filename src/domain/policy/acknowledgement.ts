@@ -6,8 +6,8 @@ import { type Found, jsonValue, MAX_XML_LENGTH, xmlValue } from './reply-values.
 type Redact = (text: string) => string;
 
 /**
- * Why a reply does not count as "received", in words for support. Nothing if it does. What it quotes of the reply goes
- * through `redact` first.
+ * Returns undefined if the reply is an acknowledgement, and otherwise why not, in words for support staff. Whatever the
+ * explanation quotes from the reply goes through `redact` first.
  */
 export function checkAcknowledgement(
   ack: Ack,
@@ -22,7 +22,7 @@ export function checkAcknowledgement(
   }
   if (ack.equals === undefined) return undefined;
 
-  // trim() takes a byte-order mark for white space.
+  // trim() also removes a byte-order mark.
   const body = text.trim();
   const found = ack.json ? jsonValue(body, ack.json) : ack.xml ? xmlValue(body, ack.xml) : { text: body };
   if ('text' in found && isWord(found.text, ack.equals, ack.ignoreCase)) return undefined;
@@ -30,11 +30,11 @@ export function checkAcknowledgement(
 }
 
 function isWord(text: string, word: string, ignoreCase = false): boolean {
-  const [given, needed] = [bare(text), bare(word)];
+  const [given, needed] = [unquoted(text), unquoted(word)];
   return given === needed || (ignoreCase && given.toLowerCase() === needed.toLowerCase());
 }
 
-function bare(text: string): string {
+function unquoted(text: string): string {
   const trimmed = text.trim();
   return trimmed.length > 1 && trimmed.startsWith('"') && trimmed.endsWith('"') ? trimmed.slice(1, -1).trim() : trimmed;
 }
@@ -51,6 +51,6 @@ function mismatch({ json, xml }: Ack, word: string, body: string, found: Found, 
     too_long: `the body was over the limit of ${MAX_XML_LENGTH} characters of XML`,
     absent: `the ${format} had no ${place}`,
     not_text: `${place} held more than one value`,
-  }[found.lack];
+  }[found.missing];
   return `${what}; this policy needs ${shown(word)} at ${place}`;
 }

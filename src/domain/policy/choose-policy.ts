@@ -8,13 +8,13 @@ import { closestName } from '../text/spelling.js';
 
 const METHODS_WITH_A_BODY: Method[] = ['POST', 'PUT', 'PATCH'];
 
-/** The policy that a callback keeps for life. `fallbackName` is its endpoint's, else its tenant's. */
+/** Chooses the policy that a callback keeps for life. `fallbackName` is the endpoint's policy, or else the tenant's. */
 export function choosePolicy(policies: Policies, request: Request, fallbackName?: string): Policy | Rejection {
   const name = request.policy ?? fallbackName ?? DEFAULT_POLICY;
   const named = policies.get(name) ?? policies.get(name.trim().toLowerCase());
   if (!named) return rejectionOf(request, 'unknown_policy', unknownPolicy(name, [...policies.keys()], request));
 
-  const policy = overridden(named, request);
+  const policy = withOverrides(named, request);
   if (policy.ladder.length === 0 && policy.maxAttempts > 1) {
     const message = `maxAttempts ${policy.maxAttempts} needs a step to wait; write a ladder such as ["5s"]`;
     return rejectionOf(request, 'invalid', message);
@@ -39,7 +39,7 @@ export function choosePolicy(policies: Policies, request: Request, fallbackName?
   return policy;
 }
 
-function overridden(policy: Policy, request: Request): Policy {
+function withOverrides(policy: Policy, request: Request): Policy {
   const { ladder, maxAttempts, ack, timeout, method = policy.method } = request;
   if (!ladder && !maxAttempts && !ack && !timeout && method === policy.method) return policy;
   return {
@@ -53,7 +53,7 @@ function overridden(policy: Policy, request: Request): Policy {
 }
 
 function unknownPolicy(name: string, names: string[], request: Request): string {
-  const whose = request.policy === undefined ? "the tenant's or endpoint's policy" : 'policy';
+  const subject = request.policy === undefined ? "the tenant's or endpoint's policy" : 'policy';
   const advice = closestName(name, names) ?? `one of ${names.slice(0, 30).join(', ')}`;
-  return `${whose} ${quote(name)} does not exist; write ${advice}, or define it in callbackd.yaml`;
+  return `${subject} ${quote(name)} does not exist; write ${advice}, or define it in callbackd.yaml`;
 }

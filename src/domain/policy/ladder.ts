@@ -1,12 +1,14 @@
 import type { AttemptResult } from '../callback/attempt.js';
 import type { Policy } from './policy.js';
 
-/** The step that follows a round's attempt number `attempt`. Beyond the ladder the last step repeats. */
+/**
+ * Returns the step that follows attempt number `attempt` of a round. Past the end of the ladder, the last step repeats.
+ */
 function stepAfter({ ladder }: Policy, attempt: number): number {
   return ladder[Math.min(attempt, ladder.length) - 1] ?? 0;
 }
 
-/** From the end of a failed attempt to the next. Jitter and `Retry-After` only ever lengthen the step. */
+/** The wait from the end of a failed attempt to the next. Jitter and `Retry-After` only ever lengthen the step. */
 export function waitAfter(policy: Policy, attempt: number, result: AttemptResult, random: number): number {
   const step = stepAfter(policy, attempt) * (1 + policy.jitter * random);
   const asked = result.kind === 'refused' ? result.retryAfterMs : 0;

@@ -1,7 +1,7 @@
 export const METHODS = ['POST', 'GET', 'PUT', 'PATCH', 'DELETE'] as const;
 export type Method = (typeof METHODS)[number];
 
-/** What counts as "received". With no field, any 2xx does. */
+/** The rule for what counts as an acknowledgement. If it has no fields, any 2xx status counts. */
 export interface Ack {
   status?: number[];
   equals?: string;

@@ -3,7 +3,7 @@ import type { Policies, Policy } from './policy.js';
 
 export const DEFAULT_POLICY = 'default';
 
-/** A policy with the defaults for all that is not given. */
+/** Builds a policy, with defaults for everything that is not given. */
 export function definePolicy(name: string, given: Partial<Policy> & Pick<Policy, 'ladder'>): Policy {
   const defaults: Omit<Policy, 'name' | 'ladder'> = {
     maxAttempts: given.ladder.length + 1,

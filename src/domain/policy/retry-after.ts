@@ -2,7 +2,9 @@ import { DAY, SECOND } from '../text/duration.js';
 
 const HTTP_DATE = /^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? .+ \d\d:\d\d:\d\d /;
 
-/** How long a `Retry-After` header asks to wait, 24 h at most. Nothing if it is malformed or past. */
+/**
+ * Returns how long a `Retry-After` header asks us to wait, up to 24 h, or undefined if it is malformed or in the past.
+ */
 export function retryAfterMs(header: string | undefined, now: number): number | undefined {
   const text = header?.trim() ?? '';
   const ms = /^\d+$/.test(text) ? Number(text) * SECOND : httpDate(text) - now;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES, type State } from '../callback/callback.js';
 
-/** A replay's commands have its id for their `commandId`. */
+/** A replay's commands use the replay's id as their `commandId`. */
 export const REPLAY_ID = /^rpl_[\da-f]{24}$/;
 
 export const matchedSchema = z.object({
@@ -9,7 +9,7 @@ export const matchedSchema = z.object({
   round: z.int(),
   /** Absent in a replay that version 0.1.0 started. */
   totalAttempts: z.int().optional(),
-  /** The replay that had last given it a command. */
+  /** The id of the last replay that had sent the callback a command. */
   lastReplay: z.string().optional(),
 });
 
@@ -23,14 +23,14 @@ export function asMatched({ status, round, totalAttempts, commands }: Matchable)
 }
 
 /**
- * Whether a replay's retry is still wanted. The replay asks before it queues the command, and the worker asks again
- * about the state that it saves over, since anything may happen while the command is in Kafka.
+ * Whether a replay's retry is still wanted. The replay checks this before it queues the command. The worker checks
+ * again before it saves, since the callback may change while the command is in Kafka.
  */
 export function isStillWanted(matched: Matched, state: State, hasNewUrl: boolean): boolean {
   const { status, round, totalAttempts, lastReplay } = asMatched(state);
   if (round !== matched.round || lastReplay !== matched.lastReplay) return false;
   if (status === 'delivered' || status === 'cancelled') return status === matched.status;
   if (hasNewUrl) return true;
-  // An attempt that has been made since the match is the one that the replay would have asked for.
+  // If an attempt has been made since the match, it has done what the replay would have asked for.
   return status !== 'scheduled' && totalAttempts === (matched.totalAttempts ?? totalAttempts);
 }

@@ -11,11 +11,14 @@ export interface ParkedTicket extends Addressee {
   callback: string;
   state: string;
   version: number;
-  /** Whose backlog it is in. A callback that waits for its lane is in none, and has a ticket only for its expiry. */
+  /**
+   * The destination whose backlog holds the ticket. A callback that waits for its lane is in no backlog, and has a
+   * ticket only for its expiry.
+   */
   destination?: string;
   parkedAt: number;
   expiresAt?: number;
-  /** The destination's `downMs` when it was parked, and that at which its callback is given up as `unreachable`. */
+  /** The destination's `downMs` when the callback was parked, and the `downMs` at which it fails as `unreachable`. */
   parkedAtDownMs: number;
   giveUpAtDownMs: number;
 }
@@ -24,7 +27,7 @@ export function idOfParked({ state, version }: Pick<ParkedTicket, 'state' | 'ver
   return `${state}:${version}`;
 }
 
-/** `downMs` is the destination's at this moment. */
+/** `downMs` is the destination's present `downMs`. */
 export function parkedTicketOf({ key, stateId, accepted, state }: AcceptedCallback, downMs: number): ParkedTicket {
   const { tenant, endpoint, expiresAt } = accepted.request;
   return {
@@ -42,8 +45,8 @@ export function parkedTicketOf({ key, stateId, accepted, state }: AcceptedCallba
 }
 
 /**
- * For how long its destination has been seen down while it was parked. The destination's `downMs` grows a probe at a
- * time, so it can include a moment from before the parking.
+ * Returns for how long the destination has been seen down while the callback was parked. The destination's `downMs`
+ * grows one probe at a time, so the difference can include time from before the parking, and is capped for that reason.
  */
 export function downMsWhileParked(ticket: ParkedTicket, downMs: number, now: number): number {
   return Math.max(0, Math.min(downMs - ticket.parkedAtDownMs, now - ticket.parkedAt));

@@ -2,26 +2,28 @@ import { type Tier, tierFor } from './tiers.js';
 
 const TICKET_FORMAT = 2;
 
-/** "Look at this callback at `dueAt`": a ticket before it is given its tier. */
+/** A ticket before it is given its tier. It says: "Look at this callback at `dueAt`." */
 export interface TicketDraft {
   /** The callback's key and `stateId`. */
   callback: string;
   state: string;
   version: number;
   dueAt: number;
-  /** Lets one tenant's tickets be read past another's, without a load. Format 1 does not have it. */
+  /** Lets the reader queue tickets by tenant without loading their callbacks. Tickets of format 1 do not have it. */
   tenant?: string;
-  /** Makes it a stand-in: it counts as the record that began a slow attempt. */
+  /** Set on a stand-in: the ticket then counts as this record, which began a slow attempt. */
   cause?: string;
 }
 
-/** A draft on a tier. It is read at `wakeAt`, and hops to another tier if that is before `dueAt`. */
+/** A ticket on a tier. It is read at `wakeAt`, and hops to another tier if that is before `dueAt`. */
 export interface Ticket extends TicketDraft {
   format: number;
   wakeAt: number;
 }
 
-/** Call it at the moment of sending, each time: that is what keeps a tier's partitions in wake order. */
+/**
+ * Call this at the moment of each send, retries included. That is what keeps a tier's partitions ordered by `wakeAt`.
+ */
 export function ticketFor(draft: TicketDraft, now: number): { tier: Tier; ticket: Ticket } {
   const { callback, state, version, dueAt, tenant, cause } = draft;
   const tier = tierFor(dueAt - now);

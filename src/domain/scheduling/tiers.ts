@@ -16,7 +16,7 @@ export const TIERS = [
 ] as const;
 export type Tier = (typeof TIERS)[number];
 
-/** The longest tier that fits the wait. The slack keeps a 30 s step out of the 10s tier after a slow save. */
+/** Returns the longest tier that fits the wait. The slack keeps a 30 s step out of the 10s tier after a slow save. */
 export function tierFor(waitMs: number): Tier {
   return TIERS.findLast((tier) => tier.ms <= waitMs + SLACK_MS) ?? TIERS[0];
 }

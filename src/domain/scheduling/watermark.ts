@@ -1,18 +1,21 @@
 /** A command that was on Kafka this long before an attempt fell due is applied before that attempt. */
 const COMMAND_LEAD_MS = 2000;
-/** These two keep a watermark small however many commands wait. Beyond them it is less exact, and never wrong. */
-export const MOST_HOLDS_OF_A_TENANT = 100;
-const MOST_HOLDS = 1000;
+/**
+ * These limits keep a watermark small however many commands wait. Beyond them it holds back more than it needs to, but
+ * never too little.
+ */
+export const MAX_HOLDS_PER_TENANT = 100;
+const MAX_HOLDS = 1000;
 
-/** Commands that have been read and not yet applied. None of them was on Kafka before `time`. */
+/** Stands for commands that have been read and not yet applied. None of them was on Kafka before `time`. */
 export interface Hold {
   tenant: string;
-  /** The request that they are for. Without it, they may be for any of the tenant's. */
+  /** The request that the commands are for. If it is absent, they may be for any request of the tenant. */
   id?: string;
   time: number;
 }
 
-/** Every command that was in the partition before `time` has been applied, but for those of `holds`. */
+/** Every command that was in the partition before `time` has been applied, except for those listed in `holds`. */
 export interface Watermark {
   partition: string;
   time: number;
@@ -26,23 +29,27 @@ export function watermarkOf(partition: string, time: number, unapplied: Iterable
   }
   const holds = [...byTenant]
     .flatMap(([tenant, own]) =>
-      own.length > MOST_HOLDS_OF_A_TENANT
-        ? { tenant, time: own.reduce((min, it) => Math.min(min, it.time), time) }
-        : own,
+      own.length > MAX_HOLDS_PER_TENANT ? { tenant, time: own.reduce((min, it) => Math.min(min, it.time), time) } : own,
     )
     .sort((a, b) => a.time - b.time);
-  return { partition, time: holds[MOST_HOLDS]?.time ?? time, holds: holds.slice(0, MOST_HOLDS) };
+  return { partition, time: holds[MAX_HOLDS]?.time ?? time, holds: holds.slice(0, MAX_HOLDS) };
 }
 
-/** The watermarks of all partitions as one. A command may be in any of them, since producers' keys can disagree. */
+/**
+ * Combines the watermarks of all partitions. A command may be in any partition, since producers can choose keys
+ * differently.
+ */
 export class CombinedWatermark {
   readonly time: number;
   /** The partition whose watermark is the oldest. */
   readonly slowest: string | undefined;
-  /** By tenant, and then by request. No id stands for the whole tenant. */
+  /** The times of the holds, by tenant and then by request id. An undefined id stands for the whole tenant. */
   private readonly holds = new Map<string, Map<string | undefined, number>>();
 
-  /** A watermark stays true for ever, so any instance's will do, and the latest of each partition is used. */
+  /**
+   * A watermark never becomes false, so it does not matter which instance published it. The latest of each partition is
+   * used.
+   */
   constructor(partitions: string[], watermarks: Watermark[]) {
     const latest = new Map<string, Watermark>();
     for (const watermark of watermarks) {
@@ -57,7 +64,7 @@ export class CombinedWatermark {
     }
   }
 
-  /** Whether an attempt that was due at `dueAt` may start. Without `id`, holds on single requests are left out. */
+  /** Whether an attempt that was due at `dueAt` may start. Without `id`, holds on single requests are ignored. */
   allows(dueAt: number, tenant: string, id?: string): boolean {
     const own = this.holds.get(tenant);
     const time = Math.min(this.time, own?.get(undefined) ?? Infinity, own?.get(id) ?? Infinity);

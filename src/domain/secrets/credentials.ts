@@ -4,13 +4,16 @@ import type { Request } from '../callback/request.js';
 
 // A callback is stored with masks in place of its credentials, and with an encrypted text that restores them.
 
-/** Encrypts a text so that it opens only for the same owner. `open` gives nothing if the key is gone. */
+/**
+ * Encrypts (`seal`) and decrypts (`open`) a text, which is bound to its owner. `open` returns undefined if the key is
+ * gone.
+ */
 export interface Sealer {
   seal(text: string, owner: string): string;
   open(sealed: string, owner: string): string | undefined;
-  /** How every text that it seals begins, which names its key. */
+  /** The start of every text that `seal` returns. It names the current key. */
   readonly prefix: string;
-  /** The same for the keys that it only opens with. */
+  /** The prefixes of the older keys, which are used only to decrypt. */
   readonly olderPrefixes: readonly string[];
 }
 
@@ -34,7 +37,7 @@ export function sealAccepted(accepted: Accepted, key: string, sealer: Sealer): A
   return { ...accepted, request: maskedRequest(request), sealed, sealedWith: sealer.prefix };
 }
 
-/** For a state or a command, either of which may have an address that an operator gave. */
+/** Encrypts the address that an operator gave, in a state or a command, if it has credentials. */
 export function sealUrl<Holder extends Pick<State, 'url' | 'sealedUrl'>>(
   holder: Holder,
   key: string,
@@ -45,7 +48,7 @@ export function sealUrl<Holder extends Pick<State, 'url' | 'sealedUrl'>>(
   return { ...holder, url: maskUrl(url), sealedUrl: sealer.seal(url, urlOwner(key)) };
 }
 
-/** What no key opens stays as it was stored. */
+/** Decrypts a callback's credentials. A part that no key decrypts stays as it was stored. */
 export function openCallback<Loaded extends Callback>(callback: Loaded, sealer: Sealer): Loaded {
   if (!isSealed(callback)) return callback;
   const { key } = callback;
@@ -60,7 +63,7 @@ export function openCallback<Loaded extends Callback>(callback: Loaded, sealer: 
   return { ...callback, accepted, state };
 }
 
-/** Whether it has masks in place of credentials, and so must not be sent. */
+/** Whether the callback has masks in place of credentials, and so must not be sent. */
 export function isSealed({ accepted, state }: Callback): boolean {
   return accepted?.sealed !== undefined || state.sealedUrl !== undefined;
 }

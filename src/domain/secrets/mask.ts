@@ -9,27 +9,30 @@ const CREDENTIAL_HEADER = new RegExp(CREDENTIAL_WORDS, 'i');
 const HARMLESS_NAME = /^(?:x[-_])?idempotency[-_]?key$/i;
 
 const NAME_PART = '[^=?&;#]*';
-/** `sig` is Azure's shared access signature. `code` is an Azure function's key if it is long, and a status if not. */
+/**
+ * `sig` is Azure's shared access signature. `code` is an Azure function's key if its value is long, and a status if
+ * not.
+ */
 const SHORT_NAMES = String.raw`sig|pass|pwd|code(?==(?:[^&#]{16}|\*\*\*))`;
-/** It also finds a parameter of a URL that is itself the value of another parameter. */
+/** This pattern also finds a parameter of a URL that is itself the value of another parameter. */
 const CREDENTIAL_PARAMETER = new RegExp(
   `(?<=[?&;#])((?=${NAME_PART}(?:${CREDENTIAL_WORDS}))${NAME_PART}|${SHORT_NAMES})=([^&#]+)`,
   'gi',
 );
 
-/** Marks a value whose parameter is to go. No URL that is accepted holds a line break. */
+/** Marks the value of a parameter that is to be removed. No valid URL holds a line break. */
 const DROPPED = '\n';
 const DROPPED_PARAMETERS = new RegExp(`([?&;#])${NAME_PART}=${DROPPED}(?:&${NAME_PART}=${DROPPED})*(&?)`, 'g');
 
 /**
- * Hides the password, and the value of each query parameter that is named like a credential. The rest stays as written,
- * so a URL holds a secret exactly if this changes it.
+ * Masks the password, and the value of each query parameter that is named like a credential. The rest stays as written,
+ * so a URL holds a secret exactly if this function changes it.
  */
 export function maskUrl(url: string): string {
   return replaceQuerySecrets(maskPassword(url), () => MASK);
 }
 
-/** The parts of a URL that `maskUrl` hides, as they are written. */
+/** Returns the parts of a URL that `maskUrl` hides, as they are written. */
 export function secretsInUrl(url: string): string[] {
   const userInfo = USER_INFO.exec(url)?.[2];
   const password = userInfo === undefined ? [] : [userInfo.slice(shownUser(userInfo).length)];
@@ -38,7 +41,7 @@ export function secretsInUrl(url: string): string[] {
 
 /**
  * Puts the secrets of `stored` in place of the masks in `written`. A mask stands for a stored secret only at the same
- * origin, and for the same user or parameter. Returns nothing if a mask has no such secret.
+ * origin, and for the same user or parameter. Returns undefined if a mask has no such secret.
  */
 export function unmaskUrl(written: string, stored = ''): string | undefined {
   if (!secretsInUrl(written).includes(MASK)) return written;
@@ -55,7 +58,9 @@ export function unmaskUrl(written: string, stored = ''): string | undefined {
   return secretsInUrl(whole).includes(MASK) ? undefined : whole;
 }
 
-/** The URL without its user and password, and without each credential parameter, unless `isKept` says so of that secret. */
+/**
+ * Removes the user, the password and each credential parameter from a URL, except the secrets that `isKept` accepts.
+ */
 export function withoutSecrets(url: string, isKept: (secret: string) => boolean): string {
   const anonymous = url.replace(USER_INFO, (whole, scheme: string, userInfo: string) =>
     isKept(userInfo.slice(shownUser(userInfo).length)) ? whole : scheme,
@@ -64,7 +69,7 @@ export function withoutSecrets(url: string, isKept: (secret: string) => boolean)
   return marked.replace(DROPPED_PARAMETERS, (_, before: string, after: string) => (after ? before : ''));
 }
 
-/** `Authorization`, `Cookie` and any header that is named like a key or a token. */
+/** Matches `Authorization`, `Cookie` and any header that is named like a key or a token. */
 export function isCredentialHeader(name: string): boolean {
   return CREDENTIAL_HEADER.test(name) && !HARMLESS_NAME.test(name);
 }
@@ -79,7 +84,7 @@ function maskPassword(url: string): string {
   return url.replace(USER_INFO, (_, scheme: string, userInfo: string) => `${scheme}${shownUser(userInfo)}${MASK}@`);
 }
 
-/** The user and its colon. A user with no password is not shown, since that is how a token is given. */
+/** Returns the user and its colon. A user with no password is not shown, since that is how a token is given. */
 function shownUser(userInfo: string): string {
   return /^[^:]*:(?=.)/.exec(userInfo)?.[0] ?? '';
 }

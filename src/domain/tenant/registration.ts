@@ -8,9 +8,9 @@ export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 export interface Signing {
   scheme: SigningScheme;
   secrets: string[];
-  /** For `wechatpay-v3`: names the certificate or public key of the first secret. */
+  /** For `wechatpay-v3`: the serial of the certificate or public key that belongs to the first secret. */
   serial?: string;
-  /** Of the private keys among `secrets`. */
+  /** The public keys of the private keys among `secrets`. */
   publicKeys?: string[];
 }
 
@@ -23,25 +23,25 @@ export type Auth =
   | { type: 'bearer'; token: string }
   | ({ type: 'oauth2'; tokenUrl: string; clientId: string; clientSecret: string } & TokenParameters);
 
-/** PEM. `ca` takes the place of the public roots. */
+/** Certificates and a key, in PEM. `ca` takes the place of the public roots. */
 export interface TlsIdentity {
   ca?: string;
   cert?: string;
   key?: string;
 }
 
-/** What a tenant or an endpoint is set to. */
+/** The settings of a tenant or an endpoint. */
 export interface Profile {
   policy?: string;
   signing?: Signing;
   ratePerSecond?: number;
   concurrency?: number;
 
-  // A tenant's.
+  // Only a tenant has these.
   allowHosts?: string[];
   allowNetworks?: string[];
 
-  // An endpoint's.
+  // Only an endpoint has these.
   url?: string;
   types?: string[];
   headers?: Record<string, string>;
@@ -51,29 +51,32 @@ export interface Profile {
 
 /** A tenant or, with `endpoint`, one of its endpoints, as it is stored. */
 export interface Registration extends Addressee {
-  /** Raised by every change. */
+  /** A counter that is raised by every change. */
   revision: number;
-  /** With a mask in place of each secret. */
+  /** The profile, with a mask in place of each secret. */
   shown: Profile;
-  /** The whole profile, encrypted. Absent if it holds no secret. */
+  /** The whole profile, encrypted. It is absent if the profile holds no secret. */
   sealed?: string;
   paused: boolean;
   createdAt: number;
   updatedAt: number;
-  /** It stays in the store, emptied, so that every instance hears of its removal. */
+  /** A tombstone: the emptied document stays in the store, so that every instance hears of the removal. */
   removed?: true;
-  /** Only a tenant has one. */
+  /** The latest removal. Only a tenant has one. */
   removal?: Removal;
 }
 
-/** The length keeps one tenant's names apart from another's. */
+/**
+ * Returns the unique name of a tenant or an endpoint. The length in front keeps one tenant's names apart from
+ * another's.
+ */
 export function nameOf({ tenant, endpoint }: Addressee): string {
   return endpoint === undefined ? `${tenant.length}:${tenant}` : `${tenant.length}:${tenant}/${endpoint}`;
 }
 
 /**
- * The id that `v2a` signatures are bound to, for the tenant or endpoint that has the `signing`. Merchants are configured
- * with it, so it must never change. It is a digest because the id may hold no dot, and a name may.
+ * Returns the id that `v2a` signatures are bound to, for the tenant or endpoint that has the `signing`. Merchants are
+ * configured with it, so it must never change. It is a digest because the id may not contain a dot, and a name may.
  */
 export function endpointIdOf(signer: Addressee): string {
   return `ep_${digest(nameOf(signer))}`;

@@ -17,12 +17,14 @@ const UNITS = new Map(SPELLINGS.flatMap(([ms, names]) => names.split(' ').map((n
 const MAX_LENGTH = 64;
 const PLAIN = /^(?:\d+(?:\.\d+)? ?[a-z]+ ?)+$/i;
 const PART = /([\d.]+) ?([a-z]+)/gi;
-// Java gives each part a sign of its own. Years and months have no fixed length, so only none of them will do.
+// Java gives each part a sign of its own. Years and months have no fixed length, so they are accepted only as zero.
 const N = String.raw`(-?\d+(?:\.\d+)?)`;
 const ISO = new RegExp(`^P(?=.)(?:0Y)?(?:0M)?(?:${N}W)?(?:${N}D)?(?:T(?=.)(?:${N}H)?(?:${N}M)?(?:${N}S)?)?$`, 'i');
 const ISO_UNITS = [WEEK, DAY, HOUR, MINUTE, SECOND];
 
-/** The milliseconds in `500ms`, `1h30m`, `-5m` or `PT5S`. Nothing for any other text, a bare number included. */
+/**
+ * Parses `500ms`, `1h30m`, `-5m` or `PT5S` into milliseconds. Returns undefined for any other text, even a bare number.
+ */
 export function parseDuration(written: string): number | undefined {
   const text = written.trim();
   if (text.length > MAX_LENGTH) return undefined;
@@ -37,7 +39,7 @@ function plainMs(text: string): number {
   let ms = 0;
   let previous = Infinity;
   for (const [, count, name = ''] of text.matchAll(PART)) {
-    // A capital M may as well mean months.
+    // A capital M could mean months, so it is refused.
     const unit = UNITS.get(name === 'M' ? name : name.toLowerCase());
     if (unit === undefined || unit >= previous) return NaN;
     ms += Number(count) * unit;
@@ -53,7 +55,7 @@ function isoMs(text: string): number {
 
 const PRINTED_UNITS = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 });
 
-/** The spelling that `parseDuration` reads back, such as `1h30m`. */
+/** Formats a duration in a form that `parseDuration` reads back, such as `1h30m`. */
 export function formatDuration(ms: number): string {
   let left = Math.abs(Math.round(ms));
   let text = '';

@@ -1,15 +1,18 @@
 import { MINUTE } from './duration.js';
 
-/** The text of some minutes, up to their seconds. */
+/** A cache of recent minutes, each formatted up to its seconds. */
 const minutes = new Map<number, string>();
-const MOST_MINUTES = 64;
+const MAX_CACHED_MINUTES = 64;
 
-/** As `toISOString`, several times faster: a callback needs five of these, nearly always of a few minutes. */
+/**
+ * Gives the same text as `toISOString`, several times faster. Each callback formats five times, and nearly all of them
+ * fall in the same few minutes.
+ */
 export function isoTime(ms: number): string {
   const minute = Math.floor(ms / MINUTE);
   let start = minutes.get(minute);
   if (start === undefined) {
-    if (minutes.size >= MOST_MINUTES) minutes.clear();
+    if (minutes.size >= MAX_CACHED_MINUTES) minutes.clear();
     minutes.set(minute, (start = new Date(minute * MINUTE).toISOString().slice(0, -'00.000Z'.length)));
   }
   const digits = String(100_000 + Math.floor(ms - minute * MINUTE));

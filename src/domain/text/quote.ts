@@ -1,6 +1,6 @@
 const SHOWN_LENGTH = 80;
 
-/** The start of a text from outside, fit to be stored and to stand on one line of a message. */
+/** Shortens and escapes untrusted text, so that it can be stored and shown on one line of a message. */
 export function excerpt(text: string): string {
   const start = text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
   return start.replaceAll(/[\p{Cc}\p{Cs}\p{Cf}\u2028\u2029]/gu, escape);
@@ -11,7 +11,9 @@ function escape(character: string): string {
   return escaped === character ? `\\u${character.codePointAt(0)?.toString(16).padStart(4, '0')}` : escaped;
 }
 
-/** A value as a message shows it. What is inside an array or an object is left out: it may be deep, or secret. */
+/**
+ * Formats a value for a message. The contents of an array or an object are left out, since they may be large or secret.
+ */
 export function quote(value: unknown): string {
   if (typeof value === 'string') return `"${excerpt(value)}"`;
   if (Array.isArray(value)) return '[…]';

@@ -77,7 +77,7 @@ export class Group {
   }
 
   problem(): string | undefined {
-    const problem = this.membership.problem() ?? this.readers.partitions.trouble.lasting();
+    const problem = this.membership.problem() ?? this.readers.partitions.trouble.persistentReason();
     return problem && `${fullName(this.cluster.settings, this.name)}: ${problem}`;
   }
 

@@ -41,7 +41,7 @@ export class Membership {
   }
 
   problem(): string | undefined {
-    return this.isMember ? this.trouble.lasting() : (this.trouble.latest() ?? 'not joined yet');
+    return this.isMember ? this.trouble.persistentReason() : (this.trouble.latestReason() ?? 'not joined yet');
   }
 
   async run(): Promise<void> {
@@ -50,8 +50,8 @@ export class Membership {
         await this.withCoordinator((coordinator) => this.takePart(coordinator));
       } catch (error) {
         if (this.leaving.signal.aborted || this.cluster.isClosed) return;
-        this.trouble.note(error);
-        await this.rest(this.trouble.restMs());
+        this.trouble.record(error);
+        await this.rest(this.trouble.backoffMs());
       }
     }
   }

@@ -56,9 +56,9 @@ export class Reader<F extends Feed> {
         await this.link.use((brokers) => this.read(brokers));
       } catch (error) {
         if (this.isClosed || this.cluster.isClosed) return;
-        this.trouble.note(error);
+        this.trouble.record(error);
         for (const feed of this.reading.feeds()) feed.doubt();
-        await sleep(systemClock, this.trouble.restMs());
+        await sleep(systemClock, this.trouble.backoffMs());
       }
     }
   }

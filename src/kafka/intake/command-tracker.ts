@@ -1,4 +1,4 @@
-import { type Hold, MOST_HOLDS_OF_A_TENANT, type Watermark, watermarkOf } from '../../domain/scheduling/watermark.js';
+import { type Hold, MAX_HOLDS_PER_TENANT, type Watermark, watermarkOf } from '../../domain/scheduling/watermark.js';
 import type { LogEnd } from '../fetch/feed.js';
 
 const SAMPLE_EVERY_MS = 100;
@@ -67,7 +67,7 @@ export class CommandTracker {
     this.passed.set(tenant, passed);
     passed.first = Math.min(passed.first, offset);
     passed.last = Math.max(passed.last, offset);
-    if (passed.ids && passed.ids.add(id).size > MOST_HOLDS_OF_A_TENANT) passed.ids = undefined;
+    if (passed.ids && passed.ids.add(id).size > MAX_HOLDS_PER_TENANT) passed.ids = undefined;
   }
 
   /** Every command before `scannedTo` has been seen, and a tenant's have been taken up to `takenTo(tenant)`. */

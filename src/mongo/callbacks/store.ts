@@ -3,7 +3,7 @@ import type { Attempt } from '../../domain/callback/attempt.js';
 import type { Accepted, Callback, State } from '../../domain/callback/callback.js';
 import type { SaveResult, Store } from '../../domain/ports.js';
 import { saveCanWait } from '../../domain/callback/save-urgency.js';
-import { type Batched, batched, REST_MS } from '../../runtime/batcher.js';
+import { type Batched, batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import {
   bodyOf,
   contentOf,
@@ -42,12 +42,12 @@ export class CallbackStore implements Store {
     return callback;
   }
 
-  readonly load = this.inBatches(REST_MS.unhurried, async (keys: string[]) => {
+  readonly load = this.inBatches(BATCH_INTERVAL_MS.relaxed, async (keys: string[]) => {
     const loaded = await loadCallbacks(this.mongo, keys);
     return keys.map((key) => loaded.get(key));
   });
 
-  readonly body = this.inBatches(REST_MS.urgent, async (callbacks: Callback[]) => {
+  readonly body = this.inBatches(BATCH_INTERVAL_MS.urgent, async (callbacks: Callback[]) => {
     const found = await requestsOf(this.mongo)
       .find({ _id: { $in: callbacks.map(({ key }) => key) } }, { projection: { body: 1, largeBody: 1 } })
       .toArray();
@@ -104,28 +104,31 @@ export class CallbackStore implements Store {
     return this.amend({ deleteOne: { filter: { _id: new ObjectId(stateId) } } });
   }
 
-  private readonly insertRequest = this.inBatches(REST_MS.urgent, async (documents: RequestDocument[], repeated) => {
-    const requests = requestsOf(this.mongo);
-    const inserted = await insertNew(requests, documents);
-    if (!repeated) return inserted;
-    // The try whose answer was lost may be what took a key.
-    const found = await requests
-      .find({ _id: { $in: documents.map(({ _id }) => _id) } }, { projection: { stateId: 1 } })
-      .toArray();
-    const stateIds = new Set(found.map(({ stateId }) => stateId.toHexString()));
-    return documents.map(({ stateId }) => stateIds.has(stateId.toHexString()));
-  });
+  private readonly insertRequest = this.inBatches(
+    BATCH_INTERVAL_MS.urgent,
+    async (documents: RequestDocument[], repeated) => {
+      const requests = requestsOf(this.mongo);
+      const inserted = await insertNew(requests, documents);
+      if (!repeated) return inserted;
+      // The try whose answer was lost may be what took a key.
+      const found = await requests
+        .find({ _id: { $in: documents.map(({ _id }) => _id) } }, { projection: { stateId: 1 } })
+        .toArray();
+      const stateIds = new Set(found.map(({ stateId }) => stateId.toHexString()));
+      return documents.map(({ stateId }) => stateIds.has(stateId.toHexString()));
+    },
+  );
 
-  private readonly insertState = this.inBatches(REST_MS.unhurried, (documents: StateDocument[]) =>
+  private readonly insertState = this.inBatches(BATCH_INTERVAL_MS.relaxed, (documents: StateDocument[]) =>
     insertNew(statesOf(this.mongo), documents),
   );
 
-  private readonly update = this.inBatches(REST_MS.urgent, (updates: Update[]) =>
+  private readonly update = this.inBatches(BATCH_INTERVAL_MS.urgent, (updates: Update[]) =>
     updateStates(this.mongo, updates, this.retentionMs),
   );
 
   private readonly amend = this.inBatches<AnyBulkWriteOperation<StateDocument>, void>(
-    REST_MS.unhurried,
+    BATCH_INTERVAL_MS.relaxed,
     async (operations) => {
       await statesOf(this.mongo).bulkWrite(operations, { ordered: false });
     },

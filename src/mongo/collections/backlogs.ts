@@ -1,7 +1,7 @@
 import type { AnyBulkWriteOperation, Collection, Filter } from 'mongodb';
 import { idOfParked, type ParkedTicket } from '../../domain/scheduling/parked-ticket.js';
 import type { Addressee, Backlogs, Lease } from '../../domain/ports.js';
-import { batched, REST_MS } from '../../runtime/batcher.js';
+import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import { insertNew } from '../insert-new.js';
 import type { Mongo } from '../mongo.js';
@@ -60,11 +60,11 @@ export class MongoBacklogs implements Backlogs {
       return _id === undefined ? [] : { updateOne: { filter: { _id }, update, upsert: true } };
     });
     await this.write(operations);
-  }, REST_MS.urgent);
+  }, BATCH_INTERVAL_MS.urgent);
 
   readonly remove = batched(async (tickets: ParkedTicket[]) => {
     await this.mongo.retrying(() => this.parked.deleteMany({ _id: { $in: tickets.map(idOfParked) } }));
-  }, REST_MS.unhurried);
+  }, BATCH_INTERVAL_MS.relaxed);
 
   page(destination: string, after: ParkedTicket | undefined, limit: number): Promise<ParkedTicket[]> {
     if (!after) return this.find({ destination }, IN_ORDER, limit);
@@ -161,7 +161,7 @@ export class MongoBacklogs implements Backlogs {
         updateOne: { filter: heldBy(lease), update: { $set: { dueAt }, $unset: { token: true, isInUse: true } } },
       })),
     );
-  }, REST_MS.unhurried);
+  }, BATCH_INTERVAL_MS.relaxed);
 
   private async write(operations: AnyBulkWriteOperation<BacklogDocument>[]): Promise<void> {
     if (operations.length > 0) await this.mongo.retrying(() => this.backlogs.bulkWrite(operations, { ordered: false }));

@@ -1,6 +1,6 @@
 import { type Collection, MongoBulkWriteError } from 'mongodb';
 import type { Addressee, HealthStore, StoredHealth } from '../../domain/ports.js';
-import { batched, REST_MS } from '../../runtime/batcher.js';
+import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import { DUPLICATE_KEY } from '../insert-new.js';
 import type { Mongo } from '../mongo.js';
@@ -47,7 +47,7 @@ export class MongoHealth implements HealthStore {
     );
     const byName = new Map(found.map((document) => [document._id, storedHealth(document)]));
     return destinations.map((destination) => byName.get(destination));
-  }, REST_MS.urgent);
+  }, BATCH_INTERVAL_MS.urgent);
 
   readonly save = batched(async (saves: StoredHealth[]) => {
     const keptUntil = new Date(Date.now() + this.retentionMs);

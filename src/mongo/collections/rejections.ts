@@ -3,7 +3,7 @@ import { type Rejection, rejectionOf } from '../../domain/callback/input.js';
 import { rejectionEventId } from '../../domain/callback/outcome.js';
 import type { Rejections } from '../../domain/ports.js';
 import type { RecordPosition } from '../../domain/callback/record.js';
-import { batched, REST_MS } from '../../runtime/batcher.js';
+import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 
@@ -59,7 +59,7 @@ export class RejectionStore implements Rejections {
         .filter((it) => it.offset === place.offset && it._id === rejectionEventId(it, place))
         .map((it) => rejectionOf(it, it.reason, it.message)),
     );
-  }, REST_MS.urgent);
+  }, BATCH_INTERVAL_MS.urgent);
 
   async lastOffset(topic: string, partition: number): Promise<number> {
     const options = { sort: { offset: -1 }, projection: { offset: 1 } } as const;

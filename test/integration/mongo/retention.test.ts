@@ -1,7 +1,7 @@
 import { BSON } from 'mongodb';
 import { beforeEach, describe, expect, it } from 'vitest';
 import type { AcceptedCallback, State } from '../../../src/domain/callback/callback.js';
-import { commanded } from '../../../src/domain/callback/commands.js';
+import { applyCommand } from '../../../src/domain/callback/commands.js';
 import { keyOf } from '../../../src/domain/callback/ids.js';
 import { attempted } from '../../../src/domain/callback/lifecycle.js';
 import { CallbackStore } from '../../../src/mongo/callbacks/store.js';
@@ -88,8 +88,8 @@ it('keeps a document bounded, however many rounds it has', async () => {
   const sizes: number[] = [];
   for (let round = 2; round <= 300; round++) {
     const moment = { cause: `cause-${1000 + round}`, now: Date.now() };
-    const retry = { action: 'retry', tenant: 'shop', id: 'busy', mark: moment.cause, at: moment.now } as const;
-    const opened = { ...callback, state: commanded(callback, retry, moment)! };
+    const retry = { action: 'retry', tenant: 'shop', id: 'busy', dedupeId: moment.cause, at: moment.now } as const;
+    const opened = { ...callback, state: applyCommand(callback, retry, moment)! };
     const attempt = attemptOf(1, { round, ...reply });
     const state = attempted(opened, attempt, { kind: 'acknowledged', reply }, moment, 0);
     await quick.save(callback, state, attempt);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { rewritten } from '../../../src/domain/replay/replay.js';
+import { applyRewrite } from '../../../src/domain/replay/replay.js';
 
 describe('rewriting an address', () => {
   it.each([
@@ -42,6 +42,6 @@ describe('rewriting an address', () => {
     ['https://a.example/n?token=abc', 'https://a.example/n?token=', 'https://a.example/?note=', undefined],
     ['https://a.example/n?token=abc', 'https://a.example/n?', 'https://b.example/', undefined],
   ])('turns %s, from %s to %s, into %s', (url, from, to, expected) => {
-    expect(rewritten(url, { from, to })).toBe(expected);
+    expect(applyRewrite(url, { from, to })).toBe(expected);
   });
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DAY, formatDuration, HOUR, MINUTE, parseDuration } from '../../../src/domain/text/duration.js';
 import { retryAfterMs } from '../../../src/domain/policy/retry-after.js';
-import { isUnsetTime, parseTime, timeFault } from '../../../src/contract/fields/parse-time.js';
+import { isUnsetTime, parseTime, timeAdvice } from '../../../src/contract/fields/parse-time.js';
 
 const seeded = { seed: 4, numRuns: 1000 };
 const madeOf = (characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 30 });
@@ -103,7 +103,7 @@ describe('a time', () => {
     ['tomorrow', 'is not a time'],
   ])('is refused as %j: %s', (written, fault) => {
     expect([parseTime(written), isUnsetTime(written)]).toEqual([undefined, false]);
-    expect(timeFault(written)).toContain(fault);
+    expect(timeAdvice(written)).toContain(fault);
   });
 
   it.each([
@@ -140,7 +140,7 @@ describe('a time', () => {
       .map(([year, month, day, hour, minute, rest]) => `${year}-${month}-${day}T${hour}:${minute}${rest}`);
     const property = fc.property(fc.oneof(calendar, madeOf('019.-'), fc.double(), fc.string()), (written) => {
       const ms = parseTime(written);
-      if (ms === undefined) expect(timeFault(written)).toContain('; write');
+      if (ms === undefined) expect(timeAdvice(written)).toContain('; write');
       else expect(new Date(ms).getTime()).toBe(ms);
     });
     fc.assert(property, seeded);

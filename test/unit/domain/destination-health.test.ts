@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import {
   afterAttempt,
   type DestinationHealth,
-  isNews,
-  merged,
+  needsSaving,
+  mergeHealth,
   nextProbeAt,
   type Observation,
   stateOfHealth,
@@ -98,8 +98,8 @@ describe("a destination's state", () => {
   });
 
   it('is no news to the other instances while it is healthy', () => {
-    expect(isNews(after([[0, ACKNOWLEDGED]]), UNKNOWN_HEALTH)).toBe(false);
-    expect(isNews(after([[0, refused(500)]]), UNKNOWN_HEALTH)).toBe(true);
+    expect(needsSaving(after([[0, ACKNOWLEDGED]]), UNKNOWN_HEALTH)).toBe(false);
+    expect(needsSaving(after([[0, refused(500)]]), UNKNOWN_HEALTH)).toBe(true);
   });
 
   it('comes out the same in whatever order two instances merge, and however often', () => {
@@ -111,9 +111,9 @@ describe("a destination's state", () => {
       const [a, b] = [true, false].map((which) =>
         after(timed.filter((it) => it.isFirst === which).map((it) => it.attempt)),
       );
-      const both = merged(a, b);
-      expect(merged(b, a)).toEqual(both);
-      expect(isNews(merged(both, a), both)).toBe(false);
+      const both = mergeHealth(a, b);
+      expect(mergeHealth(b, a)).toEqual(both);
+      expect(needsSaving(mergeHealth(both, a), both)).toBe(false);
       if (all.at(-1)?.[1] === ACKNOWLEDGED)
         expect(both).toMatchObject({ failingSince: undefined, downSince: undefined });
     });

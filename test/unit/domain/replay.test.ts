@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { AcceptedCallback } from '../../../src/domain/callback/callback.js';
-import { commanded } from '../../../src/domain/callback/commands.js';
+import { applyCommand } from '../../../src/domain/callback/commands.js';
 import { HOUR, SECOND } from '../../../src/domain/text/duration.js';
 import { waiting } from '../../../src/domain/callback/lifecycle.js';
 import { readJson } from '../../../src/contract/read.js';
@@ -13,7 +13,7 @@ const [OURS, OTHER] = ['a', 'b'].map((digit) => `rpl_${digit.repeat(24)}`);
 const rewriteUrl = { from: 'https://shop.example/', to: 'https://shop.example/v2/' };
 
 const applying = (callback: AcceptedCallback, command) =>
-  commanded(callback, { ...command, mark: command.commandId ?? 'by hand', at: NOW }, at(NOW));
+  applyCommand(callback, { ...command, dedupeId: command.commandId ?? 'by hand', at: NOW }, at(NOW));
 const after = (callback: AcceptedCallback, command) => having(callback, applying(callback, command)!);
 
 /** The command of a replay that matched the callback as `then`, and looks at it as `now`. */

@@ -4,13 +4,13 @@ import { batched } from '../../../src/runtime/batcher.js';
 /** Far longer than a test may take. */
 const FOR_EVER_MS = 600_000;
 
-function doubler(restMs?: number) {
+function doubler(intervalMs?: number) {
   const batches: number[][] = [];
   const double = batched(async (items: number[]) => {
     batches.push(items);
     if (items.includes(NaN)) throw new Error('not a number');
     return items.map((item) => 2 * item);
-  }, restMs);
+  }, intervalMs);
   return { batches, double };
 }
 
