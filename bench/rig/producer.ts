@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Admin, type KafkaJSError, type Producer as KafkaProducer, type Transaction } from 'kafkajs';
 import { TIERS, tierTopic } from '../../src/domain/scheduling/tiers.js';
-import '../../src/kafka/client/patches.js';
+import '../../src/kafka/client/kafkajs/patches.js';
 import { retryForever } from '../../src/runtime/retry-forever.js';
 import type { Flow } from './flow.js';
 import { reached, STALLED_AFTER_MS } from './wait.js';

@@ -8,10 +8,10 @@ import { Mongo } from '../mongo/mongo.js';
 import type { Paging } from '../mongo/page.js';
 import {
   countOpen,
-  countUnwell,
+  countUnhealthy,
   type DestinationFilter,
   findHealth,
-  findUnwell,
+  findUnhealthy,
 } from '../mongo/search/destinations.js';
 import { WorkerStore } from '../mongo/collections/workers.js';
 import { Problem } from './problem.js';
@@ -45,8 +45,8 @@ export class DestinationList {
     const from = cursor === undefined ? undefined : readCursor(cursor);
     const reports = combinedReports((await this.workers.reports()).flatMap((report) => report.destinations));
     const [unwellCount, unwell, healthy] = await Promise.all([
-      countUnwell(this.mongo, filter, now),
-      typeof from === 'number' ? [] : findUnwell(this.mongo, filter, { now, after: from, limit: limit + 1 }),
+      countUnhealthy(this.mongo, filter, now),
+      typeof from === 'number' ? [] : findUnhealthy(this.mongo, filter, { now, after: from, limit: limit + 1 }),
       this.healthy([...reports.values()], filter, now),
     ]);
 

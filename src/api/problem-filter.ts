@@ -1,8 +1,8 @@
 import { type ArgumentsHost, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { isOutage } from '../mongo/outage.js';
-import { SEARCH_TIME_MS, tookTooLong } from '../mongo/page.js';
+import { isOutage, isQueryTimeout } from '../mongo/driver/errors.js';
+import { SEARCH_TIME_MS } from '../mongo/page.js';
 import { noSuchRoute, Problem } from './problem.js';
 
 /** Answers whatever is thrown, by a route or by the framework, with a problem document. */
@@ -29,7 +29,7 @@ export function sendProblem(reply: FastifyReply, problem: Problem): void {
 
 function problemOf(error: unknown, request: FastifyRequest): Problem {
   if (error instanceof Problem) return error;
-  if (tookTooLong(error)) {
+  if (isQueryTimeout(error)) {
     return new Problem(503, `The search took over ${SEARCH_TIME_MS / 1000} s; narrow it, or try again shortly`);
   }
   if (isOutage(error)) return new Problem(503, 'MongoDB is not answering; try again shortly');

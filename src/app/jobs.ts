@@ -11,7 +11,7 @@ import { repeat } from '../runtime/repeat.js';
 import { sealFormat1 } from '../mongo/migrations/format-1-credentials.js';
 import { migrateFormat1 } from '../mongo/migrations/format-1.js';
 import { resealCallbacks } from '../mongo/callbacks/key-rotation.js';
-import { isOutage } from '../mongo/outage.js';
+import { isOutage } from '../mongo/driver/errors.js';
 import { sweep } from '../mongo/callbacks/sweep.js';
 import { REPORT_EVERY_MS } from '../mongo/collections/workers.js';
 import type { Parts } from './parts.js';

@@ -6,13 +6,13 @@ import { WaitLogger } from '../runtime/wait-logger.js';
 import { retryForever } from '../runtime/retry-forever.js';
 import { repeat } from '../runtime/repeat.js';
 import { withTimeout } from '../runtime/with-timeout.js';
-import { Registry } from './avro/registry.js';
+import { Registry } from './schema-registry/registry.js';
 import { type Brokers, Client } from './client/client.js';
 import { Link } from './client/link.js';
 import { createTopics } from './create-topics.js';
 import { explain, isMissingTopic } from './errors.js';
-import { edgeOffsets, readLag } from './lag.js';
-import { Stalls } from './stalls.js';
+import { edgeOffsets, readLag } from './offsets.js';
+import { StallTracker } from './stall-tracker.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
@@ -29,7 +29,7 @@ export class Cluster {
   private readonly watch = this.link((client) => client.brokers());
   /** Lag counts up to the high watermark, or the records behind a hanging transaction would not show. */
   private readonly offsets = this.link((client) => client.brokers({ readUncommitted: true }));
-  private readonly stalls = new Stalls<unknown>();
+  private readonly stalls = new StallTracker<unknown>();
   private readonly complaints: WaitLogger;
   private readonly partitionCounts = new Map<string, number>();
   private missing: PlannedTopic[] = [];
@@ -110,7 +110,7 @@ export class Cluster {
   }
 
   /** Repeats a task that delivery depends on until it succeeds, and shows in `problem` while it does not. */
-  async untilDone<T>(what: string, task: () => Promise<T>): Promise<T> {
+  async retryUntilDone<T>(what: string, task: () => Promise<T>): Promise<T> {
     try {
       return await retryForever(task, (error) => {
         this.stalls.failed(task, `waiting for ${what}: ${explain(error)}`, Date.now());

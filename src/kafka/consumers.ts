@@ -3,7 +3,7 @@ import type { Watermark } from '../domain/scheduling/watermark.js';
 import { systemClock } from '../runtime/clock.js';
 import type { Cluster } from './cluster.js';
 import { Dispatcher } from './intake/dispatcher.js';
-import { Group } from './consume/group.js';
+import { Group } from './groups/group.js';
 import { InputIntake } from './intake/input-intake.js';
 import type { Intake, Signals } from './intake/intake.js';
 import { TierIntake } from './intake/tier-intake.js';

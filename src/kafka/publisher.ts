@@ -10,7 +10,7 @@ import { retryForever } from '../runtime/retry-forever.js';
 import { withTimeout } from '../runtime/with-timeout.js';
 import type { Cluster } from './cluster.js';
 import { explain, KafkaOutage, RecordRefused } from './errors.js';
-import { type OutgoingRecord, textHeaders } from './produce/record-batch.js';
+import { type OutgoingRecord, textHeaders } from './record-batch/write.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
 import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
@@ -50,7 +50,7 @@ export class KafkaPublisher implements Publisher {
   }
 
   ticket(draft: TicketDraft): Promise<void> {
-    return this.cluster.untilDone('Kafka to take tickets', async () => {
+    return this.cluster.retryUntilDone('Kafka to take tickets', async () => {
       let written: Written;
       do {
         const now = Date.now();
@@ -68,14 +68,14 @@ export class KafkaPublisher implements Publisher {
       headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
       mayCompress: true,
     };
-    await this.cluster.untilDone(this.takingOf(OUTCOME), async () => {
+    await this.cluster.retryUntilDone(this.takingOf(OUTCOME), async () => {
       failIfRefused(await this.topics[OUTCOME](record, canWait));
     });
   }
 
   rejected(rejection: Rejection, source: RawRecord): Promise<void> {
     const copies = rejectedCopies(rejection, source);
-    return this.cluster.untilDone(this.takingOf(REJECTED), async () => {
+    return this.cluster.retryUntilDone(this.takingOf(REJECTED), async () => {
       let refusal: Written;
       for (const copy of copies) {
         refusal = await this.topics[REJECTED](copy);
@@ -110,7 +110,7 @@ export class KafkaPublisher implements Publisher {
 
   private avroEncoder(): Promise<(outcome: Outcome) => Buffer> {
     const { registry, settings } = this.cluster;
-    return (this.avro ??= this.cluster.untilDone('the schema registry', () =>
+    return (this.avro ??= this.cluster.retryUntilDone('the schema registry', () =>
       registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
     ));
   }

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { pino } from 'pino';
 import type { Outcome } from '../domain/callback/outcome.js';
 import type { Settings } from '../config/settings.js';
-import { PREFIX_BYTES, type Registry, schemaIdOf } from './avro/registry.js';
+import { PREFIX_BYTES, type Registry, schemaIdOf } from './schema-registry/registry.js';
 import { Cluster } from './cluster.js';
 import { explain, isMissingTopic } from './errors.js';
 import { Feed } from './fetch/feed.js';
-import { Reader } from './fetch/reader.js';
-import { edgeOffsets } from './lag.js';
+import { Fetcher } from './fetch/fetcher.js';
+import { edgeOffsets } from './offsets.js';
 import { fullName, OUTCOME } from './topic-plan.js';
 
 export interface Tailing {
@@ -43,7 +43,7 @@ async function follow(cluster: Cluster, topic: string, tailing: Tailing): Promis
   tailing.onReady();
 
   await new Promise((resolve, reject) => {
-    const reader: Reader<Feed> = new Reader(cluster, {
+    const reader: Fetcher<Feed> = new Fetcher(cluster, {
       feeds: () => feeds,
       onRecords: (feed) => void drain(feed, cluster.registry, tailing).then(() => reader.wake(), reject),
       onTrouble: (error) => isMissingTopic(error) && reject(error as Error),

@@ -1,5 +1,3 @@
-import { MongoServerError } from 'mongodb';
-
 export interface Paging {
   limit: number;
   cursor?: string;
@@ -12,10 +10,6 @@ export interface Page<Item> {
 
 /** A query that a person waits on is given up after this. */
 export const SEARCH_TIME_MS = 10_000;
-
-export function tookTooLong(error: unknown): boolean {
-  return error instanceof MongoServerError && error.codeName === 'MaxTimeMSExpired';
-}
 
 /** `found` holds one item more than `limit` if there is another page. */
 export function pageFrom<Item>(found: Item[], limit: number, cursorAfter: (last: Item) => string): Page<Item> {

@@ -3,7 +3,7 @@ import { MongoClient, MongoServerError } from 'mongodb';
 const ELECTION_LIMIT_MS = 60_000;
 
 /** Makes a replica set of servers that were just started on `hosts`, and waits for its primary. */
-export async function formReplicaSet(name: string, hosts: string[]): Promise<void> {
+export async function initiateReplicaSet(name: string, hosts: string[]): Promise<void> {
   const config = {
     _id: name,
     members: hosts.map((host, _id) => ({ _id, host })),

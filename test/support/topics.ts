@@ -3,8 +3,8 @@ import { pino } from 'pino';
 import { loadSettings } from '../../src/config/settings.js';
 import { Cluster } from '../../src/kafka/cluster.js';
 import { Feed } from '../../src/kafka/fetch/feed.js';
-import { Reader } from '../../src/kafka/fetch/reader.js';
-import type { FetchedRecord } from '../../src/kafka/fetch/records.js';
+import { Fetcher } from '../../src/kafka/fetch/fetcher.js';
+import type { FetchedRecord } from '../../src/kafka/record-batch/read.js';
 import { until } from './until.js';
 
 export interface Consumed {
@@ -76,7 +76,7 @@ export class Topics {
         onRecord({ topic, partition, offset, timestamp, key: key?.toString(), value, headers: asText(headers) });
       }
     };
-    void new Reader(this.cluster, { feeds: () => feeds, onRecords, onTrouble() {} }).run();
+    void new Fetcher(this.cluster, { feeds: () => feeds, onRecords, onTrouble() {} }).run();
   }
 
   /** Disconnects, and deletes the prefix's topics and groups unless told to `keep` them. */

@@ -1,15 +1,15 @@
 import { type AcceptedCallback, isOpen, type State } from '../../domain/callback/callback.js';
 import { webhookIdOf } from '../../domain/callback/ids.js';
-import type { Listed } from '../../mongo/search/callbacks.js';
+import type { ListedCallback } from '../../mongo/search/callbacks.js';
 import type { CallbackSummary } from '../schemas/callbacks.js';
 import { iso, isoOrNull } from './time.js';
 
-export function listed({ key, accepted: { request, requestedAt }, state }: AcceptedCallback): Listed {
+export function listed({ key, accepted: { request, requestedAt }, state }: AcceptedCallback): ListedCallback {
   const { tenant, id, reference, type } = request;
   return { key, tenant, id, reference, type, requestedAt, state };
 }
 
-export function summaryView({ key, tenant, id, reference, type, requestedAt, state }: Listed): CallbackSummary {
+export function summaryView({ key, tenant, id, reference, type, requestedAt, state }: ListedCallback): CallbackSummary {
   const isTimed = isOpen(state) && !state.claimed && !state.parked;
   return {
     id,

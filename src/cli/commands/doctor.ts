@@ -21,8 +21,8 @@ export function doctorCommand(): Command {
 
 async function doctor({ json }: JsonOption): Promise<void> {
   const settings = await operatorSettings();
-  const { inspectKafka } = await import('../../kafka/inspect.js');
-  const { inspectMongo, KEY_CHECK } = await import('../../mongo/inspect.js');
+  const { inspectKafka } = await import('../../kafka/doctor/inspect.js');
+  const { inspectMongo, KEY_CHECK } = await import('../../mongo/doctor.js');
   const { Vault } = await import('../../tenants/vault.js');
   const { ENCRYPTION_KEY_COMMAND } = await import('../../config/setting-values.js');
   const vault = settings.encryptionKey.length > 0 ? new Vault(settings.encryptionKey) : undefined;

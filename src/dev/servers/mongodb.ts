@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { formReplicaSet } from '../../mongo/replica-set.js';
+import { initiateReplicaSet } from '../../mongo/replica-set.js';
 import { freePort, LOOPBACK } from './ports.js';
 import { locate, MONGOD } from './programs.js';
 import { Server, Servers } from './server.js';
@@ -61,7 +61,7 @@ export async function startMongo(folder: string, options: MongoOptions = {}): Pr
   const mongo = new LocalMongo(nodes, hosts);
   await mongo.start();
   try {
-    await formReplicaSet(REPLICA_SET, hosts);
+    await initiateReplicaSet(REPLICA_SET, hosts);
   } catch (error) {
     await mongo.kill();
     throw error;

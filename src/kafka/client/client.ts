@@ -3,7 +3,7 @@ import { connect as connectTls } from 'node:tls';
 import kafkajs, { type Cluster as Brokers, type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { Settings } from '../../config/settings.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
-import './patches.js';
+import './kafkajs/patches.js';
 
 export type { Brokers };
 

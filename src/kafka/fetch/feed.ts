@@ -1,4 +1,4 @@
-import type { FetchedRecord } from './records.js';
+import type { FetchedRecord } from '../record-batch/read.js';
 
 /** A partition that has gone unwatched for this long may since have been deleted and made again. */
 const TRUSTED_FOR_MS = 3000;
@@ -86,7 +86,7 @@ export class Feed {
   }
 
   /** After an error, which may have been the topic's deletion. */
-  doubt(): void {
+  requireLogCheck(): void {
     this.seenAt = -Infinity;
   }
 

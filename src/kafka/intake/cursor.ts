@@ -1,5 +1,5 @@
 import { Feed } from '../fetch/feed.js';
-import type { FetchedRecord } from '../fetch/records.js';
+import type { FetchedRecord } from '../record-batch/read.js';
 import { OffsetWindow } from './offset-window.js';
 
 /** A feed whose records are handed to the engine, and so one that decides what may be committed. */

@@ -1,5 +1,5 @@
 import type { Feed } from '../fetch/feed.js';
-import type { FetchedRecord } from '../fetch/records.js';
+import type { FetchedRecord } from '../record-batch/read.js';
 import type { Fit } from './allowance.js';
 import type { Cursor } from './cursor.js';
 import { Backfill, Partition } from './partition.js';

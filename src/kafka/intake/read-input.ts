@@ -5,8 +5,8 @@ import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../domain/callback/limits.js'
 import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
 import { type RecordContext, readFields, readJson, unreadable } from '../../contract/read.js';
 import { causeOf, type RawRecord } from '../../domain/callback/record.js';
-import { PREFIX_BYTES, type Schema } from '../avro/registry.js';
-import type { FetchedRecord } from '../fetch/records.js';
+import { PREFIX_BYTES, type Schema } from '../schema-registry/registry.js';
+import type { FetchedRecord } from '../record-batch/read.js';
 import { COMMAND } from '../topic-plan.js';
 
 /** In 1973. Anything less is no timestamp, or one in seconds. */

@@ -4,7 +4,7 @@ import type { RecordHandler } from '../../domain/ports.js';
 import type { RecordPosition } from '../../domain/callback/record.js';
 import type { Ticket } from '../../domain/scheduling/ticket.js';
 import { TIERS, tierTopic } from '../../domain/scheduling/tiers.js';
-import type { FetchedRecord } from '../fetch/records.js';
+import type { FetchedRecord } from '../record-batch/read.js';
 import { Allowance } from './allowance.js';
 import type { Cursor } from './cursor.js';
 import { FairReader, type Head } from './fair-reader.js';

@@ -1,5 +1,5 @@
 import type { RecordRefused } from '../errors.js';
-import { type OutgoingRecord, writeBatch } from './record-batch.js';
+import { type OutgoingRecord, writeBatch } from '../record-batch/write.js';
 
 /**
  * The records of one write that are bound for one partition, in order. A batch that the topic refuses is halved until

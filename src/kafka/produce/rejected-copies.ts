@@ -1,6 +1,6 @@
 import type { Rejection } from '../../domain/callback/input.js';
 import type { RawRecord } from '../../domain/callback/record.js';
-import { type OutgoingRecord, sizeOf, textHeaders } from './record-batch.js';
+import { type OutgoingRecord, sizeOf, textHeaders } from '../record-batch/write.js';
 
 const SHORTEST_BYTES = 256;
 /**

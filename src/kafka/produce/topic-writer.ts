@@ -3,10 +3,10 @@ import { type Brokers, inTime } from '../client/client.js';
 import type { Link } from '../client/link.js';
 import type { Cluster } from '../cluster.js';
 import { explain, RecordRefused, typeOf } from '../errors.js';
-import { partitionOf } from './partition-of.js';
+import { partitionOf } from './partitioner.js';
 import { PartitionQueue } from './partition-queue.js';
-import { produceTo } from './produce.js';
-import { type OutgoingRecord, sizeOf } from './record-batch.js';
+import { produceTo } from '../client/kafkajs/produce.js';
+import { type OutgoingRecord, sizeOf } from '../record-batch/write.js';
 
 /** Half of what a broker takes by default, so that a topic made by someone else takes it too. */
 const REQUEST_BYTES = 512 * 1024;

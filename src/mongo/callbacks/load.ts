@@ -1,6 +1,6 @@
 import type { Callback } from '../../domain/callback/callback.js';
 import { callbackOf, type RequestDocument, requestsOf, stateDocument, statesOf } from './documents.js';
-import { insertNew } from '../insert-new.js';
+import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
 /** Reads each key's request, then its state, until the two belong together. */

@@ -14,7 +14,7 @@ import {
   stateDocument,
   statesOf,
 } from './documents.js';
-import { insertNew } from '../insert-new.js';
+import { insertNew } from '../driver/insert-new.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from '../mongo.js';
 import { newStateId } from './state-id.js';

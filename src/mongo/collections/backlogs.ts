@@ -3,7 +3,7 @@ import { idOfParked, type ParkedTicket } from '../../domain/scheduling/parked-ti
 import type { Addressee, Backlogs, Lease } from '../../domain/ports.js';
 import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
-import { insertNew } from '../insert-new.js';
+import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
 /** They come with the lease, so that a thousand dead destinations are not a thousand queries. */

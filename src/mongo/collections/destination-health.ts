@@ -2,7 +2,7 @@ import { type Collection, MongoBulkWriteError } from 'mongodb';
 import type { Addressee, HealthStore, StoredHealth } from '../../domain/ports.js';
 import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
-import { DUPLICATE_KEY } from '../insert-new.js';
+import { DUPLICATE_KEY } from '../driver/errors.js';
 import type { Mongo } from '../mongo.js';
 
 /** There is one for each destination that has failed within the retention. */

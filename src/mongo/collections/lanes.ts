@@ -2,7 +2,7 @@ import type { AnyBulkWriteOperation, Collection } from 'mongodb';
 import type { LaneHolder, LaneStore } from '../../domain/ports.js';
 import { batched } from '../../runtime/batcher.js';
 import { FORMAT, type StateDocument, statesOf } from '../callbacks/documents.js';
-import { insertNew } from '../insert-new.js';
+import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
 interface LaneDocument {

@@ -6,7 +6,7 @@ import type { CallbackFilter } from '../../domain/callback/filter.js';
 import { asMatched } from '../../domain/replay/condition.js';
 import type { ReplayMember, Replay } from '../../domain/replay/replay.js';
 import { FORMAT } from '../callbacks/documents.js';
-import { DUPLICATE_KEY } from '../insert-new.js';
+import { DUPLICATE_KEY } from '../driver/errors.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging } from '../page.js';

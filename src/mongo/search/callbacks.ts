@@ -9,7 +9,7 @@ import { timeOf } from '../callbacks/state-id.js';
 import { type Branch, planSearch, SEARCH_INDEXES } from './plan.js';
 
 /** What `states` alone knows of a callback. */
-export interface Listed {
+export interface ListedCallback {
   key: string;
   tenant: string;
   id: string;
@@ -19,7 +19,7 @@ export interface Listed {
   state: State;
 }
 
-type Found = Omit<Listed, 'requestedAt'> & { _id: ObjectId };
+type Found = Omit<ListedCallback, 'requestedAt'> & { _id: ObjectId };
 const LISTED = { key: 1, tenant: 1, id: 1, reference: 1, type: 1, state: 1 };
 
 export async function prepareSearch(mongo: Mongo): Promise<void> {
@@ -37,7 +37,7 @@ export async function searchCallbacks(
   mongo: Mongo,
   filter: CallbackFilter,
   { limit, cursor }: Paging,
-): Promise<Page<Listed>> {
+): Promise<Page<ListedCallback>> {
   const before = cursor === undefined ? {} : { _id: { $lt: new ObjectId(cursor) } };
   const found = await find<Found>(mongo, await planSearch(mongo, filter), before, LISTED, limit + 1);
   const { items, next } = pageFrom(found, limit, ({ _id }) => _id.toHexString());

@@ -16,7 +16,7 @@ export interface DestinationFilter {
 }
 
 /** A place in the order of the unwell: whether it is up, since when it is unwell, and its name. */
-export type UnwellPosition = [isUp: boolean, since: number, destination: string];
+export type UnhealthyPosition = [isUp: boolean, since: number, destination: string];
 
 type Query = Filter<HealthDocument>;
 
@@ -56,16 +56,16 @@ function unwell({ tenant, q, state, failingFor }: DestinationFilter, now: number
   ];
 }
 
-export function countUnwell(mongo: Mongo, filter: DestinationFilter, now: number): Promise<number> {
+export function countUnhealthy(mongo: Mongo, filter: DestinationFilter, now: number): Promise<number> {
   return healthOf(mongo).countDocuments({ $and: unwell(filter, now) }, { maxTimeMS: SEARCH_TIME_MS });
 }
 
 /** Those that are down first, then those that have been unwell for longest. */
-export async function findUnwell(
+export async function findUnhealthy(
   mongo: Mongo,
   filter: DestinationFilter,
-  { now, after, limit }: { now: number; after?: UnwellPosition; limit: number },
-): Promise<(StoredHealth & { position: UnwellPosition })[]> {
+  { now, after, limit }: { now: number; after?: UnhealthyPosition; limit: number },
+): Promise<(StoredHealth & { position: UnhealthyPosition })[]> {
   const $and = unwell(filter, now);
   if (after) {
     const [isUp, since, _id] = after;

@@ -1,7 +1,7 @@
 import type { Collection } from 'mongodb';
 import type { Registration } from '../../domain/tenant/registration.js';
 import type { Mongo } from '../mongo.js';
-import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './documents.js';
+import { type RegistrationDocument, registrationOf, registrationsOf, PENDING_DATE } from './documents.js';
 
 /** How far the clocks of a replica set's members may differ without a change being missed at a fail-over. */
 const SKEW_MS = 2000;
@@ -29,7 +29,7 @@ export class TenantChanges {
     for await (const document of changed.batchSize(2000)) {
       this.quiet = false;
       learn(registrationOf(document));
-      if (document.changedAt >= UNSETTLED) unsettled.push(document);
+      if (document.changedAt >= PENDING_DATE) unsettled.push(document);
     }
     await this.settle(unsettled);
     this.readUpTo = now;
@@ -39,7 +39,9 @@ export class TenantChanges {
     if (changes.length === 0) return;
     const update = { $currentDate: { changedAt: true } } as const;
     await this.registrations.bulkWrite(
-      changes.map(({ _id, revision }) => ({ updateOne: { filter: { _id, revision, changedAt: UNSETTLED }, update } })),
+      changes.map(({ _id, revision }) => ({
+        updateOne: { filter: { _id, revision, changedAt: PENDING_DATE }, update },
+      })),
       { ordered: false, writeConcern: { w: 1 } },
     );
   }

@@ -6,7 +6,7 @@ import type { Mongo } from '../mongo.js';
  * A change may become visible long after it was dated, and a reader that goes by the date would then miss it. So it is
  * saved with this date, which every reader picks up, and gets its real one from the first reader that sees it.
  */
-export const UNSETTLED = new Date('9999-01-01T00:00:00Z');
+export const PENDING_DATE = new Date('9999-01-01T00:00:00Z');
 
 /** Tenants and endpoints share one collection, so that one query finds every change. */
 export interface RegistrationDocument extends Registration {

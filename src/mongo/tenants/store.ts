@@ -3,10 +3,10 @@ import type { Addressee } from '../../domain/ports.js';
 import { nameOf, type Registration } from '../../domain/tenant/registration.js';
 import type { Removal } from '../../domain/tenant/removal.js';
 import { FORMAT } from '../callbacks/documents.js';
-import { DUPLICATE_KEY } from '../insert-new.js';
+import { DUPLICATE_KEY } from '../driver/errors.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
-import { type RegistrationDocument, registrationOf, registrationsOf, UNSETTLED } from './documents.js';
+import { type RegistrationDocument, registrationOf, registrationsOf, PENDING_DATE } from './documents.js';
 
 const RESEAL_PAGE = 500;
 const PRESENT = { removed: { $exists: false } };
@@ -41,7 +41,7 @@ export class TenantStore {
   /** False unless the stored revision is the one before. */
   async save(registration: Registration): Promise<boolean> {
     const _id = nameOf(registration);
-    const document = { ...registration, format: FORMAT, changedAt: UNSETTLED };
+    const document = { ...registration, format: FORMAT, changedAt: PENDING_DATE };
     try {
       await this.registrations.replaceOne({ _id, revision: registration.revision - 1 }, document, { upsert: true });
       return true;
@@ -64,7 +64,7 @@ export class TenantStore {
     const _id = nameOf({ tenant });
     await this.registrations.updateOne(
       { _id, ...PRESENT },
-      { $set: { removal, changedAt: UNSETTLED }, $inc: { revision: 1 } },
+      { $set: { removal, changedAt: PENDING_DATE }, $inc: { revision: 1 } },
     );
     const hadEndpoints = await this.empty(endpointsOf(tenant));
     return (await this.empty({ _id })) || hadEndpoints;
@@ -74,7 +74,7 @@ export class TenantStore {
   async settleRemoval(tenant: string, { at }: Removal): Promise<void> {
     await this.registrations.updateOne(
       { _id: nameOf({ tenant }), 'removal.at': at, 'removal.isSettled': { $exists: false } },
-      { $set: { 'removal.isSettled': true, changedAt: UNSETTLED }, $inc: { revision: 1 } },
+      { $set: { 'removal.isSettled': true, changedAt: PENDING_DATE }, $inc: { revision: 1 } },
     );
   }
 
@@ -124,7 +124,7 @@ export class TenantStore {
   private async empty(filter: Filter<RegistrationDocument>): Promise<boolean> {
     const { modifiedCount } = await this.registrations.updateMany(
       { ...filter, ...PRESENT },
-      { $set: { removed: true, shown: {}, changedAt: UNSETTLED }, $unset: { sealed: true }, $inc: { revision: 1 } },
+      { $set: { removed: true, shown: {}, changedAt: PENDING_DATE }, $unset: { sealed: true }, $inc: { revision: 1 } },
     );
     return modifiedCount > 0;
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { loadSettings } from '../../../src/config/settings.js';
-import { inspectKafka } from '../../../src/kafka/inspect.js';
+import { inspectKafka } from '../../../src/kafka/doctor/inspect.js';
 import { run } from '../../../src/dev/servers/child-process.js';
 import { installKafka } from '../../../src/dev/servers/kafka.js';
 import { JAVA, locate } from '../../../src/dev/servers/programs.js';

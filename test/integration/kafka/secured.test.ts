@@ -7,7 +7,7 @@ import { afterAll, describe, expect, it, type TestContext } from 'vitest';
 import { loadSettings } from '../../../src/config/settings.js';
 import { Cluster } from '../../../src/kafka/cluster.js';
 import { Consumers } from '../../../src/kafka/consumers.js';
-import { inspectKafka } from '../../../src/kafka/inspect.js';
+import { inspectKafka } from '../../../src/kafka/doctor/inspect.js';
 import { KafkaPublisher } from '../../../src/kafka/publisher.js';
 import { type TopicPlan, topicPlan } from '../../../src/kafka/topic-plan.js';
 import { startKafka } from '../../../src/dev/servers/kafka.js';

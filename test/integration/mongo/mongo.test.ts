@@ -4,7 +4,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { noActivity } from '../../../src/domain/callback/activity.js';
 import { ActivityStore } from '../../../src/mongo/collections/activity.js';
 import { Mongo } from '../../../src/mongo/mongo.js';
-import { isOutage } from '../../../src/mongo/outage.js';
+import { isOutage } from '../../../src/mongo/driver/errors.js';
 import { listen } from '../../support/merchants/listen.js';
 import { servers } from '../../support/servers.js';
 import { until } from '../../support/until.js';

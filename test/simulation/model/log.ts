@@ -1,7 +1,7 @@
 import { digest } from '../../../src/domain/callback/ids.js';
 import type { Ticket } from '../../../src/domain/scheduling/ticket.js';
 import { TIERS, tierTopic } from '../../../src/domain/scheduling/tiers.js';
-import type { FetchedRecord } from '../../../src/kafka/fetch/records.js';
+import type { FetchedRecord } from '../../../src/kafka/record-batch/read.js';
 import type { Reader } from './reader.js';
 
 export interface Entry extends FetchedRecord {

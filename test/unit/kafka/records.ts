@@ -1,5 +1,5 @@
 import { Partition } from '../../../src/kafka/intake/partition.js';
-import type { FetchedRecord } from '../../../src/kafka/fetch/records.js';
+import type { FetchedRecord } from '../../../src/kafka/record-batch/read.js';
 
 export const T0 = Date.parse('2026-03-01T10:00:00Z');
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, describe, expect, it } from 'vitest';
-import { inspectMongo, KEY_CHECK } from '../../../../src/mongo/inspect.js';
+import { inspectMongo, KEY_CHECK } from '../../../../src/mongo/doctor.js';
 import { Vault } from '../../../../src/tenants/vault.js';
 import { startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';

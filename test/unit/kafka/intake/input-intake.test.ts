@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { causeOf } from '../../../../src/domain/callback/record.js';
 import { INPUT_BOUNDS, InputIntake } from '../../../../src/kafka/intake/input-intake.js';
 import { readInput, rawRecordOf } from '../../../../src/kafka/intake/read-input.js';
-import type { FetchedRecord } from '../../../../src/kafka/fetch/records.js';
+import type { FetchedRecord } from '../../../../src/kafka/record-batch/read.js';
 import { fetched, record, settled, signals, T0 } from '../records.js';
 
 const request = { url: 'https://shop.example/notify', body: 'paid' };

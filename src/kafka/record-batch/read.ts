@@ -1,0 +1,136 @@
+import type { RawRecord } from '../../domain/callback/record.js';
+import { FIELD_OFFSET, HEADER_BYTES, LOG_OVERHEAD, MAGIC } from './layout.js';
+import { decompress } from './compression.js';
+
+/** An empty header takes two bytes, and less once compressed, but a hundred times that in memory. */
+const MOST_HEADERS = 256;
+
+/** Its bytes are views of the batch. */
+export interface FetchedRecord extends Pick<RawRecord, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
+  /** Why it could not be read. With no value, it stands for the rest of its batch. */
+  unreadable?: string;
+}
+
+export interface AbortedTransaction {
+  producerId: bigint;
+  firstOffset: bigint;
+}
+
+const FLAG = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
+
+/**
+ * The committed records in one partition's part of a fetch. A batch is expanded only when it is reached. Each ends in a
+ * record, a tombstone if need be, so that a reader moves past transaction markers, aborted records and compacted gaps.
+ */
+export function* readBatches(bytes: Buffer, aborted: AbortedTransaction[]): Generator<FetchedRecord, undefined> {
+  // The broker lists them in the order in which they ended.
+  const ahead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
+  const aborting = new Set<bigint>();
+
+  for (const batch of wholeBatches(bytes)) {
+    const firstOffset = long(batch, 0);
+    if (batch[FIELD_OFFSET.magic] !== MAGIC) {
+      yield tombstone(firstOffset, -1, 'the record is in a format from before Kafka 0.11; produce it again');
+      continue;
+    }
+    const attributes = batch.readInt16BE(FIELD_OFFSET.attributes);
+    const lastOffset = firstOffset + batch.readInt32BE(FIELD_OFFSET.lastDelta);
+    const maxTime = long(batch, FIELD_OFFSET.maxTime);
+    const producerId = batch.readBigInt64BE(FIELD_OFFSET.producer);
+    while ((ahead.at(-1)?.firstOffset ?? Infinity) <= lastOffset) aborting.add(ahead.pop()!.producerId);
+
+    let reached = -1;
+    let unreadable: string | undefined;
+    if (attributes & FLAG.control) aborting.delete(producerId);
+    else if (!(attributes & FLAG.transactional && aborting.has(producerId))) {
+      try {
+        const cursor = new RecordCursor(decompress(attributes & FLAG.codec, batch.subarray(HEADER_BYTES)), {
+          firstOffset,
+          firstTimestamp: long(batch, FIELD_OFFSET.firstTime),
+          appendTime: attributes & FLAG.logAppendTime ? maxTime : undefined,
+        });
+        for (let left = batch.readInt32BE(FIELD_OFFSET.count); left > 0; left--) {
+          const record = cursor.next();
+          reached = record.offset;
+          yield record;
+        }
+      } catch (error) {
+        unreadable = `the batch at offsets ${firstOffset} to ${lastOffset} can't be read: ${(error as Error).message}`;
+      }
+    }
+    if (reached < lastOffset) yield tombstone(lastOffset, maxTime, unreadable);
+  }
+}
+
+/** The broker cuts the last one off where the fetch's size limit falls. */
+function* wholeBatches(bytes: Buffer): Generator<Buffer> {
+  for (let start = 0; start + LOG_OVERHEAD <= bytes.length;) {
+    const end = start + LOG_OVERHEAD + bytes.readUInt32BE(start + FIELD_OFFSET.length);
+    if (end > bytes.length) return;
+    yield bytes.subarray(start, end);
+    start = end;
+  }
+}
+
+function long(bytes: Buffer, at: number): number {
+  return Number(bytes.readBigInt64BE(at));
+}
+
+function tombstone(offset: number, timestamp: number, unreadable?: string): FetchedRecord {
+  return { offset, timestamp, key: null, value: null, headers: [], unreadable };
+}
+
+interface BatchHeader {
+  firstOffset: number;
+  firstTimestamp: number;
+  /** Set where the topic stamps records with the broker's time. */
+  appendTime?: number;
+}
+
+/**
+ * Reads the records of one batch, one at a time. kafkajs's own decoder makes them all at once, at several times the
+ * cost, and loses the order of headers.
+ */
+class RecordCursor {
+  private at = 0;
+
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly batch: BatchHeader,
+  ) {}
+
+  next(): FetchedRecord {
+    const { firstOffset, firstTimestamp, appendTime } = this.batch;
+    const end = this.varint() + this.at;
+    this.at++; // attributes
+    const timestamp = firstTimestamp + this.varint();
+    const offset = firstOffset + this.varint();
+    const key = this.field();
+    const value = this.field();
+    const headers: FetchedRecord['headers'] = [];
+    const count = this.varint();
+    if (count > MOST_HEADERS && end >= this.at && end <= this.bytes.length) {
+      this.at = end;
+      const unreadable = `the record has ${count} headers, over the limit of ${MOST_HEADERS}; write it with fewer`;
+      return { offset, timestamp: appendTime ?? timestamp, key, value, headers, unreadable };
+    }
+    for (let left = Math.min(count, MOST_HEADERS); left > 0; left--) headers.push([String(this.field()), this.field()]);
+    if (this.at !== end) throw new Error('a record is not as long as it says');
+    return { offset, timestamp: appendTime ?? timestamp, key, value, headers };
+  }
+
+  private field(): Buffer | null {
+    const length = this.varint();
+    return length < 0 ? null : this.bytes.subarray(this.at, (this.at += length));
+  }
+
+  /** Zig-zag coded. Arithmetic, because a difference of timestamps can pass 32 bits. */
+  private varint(): number {
+    let sum = 0;
+    for (let weight = 1; ; weight *= 0x80) {
+      const byte = this.bytes.readUInt8(this.at++);
+      sum += (byte & 0x7f) * weight;
+      if (byte < 0x80) return sum % 2 === 0 ? sum / 2 : -(sum + 1) / 2;
+    }
+  }
+}

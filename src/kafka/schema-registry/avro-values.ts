@@ -1,0 +1,151 @@
+import { createRequire } from 'node:module';
+import avsc, { type ForSchemaOptions, type Schema, type Type } from 'avsc';
+import { DAY } from '../../domain/text/duration.js';
+import { portableName, RENAMED, renaming, restoreNames, type SchemaObject } from './avro-names.js';
+
+const { LogicalType, LongType } = avsc.types;
+
+/** A logical type of our own, which is given to every float. */
+const FLOAT = 'callbackd-float';
+/** This many digits tell any two floats apart. */
+const FLOAT_DIGITS = 9;
+
+/** avsc's own long throws beyond 2^53. Only reading is needed. */
+function long(read: (value: bigint) => unknown): Type {
+  return LongType.__with({
+    fromBuffer: (bytes: Buffer) => read(bytes.readBigInt64LE()),
+    toBuffer: () => Buffer.alloc(8),
+    fromJSON: Number,
+    toJSON: Number,
+    isValid: () => true,
+    compare: () => 0,
+  });
+}
+
+const exact = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
+
+/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. */
+function timestamp(perMs: bigint, zone: 'Z' | ''): Type {
+  return long((value) => {
+    const date = new Date(Number(value / perMs));
+    return Number.isNaN(date.getTime()) ? exact(value) : date.toISOString().replace('Z', zone);
+  });
+}
+
+const EXACT_LONG = long(exact);
+const TIMESTAMPS = new Map<unknown, Type>(
+  Object.entries({ millis: 1n, micros: 1000n, nanos: 1_000_000n }).flatMap(([unit, perMs]) => [
+    [`timestamp-${unit}`, timestamp(perMs, 'Z')],
+    [`local-timestamp-${unit}`, timestamp(perMs, '')],
+  ]),
+);
+
+type LogicalClass = NonNullable<ForSchemaOptions['logicalTypes']>[string];
+
+function logical<T>(read: (value: T, schema: SchemaObject) => unknown): LogicalClass {
+  return class extends LogicalType {
+    private readonly written: SchemaObject;
+    constructor(schema: Schema, options: ForSchemaOptions) {
+      super(schema, options);
+      this.written = schema as SchemaObject;
+    }
+    protected override _fromValue = (value: T): unknown => read(value, this.written);
+    protected override _toValue = (value: unknown): unknown => value;
+  };
+}
+
+/** As text, so that 10.10 keeps its digits. */
+function decimal(bytes: Buffer, { scale = 0 }: SchemaObject): string {
+  const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
+  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
+  const text = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
+  return unscaled < 0n ? `-${text}` : text;
+}
+
+/** The shortest decimal that is the same float: 10.1, where widening it to a double gives 10.100000381469727. */
+function shortestFloat(value: number): number {
+  for (let digits = 1; digits <= FLOAT_DIGITS; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value) return rounded;
+  }
+  return value;
+}
+
+/** Avro says to ignore such a logical type. avsc would apply it, and the record would fail or be garbled. */
+function annotatesWrongType({ type, logicalType }: SchemaObject): boolean {
+  if (logicalType === 'date') return type !== 'int';
+  return logicalType === 'decimal' && type !== 'bytes' && type !== 'fixed';
+}
+
+function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
+  if (typeof schema === 'string' && schema !== portableName(schema)) {
+    return avsc.Type.forSchema(portableName(schema), options);
+  }
+  const written = schema as SchemaObject;
+  const { type, logicalType, fields } = written;
+  const amended = (change: SchemaObject): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
+  if (schema === 'long' || type === 'long') return TIMESTAMPS.get(logicalType) ?? EXACT_LONG;
+  if (type === 'float' && logicalType !== FLOAT) return amended({ logicalType: FLOAT });
+  if (annotatesWrongType(written)) return amended({ logicalType: undefined });
+  // A writer's defaults are never used, and avsc refuses a schema over some that other libraries take.
+  if (fields?.some((field) => field.default !== undefined)) {
+    return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });
+  }
+  const change = renaming(written);
+  return change && amended(change);
+}
+
+/** How any writer's schema is read: with itself, so that no evolution can make it incompatible. */
+export const READ_OPTIONS: Partial<ForSchemaOptions> = {
+  // Unwrapped, avsc refuses a union of two records, or of an int and a long.
+  wrapUnions: true,
+  typeHook,
+  logicalTypes: {
+    date: logical((days: number) => new Date(days * DAY).toISOString().slice(0, 10)),
+    decimal: logical(decimal),
+    [FLOAT]: logical(shortestFloat),
+    [RENAMED]: logical(restoreNames),
+  },
+};
+
+const { Tap } = createRequire(import.meta.url)('avsc/lib/utils') as { Tap: new (bytes: Buffer) => { buf: Buffer } };
+
+/** avsc notices the end of the bytes only afterwards, so a garbled array length would have it read billions of items. */
+class BoundedTap extends Tap {
+  declare private at: number;
+
+  get pos(): number {
+    return this.at;
+  }
+
+  set pos(at: number) {
+    if (at > this.buf.length) throw new Error('it ends too soon');
+    if (at < this.at) throw new Error('a length in it is negative');
+    this.at = at;
+  }
+}
+
+/** The value as JSON would have it: no union wrappers, and plain objects for records. */
+function plain(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Buffer.isBuffer(value)) return value;
+  if (Array.isArray(value)) return value.map(plain);
+  if ('unwrap' in value && typeof value.unwrap === 'function') return plain((value.unwrap as () => unknown)());
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]));
+}
+
+/** Nothing if the registry's schema is not an Avro one. */
+export function decoder(schema: unknown): ((payload: Buffer) => unknown) | undefined {
+  if (!avsc.Type.isType(schema)) return undefined;
+  const type = schema as { _read(tap: BoundedTap): unknown };
+  return (payload) => {
+    const tap = new BoundedTap(payload);
+    const value = type._read(tap);
+    if (tap.pos < payload.length) throw new Error('bytes are left over');
+    return plain(value);
+  };
+}
+
+export function encoder(schema: object): (value: unknown) => Buffer {
+  const type = avsc.Type.forSchema(schema as Schema);
+  return (value) => type.toBuffer(value);
+}

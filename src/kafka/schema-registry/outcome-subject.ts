@@ -1,0 +1,84 @@
+import { OUTCOME_AVRO } from '../../contract/avro-schemas.js';
+import { registryUnavailable, ping, reasonOf, type RegistryClient, statusOf } from './registry-client.js';
+
+const FORBIDDEN = [401, 403, 405];
+const NOT_FOUND = 404;
+const INCOMPATIBLE = 409;
+/** Also the answer of a registry in read-only mode. */
+const UNPROCESSABLE = 422;
+
+const body = { schema: JSON.stringify(OUTCOME_AVRO) };
+
+/** The outcome topic's subject in the registry. A call that rejects says what to do. */
+export class OutcomeSubject {
+  private readonly subject: string;
+
+  constructor(
+    private readonly registry: RegistryClient,
+    topic: string,
+    private readonly mayRegister: boolean,
+  ) {
+    this.subject = `${topic}-value`;
+  }
+
+  /** The id of the outcome's schema. It is looked up first, so a schema that is there needs no right to write. */
+  async schemaId(): Promise<number> {
+    const { subject } = this;
+    const known = await this.lookUp();
+    if (known !== undefined) return known;
+    return idIn(await this.registry.subjects.register({ subject, body }).catch(this.fail));
+  }
+
+  /** Whether the schema is registered. If it is not, this rejects where registering it would fail. It changes nothing. */
+  async check(): Promise<boolean> {
+    const { subject } = this;
+    const { subjects } = this.registry;
+    if ((await this.lookUp()) !== undefined) return true;
+
+    // Not every registry answers these two, and a subject with no version yet is not found.
+    const verdict = await subjects.compatible({ subject, body }).catch(() => undefined);
+    if (verdict?.data().is_compatible === false) throw this.refusal('it does not fit the schema that is there', true);
+    const modeAt = (path: string): Promise<unknown> =>
+      subjects.all({ path }).then((reply) => (reply.data() as { mode?: unknown }).mode);
+    const mode = await modeAt(`/mode/${subject}`).catch(() => modeAt('/mode').catch(() => undefined));
+    if (String(mode).startsWith('READONLY')) throw this.refusal('it is in read-only mode');
+
+    // No registry can store an array as a schema, so this only tests the right to write.
+    await subjects.register({ subject, body: [] }).catch((error: unknown) => {
+      if ([...FORBIDDEN, INCOMPATIBLE].includes(statusOf(error) ?? 0)) this.fail(error);
+    });
+    return false;
+  }
+
+  private async lookUp(): Promise<number | undefined> {
+    const { subject } = this;
+    const reply = await this.registry.subjects.registered({ subject, body }).catch((error: unknown) => {
+      // A user who may register the schema need not also have the right to look it up.
+      if (statusOf(error) !== NOT_FOUND && !this.mayRegister) throw registryUnavailable(error);
+    });
+    if (reply) return idIn(reply);
+    if (this.mayRegister) return undefined;
+    await ping(this.registry);
+    throw new Error(`CALLBACKD_REGISTER_SCHEMAS is false; register schemas/outcome.avsc as ${subject}`);
+  }
+
+  private readonly fail = (error: unknown): never => {
+    const status = statusOf(error) ?? 0;
+    if (![...FORBIDDEN, INCOMPATIBLE, UNPROCESSABLE].includes(status)) throw registryUnavailable(error);
+    throw this.refusal(reasonOf(error), status === INCOMPATIBLE);
+  };
+
+  private refusal(why: string, isIncompatible = false): Error {
+    const fix = isIncompatible
+      ? "set that subject's compatibility to NONE, or delete its other versions"
+      : 'let this user write that subject, or register schemas/outcome.avsc there yourself';
+    return new Error(`the registry refuses the outcome schema as ${this.subject} (${why}); ${fix}`);
+  }
+}
+
+/** A page from a proxy has no id, and outcomes that named the schema 0 could never be read. */
+function idIn(reply: { data(): { id?: unknown } }): number {
+  const { id } = reply.data();
+  if (typeof id !== 'number') throw registryUnavailable(new Error('what answers is not a schema registry'));
+  return id;
+}
