@@ -35,7 +35,7 @@ export class Worker {
     this.sender = new HttpSender(parts.settings);
     this.ports = {
       clock: systemClock,
-      log,
+      publisher: log,
       store,
       lanes: new MongoLanes(mongo),
       openCallbacks: parts.openCallbacks,

@@ -23,23 +23,23 @@ import { TicketHandler } from './handlers/ticket-handler.js';
 import { Watermarks } from './pipeline/watermarks.js';
 import { Workload } from './pipeline/workload.js';
 
-/** Enough for full batches at every step of the path. More would only queue. */
-const ROOM = 1024;
+/** How many tasks of one kind run at once: enough to fill every batch on the way. More would only queue. */
+const WORKLOAD_SIZE = 1024;
 
 type Kind = RecordKind | 'fanOut' | 'backlog';
 
 /** Handles a record, given what it was rejected with when it was read before. */
 type InputTask = (earlier: Rejection[]) => Promise<void>;
 
-/** Where every record comes in. */
+/** The entry point of delivery: it routes each request, command and ticket that is read from Kafka to its handler. */
 export class Engine implements RecordHandler {
   readonly destinations: Destinations;
   readonly watermarks: Watermarks;
   readonly backlogs: BacklogRunner;
   readonly earlierRejections: EarlierRejections;
-  private readonly saves: StateWriter;
+  private readonly writer: StateWriter;
   private readonly mutex = new KeyedMutex();
-  /** Each kind of work has room of its own, so that a flood of one does not keep the others waiting. */
+  /** Each kind of work has a concurrency limit of its own, so that a flood of one kind does not delay the others. */
   private readonly workloads: Record<Kind, Workload>;
   private readonly fanOuts: FanOuts;
   private readonly requests: RequestHandler;
@@ -49,38 +49,38 @@ export class Engine implements RecordHandler {
   constructor(private readonly ports: Ports) {
     const destinations = (this.destinations = new Destinations(ports));
     const watermarks = (this.watermarks = new Watermarks(ports));
-    const saves = (this.saves = new StateWriter(ports, new Lanes(ports)));
+    const writer = (this.writer = new StateWriter(ports, new Lanes(ports)));
     this.earlierRejections = new EarlierRejections(ports);
-    const workload = (): Workload => new Workload(ports, ROOM);
+    const workload = (): Workload => new Workload(ports, WORKLOAD_SIZE);
     this.workloads = { input: workload(), ticket: workload(), fanOut: workload(), backlog: workload() };
     const { input, ticket, fanOut, backlog } = this.workloads;
-    const pathFor = (kind: Workload): Pipeline => new Pipeline(ports, { destinations, watermarks, saves }, kind);
+    const pipelineFor = (kind: Workload): Pipeline => new Pipeline(ports, { destinations, watermarks, writer }, kind);
 
     const fanOuts = (this.fanOuts = new FanOuts(ports.directory, fanOut));
-    const paths = { own: pathFor(input), fannedOut: pathFor(fanOut) };
-    this.requests = new RequestHandler(ports, { saves, paths, fanOuts, workload: input });
-    this.commands = new CommandHandler(ports, saves, input);
-    this.tickets = new TicketHandler(ports, saves, pathFor(ticket));
-    const tickets = new TicketHandler(ports, saves, pathFor(backlog));
+    const pipelines = { own: pipelineFor(input), fannedOut: pipelineFor(fanOut) };
+    this.requests = new RequestHandler(ports, { writer, pipelines, fanOuts, workload: input });
+    this.commands = new CommandHandler(ports, writer, input);
+    this.tickets = new TicketHandler(ports, writer, pipelineFor(ticket));
+    const tickets = new TicketHandler(ports, writer, pipelineFor(backlog));
     this.backlogs = new BacklogRunner(ports, { destinations, watermarks, tickets, workload: backlog });
   }
 
-  input(input: Input, source: RawRecord): Promise<void> {
+  input(input: Input, record: RawRecord): Promise<void> {
     switch (input.kind) {
       case 'request':
-        return this.request(input.request, source);
+        return this.request(input.request, record);
       case 'command': {
         const { command } = input;
         const lock = this.mutex.lock([keyOf(command.tenant, requestIdOf(command.id))]);
-        return this.locked(lock, source, (earlier) => this.commands.handle(command, source, earlier));
+        return this.locked(lock, record, (earlier) => this.commands.handle(command, record, earlier));
       }
       case 'rejection':
-        return this.run(source, ([earlier]) => reject(this.ports, earlier ?? input.rejection, source));
+        return this.run(record, ([earlier]) => reject(this.ports, earlier ?? input.rejection, record));
     }
   }
 
-  ticket(ticket: Ticket, place: RecordPosition): Promise<void> {
-    return this.workloads.ticket.run(() => this.tickets.fromTier(ticket, place));
+  ticket(ticket: Ticket, position: RecordPosition): Promise<void> {
+    return this.workloads.ticket.run(() => this.tickets.fromTier(ticket, position));
   }
 
   room(kind: RecordKind): number {
@@ -91,7 +91,9 @@ export class Engine implements RecordHandler {
     return this.fanOuts.isReadyFor(tenant);
   }
 
-  /** The path checks this again, and more exactly. Waiting here saves a load and a save for each ticket. */
+  /**
+   * The pipeline checks the watermark again, for the very callback. Waiting here saves a load and a save per ticket.
+   */
   isReadyForTicket({ wakeAt, dueAt, tenant = '' }: Ticket): boolean {
     return wakeAt < dueAt || this.watermarks.allows(dueAt, tenant);
   }
@@ -99,41 +101,41 @@ export class Engine implements RecordHandler {
   /** Stops sending parked callbacks, and resolves once other instances may take their backlogs. */
   stopBacklogs(): Promise<void> {
     const stopped = this.backlogs.stop();
-    this.destinations.turnAwayAll();
+    this.destinations.refuseAllWaiting();
     return stopped;
   }
 
-  /** Once reading has stopped: resolves when every attempt has been saved and followed up. */
+  /** Call it once reading has stopped. Resolves when every attempt has been saved and its follow-up published. */
   async idle(): Promise<void> {
     for (const workload of Object.values(this.workloads)) await workload.idle();
   }
 
-  /** Gives an open callback of format 1 what format 2 needs, and returns its destination. */
+  /** Migrates an open callback of stored format 1: a parked one gets a parked ticket. Returns its destination. */
   async upgrade(callback: AcceptedCallback): Promise<string> {
     const { accepted, state } = callback;
     const destination =
       this.ports.directory.route(accepted.request, state.url)?.destination ?? nameOf(accepted.request);
-    if (state.parked) await this.saves.addParkedTicket({ ...callback, state: { ...state, destination } });
+    if (state.parked) await this.writer.addParkedTicket({ ...callback, state: { ...state, destination } });
     return destination;
   }
 
-  private request(request: Request, source: RawRecord): Promise<void> {
+  private request(request: Request, record: RawRecord): Promise<void> {
     const key = keyOf(request.tenant, request.id);
     const lane = laneOf(request);
     const lock = this.mutex.lock(lane === undefined ? [key] : [key, lane]);
     const made = this.fanOuts.expect(request);
     const saved = made ? (): void => (made(), lock.release()) : lock.release;
-    return this.locked({ ...lock, release: saved }, source, (earlier) =>
-      this.requests.handle(key, request, source, earlier, saved),
+    return this.locked({ ...lock, release: saved }, record, (earlier) =>
+      this.requests.handle(key, request, record, earlier, saved),
     );
   }
 
-  private locked({ acquired, release }: Lock, source: RawRecord, task: InputTask): Promise<void> {
-    const run = (): Promise<void> => this.run(source, task).then(release);
+  private locked({ acquired, release }: Lock, record: RawRecord, task: InputTask): Promise<void> {
+    const run = (): Promise<void> => this.run(record, task).then(release);
     return acquired ? acquired.then(run) : run();
   }
 
-  private run(source: RawRecord, task: InputTask): Promise<void> {
-    return this.workloads.input.run(() => this.earlierRejections.of(source)?.then(task) ?? task([]));
+  private run(record: RawRecord, task: InputTask): Promise<void> {
+    return this.workloads.input.run(() => this.earlierRejections.of(record)?.then(task) ?? task([]));
   }
 }

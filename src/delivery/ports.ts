@@ -16,10 +16,10 @@ import type {
   WatermarkStore,
 } from '../domain/ports.js';
 
-/** All that the engine touches, replays aside, so that a simulation can drive the same code as the service. */
+/** Everything outside that the engine uses. The service passes real implementations, and the simulation models. */
 export interface Ports {
   clock: Clock;
-  log: Publisher;
+  publisher: Publisher;
   store: Store;
   lanes: LaneStore;
   openCallbacks: OpenCallbacks;

@@ -66,31 +66,31 @@ describe('the reconciler', () => {
     const ports = {
       clock,
       openCallbacks: { overdue, lanes: async () => [] },
-      log: { ticket: async (draft: TicketDraft) => unfinished.push(ticketFor(draft, clock.ms).ticket) },
+      publisher: { ticket: async (draft: TicketDraft) => unfinished.push(ticketFor(draft, clock.ms).ticket) },
       observer: { reconciled: () => {} },
     };
-    const isCalm = async () => unfinished.every(({ wakeAt }) => clock.ms - wakeAt < 30_000);
-    const reconciler = new Reconciler(ports as unknown as Ports, isCalm);
-    for (let left = 3; left > 0; left--, clock.ms += 5000) await reconciler.look();
+    const mayRun = async () => unfinished.every(({ wakeAt }) => clock.ms - wakeAt < 30_000);
+    const reconciler = new Reconciler(ports as unknown as Ports, mayRun);
+    for (let left = 3; left > 0; left--, clock.ms += 5000) await reconciler.run();
     expect(unfinished.map(({ callback }) => callback)).toEqual(lost.map(({ callback }) => callback));
   });
 
-  it("waits longer for a lane's ticket than a backlog can hold it up, and then mends the lane", async () => {
+  it("waits longer for a lane's ticket than a backlog can hold it up, and then restarts the lane", async () => {
     const clock = manualClock();
     const holder = { key: 'key', stateId: 'state', round: 1 };
     const state = { status: 'pending', parked: 'lane', round: 1, version: 1 };
-    const looks: number[] = [];
-    const mends: number[] = [];
+    const checks: number[] = [];
+    const repairs: number[] = [];
     const ports = {
       clock,
       openCallbacks: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
-      lanes: { holder: async () => (looks.push(clock.ms), holder) },
+      lanes: { holder: async () => (checks.push(clock.ms), holder) },
       store: { load: async () => ({ ...holder, state }) },
-      log: { ticket: async () => mends.push(clock.ms) },
+      publisher: { ticket: async () => repairs.push(clock.ms) },
       observer: { reconciled: () => {} },
     };
     const reconciler = new Reconciler(ports as unknown as Ports, async () => true);
-    for (let left = 15; left > 0; left--, clock.ms += 5000) await reconciler.look();
-    expect(mends.map((at) => at - looks[0])).toEqual([40_000]);
+    for (let left = 15; left > 0; left--, clock.ms += 5000) await reconciler.run();
+    expect(repairs.map((at) => at - checks[0])).toEqual([40_000]);
   });
 });

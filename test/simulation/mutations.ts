@@ -6,14 +6,14 @@ import type { Mutation } from './world.js';
 const OF_PORTS = {
   // A follow-up counts as published at once, so its record may be committed first.
   'commit before publish': (ports) => {
-    const { log, observer } = ports;
+    const { publisher, observer } = ports;
     const failed = (error: unknown) => observer.failed(error);
     return {
       ...ports,
-      log: {
-        ...log,
-        ticket: async (draft) => void log.ticket(draft).catch(failed),
-        outcome: async (outcome) => void log.outcome(outcome).catch(failed),
+      publisher: {
+        ...publisher,
+        ticket: async (draft) => void publisher.ticket(draft).catch(failed),
+        outcome: async (outcome) => void publisher.outcome(outcome).catch(failed),
       },
     };
   },

@@ -23,7 +23,7 @@ const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefine
     clearCause: ({ key, state }) => [key, state.version],
   },
   lanes: { swap: (_, from, to) => [(to ?? from)?.key, { takes: to !== undefined }] },
-  log: {
+  publisher: {
     ticket: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
     outcome: ({ webhookId, round, status }) => [keyIn(webhookId), { round, status }],
   },

@@ -1,7 +1,7 @@
 import { isAccepted } from '../../domain/callback/callback.js';
 import { maskUrl } from '../../domain/secrets/mask.js';
 import { type Replay, applyRewrite, urlOf } from '../../domain/replay/replay.js';
-import type { Started } from '../../delivery/jobs/replay-start.js';
+import type { StartedReplay } from '../../delivery/jobs/replay-start.js';
 import type { CreatedReplay, ReplayView } from '../schemas/replays.js';
 import { maskedOrNull } from './callback.js';
 import { iso, isoOrNull } from './time.js';
@@ -23,7 +23,7 @@ export function replayView(replay: Replay): ReplayView {
   };
 }
 
-export function createdReplayView({ replay, sample, rewrites }: Started): CreatedReplay {
+export function createdReplayView({ replay, sample, rewrites }: StartedReplay): CreatedReplay {
   return {
     ...replayView(replay),
     sample: sample.filter(isAccepted).map((callback) => {

@@ -1,11 +1,11 @@
-const FIRST = 32;
-const LEAST = 8;
-const MOST = 1024;
+const INITIAL = 32;
+const MIN = 8;
+const MAX = 1024;
 const CAUTION_MS = 60_000;
 
 /** How many requests one destination may have in flight. It doubles with each round of replies and halves on a time-out. */
 export class AdaptiveLimit {
-  private exact = FIRST;
+  private exact = INITIAL;
   private halvedAt = -Infinity;
 
   get size(): number {
@@ -19,20 +19,20 @@ export class AdaptiveLimit {
 
   /** The size to plan with. */
   expected(now: number): number {
-    return this.isGrowing(now) ? MOST : this.size;
+    return this.isGrowing(now) ? MAX : this.size;
   }
 
   served(inFlight: number, durationMs: number, timeoutMs: number): void {
-    // A limit that is not in use has not been put to the test.
+    // The limit grows only while at least half of it is in use, since only that shows that the receiver can take it.
     if (2 * inFlight < this.exact) return;
     // Doubling the load on a receiver that is already near its time-out would push it over.
-    this.exact = Math.min(MOST, this.exact + (3 * durationMs < timeoutMs ? 1 : 0.1));
+    this.exact = Math.min(MAX, this.exact + (3 * durationMs < timeoutMs ? 1 : 0.1));
   }
 
   timedOut(sentAt: number, now: number): void {
     // The requests that were out together time out together, and count once.
     if (sentAt < this.halvedAt) return;
-    this.exact = Math.max(LEAST, this.exact / 2);
+    this.exact = Math.max(MIN, this.exact / 2);
     this.halvedAt = now;
   }
 }

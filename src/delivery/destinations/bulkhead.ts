@@ -16,24 +16,24 @@ export class Bulkhead {
     return this.used + this.cost(weight) <= (isFirst ? Math.max(this.size, this.sizeForFirst) : this.size);
   }
 
-  take(weight: number): void {
+  acquire(weight: number): void {
     this.used += this.cost(weight);
   }
 
-  give(weight: number): void {
+  release(weight: number): void {
     this.used -= this.cost(weight);
   }
 
-  notify(admitOne: () => boolean): void {
+  addBlocked(admitOne: () => boolean): void {
     this.blocked.add(admitOne);
   }
 
   /** For a destination that has stopped waiting, so that it can be forgotten. */
-  cancel(admitOne: () => boolean): void {
+  removeBlocked(admitOne: () => boolean): void {
     this.blocked.delete(admitOne);
   }
 
-  wake(): void {
+  admitBlocked(): void {
     for (const admitOne of this.blocked) {
       if (this.used >= this.size) return;
       this.blocked.delete(admitOne);

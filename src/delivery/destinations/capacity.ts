@@ -1,7 +1,7 @@
 import type { Limit, Route } from '../../domain/destination/route.js';
 import { Bulkhead } from './bulkhead.js';
 
-const MOST_IN_FLIGHT = 8192;
+const MAX_IN_FLIGHT = 8192;
 const BYTES_OF_ONE_WEIGHT = 16 * 1024;
 
 /** A request counts once more for each 16 KiB of its body, so that a limit on requests also bounds their memory. */
@@ -11,7 +11,7 @@ export function weightOf(bodyBytes: number): number {
 
 /** The bulkheads of one instance: its own, and those of the tenants and endpoints that have a `concurrency`. */
 export class Capacity {
-  readonly whole: Bulkhead;
+  readonly total: Bulkhead;
   /** For destinations that are not known to answer promptly. It is less than the whole, so the others always have room. */
   readonly slow: Bulkhead;
   private readonly forPrompt: Bulkhead[];
@@ -19,11 +19,11 @@ export class Capacity {
   private readonly configured = new Map<string, Bulkhead>();
 
   constructor(socketLimit: number) {
-    const size = Math.min(MOST_IN_FLIGHT, socketLimit);
-    this.whole = new Bulkhead(size, true);
+    const size = Math.min(MAX_IN_FLIGHT, socketLimit);
+    this.total = new Bulkhead(size, true);
     this.slow = new Bulkhead(size / 4, true, (size * 3) / 4);
-    this.forPrompt = [this.whole];
-    this.forSlow = [this.slow, this.whole];
+    this.forPrompt = [this.total];
+    this.forSlow = [this.slow, this.total];
   }
 
   /** The bulkheads that a request on this route must fit, the narrowest first. */

@@ -55,7 +55,7 @@ export class CircuitBreaker {
 
     const signal = signalOf(result);
     if (signal === 'unanswered') {
-      // A time-out is old news if a request that left later has been answered.
+      // A time-out does not count if a request that was sent later has been answered.
       if (sentAt >= this.answeredSentAt) this.unansweredInARow++;
     } else if (signal !== 'unsent') {
       this.unansweredInARow = 0;

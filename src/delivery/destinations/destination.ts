@@ -16,25 +16,25 @@ import type { WaitTimer } from './wait-timer.js';
 /** How long a callback waits in memory for room. After that it is parked, or stays parked. */
 export const longestWaitMs = ({ isParked }: PermitRequest): number => (isParked ? 5000 : 1000);
 /** How many may wait for a destination that is taking nothing, in case it is back in a moment. */
-const MOST_WAITING_WHILE_STOPPED = 16;
+const MAX_WAITING_WHILE_STOPPED = 16;
 
 /** What the destinations of an instance share. */
-export interface Context {
+export interface DestinationContext {
   clock: Clock;
   capacity: Capacity;
   timer: WaitTimer;
   overloaded: () => boolean;
-  /** Hears of each request and result, after which the destination's health must be exchanged with the store. */
+  /** Called for each request and result, after which the destination's health must be exchanged with the store. */
   used: (destination: Destination) => void;
 }
 
-export type Identity = Pick<Route, 'destination' | 'tenant' | 'endpoint' | 'host' | 'limits'>;
+export type DestinationIdentity = Pick<Route, 'destination' | 'tenant' | 'endpoint' | 'host' | 'limits'>;
 
 interface Waiter {
-  applicant: PermitRequest;
-  /** By the timer's count. */
+  permitRequest: PermitRequest;
+  /** Compared with `WaitTimer.elapsedMs`. */
   deadline: number;
-  /** It waits on the receiver, and not on this instance. */
+  /** True if the receiver is the reason for the wait, false if this instance is. */
   isOnReceiver: boolean;
   resolve: (permit: Permit | undefined) => void;
 }
@@ -49,14 +49,14 @@ export class Destination implements PermitIssuer {
   private queue: Waiter[] = [];
   private inFlight = 0;
   private admittedAt = 0;
-  /** The bulkhead that the last one to try did not fit; none if it was the destination's own limit or breaker. */
+  /** The bulkhead that refused the latest request. Absent if the destination's own limit or breaker refused it. */
   private blockedBy: Bulkhead | undefined;
-  /** It has let a callback wait in vain, and has not replied since. */
+  /** A callback's wait has run out while the receiver was silent, and it has not replied since. */
   private isStalled = false;
 
   constructor(
-    public route: Identity,
-    private readonly context: Context,
+    public route: DestinationIdentity,
+    private readonly context: DestinationContext,
   ) {}
 
   get isIdle(): boolean {
@@ -78,38 +78,38 @@ export class Destination implements PermitIssuer {
     return rates.length > 0 ? rates : undefined;
   }
 
-  /** Nothing if there is no room, now or after a short wait. */
-  enter(route: Route, applicant: PermitRequest): Permit | undefined | Promise<Permit | undefined> {
+  /** Returns a permit now or after a short wait, or nothing if the callback must be parked. */
+  acquire(route: Route, permitRequest: PermitRequest): Permit | undefined | Promise<Permit | undefined> {
     const { clock, timer } = this.context;
     const now = clock.now();
     this.route = route;
     this.markUsed(now);
-    const permit = this.queue.length === 0 ? this.tryEnter(applicant) : undefined;
-    if (permit || (!applicant.isParked && this.isQueueFull(now))) return permit;
+    const permit = this.queue.length === 0 ? this.tryAcquire(permitRequest) : undefined;
+    if (permit || (!permitRequest.isParked && this.isQueueFull(now))) return permit;
 
     const isOnReceiver = this.isRestricted || !this.responsiveness.isFlowing(now);
-    if (isOnReceiver) applicant.waits.waiting++;
+    if (isOnReceiver) permitRequest.waits.waiting++;
     timer.watch(this);
-    const deadline = timer.elapsedMs + longestWaitMs(applicant);
-    return new Promise((resolve) => this.queue.push({ applicant, deadline, isOnReceiver, resolve }));
+    const deadline = timer.elapsedMs + longestWaitMs(permitRequest);
+    return new Promise((resolve) => this.queue.push({ permitRequest, deadline, isOnReceiver, resolve }));
   }
 
-  review(): boolean {
+  checkWaiting(): boolean {
     const { clock, timer } = this.context;
     const now = clock.now();
     while (this.admitOne());
     const isOverdue = ({ deadline }: Waiter): boolean => deadline <= timer.elapsedMs;
     if (this.queue.some(isOverdue)) {
       if (this.responsiveness.isSilent(now)) this.isStalled = true;
-      if (!this.waitsOnInstance(now)) this.turnAway(isOverdue);
+      if (!this.waitsOnInstance(now)) this.refuseWaiting(isOverdue);
     }
     return this.queue.length > 0;
   }
 
-  turnAway(isChosen: (waiter: Waiter) => boolean = () => true): void {
+  refuseWaiting(isChosen: (waiter: Waiter) => boolean = () => true): void {
     for (const waiter of this.queue) if (isChosen(waiter)) this.answer(waiter, undefined);
     this.queue = this.queue.filter((waiter) => !isChosen(waiter));
-    if (this.queue.length === 0) this.blockedBy?.cancel(this.admitOne);
+    if (this.queue.length === 0) this.blockedBy?.removeBlocked(this.admitOne);
   }
 
   isOnHold(): boolean {
@@ -124,15 +124,15 @@ export class Destination implements PermitIssuer {
   }
 
   released(permit: Permit, result: AttemptResult | undefined, timeoutMs: number): void {
-    const { bulkheads, applicant, sentAt } = permit;
+    const { bulkheads, permitRequest, sentAt } = permit;
     if (sentAt !== undefined) {
-      if (result) this.learn(permit, sentAt, result, timeoutMs);
+      if (result) this.recordResult(permit, sentAt, result, timeoutMs);
       else this.responsiveness.failed();
     }
     this.inFlight--;
-    for (const bulkhead of bulkheads) bulkhead.give(applicant.weight);
-    // Those that were blocked go first, or this destination would keep a bulkhead's room to itself.
-    for (const bulkhead of bulkheads) bulkhead.wake();
+    for (const bulkhead of bulkheads) bulkhead.release(permitRequest.weight);
+    // Other destinations that the bulkheads blocked go first, or this one would keep the freed room to itself.
+    for (const bulkhead of bulkheads) bulkhead.admitBlocked();
     while (this.admitOne());
   }
 
@@ -151,22 +151,22 @@ export class Destination implements PermitIssuer {
     };
   }
 
-  private learn({ claimMs, wasPaced }: Permit, sentAt: number, result: AttemptResult, timeoutMs: number): void {
+  private recordResult({ claimMs, wasPaced }: Permit, sentAt: number, result: AttemptResult, timeoutMs: number): void {
     const { breaker, counts, responsiveness } = this;
     const now = this.context.clock.now();
     this.markUsed(now);
     const isServed = result.kind !== 'interrupted' && signalOf(result) === 'served';
     const servedLastSecond = responsiveness.countServed(Number(isServed), now);
     breaker.record(result, { sentAt, now, servedLastSecond, wasPaced });
-    if (result.kind !== 'interrupted') counts.present.attempts++;
-    if ('error' in result) counts.present.failures++;
+    if (result.kind !== 'interrupted') counts.current.attempts++;
+    if ('error' in result) counts.current.failures++;
 
     if ('reply' in result) {
       responsiveness.replied(now - sentAt, claimMs, now);
       this.isStalled = false;
     } else responsiveness.failed();
 
-    // A receiver that comes back must not be met with all that it could take before.
+    // A receiver that comes back is not sent its old concurrency at once.
     if (breaker.isOpen) this.limit = new AdaptiveLimit();
     else if (isServed) this.limit.served(this.inFlight, now - sentAt, timeoutMs);
     else if (result.kind === 'unreachable' && result.error.endsWith('timeout')) this.limit.timedOut(sentAt, now);
@@ -177,8 +177,8 @@ export class Destination implements PermitIssuer {
     this.context.used(this);
   }
 
-  private tryEnter(applicant: PermitRequest): Permit | undefined {
-    const { weight } = applicant;
+  private tryAcquire(permitRequest: PermitRequest): Permit | undefined {
+    const { weight } = permitRequest;
     const { capacity, clock } = this.context;
     const now = clock.now();
     this.blockedBy = undefined;
@@ -187,26 +187,26 @@ export class Destination implements PermitIssuer {
     const speed = this.breaker.isOpen || this.isStalled ? 'slow' : this.responsiveness.speed(now);
     const bulkheads = capacity.bulkheadsFor(this.route, speed === 'prompt');
     this.blockedBy = bulkheads.find((bulkhead) => !bulkhead.fits(weight, this.inFlight === 0));
-    this.blockedBy?.notify(this.admitOne);
+    this.blockedBy?.addBlocked(this.admitOne);
     if (this.blockedBy) return undefined;
-    for (const bulkhead of bulkheads) bulkhead.take(weight);
+    for (const bulkhead of bulkheads) bulkhead.acquire(weight);
     this.inFlight++;
     this.admittedAt = now;
-    return new Permit(this, clock, bulkheads, applicant, speed);
+    return new Permit(this, clock, bulkheads, permitRequest, speed);
   }
 
   private readonly admitOne = (): boolean => {
-    const permit = this.queue[0] && this.tryEnter(this.queue[0].applicant);
+    const permit = this.queue[0] && this.tryAcquire(this.queue[0].permitRequest);
     if (permit) this.answer(this.queue.shift()!, permit);
     return permit !== undefined;
   };
 
   private answer(waiter: Waiter, permit: Permit | undefined): void {
-    if (waiter.isOnReceiver) waiter.applicant.waits.waiting--;
+    if (waiter.isOnReceiver) waiter.permitRequest.waits.waiting--;
     waiter.resolve(permit);
   }
 
-  /** Something other than its own speed and ours decides how much it gets. */
+  /** Whether a configured limit, the circuit breaker or a 429 decides how much it is sent. */
   private get isRestricted(): boolean {
     const { breaker, route } = this;
     return route.limits.length > 0 || breaker.isOpen || breaker.health.throttle !== undefined;
@@ -215,7 +215,7 @@ export class Destination implements PermitIssuer {
   /** Whether the queue is as long as the destination can take in a second. */
   private isQueueFull(now: number): boolean {
     const { length } = this.queue;
-    if (this.breaker.isOpen || this.isStalled) return length >= MOST_WAITING_WHILE_STOPPED;
+    if (this.breaker.isOpen || this.isStalled) return length >= MAX_WAITING_WHILE_STOPPED;
 
     const perPermit = 1000 / (this.responsiveness.permitMs ?? 0);
     const restricted = Math.min(
@@ -225,7 +225,7 @@ export class Destination implements PermitIssuer {
     if (length >= restricted) return true;
     const permits =
       this.blockedBy === this.context.capacity.slow ? Math.max(1, this.inFlight) : this.limit.expected(now);
-    // If this instance is what holds a prompt destination up, parking would only add to its work.
+    // If this instance is the bottleneck, parking would only add to its work.
     return length >= permits * perPermit && !(this.responsiveness.isPrompt(now) && this.context.overloaded());
   }
 
@@ -233,7 +233,7 @@ export class Destination implements PermitIssuer {
   private waitsOnInstance(now: number): boolean {
     const { responsiveness } = this;
     if (this.breaker.isOpen || this.isStalled) return false;
-    if (this.blockedBy) return this.blockedBy === this.context.capacity.whole && responsiveness.isPrompt(now);
+    if (this.blockedBy) return this.blockedBy === this.context.capacity.total && responsiveness.isPrompt(now);
     const isUntried = responsiveness.latencyMs === undefined;
     return !this.isRestricted && this.limit.isGrowing(now) && (isUntried || responsiveness.isPrompt(now));
   }

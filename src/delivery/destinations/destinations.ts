@@ -4,7 +4,7 @@ import type { Clock, HealthStore, Rates, StoredHealth } from '../../domain/ports
 import type { Route } from '../../domain/destination/route.js';
 import { sleep } from '../../runtime/clock.js';
 import { Capacity } from './capacity.js';
-import { type Context, Destination, type Identity, longestWaitMs } from './destination.js';
+import { type DestinationContext, Destination, type DestinationIdentity, longestWaitMs } from './destination.js';
 import type { PermitRequest, Permit } from './permit.js';
 import { RateLimiter, SLOT_LAPSES_MS } from './rate-limiter.js';
 import { WaitTimer } from './wait-timer.js';
@@ -12,10 +12,12 @@ import { WaitTimer } from './wait-timer.js';
 const COUNTING_PERIOD_MS = 60_000;
 const FORGET_AFTER_MS = 2 * COUNTING_PERIOD_MS;
 /** Beyond this many, idle destinations are forgotten early, so that memory does not grow with the number of merchants. */
-const MOST_REMEMBERED = 10_000;
-/** Another instance may store a failure that came just before our success, so we look again for this long. */
+const MAX_REMEMBERED = 10_000;
+/**
+ * Another instance may store a failure that came just before our success, so syncing goes on for this long after use.
+ */
 const SYNC_AFTER_USE_MS = 2000;
-const MOST_REPORTED = 200;
+const MAX_REPORTED = 200;
 
 interface Ports {
   clock: Clock;
@@ -30,7 +32,7 @@ export class Destinations {
   private readonly known = new Map<string, Destination>();
   /** Those whose health may differ from the store's. */
   private readonly unsynced = new Set<Destination>();
-  private readonly context: Context;
+  private readonly context: DestinationContext;
   private readonly limiter: RateLimiter;
   private periodStartedAt: number;
 
@@ -42,14 +44,17 @@ export class Destinations {
     this.periodStartedAt = clock.now();
   }
 
-  /** Nothing if there is no room. It answers within seconds, unless this instance is what the destination waits for. */
-  async admit(route: Route, applicant: PermitRequest): Promise<Permit | undefined> {
+  /**
+   * Returns a permit to send, or nothing if the callback must be parked. It answers within seconds, unless this
+   * instance is the bottleneck.
+   */
+  async admit(route: Route, permitRequest: PermitRequest): Promise<Permit | undefined> {
     const destination = this.of(route);
-    const deadline = this.ports.clock.now() + longestWaitMs(applicant);
-    const permit = await destination.enter(route, applicant);
+    const deadline = this.ports.clock.now() + longestWaitMs(permitRequest);
+    const permit = await destination.acquire(route, permitRequest);
     if (permit && (!destination.rates() || (await this.bookSlot(destination, permit, deadline)))) return permit;
     permit?.release();
-    if (!applicant.isParked) destination.counts.present.deferred++;
+    if (!permitRequest.isParked) destination.counts.current.deferred++;
     return undefined;
   }
 
@@ -59,7 +64,7 @@ export class Destinations {
   }
 
   /** Takes in a destination's stored health before any request is made to it. */
-  learn({ health, ...identity }: StoredHealth): void {
+  restoreHealth({ health, ...identity }: StoredHealth): void {
     const destination = this.of({ ...identity, limits: [] });
     destination.breaker.health = mergeHealth(destination.breaker.health, health);
     destination.usedAt = this.ports.clock.now();
@@ -71,9 +76,9 @@ export class Destinations {
     this.forgetIdle();
   }
 
-  /** For a stop: whatever waits for room is parked now. */
-  turnAwayAll(): void {
-    for (const destination of this.known.values()) destination.turnAway();
+  /** For a shutdown: every callback that waits for a permit is parked now. */
+  refuseAllWaiting(): void {
+    for (const destination of this.known.values()) destination.refuseWaiting();
   }
 
   breakersOpen(): number {
@@ -82,18 +87,18 @@ export class Destinations {
     return open;
   }
 
-  /** Those that fail most, and the busiest. */
+  /** The destinations that fail most, and the busiest ones. */
   report(): DestinationReport[] {
     const reports = Array.from(this.known.values(), (destination) => destination.report());
     const top = (score: (report: DestinationReport) => number): DestinationReport[] =>
       reports
         .filter((report) => score(report) > 0)
         .sort((a, b) => score(b) - score(a))
-        .slice(0, MOST_REPORTED / 2);
+        .slice(0, MAX_REPORTED / 2);
     return [...new Set([...top((it) => it.failures + it.deferred), ...top((it) => it.attempts + it.inFlight)])];
   }
 
-  private of(identity: Identity): Destination {
+  private of(identity: DestinationIdentity): Destination {
     let destination = this.known.get(identity.destination);
     if (!destination) this.known.set(identity.destination, (destination = new Destination(identity, this.context)));
     return destination;
@@ -102,17 +107,17 @@ export class Destinations {
   /** The request waits for its slot after its claim, so that the time a claim takes can't bunch requests together. */
   private async bookSlot(destination: Destination, permit: Permit, deadline: number): Promise<boolean> {
     const { clock } = this.ports;
-    const { waits } = permit.applicant;
-    const aside = <T>(wait: Promise<T>): Promise<T> => (waits.waiting++, wait.finally(() => waits.waiting--));
+    const { waits } = permit.permitRequest;
+    const whileWaiting = <T>(wait: Promise<T>): Promise<T> => (waits.waiting++, wait.finally(() => waits.waiting--));
     const acquire = (until: number): ReturnType<RateLimiter['acquire']> =>
-      aside(this.limiter.acquire(destination.rates() ?? [], until));
+      whileWaiting(this.limiter.acquire(destination.rates() ?? [], until));
 
     const booked = await acquire(deadline);
     if (!booked) return false;
     permit.wasPaced = booked.wasHeldBack;
     permit.awaitSlot = async () => {
       for (let slot: typeof booked | undefined = booked; slot; slot = await acquire(clock.now())) {
-        if (slot.at > clock.now()) await aside(sleep(clock, slot.at - clock.now()));
+        if (slot.at > clock.now()) await whileWaiting(sleep(clock, slot.at - clock.now()));
         if (clock.now() - slot.at <= SLOT_LAPSES_MS || !destination.rates()) return true;
       }
       return false;
@@ -141,12 +146,12 @@ export class Destinations {
   private forgetIdle(): void {
     const now = this.ports.clock.now();
     const isNewPeriod = now - this.periodStartedAt >= COUNTING_PERIOD_MS;
-    if (!isNewPeriod && this.known.size <= MOST_REMEMBERED) return;
+    if (!isNewPeriod && this.known.size <= MAX_REMEMBERED) return;
     if (isNewPeriod) this.periodStartedAt = now;
     this.context.capacity.forgetIdle();
     for (const [name, destination] of this.known) {
       if (isNewPeriod) destination.counts.startPeriod();
-      const isOld = this.known.size > MOST_REMEMBERED || now - destination.usedAt > FORGET_AFTER_MS;
+      const isOld = this.known.size > MAX_REMEMBERED || now - destination.usedAt > FORGET_AFTER_MS;
       if (isOld && destination.isIdle && !this.unsynced.has(destination)) this.known.delete(name);
     }
   }

@@ -3,20 +3,20 @@ import type { Clock } from '../../domain/ports.js';
 import type { Bulkhead } from './bulkhead.js';
 import type { Speed } from './responsiveness.js';
 
-/** Where the caller counts its callbacks that wait on a receiver, for room or for a reply, and not on this instance. */
+/** Counts the caller's callbacks that are waiting on a receiver, for a permit or for a reply. */
 export interface WaitCounter {
   waiting: number;
 }
 
-/** A callback that asks for room. */
+/** A callback that asks for a permit. */
 export interface PermitRequest {
   weight: number;
   waits: WaitCounter;
-  /** It is parked already, so turning it away would only mean loading it again. */
+  /** It is parked already, so it may wait longer: refusing it would only mean loading it again. */
   isParked: boolean;
 }
 
-/** Who gave a permit, and hears what becomes of it. */
+/** The destination that gave a permit, which is told what becomes of it. */
 export interface PermitIssuer {
   sent(): void;
   released(permit: Permit, result: AttemptResult | undefined, timeoutMs: number): void;
@@ -24,11 +24,11 @@ export interface PermitIssuer {
   isOnHold(): boolean;
 }
 
-/** Room for one request, from before its claim until its reply. */
+/** The right to send one request. It is held from before the claim until the reply. */
 export class Permit {
-  /** Under a rate: waits for the request's slot, and says whether it got one. */
+  /** Set under a rate limit: waits for the request's time slot, and says whether it got one. */
   awaitSlot: (() => Promise<boolean>) | undefined;
-  /** A rate held it back. */
+  /** A rate limit delayed it. */
   wasPaced = false;
   sentAt: number | undefined;
   claimMs = 0;
@@ -39,7 +39,7 @@ export class Permit {
     private readonly issuer: PermitIssuer,
     private readonly clock: Clock,
     readonly bulkheads: readonly Bulkhead[],
-    readonly applicant: PermitRequest,
+    readonly permitRequest: PermitRequest,
     readonly speed: Speed,
   ) {
     this.admittedAt = clock.now();
@@ -53,7 +53,7 @@ export class Permit {
 
   sending(): void {
     this.sentAt = this.clock.now();
-    this.applicant.waits.waiting++;
+    this.permitRequest.waits.waiting++;
     this.issuer.sent();
   }
 
@@ -61,7 +61,7 @@ export class Permit {
   release(result?: AttemptResult, timeoutMs = 0): void {
     if (this.isReleased) return;
     this.isReleased = true;
-    if (this.sentAt !== undefined) this.applicant.waits.waiting--;
+    if (this.sentAt !== undefined) this.permitRequest.waits.waiting--;
     this.issuer.released(this, result, timeoutMs);
   }
 }

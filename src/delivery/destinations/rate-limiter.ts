@@ -65,11 +65,11 @@ export class RateLimiter {
       const count = queue.length;
       const slots = await this.take(key, queue.at(-1)!.ratePerSecond, count);
       const now = clock.now();
-      const asked = queue.splice(0, count);
+      const requested = queue.splice(0, count);
       for (const [index, inMs] of slots.entries()) {
-        asked[index]!.resolve({ at: now + Math.ceil(inMs), wasHeldBack: wasFull || inMs > HELD_BACK_MS });
+        requested[index]!.resolve({ at: now + Math.ceil(inMs), wasHeldBack: wasFull || inMs > HELD_BACK_MS });
       }
-      const left = asked.slice(slots.length);
+      const left = requested.slice(slots.length);
       for (const waiter of left) if (waiter.deadline <= now) waiter.resolve(undefined);
       queue.unshift(...left.filter(({ deadline }) => deadline > now));
       wasFull = left.length > 0;
@@ -78,7 +78,10 @@ export class RateLimiter {
     this.queues.delete(key);
   }
 
-  /** An answer that was held up names slots that may be past. It asks again only once, as answers that are all slow bunch nothing. */
+  /**
+   * If the store's answer was slow, its slots may be in the past, so it asks once more. Asking further would not help:
+   * when every answer is equally slow, the requests stay evenly spaced.
+   */
   private async take(key: string, ratePerSecond: number, count: number): Promise<number[]> {
     const askedAt = this.clock.now();
     const slots = await this.rates.take(key, ratePerSecond, count);

@@ -6,16 +6,16 @@ const none = (): Counts => ({ attempts: 0, failures: 0, deferred: 0 });
 
 /** A destination's counts for operators, over the present period and the one before. No decision rests on them. */
 export class RecentCounts {
-  present = none();
+  current = none();
   private previous = none();
 
   startPeriod(): void {
-    this.previous = this.present;
-    this.present = none();
+    this.previous = this.current;
+    this.current = none();
   }
 
   read(): Counts {
-    const { present, previous } = this;
+    const { current: present, previous } = this;
     return {
       attempts: present.attempts + previous.attempts,
       failures: present.failures + previous.failures,

@@ -1,9 +1,9 @@
 const PROMPT_MS = 2000;
-/** With requests out and no reply for this long, a destination is silent; for `STALLING_MS`, it may be about to be. */
+/** A destination that has owed a reply for `SILENT_MS` counts as silent. `STALLING_MS` is the early warning of that. */
 const SILENT_MS = 1000;
 const STALLING_MS = 200;
 const SMOOTHING = 0.2;
-/** A claim that took longer met an outage of ours, which says nothing of the destination. */
+/** A claim that took longer than this was slowed by our own store, which says nothing about the destination. */
 const LONGEST_CLAIM_MS = 100;
 
 /** What is known of a destination: that it answers within 2 s, nothing yet, or that it answers slowly or not at all. */
@@ -60,7 +60,7 @@ export class Responsiveness {
     return this.latencyMs !== undefined && this.latencyMs < PROMPT_MS && !this.isSilent(now);
   }
 
-  /** It is prompt, and shows not even the first sign of having stopped. */
+  /** It is prompt, and has not even reached the early warning of silence. */
   isFlowing(now: number): boolean {
     return this.isPrompt(now) && !this.isQuietFor(STALLING_MS, now);
   }

@@ -11,14 +11,14 @@ export function laneOf({ tenant, orderingKey }: Request): string | undefined {
   return orderingKey === undefined ? undefined : digest(JSON.stringify([tenant, orderingKey]));
 }
 
-/** Fixes what a callback keeps for life, or says why the request can't be taken. */
+/** Works out the part of a callback that never changes, or says why the request is rejected. */
 export function accept(
   { clock, directory, policies }: Pick<Ports, 'clock' | 'directory' | 'policies'>,
   request: Request,
   hash: string,
-  source: RawRecord,
+  record: RawRecord,
 ): Accepted | Rejection {
-  const tooFar = tooFarAhead(request, source.timestamp);
+  const tooFar = tooFarAhead(request, record.timestamp);
   if (tooFar) return tooFar;
   const policy = choosePolicy(policies, request, directory.policyOf(request));
   if ('reason' in policy) return rejectionOf(request, policy.reason, policy.message);
@@ -28,9 +28,9 @@ export function accept(
     bodyBytes: request.body?.length ?? 0,
     hash,
     policy,
-    requestedAt: source.timestamp,
-    read: { partition: source.partition, offset: source.offset, stamp: source.stamp, at: clock.now() },
-    lane: lane === undefined ? undefined : { name: lane, offset: source.offset },
-    traceparent: source.traceparent,
+    requestedAt: record.timestamp,
+    read: { partition: record.partition, offset: record.offset, stamp: record.stamp, at: clock.now() },
+    lane: lane === undefined ? undefined : { name: lane, offset: record.offset },
+    traceparent: record.traceparent,
   };
 }

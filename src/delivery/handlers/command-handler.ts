@@ -17,35 +17,35 @@ import { reject } from './reject.js';
 import type { StateWriter } from '../pipeline/state-writer.js';
 import type { Workload } from '../pipeline/workload.js';
 
-const LOOK_EVERY_MS = 250;
+const POLL_MS = 250;
 
 type Result = 'done' | 'unknown' | 'lost';
 
 /** Applies `cancel`, `reschedule` and `retry`, each once however often it is read. */
 export class CommandHandler {
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'log' | 'observer' | 'rejections' | 'store'>,
-    private readonly saves: StateWriter,
+    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'publisher' | 'observer' | 'rejections' | 'store'>,
+    private readonly writer: StateWriter,
     private readonly workload: Workload,
   ) {}
 
-  async handle(command: Command, source: RawRecord, [earlier]: Rejection[]): Promise<void> {
+  async handle(command: Command, record: RawRecord, [earlier]: Rejection[]): Promise<void> {
     if (earlier) {
-      // During a rebalance another worker may have applied it even so, and may owe its follow-up.
+      // During a rebalance another worker may have applied the command all the same, and crashed before its follow-up.
       const stored = await this.ports.store.load(keyOf(command.tenant, command.id));
-      if (stored && isAccepted(stored)) await this.saves.repeatFollowUp(stored, causeOf(source));
-      return reject(this.ports, earlier, source);
+      if (stored && isAccepted(stored)) await this.writer.repeatFollowUp(stored, causeOf(record));
+      return reject(this.ports, earlier, record);
     }
-    const tooFar = tooFarAhead(command, source.timestamp);
-    if (tooFar) return reject(this.ports, tooFar, source);
+    const tooFar = tooFarAhead(command, record.timestamp);
+    if (tooFar) return reject(this.ports, tooFar, record);
 
     const { action, id, tenant } = command;
-    const cause = causeOf(source);
-    const issued = { ...command, dedupeId: command.commandId ?? cause, at: source.timestamp };
+    const cause = causeOf(record);
+    const issued = { ...command, dedupeId: command.commandId ?? cause, at: record.timestamp };
     const result = await this.apply(keyOf(tenant, id), issued, cause);
     if (result === 'done' || action === 'cancel') return;
     const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
-    await reject(this.ports, { reason: 'unknown_callback', message, id, tenant }, source);
+    await reject(this.ports, { reason: 'unknown_callback', message, id, tenant }, record);
   }
 
   private async apply(key: string, command: IssuedCommand, cause: string): Promise<Result> {
@@ -53,16 +53,17 @@ export class CommandHandler {
     for (;;) {
       const callback = await store.load(key);
       if (callback && isClaimRunning(callback.state, clock.now()) && !wasApplied(callback.state, command)) {
-        // Otherwise a callback that its receiver has acknowledged could end as `cancelled`.
-        await this.workload.aside(sleep(clock, LOOK_EVERY_MS));
+        // Wait for the running attempt. Otherwise a callback that its receiver has acknowledged could end as
+        // `cancelled`.
+        await this.workload.whileWaiting(sleep(clock, POLL_MS));
         continue;
       }
-      const result = await (callback ? this.change(callback, command, cause) : this.leaveStub(key, command, cause));
+      const result = await (callback ? this.change(callback, command, cause) : this.insertStub(key, command, cause));
       if (result !== 'lost') return result;
     }
   }
 
-  private async leaveStub(key: string, command: IssuedCommand, cause: string): Promise<Result> {
+  private async insertStub(key: string, command: IssuedCommand, cause: string): Promise<Result> {
     if (command.action !== 'cancel') return 'unknown';
     const state = stubState(command, { cause, now: this.ports.clock.now() });
     return (await this.ports.store.insert(key, undefined, state)) ? 'done' : 'lost';
@@ -71,7 +72,7 @@ export class CommandHandler {
   private async change(callback: Callback, command: IssuedCommand, cause: string): Promise<Result> {
     const { state } = callback;
     if (wasApplied(state, command)) {
-      if (isAccepted(callback)) await this.saves.repeatFollowUp(callback, cause);
+      if (isAccepted(callback)) await this.writer.repeatFollowUp(callback, cause);
       return 'done';
     }
     if (!isAccepted(callback)) return command.action === 'cancel' ? this.note(callback, command) : 'unknown';
@@ -81,12 +82,12 @@ export class CommandHandler {
     const changed = applyCommand(callback, command, { cause, now: this.ports.clock.now() });
     if (!changed) return this.note(callback, command);
     const route = isOpen(changed) ? this.ports.directory.route(callback.accepted.request, changed.url) : undefined;
-    const next = this.saves.unlessRemoved(callback, routed(changed, route));
-    // The save takes `cause` from the record that ended the last round, which may not have published its outcome.
-    if (!isOpen(state)) await this.saves.followUp(callback, true);
+    const next = this.writer.unlessRemoved(callback, routed(changed, route));
+    // The save replaces the cause that ended the last round. That record may not have published its outcome yet.
+    if (!isOpen(state)) await this.writer.followUp(callback, true);
     const saved = await this.ports.store.save(callback, next);
     if (saved !== 'saved') return saved === 'lost' ? 'lost' : 'unknown';
-    await this.saves.followUp({ ...callback, state: next });
+    await this.writer.followUp({ ...callback, state: next });
     return 'done';
   }
 

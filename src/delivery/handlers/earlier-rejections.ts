@@ -8,16 +8,18 @@ import type { Ports } from '../ports.js';
  * that is read for the first time is beyond it, and costs no query.
  */
 export class EarlierRejections {
-  /** For each reading of a partition. What that reading rejects itself, it does not come to again. */
+  /**
+   * One entry for each assignment or rewind of a partition. Within one, no record is read twice, so it needs no update.
+   */
   private readonly lastOffsets = new WeakMap<object, number | Promise<number>>();
 
   constructor(private readonly ports: Pick<Ports, 'commandPartitions' | 'rejections'>) {}
 
-  /** Nothing if the record is known to have none. A fan-out can have one for each endpoint. */
-  of(place: RecordPosition): Promise<Rejection[]> | undefined {
-    const last = this.lastOffset(place.topic, place.partition);
+  /** The record's earlier rejections, or nothing if it is known to have none. A fan-out can have one per endpoint. */
+  of(position: RecordPosition): Promise<Rejection[]> | undefined {
+    const last = this.lastOffset(position.topic, position.partition);
     const find = (offset: number): Promise<Rejection[]> | undefined =>
-      place.offset <= offset ? this.ports.rejections.of(place) : undefined;
+      position.offset <= offset ? this.ports.rejections.of(position) : undefined;
     return typeof last === 'number' ? find(last) : last.then((offset) => find(offset) ?? []);
   }
 

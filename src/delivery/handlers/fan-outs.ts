@@ -3,14 +3,17 @@ import type { Request } from '../../domain/callback/request.js';
 import type { Directory } from '../../domain/ports.js';
 import type { Workload } from '../pipeline/workload.js';
 
-/** With this many of its callbacks still to be made, a tenant's next records wait in Kafka. */
-const MOST_UNMADE = 2048;
+/** While this many of a tenant's callbacks are still to be created, its next records wait in Kafka. */
+const MAX_PENDING_CALLBACKS = 2048;
 /** Each callback stores the body again, so this bounds what one fan-out has on its way to MongoDB. */
-const MOST_UNSAVED_BYTES = 16 * 2 ** 20;
+const MAX_UNSAVED_BYTES = 16 * 2 ** 20;
 
-/** One record can stand for thousands of callbacks. This makes them as there is room, so that memory stays flat. */
+/**
+ * A request to all of a tenant's endpoints can cause thousands of callbacks. This creates them gradually, so that
+ * memory stays flat.
+ */
 export class FanOuts {
-  private readonly unmade = new Map<string, number>();
+  private readonly pending = new Map<string, number>();
 
   constructor(
     private readonly directory: Pick<Directory, 'endpointCount'>,
@@ -18,7 +21,7 @@ export class FanOuts {
   ) {}
 
   isReadyFor(tenant: string): boolean {
-    return (this.unmade.get(tenant) ?? 0) < MOST_UNMADE;
+    return (this.pending.get(tenant) ?? 0) < MAX_PENDING_CALLBACKS;
   }
 
   /** Counts the callbacks that a request may cause, until the function that it returns is called. */
@@ -42,12 +45,12 @@ export class FanOuts {
     task: (endpoint: string, saved: () => void) => Promise<void>,
     allSaved: () => void,
   ): Promise<{ ended: Promise<unknown> }> {
-    const mostUnsaved = Math.max(1, MOST_UNSAVED_BYTES / bodyBytes);
+    const maxUnsaved = Math.max(1, MAX_UNSAVED_BYTES / bodyBytes);
     const unsaved = new Set(endpoints);
     const ends: Promise<void>[] = [];
     let onSaved: (() => void) | undefined;
     for (const endpoint of endpoints) {
-      while (ends.length - (endpoints.length - unsaved.size) >= mostUnsaved) {
+      while (ends.length - (endpoints.length - unsaved.size) >= maxUnsaved) {
         await new Promise<void>((resolve) => (onSaved = resolve));
       }
       const saved = (): void => {
@@ -60,8 +63,8 @@ export class FanOuts {
   }
 
   private add(tenant: string, count: number): void {
-    const total = (this.unmade.get(tenant) ?? 0) + count;
-    if (total > 0) this.unmade.set(tenant, total);
-    else this.unmade.delete(tenant);
+    const total = (this.pending.get(tenant) ?? 0) + count;
+    if (total > 0) this.pending.set(tenant, total);
+    else this.pending.delete(tenant);
   }
 }

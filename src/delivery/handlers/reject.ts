@@ -5,14 +5,14 @@ import type { Ports } from '../ports.js';
 
 /** Ends a record that can't be used: it is copied, listed for operators, and given an outcome. */
 export async function reject(
-  { log, observer, rejections }: Pick<Ports, 'log' | 'observer' | 'rejections'>,
+  { publisher, observer, rejections }: Pick<Ports, 'publisher' | 'observer' | 'rejections'>,
   rejection: Rejection,
-  source: RawRecord,
+  record: RawRecord,
 ): Promise<void> {
-  const outcome = outcomeOfRejection(rejection, source);
-  // It is stored before anyone hears of it, since that is what makes it final.
-  await rejections.add(outcome.eventId, rejection, source);
-  await log.rejected(rejection, source);
-  await log.outcome(outcome, source.traceparent);
-  observer.rejected(rejection, source);
+  const outcome = outcomeOfRejection(rejection, record);
+  // The stored rejection is what makes it final, so it is stored before anything is published.
+  await rejections.add(outcome.eventId, rejection, record);
+  await publisher.rejected(rejection, record);
+  await publisher.outcome(outcome, record.traceparent);
+  observer.rejected(rejection, record);
 }

@@ -24,15 +24,15 @@ import type { Workload } from '../pipeline/workload.js';
 
 const AWAIT_SWEEP_MS = 5000;
 
-/** A request on its way in: a producer's own, or the copy of a fan-out for one endpoint. */
-interface Arrival {
+/** A request that is being handled: a producer's own, or a fan-out's copy of it for one endpoint. */
+interface IncomingRequest {
   cause: string;
-  /** Hears of the first save, after which the next record for the same callback or lane may go on. */
+  /** Called after the first save. The next record for the same callback or lane waits until then. */
   saved: () => void;
   key: string;
   request: Request;
   hash: string;
-  source: RawRecord;
+  record: RawRecord;
   /** What the record was rejected with when it was read before. */
   earlier: Rejection[];
   parent?: State;
@@ -41,71 +41,74 @@ interface Arrival {
 }
 
 interface Parts {
-  saves: StateWriter;
+  writer: StateWriter;
   /** For a producer's own request, and for the callbacks of a fan-out. */
-  paths: { own: Pipeline; fannedOut: Pipeline };
+  pipelines: { own: Pipeline; fannedOut: Pipeline };
   fanOuts: FanOuts;
   workload: Workload;
 }
 
-/** Turns a request into a callback. It is not looked up first: the insert is what finds a repeat. */
+/** Turns a request into a callback. There is no lookup first: a repeated id is found when its insert fails. */
 export class RequestHandler {
   constructor(
     private readonly ports: Ports,
     private readonly parts: Parts,
   ) {}
 
-  handle(key: string, request: Request, source: RawRecord, earlier: Rejection[], saved: () => void): Promise<void> {
-    return this.arrive({ key, request, hash: storedHash(request), source, earlier, cause: causeOf(source), saved });
+  handle(key: string, request: Request, record: RawRecord, earlier: Rejection[], saved: () => void): Promise<void> {
+    return this.receive({ key, request, hash: storedHash(request), record, earlier, cause: causeOf(record), saved });
   }
 
-  private async arrive(arrival: Arrival): Promise<void> {
-    const { key, request, hash, source, earlier, parent } = arrival;
+  private async receive(incoming: IncomingRequest): Promise<void> {
+    const { key, request, hash, record, earlier, parent } = incoming;
     const rejection = earlier.find(({ id = '' }) => (parent ? id === request.id : id === requestIdOf(id)));
-    if (rejection) return this.rejectAgain(arrival, rejection);
+    if (rejection) return this.rejectAgain(incoming, rejection);
 
-    // What was registered a moment ago, on another instance, must not be taken for missing.
-    if (this.needsNewestDirectory(arrival)) await this.ports.directory.catchUp();
-    let accepted = this.judge(arrival);
+    // An endpoint that was registered a moment ago on another instance must not be reported as unknown.
+    if (this.needsNewestDirectory(incoming)) await this.ports.directory.catchUp();
+    let accepted = this.validate(incoming);
     if (!('reason' in accepted) && accepted.lane)
-      accepted = { ...accepted, lane: arrival.lane ?? (await this.atTheBack(accepted.lane)) };
+      accepted = { ...accepted, lane: incoming.lane ?? (await this.placeAtEnd(accepted.lane)) };
 
     for (;;) {
-      if (!('reason' in accepted) && (await this.start(arrival, accepted))) return;
+      if (!('reason' in accepted) && (await this.start(incoming, accepted))) return;
 
       // A repeat stays a repeat, even if its policy or endpoint has gone since.
       const stored = await this.ports.store.load(key);
       if (stored?.accepted && !isRepeat(request, hash, stored.accepted, stored.state)) {
         const message = `id ${JSON.stringify(request.id)} is taken by a request with other content; give this one an id of its own`;
-        return reject(this.ports, rejectionOf(request, 'conflict', message), source);
+        return reject(this.ports, rejectionOf(request, 'conflict', message), record);
       }
-      if (stored && isAccepted(stored)) return this.goOn(arrival, stored, true);
-      if ('reason' in accepted) return reject(this.ports, accepted, source);
-      if (stored && (await this.fill(arrival, stored, accepted))) return;
+      if (stored && isAccepted(stored)) return this.resume(incoming, stored, true);
+      if ('reason' in accepted) return reject(this.ports, accepted, record);
+      if (stored && (await this.fill(incoming, stored, accepted))) return;
     }
   }
 
-  private async rejectAgain(arrival: Arrival, rejection: Rejection): Promise<void> {
-    // During a rebalance another worker may have accepted it even so, and may owe its follow-up.
-    const stored = await this.ports.store.load(arrival.key);
-    if (stored && isAccepted(stored)) await this.goOn(arrival, stored, true);
-    await reject(this.ports, rejection, arrival.source);
+  private async rejectAgain(incoming: IncomingRequest, rejection: Rejection): Promise<void> {
+    // During a rebalance another worker may have accepted the request all the same, and crashed before its follow-up.
+    const stored = await this.ports.store.load(incoming.key);
+    if (stored && isAccepted(stored)) await this.resume(incoming, stored, true);
+    await reject(this.ports, rejection, incoming.record);
   }
 
-  /** An offset can be lower than earlier ones, if the topic has been made anew or the key has moved to another partition. */
-  private async atTheBack({ name, offset }: NonNullable<Accepted['lane']>): Promise<Accepted['lane']> {
+  /**
+   * Puts a callback behind the lane's open ones. Its record's offset alone is not enough: that can be lower than
+   * earlier ones if the topic was recreated, or the key has moved to another partition.
+   */
+  private async placeAtEnd({ name, offset }: NonNullable<Accepted['lane']>): Promise<Accepted['lane']> {
     return { name, offset: Math.max(offset, (await this.ports.lanes.lastOffset(name)) + 1) };
   }
 
-  private needsNewestDirectory({ request, parent }: Arrival): boolean {
+  private needsNewestDirectory({ request, parent }: IncomingRequest): boolean {
     if (request.endpoint === undefined || parent) return false;
     return request.endpoint === EVERY_ENDPOINT || !this.ports.directory.route(request);
   }
 
-  private judge({ request, hash, source, parent }: Arrival): Accepted | Rejection {
+  private validate({ request, hash, record, parent }: IncomingRequest): Accepted | Rejection {
     const { endpoint, tenant } = request;
-    const accepted = accept(this.ports, request, hash, source);
-    // Its endpoint went with its tenant, and that is what its outcome should say.
+    const accepted = accept(this.ports, request, hash, record);
+    // The endpoint was removed with its tenant, so the outcome should say `tenant_removed`, not `unknown_endpoint`.
     if (!('reason' in accepted) && this.ports.directory.isTenantRemoved(accepted)) return accepted;
     if (endpoint !== undefined && endpoint !== EVERY_ENDPOINT && !parent && !this.ports.directory.route(request)) {
       const message = `tenant ${JSON.stringify(tenant)} has no endpoint ${JSON.stringify(endpoint)}; register it first, or give a url`;
@@ -114,41 +117,47 @@ export class RequestHandler {
     return accepted;
   }
 
-  /** The first save, and what follows it. False if the key is taken. */
-  private async start(arrival: Arrival, accepted: Accepted): Promise<boolean> {
-    const { key, request, parent, cause } = arrival;
-    const moment = { cause, now: this.ports.clock.now() };
-    const draft = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
-    if (request.endpoint === EVERY_ENDPOINT) return this.startFanOut(arrival, draft, moment);
-    const path = parent ? this.parts.paths.fannedOut : this.parts.paths.own;
+  /** Makes the first save and does what follows from it. Returns false if a callback with this key exists already. */
+  private async start(incoming: IncomingRequest, accepted: Accepted): Promise<boolean> {
+    const { key, request, parent, cause } = incoming;
+    const context = { cause, now: this.ports.clock.now() };
+    const draft = { key, stateId: '', accepted, state: draftState(accepted, context.now) };
+    if (request.endpoint === EVERY_ENDPOINT) return this.startFanOut(incoming, draft, context);
+    const pipeline = parent ? this.parts.pipelines.fannedOut : this.parts.pipelines.own;
     let first: State | undefined;
-    if (parent?.status === 'cancelled') first = cancelledBeforeRequest(draft.state, parent, moment);
-    else if (accepted.lane) first = parked(draft, 'lane', moment);
-    return (await (first ? path.move(draft, first, arrival) : path.take(draft, arrival))) !== 'lost';
+    if (parent?.status === 'cancelled') first = cancelledBeforeRequest(draft.state, parent, context);
+    else if (accepted.lane) first = parked(draft, 'lane', context);
+    return (await (first ? pipeline.transition(draft, first, incoming) : pipeline.process(draft, incoming))) !== 'lost';
   }
 
-  private async startFanOut(arrival: Arrival, draft: AcceptedCallback, moment: SaveContext): Promise<boolean> {
+  private async startFanOut(
+    incoming: IncomingRequest,
+    draft: AcceptedCallback,
+    context: SaveContext,
+  ): Promise<boolean> {
     const state = this.ports.directory.isTenantRemoved(draft.accepted)
-      ? { ...ended(draft.state, 'failed', moment, 'tenant_removed'), endpoints: [] }
-      : { ...ended(draft.state, 'unrouted', moment), endpoints: this.subscribers(arrival.request) };
-    const parent = await this.parts.saves.save(draft, state);
-    if (parent) await this.goOn(arrival, parent, false);
+      ? { ...ended(draft.state, 'failed', context, 'tenant_removed'), endpoints: [] }
+      : { ...ended(draft.state, 'unrouted', context), endpoints: this.subscribers(incoming.request) };
+    const parent = await this.parts.writer.save(draft, state);
+    if (parent) await this.resume(incoming, parent, false);
     return parent !== undefined;
   }
 
-  /** Gives its request to the stub that a cancel left. False if the stub has changed meanwhile. */
-  private async fill(arrival: Arrival, stub: Callback, accepted: Accepted): Promise<boolean> {
+  /**
+   * A cancel that arrives before its request leaves a stub. This adds the request to it. False if the stub has changed.
+   */
+  private async fill(incoming: IncomingRequest, stub: Callback, accepted: Accepted): Promise<boolean> {
     const { clock, directory, store } = this.ports;
-    const { request, cause } = arrival;
-    const moment = { cause, now: clock.now() };
-    const draft = { ...draftState(accepted, moment.now), version: stub.state.version };
-    const state = cancelledBeforeRequest(draft, stub.state, moment);
+    const { request, cause } = incoming;
+    const context = { cause, now: clock.now() };
+    const draft = { ...draftState(accepted, context.now), version: stub.state.version };
+    const state = cancelledBeforeRequest(draft, stub.state, context);
     if (request.endpoint === EVERY_ENDPOINT) state.endpoints = this.subscribers(request);
     else state.host = directory.route(request)?.host;
 
     const result = await store.fill(stub, accepted, state);
     if (result === 'retired') await sleep(clock, AWAIT_SWEEP_MS);
-    if (result === 'saved') await this.goOn(arrival, { ...stub, accepted, state }, false);
+    if (result === 'saved') await this.resume(incoming, { ...stub, accepted, state }, false);
     return result === 'saved';
   }
 
@@ -156,23 +165,23 @@ export class RequestHandler {
     return this.ports.directory.subscribers(tenant, type);
   }
 
-  /** Does what the stored callback's last save calls for, if this record is behind it. */
-  private async goOn(arrival: Arrival, stored: AcceptedCallback, again: boolean): Promise<void> {
-    const own = stored.state.cause === arrival.cause;
-    if (own && isParent(stored.state)) return this.fanOut({ ...arrival, lane: stored.accepted.lane }, stored.state);
-    arrival.saved();
-    if (own) await this.parts.saves.followUp(stored, again);
+  /** If this record caused the stored callback's last save, does what follows from that save. */
+  private async resume(incoming: IncomingRequest, stored: AcceptedCallback, isRepeated: boolean): Promise<void> {
+    const own = stored.state.cause === incoming.cause;
+    if (own && isParent(stored.state)) return this.fanOut({ ...incoming, lane: stored.accepted.lane }, stored.state);
+    incoming.saved();
+    if (own) await this.parts.writer.followUp(stored, isRepeated);
   }
 
-  private async fanOut(arrival: Arrival, parent: State): Promise<void> {
+  private async fanOut(incoming: IncomingRequest, parent: State): Promise<void> {
     const { fanOuts, workload } = this.parts;
-    const { request } = arrival;
+    const { request } = incoming;
     const make = (endpoint: string, saved: () => void): Promise<void> => {
       const id = childId(request.id, endpoint);
       const key = keyOf(request.tenant, id);
-      return this.arrive({ ...arrival, key, request: { ...request, id, endpoint }, parent, saved });
+      return this.receive({ ...incoming, key, request: { ...request, id, endpoint }, parent, saved });
     };
-    const { ended } = await fanOuts.start(parent.endpoints ?? [], request.body?.length ?? 0, make, arrival.saved);
-    await workload.aside(ended);
+    const { ended } = await fanOuts.start(parent.endpoints ?? [], request.body?.length ?? 0, make, incoming.saved);
+    await workload.whileWaiting(ended);
   }
 }

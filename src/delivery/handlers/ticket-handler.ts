@@ -10,18 +10,21 @@ import type { StateWriter } from '../pipeline/state-writer.js';
 
 const LONGEST_TIER = tierTopic(tierFor(Infinity));
 
-/** Loads a ticket's callback and takes it down the path, unless it has changed since the ticket was made. */
+/**
+ * Loads a ticket's callback and passes it to the pipeline. A ticket for an older version of the callback is ignored.
+ */
 export class TicketHandler {
   constructor(
-    private readonly ports: Pick<Ports, 'backlogs' | 'directory' | 'log' | 'store'>,
-    private readonly saves: StateWriter,
-    private readonly path: Pipeline,
+    private readonly ports: Pick<Ports, 'backlogs' | 'directory' | 'publisher' | 'store'>,
+    private readonly writer: StateWriter,
+    private readonly pipeline: Pipeline,
   ) {}
 
-  async fromTier(ticket: Ticket, place: RecordPosition): Promise<void> {
-    // A hop needs no load. One out of the longest tier gets it anyway, so that a stale ticket does not circle for a year.
-    if (ticket.wakeAt < ticket.dueAt && place.topic !== LONGEST_TIER) return this.ports.log.ticket(ticket);
-    await this.handle(ticket, { cause: ticket.cause ?? causeOf(place), dueAt: ticket.dueAt });
+  async fromTier(ticket: Ticket, position: RecordPosition): Promise<void> {
+    // A ticket that wakes before it is due moves to a shorter tier, with no load. The longest tier is the exception, so
+    // that a stale ticket does not circle in it for a year.
+    if (ticket.wakeAt < ticket.dueAt && position.topic !== LONGEST_TIER) return this.ports.publisher.ticket(ticket);
+    await this.handle(ticket, { cause: ticket.cause ?? causeOf(position), dueAt: ticket.dueAt });
   }
 
   /** `dueAt` is when the ticket was taken from its backlog. Returns false if it has to stay there. */
@@ -31,7 +34,7 @@ export class TicketHandler {
     return isDone;
   }
 
-  private async handle(ticket: Omit<TicketDraft, 'dueAt'>, carrier: Trigger): Promise<boolean> {
+  private async handle(ticket: Omit<TicketDraft, 'dueAt'>, trigger: Trigger): Promise<boolean> {
     const { store } = this.ports;
     for (;;) {
       const callback = await store.load(ticket.callback);
@@ -42,11 +45,11 @@ export class TicketHandler {
           isOpen(callback.state) &&
           (isForRemoval ? await this.isTenantRemoved(callback) : callback.state.version === ticket.version)
         ) {
-          const taken = await this.path.take(callback, carrier);
+          const taken = await this.pipeline.process(callback, trigger);
           if (taken === 'lost') continue;
           return taken === 'done';
         }
-        await this.saves.repeatFollowUp(callback, carrier.cause);
+        await this.writer.repeatFollowUp(callback, trigger.cause);
       }
       return true;
     }

@@ -9,17 +9,20 @@ import type { TicketHandler } from '../handlers/ticket-handler.js';
 import type { Watermarks } from '../pipeline/watermarks.js';
 import type { Workload } from '../pipeline/workload.js';
 
-const LARGEST_PAGE = 512;
+const MAX_PAGE = 512;
 /** More than a drain can have under way: a page waiting for permits, and a destination's highest limit twice over. */
-const MOST_HALF_HANDLED = 3000;
+const MAX_HALF_HANDLED = 3000;
 /** If a callback waits longer than this for its permit, fewer are loaded ahead. */
 const SHORT_WAIT_MS = 500;
-/** Tickets can be added behind the cursor, so it goes back to the start this often. */
+/** Tickets can be added behind the position that the drain has reached, so it goes back to the start this often. */
 const REWIND_EVERY_MS = 5000;
 /** Giving up on a great many callbacks stops after this long, so that the next probe is not kept waiting. */
 const GIVE_UP_FOR_MS = 5000;
 const AWAIT_COMMANDS_MS = 100;
-/** A resume makes a paused backlog due at once. This is for a resume that was cut short. */
+/**
+ * How often a paused backlog is checked. A resume makes it due at once, so this matters only if a resume crashes
+ * half-way.
+ */
 const PAUSED_FOR_MS = 60_000;
 
 export interface DrainDependencies {
@@ -39,7 +42,7 @@ export class BacklogDrain {
   private readonly running = new Map<string, Promise<void>>();
   /** Tickets that a page may still list, though they have been handled since it was read. */
   private toSkip = new Set<string>();
-  /** How many may be on their way to a permit, and how many are. */
+  /** `prefetch` is how many callbacks may be loading or waiting for a permit, and `unadmitted` how many are. */
   private prefetch = 1;
   private unadmitted = 0;
   private onProgress: (() => void) | undefined;
@@ -50,7 +53,7 @@ export class BacklogDrain {
     private readonly lease: Lease,
   ) {}
 
-  /** Says when the backlog should next be looked at, and whether it was found empty. */
+  /** Returns when the backlog is next due, and whether it was found empty. */
   async run(): Promise<{ dueAt: number; isEmpty: boolean }> {
     const { clock, directory } = this.ports;
     const { destination, first } = this.lease;
@@ -60,20 +63,24 @@ export class BacklogDrain {
     if (directory.isPaused(this.lease)) return { dueAt: clock.now() + PAUSED_FOR_MS, isEmpty: false };
 
     const stored = await this.ports.health.load(destination);
-    if (stored) this.parts.destinations.learn(stored);
+    if (stored) this.parts.destinations.restoreHealth(stored);
     const isAllGivenUp = !stored || (await this.giveUp(stored.health));
     const isEmpty = await this.send(stored?.health.downMs ?? 0);
     await Promise.all(this.running.values());
-    // A look comes up to a second after it is due, and a callback can wait for its probe that much early.
+    // Backlogs are leased once a second, and a callback may wait briefly for its probe, so it is made due a little
+    // early.
     const nextRequestAt = isAllGivenUp ? this.parts.destinations.nextRequestAt(destination) - SHORT_WAIT_MS : 0;
     return { dueAt: Math.max(clock.now(), nextRequestAt), isEmpty: isEmpty && !this.isStopped };
   }
 
-  /** A crashed instance may owe an outcome or a ticket, and that can't wait for a pause or an outage to end. */
+  /**
+   * The last holder may have crashed before publishing an outcome or a ticket. That can't wait for a pause or an outage
+   * to end.
+   */
   private async finishAbandoned(): Promise<void> {
     const { backlogs, clock } = this.ports;
     const { tickets, workload } = this.parts;
-    const page = await backlogs.page(this.lease.destination, undefined, MOST_HALF_HANDLED);
+    const page = await backlogs.page(this.lease.destination, undefined, MAX_HALF_HANDLED);
     await workload.runAll(page, async (ticket) => {
       if (await tickets.fromBacklog(ticket, clock.now(), { purpose: 'check' })) this.toSkip.add(idOfParked(ticket));
     });
@@ -87,18 +94,18 @@ export class BacklogDrain {
     if (unavailableSince(health) === undefined || giveUpAtDownMs >= downMs) return true;
 
     for (const until = clock.now() + GIVE_UP_FOR_MS; clock.now() < until && !this.isStopped;) {
-      const page = await backlogs.givenUp(destination, downMs, LARGEST_PAGE);
+      const page = await backlogs.givenUp(destination, downMs, MAX_PAGE);
       const dueAt = await this.afterCommands();
       const tickets = page.filter((ticket) => isGivenUp(ticket, downMs, dueAt));
       for (const ticket of tickets) await this.start(ticket, dueAt, { purpose: 'give up' });
       for (const ticket of tickets) this.toSkip.add(idOfParked(ticket));
       await Promise.all(this.running.values());
-      if (tickets.length < LARGEST_PAGE) return true;
+      if (tickets.length < MAX_PAGE) return true;
     }
     return false;
   }
 
-  /** Offers tickets until one finds no room. True if it came to the end of the backlog. */
+  /** Sends parked callbacks until one is refused a permit. Returns true if it reached the end of the backlog. */
   private async send(downMs: number): Promise<boolean> {
     const { backlogs, clock } = this.ports;
     let { first: page, hasMore } = this.lease;
@@ -112,7 +119,7 @@ export class BacklogDrain {
 
       const isRewinding = clock.now() - rewoundAt > REWIND_EVERY_MS;
       if (isRewinding) [rewoundAt, this.toSkip] = [clock.now(), new Set(this.running.keys())];
-      const limit = Math.min(2 * this.prefetch, LARGEST_PAGE) + (isRewinding ? this.toSkip.size : 0);
+      const limit = Math.min(2 * this.prefetch, MAX_PAGE) + (isRewinding ? this.toSkip.size : 0);
       page = await backlogs.page(this.lease.destination, isRewinding ? undefined : page.at(-1), limit);
       hasMore = page.length === limit;
     }
@@ -138,7 +145,7 @@ export class BacklogDrain {
       isSettled = true;
       this.unadmitted--;
       const change = clock.now() - offeredAt < SHORT_WAIT_MS ? 1 : -1;
-      this.prefetch = Math.min(Math.max(this.prefetch + change, 1), LARGEST_PAGE);
+      this.prefetch = Math.min(Math.max(this.prefetch + change, 1), MAX_PAGE);
       this.onProgress?.();
     };
     this.unadmitted++;
@@ -158,7 +165,10 @@ export class BacklogDrain {
     );
   }
 
-  /** A parked callback falls due as it is taken from its backlog. This returns that time once its commands allow it. */
+  /**
+   * A parked callback is due when it is taken from its backlog. Returns that time, once the command watermark allows
+   * it.
+   */
   private async afterCommands(): Promise<number> {
     const { clock } = this.ports;
     const dueAt = clock.now();

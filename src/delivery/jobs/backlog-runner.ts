@@ -2,10 +2,10 @@ import type { Lease } from '../../domain/ports.js';
 import { BacklogDrain, type DrainDependencies } from './backlog-drain.js';
 import type { Ports } from '../ports.js';
 
-/** After a crash, the backlogs that the instance had are taken up within this time. */
+/** After a crash, other instances take over its backlogs within this time. */
 const LEASE_MS = 15_000;
 const RENEW_AFTER_MS = 5000;
-const MOST_DRAINS = 2048;
+const MAX_DRAINS = 2048;
 /** While there are that many, a drain gives way to the other backlogs after this long. */
 const FAIR_SHARE_MS = 30_000;
 const PAGE = 512;
@@ -18,7 +18,7 @@ interface Running {
   ended: Promise<void>;
 }
 
-/** Takes up the backlogs that are due, and ends parked callbacks at their `expiresAt`. */
+/** Leases and drains the backlogs that are due, and ends parked callbacks at their `expiresAt`. */
 export class BacklogRunner {
   private readonly running = new Set<Running>();
   private isStopped = false;
@@ -32,9 +32,9 @@ export class BacklogRunner {
   async leaseDue(): Promise<void> {
     const { backlogs, clock } = this.ports;
     await Promise.all(Array.from(this.running, (running) => this.renew(running)));
-    while (!this.isStopped && this.running.size < MOST_DRAINS) {
+    while (!this.isStopped && this.running.size < MAX_DRAINS) {
       const now = clock.now();
-      const limit = Math.min(PAGE, MOST_DRAINS - this.running.size);
+      const limit = Math.min(PAGE, MAX_DRAINS - this.running.size);
       const leases = await backlogs.lease(now, now + LEASE_MS, limit);
       for (const lease of leases) this.start(lease, now);
       if (leases.length < limit) return;
@@ -77,7 +77,7 @@ export class BacklogRunner {
   private async renew(running: Running): Promise<void> {
     const { drain, lease, leasedAt, renewedAt } = running;
     const now = this.ports.clock.now();
-    if (this.running.size >= MOST_DRAINS && now - leasedAt > FAIR_SHARE_MS) drain.isStopped = true;
+    if (this.running.size >= MAX_DRAINS && now - leasedAt > FAIR_SHARE_MS) drain.isStopped = true;
     if (now - renewedAt < RENEW_AFTER_MS) return;
     running.renewedAt = now;
     if (!(await this.ports.backlogs.renew(lease, now + LEASE_MS))) drain.isStopped = true;

@@ -5,7 +5,7 @@ import { sleep } from '../../runtime/clock.js';
 import { repeat } from '../../runtime/repeat.js';
 import type { ReplayStore } from '../../mongo/collections/replays.js';
 
-const LOOK_EVERY_MS = 1000;
+const POLL_MS = 1000;
 const SLICE_MS = 100;
 
 interface Parts {
@@ -24,7 +24,7 @@ export function runReplays(parts: Parts): () => void {
   const { store, mayRun, clock, onError } = parts;
   const active = new Set<string>();
 
-  async function takeUp(): Promise<void> {
+  async function startNew(): Promise<void> {
     if (!mayRun()) return;
     for (const replay of await store.running()) {
       if (active.has(replay.id)) continue;
@@ -35,7 +35,7 @@ export function runReplays(parts: Parts): () => void {
     }
   }
 
-  return repeat(clock, LOOK_EVERY_MS, takeUp, onError);
+  return repeat(clock, POLL_MS, startNew, onError);
 }
 
 /**
@@ -60,7 +60,7 @@ async function run(parts: Parts, replay: Replay): Promise<void> {
 
     // Time that was lost is not made up for with a burst.
     nextAt = Math.max(nextAt + unsent.length * gapMs, clock.now() - SLICE_MS);
-    while (mayRun() && clock.now() < nextAt) await sleep(clock, Math.min(nextAt - clock.now(), LOOK_EVERY_MS));
+    while (mayRun() && clock.now() < nextAt) await sleep(clock, Math.min(nextAt - clock.now(), POLL_MS));
     if (!mayRun()) return;
 
     const callbacks = await store.load(members.map(({ key }) => key));

@@ -5,7 +5,7 @@ import { newReplayId, type ReplayStore } from '../../mongo/collections/replays.j
 export const MOST_MEMBERS = 1_000_000;
 const SAMPLE_SIZE = 5;
 
-export interface Started {
+export interface StartedReplay {
   replay: Replay;
   /** The newest few that match. */
   sample: Callback[];
@@ -13,7 +13,7 @@ export interface Started {
   rewrites?: number;
 }
 
-interface Call {
+interface StartOptions {
   dryRun: boolean;
   /** A dry run ignores it, so that the real start may have the same one. */
   idempotencyKey?: string;
@@ -23,12 +23,16 @@ interface Call {
 /** `key_reused`: the idempotency key has started a replay with another order. */
 type Refusal = 'too_many' | 'key_reused';
 
-/** Writes down which callbacks match, so that what fails or arrives later does not join the replay. */
-export async function startReplay(store: ReplayStore, order: ReplayOptions, call: Call): Promise<Started | Refusal> {
+/** Stores the list of matching callbacks, so that one that fails or arrives later does not join the replay. */
+export async function startReplay(
+  store: ReplayStore,
+  order: ReplayOptions,
+  call: StartOptions,
+): Promise<StartedReplay | Refusal> {
   const { dryRun, now } = call;
   const idempotencyKey = dryRun ? undefined : call.idempotencyKey;
   const earlier = idempotencyKey === undefined ? undefined : await store.withIdempotencyKey(idempotencyKey);
-  if (earlier) return textOf(earlier) === textOf(order) ? withSample(store, earlier) : 'key_reused';
+  if (earlier) return canonicalText(earlier) === canonicalText(order) ? withSample(store, earlier) : 'key_reused';
 
   const filter = filterToMatch(order);
   if (await store.matchesMoreThan(filter, MOST_MEMBERS)) return 'too_many';
@@ -69,14 +73,14 @@ export async function startReplay(store: ReplayStore, order: ReplayOptions, call
   return (await store.add(replay)) ? started : startReplay(store, order, call);
 }
 
-async function withSample(store: ReplayStore, replay: Replay): Promise<Started> {
+async function withSample(store: ReplayStore, replay: Replay): Promise<StartedReplay> {
   const { sampleKeys = [] } = replay;
   const callbacks = await store.load(sampleKeys);
   return { replay, sample: sampleKeys.flatMap((key) => callbacks.get(key) ?? []) };
 }
 
 /** The same text for two orders that ask for the same. */
-function textOf({ filter, rewriteUrl, ratePerSecond }: ReplayOptions): string {
+function canonicalText({ filter, rewriteUrl, ratePerSecond }: ReplayOptions): string {
   const status = [...new Set(filter.status)].sort();
   return JSON.stringify([{ ...filter, status }, rewriteUrl, ratePerSecond]);
 }

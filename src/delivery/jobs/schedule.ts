@@ -16,7 +16,7 @@ interface Schedule {
   onError: (error: unknown) => void;
 }
 
-/** Starts what the engine does by the clock and not for a record. Returns a way to stop it. */
+/** Starts the engine's periodic background jobs. Returns a function that stops them. */
 export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule): () => void {
   const { clock, isLeader, mayReconcile, onError } = schedule;
   const every = (ms: number, job: () => Promise<void>): (() => void) => repeat(clock, ms, job, onError);
@@ -28,8 +28,8 @@ export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule
     every(SECOND, () => engine.destinations.sync()),
     every(SECOND, () => engine.backlogs.leaseDue()),
     every(SECOND, async () => (isLeader() ? engine.backlogs.endExpired() : undefined)),
-    every(REMOVALS_EVERY_MS, async () => (isLeader() ? removals.look() : undefined)),
-    every(5 * SECOND, () => reconciler.look()),
+    every(REMOVALS_EVERY_MS, async () => (isLeader() ? removals.run() : undefined)),
+    every(5 * SECOND, () => reconciler.run()),
   ];
   return () => stops.forEach((stop) => stop());
 }

@@ -11,12 +11,15 @@ import { SaveQueue } from './save-queue.js';
 import type { StateWriter } from './state-writer.js';
 import type { Workload } from './workload.js';
 
-/** An attempt that takes longer hands its record's duty to a stand-in, so that it holds no offset. */
+/**
+ * An attempt that takes longer than this publishes a stand-in: a ticket that is due when the claim lapses. The record
+ * that began the attempt can then be committed, and after a crash the stand-in repeats the attempt.
+ */
 export const SLOW_MS = 2000;
-/** A time-out that fires this late says that this process stood still, not that the receiver did. */
+/** A time-out that fires this late means that this process was stalled, so the receiver is not blamed for it. */
 const STALL_MS = 2000;
 const AFTER_INTERRUPTION_MS = 5000;
-const UNANSWERED_AT_ONCE = 128;
+const MAX_CONCURRENT_SAVES = 128;
 const NO_KEY: AttemptResult = {
   kind: 'interrupted',
   detail: "no key in CALLBACKD_ENCRYPTION_KEY opens this callback's credentials; add the key that they were saved with",
@@ -31,53 +34,58 @@ export interface Claim {
   dueAt: number;
 }
 
-/** What came of a claim: the state to save, and the attempt if one was spent. */
-interface Ending {
+/** The result of a claim: the state to save, and the attempt if one was made. */
+interface AttemptEnd {
   next: State;
   attempt?: Attempt;
 }
 
-/** Sends a claimed callback, saves what came of it, and publishes the follow-up. */
+/** Sends a claimed callback, saves the result, and publishes the follow-up: a ticket or an outcome. */
 export class AttemptRunner {
   private readonly standIns: SaveQueue;
-  /** An attempt that is saved too late is sent again. So no reply waits here, and nothing here waits for Kafka. */
+  /**
+   * Queues the saves of attempts that timed out. A result that is saved after its claim has lapsed causes a second
+   * send, so attempts with a reply skip this queue, and no task in it waits for Kafka.
+   */
   private readonly timeOuts: SaveQueue;
 
   constructor(
     private readonly ports: Pick<Ports, 'clock' | 'directory' | 'observer' | 'sender' | 'store'>,
-    private readonly saves: StateWriter,
+    private readonly writer: StateWriter,
     private readonly workload: Workload,
   ) {
-    this.standIns = new SaveQueue(UNANSWERED_AT_ONCE, workload);
-    this.timeOuts = new SaveQueue(UNANSWERED_AT_ONCE, workload);
+    this.standIns = new SaveQueue(MAX_CONCURRENT_SAVES, workload);
+    this.timeOuts = new SaveQueue(MAX_CONCURRENT_SAVES, workload);
   }
 
-  /** Resolves when the claim's record is finished: the attempt has ended, or has a stand-in. */
-  make(claim: Claim): Promise<void> {
+  /** Resolves when the record that began the attempt may be committed: the attempt has ended, or has a stand-in. */
+  run(claim: Claim): Promise<void> {
     return new Promise((resolve, reject) => {
       let slow = false;
       const cancel = this.ports.clock.after(SLOW_MS, () => {
         slow = true;
-        this.workload.adopt(whole);
-        this.standIns.run(() => this.saves.followUp(claim.callback)).then(resolve, reject);
+        this.workload.track(completion);
+        this.standIns.run(() => this.writer.followUp(claim.callback)).then(resolve, reject);
       });
-      const whole = this.send(claim, cancel).then((ending) => this.conclude(claim, ending, slow));
-      whole.then(resolve, reject);
+      const completion = this.send(claim, cancel).then((ending) => this.saveResult(claim, ending, slow));
+      completion.then(resolve, reject);
     });
   }
 
-  private async send({ callback, cause, route, permit }: Claim, done: () => void): Promise<Ending> {
+  private async send({ callback, cause, route, permit }: Claim, done: () => void): Promise<AttemptEnd> {
     const { clock, directory, observer, sender, store } = this.ports;
     const { accepted, state } = callback;
     const { policy, traceparent } = accepted;
-    const putOff = (ms: number): Ending => ({ next: waiting(callback, clock.now() + ms, { cause, now: clock.now() }) });
+    const postpone = (ms: number): AttemptEnd => ({
+      next: waiting(callback, clock.now() + ms, { cause, now: clock.now() }),
+    });
     try {
       let { request } = accepted;
       if (accepted.bodyBytes > 0 && !request.body) request = { ...request, body: await store.body(callback) };
       const ready = await permit.ready();
       const startedAt = clock.now();
       const isOver = isExpired(accepted, startedAt) || directory.isTenantRemoved(accepted);
-      if (!ready || isOver || !claimOutlastsAttempt(callback, startedAt)) return putOff(0);
+      if (!ready || isOver || !claimOutlastsAttempt(callback, startedAt)) return postpone(0);
 
       const number = state.attempts + 1;
       const webhookId = webhookIdOf(callback.key);
@@ -93,7 +101,7 @@ export class AttemptRunner {
       permit.release(result, policy.timeout);
       if (result.kind === 'interrupted') {
         observer.interrupted(callback, result.detail);
-        return putOff(AFTER_INTERRUPTION_MS);
+        return postpone(AFTER_INTERRUPTION_MS);
       }
       const attempt = logEntry({ round: state.round, number, url: maskUrl(route.url), startedAt, durationMs }, result);
       return { attempt, next: attempted(callback, attempt, result, { cause, now }, clock.random()) };
@@ -103,20 +111,24 @@ export class AttemptRunner {
     }
   }
 
-  private async conclude({ callback, cause, dueAt }: Claim, { next, attempt }: Ending, slow: boolean): Promise<void> {
+  private async saveResult(
+    { callback, cause, dueAt }: Claim,
+    { next, attempt }: AttemptEnd,
+    slow: boolean,
+  ): Promise<void> {
     const { observer, store } = this.ports;
-    const save = (): Promise<AcceptedCallback | undefined> => this.saves.save(callback, next, attempt);
+    const save = (): Promise<AcceptedCallback | undefined> => this.writer.save(callback, next, attempt);
     const saved = await (slow && attempt?.statusCode === undefined ? this.timeOuts.run(save) : save());
     if (attempt) observer.attempted(saved ?? callback, attempt, attempt.startedAt - dueAt);
     if (saved) {
-      await this.saves.followUp(saved);
-      // Or the stand-in would publish the follow-up a second time.
+      await this.writer.followUp(saved);
+      // The stand-in carries this cause. If the state kept it, the stand-in would publish the follow-up a second time.
       if (slow) await store.clearCause(saved);
       return;
     }
     if (attempt) await store.logAttempt(callback, attempt);
     const stored = await store.load(callback.key);
-    if (stored && isAccepted(stored)) await this.saves.repeatFollowUp(stored, cause);
+    if (stored && isAccepted(stored)) await this.writer.repeatFollowUp(stored, cause);
   }
 }
 

@@ -7,12 +7,12 @@ export interface Lock {
   release: () => void;
 }
 
-/** Makes records that share a key reach their first save in the order in which they were read. */
+/** A lock for each key. Records for the same callback or lane reach their first save in the order they were read. */
 export class KeyedMutex {
   /** A key is here while it is locked. Its queue is made when someone has to wait. */
   private readonly waiters = new Map<string, Denque<() => void> | undefined>();
 
-  /** Queues for every key at once, so that no two records can wait for each other. */
+  /** Joins the queues of all the keys in one step, so that two records can never deadlock. */
   lock(keys: string[]): Lock {
     let waits: Promise<void>[] | undefined;
     for (const key of keys) {
@@ -22,13 +22,13 @@ export class KeyedMutex {
     }
     let isReleased = false;
     const release = (): void => {
-      if (!isReleased) for (const key of keys) this.handOn(key);
+      if (!isReleased) for (const key of keys) this.unlock(key);
       isReleased = true;
     };
     return { acquired: waits && Promise.all(waits), release };
   }
 
-  private handOn(key: string): void {
+  private unlock(key: string): void {
     const resolve = this.waiters.get(key)?.shift();
     if (resolve) resolve();
     else this.waiters.delete(key);

@@ -2,13 +2,18 @@ import { type Callback, isOpen } from '../../domain/callback/callback.js';
 import type { LaneHolder } from '../../domain/ports.js';
 import type { Ports } from '../ports.js';
 
-/** Gives the callbacks of one `orderingKey` their turns. Every step is safe to repeat, and to race. */
+/**
+ * Sends the callbacks of one `orderingKey` (a lane) one at a time. Only the lane's holder may be sent. Every step is
+ * safe to repeat, and safe for several instances to run at once.
+ */
 export class Lanes {
-  constructor(private readonly ports: Pick<Ports, 'clock' | 'lanes' | 'log' | 'store'>) {}
+  constructor(private readonly ports: Pick<Ports, 'clock' | 'lanes' | 'publisher' | 'store'>) {}
 
-  /** Ends with a holder that has a ticket, or with no lane. */
+  /**
+   * Passes the lane to its oldest open callback if the holder has ended, and gives the holder a ticket if it needs one.
+   */
   async advance(lane: string): Promise<void> {
-    const { clock, lanes, log } = this.ports;
+    const { clock, lanes, publisher } = this.ports;
     for (;;) {
       const holder = await lanes.holder(lane);
       const callback = holder && (await this.stillOpen(holder));
@@ -16,7 +21,7 @@ export class Lanes {
         if (callback.state.parked !== 'lane') return;
         const { key, stateId, accepted, state } = callback;
         const tenant = accepted?.request.tenant;
-        return log.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now(), tenant });
+        return publisher.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now(), tenant });
       }
       const first = await lanes.first(lane);
       if (!holder && !first) return;
@@ -24,8 +29,10 @@ export class Lanes {
     }
   }
 
-  /** Nothing if the lane is moving; else a text that stays the same for as long as nobody advances it. */
-  async standstill(lane: string): Promise<string | undefined> {
+  /**
+   * Nothing if the lane's holder is under way. Otherwise a text that stays the same until someone advances the lane.
+   */
+  async stallFingerprint(lane: string): Promise<string | undefined> {
     const { lanes } = this.ports;
     const holder = await lanes.holder(lane);
     const callback = holder && (await this.stillOpen(holder));
@@ -39,7 +46,7 @@ export class Lanes {
     if (callback?.stateId === stateId) {
       return isOpen(callback.state) && callback.state.round === round ? callback : undefined;
     }
-    // A state without its request would be the lane's first for ever.
+    // This state has lost its request. If it stayed, it would be the first in the lane for ever.
     await this.ports.store.dropState(stateId);
     return undefined;
   }

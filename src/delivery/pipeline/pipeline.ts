@@ -23,43 +23,46 @@ import type { StateWriter } from './state-writer.js';
 import type { Watermarks } from './watermarks.js';
 import type { Workload } from './workload.js';
 
-/** A full batch. With fewer, a dead receiver's backlog would be slow to get past. */
-const PARKED_AT_ONCE = 256;
+/** One full batch. With less, the reading would be slow to get past a dead receiver's backlog. */
+const MAX_CONCURRENT_PARKINGS = 256;
 /**
- * Claims at once for destinations that are not known to be prompt. Each may need a new connection, and then hang. The
- * limit rises while new destinations turn out to answer, or a great many tenants would be served slowly.
+ * How many claims are saved at once for destinations that are not known to answer promptly. Each may need a new
+ * connection and then hang. The limit rises while new destinations do answer, so that thousands of tenants are not
+ * served slowly.
  */
-const UNPROVEN_AT_ONCE = { least: 32, most: 512 };
+const UNPROVEN_CLAIMS = { min: 32, max: 512 };
 /** How long an attempt is put off when a command for its callback may still have to be applied. */
 const AWAIT_COMMAND_MS = 1000;
 
-/** The record that takes a callback down the path. */
+/** The record or parked ticket because of which a callback is being processed. */
 export interface Trigger {
   cause: string;
-  /** Hears of the first save, after which the next record for the same callback or lane may go on. */
+  /** Called after the first save. The next record for the same callback or lane waits until then. */
   saved?: () => void;
   /** For a ticket: when it fell due. */
   dueAt?: number;
-  /** For a parked ticket: what its backlog knows. */
+  /** For a parked ticket: why it was taken from its backlog. */
   backlog?: FromBacklog;
 }
 
 /** Why a parked ticket is being handled. */
 export type FromBacklog =
-  /** `downMs` is for how long the destination has been seen down since the parking. `admitted` hears that it has room. */
+  /**
+   * `downMs` is how long the destination has been down since the parking. `admitted` is called once it has a permit.
+   */
   | { purpose: 'send'; downMs: number; admitted: () => void }
   /** The destination has been down for the length of the callback's ladder. */
   | { purpose: 'give up' }
   /** Nothing is sent: the callback ends if it has expired, and what a crash left half done is finished. */
   | { purpose: 'check' };
 
-/** `lost`: another save came first, so load it and decide again. `still parked`: nothing was saved. */
+/** `lost`: another save came first, so the caller must load the callback again. `still parked`: nothing was saved. */
 export type PipelineResult = 'done' | 'lost' | 'still parked';
 
 interface Parts {
   destinations: Destinations;
   watermarks: Watermarks;
-  saves: StateWriter;
+  writer: StateWriter;
 }
 
 /** Decides what happens to an open callback now: it waits, ends, is parked, or is claimed and sent. */
@@ -73,65 +76,71 @@ export class Pipeline {
     private readonly parts: Parts,
     private readonly workload: Workload,
   ) {
-    this.attempts = new AttemptRunner(ports, parts.saves, workload);
-    this.parkings = new SaveQueue(PARKED_AT_ONCE, workload);
-    this.unprovenClaims = new SaveQueue(UNPROVEN_AT_ONCE.least, workload);
+    this.attempts = new AttemptRunner(ports, parts.writer, workload);
+    this.parkings = new SaveQueue(MAX_CONCURRENT_PARKINGS, workload);
+    this.unprovenClaims = new SaveQueue(UNPROVEN_CLAIMS.min, workload);
   }
 
-  async take(callback: AcceptedCallback, carrier: Trigger): Promise<PipelineResult> {
+  async process(callback: AcceptedCallback, trigger: Trigger): Promise<PipelineResult> {
     const { clock, directory } = this.ports;
     const { accepted, state } = callback;
-    const moment = (): SaveContext => ({ cause: carrier.cause, now: clock.now() });
-    const move = (next: State): Promise<PipelineResult> => this.move(callback, next, carrier);
+    const context = (): SaveContext => ({ cause: trigger.cause, now: clock.now() });
+    const transition = (next: State): Promise<PipelineResult> => this.transition(callback, next, trigger);
 
     const isRemoved = directory.isTenantRemoved(accepted);
     if (isRemoved && !isClaimRunning(state, clock.now()))
-      return move(ended(state, 'failed', moment(), 'tenant_removed'));
+      return transition(ended(state, 'failed', context(), 'tenant_removed'));
 
     const { dueAt = 0 } = state;
-    if (isRemoved || (dueAt > clock.now() && !carrier.backlog)) {
-      if (!state.claimed) return move(waiting(callback, dueAt, moment()));
+    if (isRemoved || (dueAt > clock.now() && !trigger.backlog)) {
+      if (!state.claimed) return transition(waiting(callback, dueAt, context()));
       // The attempt is still running, and a save would make it lose.
-      await this.parts.saves.followUp(callback, true);
+      await this.parts.writer.followUp(callback, true);
       return 'done';
     }
-    if (isExpired(accepted, clock.now())) return move(ended(state, 'expired', moment()));
-    if (carrier.backlog?.purpose === 'check') return 'still parked';
+    if (isExpired(accepted, clock.now())) return transition(ended(state, 'expired', context()));
+    if (trigger.backlog?.purpose === 'check') return 'still parked';
 
     let route = this.routeOf(callback);
     if (!route) {
       await directory.catchUp();
-      if (directory.isTenantRemoved(accepted)) return this.take(callback, carrier);
+      if (directory.isTenantRemoved(accepted)) return this.process(callback, trigger);
       route = this.routeOf(callback);
     }
-    if (!route) return move(ended(state, 'failed', moment(), 'endpoint_removed'));
-    if (route.paused) return this.park(callback, 'pause', route, carrier);
-    if (this.mayMissCommand(callback, carrier))
-      return move(waiting(callback, clock.now() + AWAIT_COMMAND_MS, moment()));
-    if (carrier.backlog?.purpose === 'give up') return move(ended(state, 'failed', moment(), 'unreachable'));
-    return this.send(callback, route, carrier);
+    if (!route) return transition(ended(state, 'failed', context(), 'endpoint_removed'));
+    if (route.paused) return this.park(callback, 'pause', route, trigger);
+    if (this.mayMissCommand(callback, trigger))
+      return transition(waiting(callback, clock.now() + AWAIT_COMMAND_MS, context()));
+    if (trigger.backlog?.purpose === 'give up') return transition(ended(state, 'failed', context(), 'unreachable'));
+    return this.send(callback, route, trigger);
   }
 
   /** Saves `next` and publishes its follow-up. */
-  async move(callback: AcceptedCallback, next: State, carrier: Trigger): Promise<PipelineResult> {
+  async transition(callback: AcceptedCallback, next: State, trigger: Trigger): Promise<PipelineResult> {
     const route = this.routeOf(callback);
-    const saved = await this.parts.saves.save(callback, routed(next, route));
+    const saved = await this.parts.writer.save(callback, routed(next, route));
     if (!saved) return 'lost';
-    carrier.saved?.();
-    await this.parts.saves.followUp(saved);
+    trigger.saved?.();
+    await this.parts.writer.followUp(saved);
     return 'done';
   }
 
-  /** Callbacks that no key opens get a destination of their own, so that their circuit breaker holds up no others. */
+  /**
+   * Callbacks whose credentials can't be decrypted get a destination of their own, so that their failures do not open
+   * the circuit breaker for the receiver's other callbacks.
+   */
   private routeOf(callback: AcceptedCallback): Route | undefined {
     const route = this.ports.directory.route(callback.accepted.request, callback.state.url);
     return route && isSealed(callback) ? { ...route, destination: `sealed ${route.destination}` } : route;
   }
 
-  /** A request that asks for no delay is due as it is written, so the order of its partition is all that it needs. */
-  private mayMissCommand({ accepted: { request }, state }: AcceptedCallback, carrier: Trigger): boolean {
-    if (carrier.dueAt === undefined && !isScheduled(request)) return false;
-    const dueAt = Math.max(carrier.dueAt ?? 0, state.dueAt ?? 0);
+  /**
+   * Whether a command for this callback may be on Kafka and not applied yet. A request with no delay is due as it is
+   * written, so no command can be older than its first attempt's due time.
+   */
+  private mayMissCommand({ accepted: { request }, state }: AcceptedCallback, trigger: Trigger): boolean {
+    if (trigger.dueAt === undefined && !isScheduled(request)) return false;
+    const dueAt = Math.max(trigger.dueAt ?? 0, state.dueAt ?? 0);
     return !this.parts.watermarks.allows(dueAt, request.tenant, requestIdOf(request.id));
   }
 
@@ -139,40 +148,44 @@ export class Pipeline {
     callback: AcceptedCallback,
     by: 'pause' | 'destination',
     route: Route,
-    carrier: Trigger,
+    trigger: Trigger,
   ): Promise<PipelineResult> {
-    if (carrier.backlog && callback.state.destination === route.destination) return 'still parked';
-    const moment = (): SaveContext => ({ cause: carrier.cause, now: this.ports.clock.now() });
-    return this.parkings.run(() => this.move(callback, parked(callback, by, moment()), carrier));
+    if (trigger.backlog && callback.state.destination === route.destination) return 'still parked';
+    const context = (): SaveContext => ({ cause: trigger.cause, now: this.ports.clock.now() });
+    return this.parkings.run(() => this.transition(callback, parked(callback, by, context()), trigger));
   }
 
-  private async send(callback: AcceptedCallback, asked: Route, carrier: Trigger): Promise<PipelineResult> {
+  private async send(callback: AcceptedCallback, requested: Route, trigger: Trigger): Promise<PipelineResult> {
     const { clock, directory } = this.ports;
     const { accepted, state } = callback;
-    const { backlog, cause } = carrier;
+    const { backlog, cause } = trigger;
     const askedAt = clock.now();
-    const applicant = { weight: weightOf(accepted.bodyBytes), waits: this.workload, isParked: backlog !== undefined };
-    const permit = await this.parts.destinations.admit(asked, applicant);
-    if (!permit) return this.park(callback, 'destination', asked, carrier);
+    const permitRequest = {
+      weight: weightOf(accepted.bodyBytes),
+      waits: this.workload,
+      isParked: backlog !== undefined,
+    };
+    const permit = await this.parts.destinations.admit(requested, permitRequest);
+    if (!permit) return this.park(callback, 'destination', requested, trigger);
 
     // The tenant's settings may have changed while it waited for room.
-    const route = clock.now() === askedAt ? asked : this.routeOf(callback);
-    if (!route || route.paused || route.destination !== asked.destination || directory.isTenantRemoved(accepted)) {
+    const route = clock.now() === askedAt ? requested : this.routeOf(callback);
+    if (!route || route.paused || route.destination !== requested.destination || directory.isTenantRemoved(accepted)) {
       permit.release();
-      return this.take(callback, carrier);
+      return this.process(callback, trigger);
     }
     if (backlog?.purpose === 'send') backlog.admitted();
 
-    const claim = await this.claim(callback, route, permit, carrier);
+    const claim = await this.claim(callback, route, permit, trigger);
     if (!claim) return 'lost';
-    carrier.saved?.();
+    trigger.saved?.();
     const claimedAt = clock.now();
-    await this.attempts.make({
+    await this.attempts.run({
       callback: claim,
       cause,
       route,
       permit,
-      dueAt: (backlog ? carrier.dueAt : state.dueAt) ?? 0,
+      dueAt: (backlog ? trigger.dueAt : state.dueAt) ?? 0,
     });
     if (permit.speed === 'untried') this.adjustUnproven(clock.now() - claimedAt < SLOW_MS);
     return 'done';
@@ -187,9 +200,9 @@ export class Pipeline {
     const save = (): Promise<AcceptedCallback | undefined> => {
       const next = claimed(callback, route, { cause, now: this.ports.clock.now() });
       if (backlog?.purpose === 'send' && backlog.downMs > 0) next.downMs = (next.downMs ?? 0) + backlog.downMs;
-      return this.parts.saves.save(callback, next);
+      return this.parts.writer.save(callback, next);
     };
-    // Tenants try new receivers round-robin, and all the receivers that are known to be slow count as one tenant's.
+    // The queue serves owners round-robin. Untried receivers belong to their tenant; all slow ones share one owner.
     const owner = permit.speed === 'untried' ? route.tenant : undefined;
     let claim: AcceptedCallback | undefined;
     try {
@@ -200,7 +213,7 @@ export class Pipeline {
   }
 
   private adjustUnproven(wasPrompt: boolean): void {
-    const { least, most } = UNPROVEN_AT_ONCE;
-    this.unprovenClaims.concurrency = wasPrompt ? Math.min(most, this.unprovenClaims.concurrency + 1) : least;
+    const { min, max } = UNPROVEN_CLAIMS;
+    this.unprovenClaims.concurrency = wasPrompt ? Math.min(max, this.unprovenClaims.concurrency + 1) : min;
   }
 }

@@ -1,12 +1,12 @@
 import type { WaitCounter } from '../destinations/permit.js';
 import { FairQueue } from '../../runtime/fair-queue.js';
 
-/** Up to this many count as waiting on a receiver. More than that are a backlog, and slow the reading down. */
-const MOST_PASSED = 2048;
+/** Up to this many queued tasks do not count against their workload. Any more do, which slows the reading down. */
+const MAX_COUNTED_AS_WAITING = 2048;
 
 /**
- * Limits the saves that come by the thousand when receivers hang. Only `concurrency` of them run at a time, and the
- * rest are no reason to stop reading, so a callback for a prompt receiver passes them.
+ * Limits the saves that come by the thousand when receivers hang. Only `concurrency` of them run at a time. The others
+ * wait without stopping the reading, so callbacks for healthy receivers overtake them.
  */
 export class SaveQueue {
   private readonly queue = new FairQueue<string | undefined, () => void>();
@@ -17,7 +17,7 @@ export class SaveQueue {
     private readonly waits: WaitCounter,
   ) {}
 
-  /** Owners are served round-robin. The tasks that have none count as one owner's. */
+  /** Runs `task` when a slot is free. Owners are served round-robin, and tasks with no owner count as one owner's. */
   async run<T>(task: () => Promise<T>, owner?: string): Promise<T> {
     if (this.running < this.concurrency) this.running++;
     else await this.wait(owner);
@@ -30,7 +30,7 @@ export class SaveQueue {
   }
 
   private wait(owner: string | undefined): Promise<void> {
-    const passed = Number(this.queue.size < MOST_PASSED);
+    const passed = Number(this.queue.size < MAX_COUNTED_AS_WAITING);
     this.waits.waiting += passed;
     return new Promise((resolve) =>
       this.queue.push(owner, () => {

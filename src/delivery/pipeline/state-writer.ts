@@ -7,16 +7,20 @@ import type { Lanes } from './lanes.js';
 import type { Ports } from '../ports.js';
 
 /**
- * Keeps MongoDB and Kafka in step. A state is saved with its cause, its follow-up is published, and only then is the
- * record finished. After a crash in between, the record is read again, finds itself as the cause, and publishes again.
+ * Keeps MongoDB and Kafka consistent without a transaction. A state is saved with its cause (the record behind it),
+ * then its follow-up is published, and only then is the record committed. After a crash in between, the record is read
+ * again, sees that it is the stored cause, and publishes the follow-up again.
  */
 export class StateWriter {
   constructor(
-    private readonly ports: Pick<Ports, 'backlogs' | 'clock' | 'directory' | 'health' | 'log' | 'observer' | 'store'>,
+    private readonly ports: Pick<
+      Ports,
+      'backlogs' | 'clock' | 'directory' | 'health' | 'publisher' | 'observer' | 'store'
+    >,
     private readonly lanes: Lanes,
   ) {}
 
-  /** The callback as saved, or nothing if another save came first. */
+  /** Returns the callback as saved, or nothing if another save came first. */
   async save(callback: AcceptedCallback, next: State, attempt?: Attempt): Promise<AcceptedCallback | undefined> {
     const { store } = this.ports;
     const { key, accepted } = callback;
@@ -29,22 +33,25 @@ export class StateWriter {
     return saved === 'saved' ? { key, stateId: callback.stateId, accepted, state } : undefined;
   }
 
-  /** A removed tenant's callback ends where it would begin to wait. */
+  /** Replaces an open state by an ended one if the tenant has been removed. */
   unlessRemoved({ accepted }: AcceptedCallback, next: State): State {
     const { clock, directory } = this.ports;
     return isOpen(next) && directory.isTenantRemoved(accepted) ? endedByRemoval(next, clock.now()) : next;
   }
 
-  /** Publishes what must follow from the state. `again` says that it may have been published before. */
-  async followUp(callback: AcceptedCallback, again = false): Promise<void> {
-    const { log, observer, store } = this.ports;
+  /**
+   * Publishes what must follow from the state: an outcome, a ticket or a parked ticket. It also advances the lane.
+   * `isRepeated` says that this may have been done before.
+   */
+  async followUp(callback: AcceptedCallback, isRepeated = false): Promise<void> {
+    const { publisher, observer, store } = this.ports;
     const { key, stateId, accepted, state } = callback;
     if (isParent(state)) return;
 
     if (!isOpen(state)) {
       const outcome = outcomeOf(callback);
-      await log.outcome(outcome, accepted.traceparent, !accepted.lane);
-      if (!again) observer.ended(outcome);
+      await publisher.outcome(outcome, accepted.traceparent, !accepted.lane);
+      if (!isRepeated) observer.ended(outcome);
     } else if (state.parked) {
       await this.addParkedTicket(callback);
       if (state.parked !== 'lane') return;
@@ -52,23 +59,30 @@ export class StateWriter {
       if (state.claimed) await store.expose(callback);
       const { version, dueAt = 0 } = state;
       const cause = state.claimed && state.cause;
-      return log.ticket({ callback: key, state: stateId, version, dueAt, tenant: accepted.request.tenant, cause });
+      return publisher.ticket({
+        callback: key,
+        state: stateId,
+        version,
+        dueAt,
+        tenant: accepted.request.tenant,
+        cause,
+      });
     }
     if (accepted.lane) await this.lanes.advance(accepted.lane.name);
   }
 
-  /** A callback that waits for its lane needs one only to expire. */
+  /** A callback that waits for its lane needs a parked ticket only if it can expire. */
   async addParkedTicket(callback: AcceptedCallback): Promise<void> {
     const { backlogs, health } = this.ports;
     const { accepted, state } = callback;
     const destination = state.parked === 'lane' ? undefined : state.destination;
-    // One that format 1 has paused has no destination yet, and gets its ticket from the migration.
+    // A callback that was paused in format 1 has no destination yet. The migration gives it its ticket.
     if (state.parked === 'lane' ? accepted.request.expiresAt === undefined : destination === undefined) return;
     const stored = destination === undefined ? undefined : await health.load(destination);
     await backlogs.add(parkedTicketOf(callback, stored?.health.downMs ?? 0));
   }
 
-  /** For a record that has nothing to save: it may be the one behind the last save. */
+  /** For a record that is read again: if it caused the last save, that save's follow-up may still be owed. */
   async repeatFollowUp(callback: AcceptedCallback, cause: string): Promise<void> {
     if (callback.state.cause === cause) await this.followUp(callback, true);
   }

@@ -3,7 +3,7 @@ import type { WaitCounter } from '../destinations/permit.js';
 import { retryForever } from '../../runtime/retry-forever.js';
 import type { Ports } from '../ports.js';
 
-/** Counts the tasks of one kind that the engine has under way, for back-pressure and for a stop. */
+/** Counts the running tasks of one kind, to apply back-pressure to the reading and to wait for them at shutdown. */
 export class Workload implements WaitCounter {
   private running = 0;
   private waitingOnOthers = 0;
@@ -16,7 +16,10 @@ export class Workload implements WaitCounter {
     private readonly size: number,
   ) {}
 
-  /** Tasks that wait on a receiver or on other work. They take no room, so a slow receiver stops nobody. */
+  /**
+   * Tasks that wait for a receiver or for other work. They do not count against the size, so a slow receiver stops
+   * nobody.
+   */
   get waiting(): number {
     return this.waitingOnOthers;
   }
@@ -30,10 +33,10 @@ export class Workload implements WaitCounter {
     return this.size - this.running + this.waitingOnOthers;
   }
 
-  /** Whatever throws is done again from its start, which is as safe as reading its record again. */
+  /** A task that throws is run again from its start, which is as safe as reading its record again. */
   run(task: () => Promise<void>): Promise<void> {
     this.running++;
-    return retryForever(task, this.report, this.ports.clock).then(this.leave);
+    return retryForever(task, this.report, this.ports.clock).then(this.finished);
   }
 
   /** Runs `task` once there is room, first come first served. Resolves as it starts, with a promise of its end. */
@@ -50,14 +53,16 @@ export class Workload implements WaitCounter {
     await Promise.all(started.map(async (each) => (await each).ended));
   }
 
-  /** For what goes on after its record has finished. If it fails, the record's stand-in takes over. */
-  adopt(rest: Promise<void>): void {
+  /**
+   * Counts work that goes on after its record has been committed. If that work fails, its stand-in ticket takes over.
+   */
+  track(rest: Promise<void>): void {
     this.running++;
-    void rest.catch(this.report).finally(this.leave);
+    void rest.catch(this.report).finally(this.finished);
   }
 
-  /** For a wait on other work, which is no reason to stop reading. */
-  async aside(wait: Promise<unknown>): Promise<void> {
+  /** Counts the calling task as waiting until `wait` resolves. */
+  async whileWaiting(wait: Promise<unknown>): Promise<void> {
     this.waiting++;
     await wait;
     this.waiting--;
@@ -67,7 +72,7 @@ export class Workload implements WaitCounter {
     if (this.running > 0) await new Promise<void>((resolve) => this.whenIdle.push(resolve));
   }
 
-  /** Not at once, since room is made in the middle of other work. */
+  /** Deferred, because room becomes free in the middle of other work. */
   private admitSoon(): void {
     if (this.isAdmitting || this.queued.length === 0 || this.room <= 0) return;
     this.isAdmitting = true;
@@ -77,7 +82,7 @@ export class Workload implements WaitCounter {
     });
   }
 
-  private readonly leave = (): void => {
+  private readonly finished = (): void => {
     if (--this.running === 0) for (const resolve of this.whenIdle.splice(0)) resolve();
     this.admitSoon();
   };

@@ -2,9 +2,9 @@ import { type Hold, MAX_HOLDS_PER_TENANT, type Watermark, watermarkOf } from '..
 import type { LogEnd } from '../fetch/feed.js';
 
 const SAMPLE_EVERY_MS = 100;
-const MOST_SAMPLES = 4096;
-/** With this many, a scan for commands stops, and the watermark with it. */
-const MOST_TENANTS_PASSED = 10_000;
+const MAX_SAMPLES = 4096;
+/** With skipped commands of this many tenants, the scan for commands stops, and so does the watermark. */
+const MAX_SKIPPED_TENANTS = 10_000;
 
 /** From `since` until `time`, the log ended at `offset`. */
 interface Sample {
@@ -14,7 +14,7 @@ interface Sample {
 }
 
 /** A tenant's commands that a cursor has seen and left in Kafka. */
-interface Passed {
+interface SkippedCommands {
   first: number;
   last: number;
   /** The requests that they concern, unless there are too many. */
@@ -22,17 +22,17 @@ interface Passed {
 }
 
 /**
- * Works out one partition's watermark. It dates records by where the log ended at each fetch, on this instance's
- * clock, so a producer whose clock is wrong does not matter.
+ * Works out one partition's watermark: the time up to which its commands have been applied. A record is dated by when
+ * the end of the log was seen to pass it, on this instance's clock, so a producer's wrong clock does not matter.
  */
 export class CommandTracker {
   private samples: Sample[] = [];
   /** Commands that are in memory, and not applied yet. */
   private readonly taken = new Set<Hold>();
-  private readonly passed = new Map<string, Passed>();
+  private readonly skipped = new Map<string, SkippedCommands>();
 
   get isFull(): boolean {
-    return this.passed.size >= MOST_TENANTS_PASSED;
+    return this.skipped.size >= MAX_SKIPPED_TENANTS;
   }
 
   sawEnd({ offset, time }: LogEnd): void {
@@ -42,7 +42,7 @@ export class CommandTracker {
       last.offset = offset;
       last.time = time;
     } else this.samples.push({ offset, since: time, time });
-    if (this.samples.length > MOST_SAMPLES) this.samples = this.samples.filter((_, index) => index % 2 === 0);
+    if (this.samples.length > MAX_SAMPLES) this.samples = this.samples.filter((_, index) => index % 2 === 0);
   }
 
   /** The latest time at which the record at `offset` is known not to have been in the log yet, or 0. */
@@ -56,27 +56,27 @@ export class CommandTracker {
   }
 
   /** Returns the function to call once the command has been applied. */
-  take(offset: number, tenant: string, id: string): () => void {
+  noteQueued(offset: number, tenant: string, id: string): () => void {
     const hold = { tenant, id, time: this.timeBefore(offset) };
     this.taken.add(hold);
     return () => this.taken.delete(hold);
   }
 
-  pass(offset: number, tenant: string, id: string): void {
-    const passed = this.passed.get(tenant) ?? { first: offset, last: offset, ids: new Set<string>() };
-    this.passed.set(tenant, passed);
-    passed.first = Math.min(passed.first, offset);
-    passed.last = Math.max(passed.last, offset);
-    if (passed.ids && passed.ids.add(id).size > MAX_HOLDS_PER_TENANT) passed.ids = undefined;
+  noteSkipped(offset: number, tenant: string, id: string): void {
+    const skipped = this.skipped.get(tenant) ?? { first: offset, last: offset, ids: new Set<string>() };
+    this.skipped.set(tenant, skipped);
+    skipped.first = Math.min(skipped.first, offset);
+    skipped.last = Math.max(skipped.last, offset);
+    if (skipped.ids && skipped.ids.add(id).size > MAX_HOLDS_PER_TENANT) skipped.ids = undefined;
   }
 
   /** Every command before `scannedTo` has been seen, and a tenant's have been taken up to `takenTo(tenant)`. */
   watermark(partition: string, scannedTo: number, takenTo: (tenant: string) => number): Watermark {
     const holds = [...this.taken];
-    for (const [tenant, { first, last, ids }] of this.passed) {
+    for (const [tenant, { first, last, ids }] of this.skipped) {
       const from = Math.max(first, takenTo(tenant));
       const time = this.timeBefore(from);
-      if (from > last) this.passed.delete(tenant);
+      if (from > last) this.skipped.delete(tenant);
       else holds.push(...(ids ? Array.from(ids, (id) => ({ tenant, id, time })) : [{ tenant, time }]));
     }
     return watermarkOf(partition, this.timeBefore(scannedTo), holds);
@@ -90,7 +90,7 @@ export class CommandTracker {
   /** The topic has been deleted and made again. */
   forgetLog(): void {
     this.samples = [];
-    this.passed.clear();
+    this.skipped.clear();
   }
 
   /** How many samples have the log ending at or before `offset`. */

@@ -12,14 +12,14 @@ export class Cursor extends Feed {
     return Math.min(this.nextDueAt, this.window.earliestDue());
   }
 
-  /** The record that was waited for may have gone with its topic, and must not count as overdue for ever. */
+  /** The awaited record may have been deleted with its topic, and must not count as overdue for ever. */
   override fill(records: Iterator<FetchedRecord, undefined>, bytes: number, now: number): boolean {
     const isSameLog = super.fill(records, bytes, now);
     if (!this.peek()) this.nextDueAt = Infinity;
     return isSameLog;
   }
 
-  /** What was begun in another log finishes in the old window. */
+  /** Going back means that the topic was recreated. Records of the old topic finish in the old window. */
   override startAt(offset: number, now: number): void {
     if (offset < (this.position ?? 0)) this.window = new OffsetWindow();
     this.nextDueAt = Infinity;

@@ -1,7 +1,7 @@
 import type { Clock } from '../../domain/ports.js';
 import type { Intake } from './intake.js';
 
-/** Records of each intake to hand over before replies and heartbeats get the event loop. */
+/** How many records each intake hands over before the event loop is yielded to replies and heartbeats. */
 const STEPS_AT_ONCE = 128;
 
 /** Moves records from the intakes to the engine whenever there may be some to move, and is idle otherwise. */

@@ -1,39 +1,42 @@
 import type { Feed } from '../fetch/feed.js';
 import type { FetchedRecord } from '../record-batch/read.js';
-import type { Fit } from './allowance.js';
+import type { Fit } from './fair-share.js';
 import type { Cursor } from './cursor.js';
 import { Backfill, Partition } from './partition.js';
 
-/** Records to look at before replies and heartbeats get the event loop. A large one counts for several. */
+/** How many records are inspected before the event loop is yielded. A large record counts as several. */
 const RECORDS_AT_ONCE = 2000;
-/** A partition is far behind while about this much weight is unread, unless its next fetch fails to come. */
+/** A partition counts as far behind while about this much weight is unread, and its fetches keep coming. */
 const FAR_BEHIND_WEIGHT = 2000;
 const NEXT_FETCH_WITHIN_MS = 1000;
 const OVERDUE_MS = 250;
 
 /** What must be known of a record to decide whether to take it now. */
-export interface Head {
+export interface RecordSummary {
   tenant: string;
   dueAt: number;
   weight: number;
 }
 
-/** What differs between the topics of requests and the tiers. */
-export interface Sink<H extends Head> {
-  /** `ignore` passes over the record. `later` stops the cursor, which the sink must see is offered again. */
+/** Where the reader puts records. The input topics and the tiers each have an implementation. */
+export interface Sink<H extends RecordSummary> {
+  /**
+   * `ignore` passes over the record. `later` stops the cursor, and the sink must then arrange for it to be offered
+   * again.
+   */
   inspect(cursor: Cursor, owner: Partition, record: FetchedRecord, now: number): H | 'ignore' | 'later';
-  fit(head: H, isBackfill: boolean, now: number): Fit;
-  take(head: H, cursor: Cursor, owner: Partition, record: FetchedRecord, now: number): void;
-  skipped?(head: H, owner: Partition, record: FetchedRecord): void;
+  fit(summary: H, isBackfill: boolean, now: number): Fit;
+  take(summary: H, cursor: Cursor, owner: Partition, record: FetchedRecord, now: number): void;
+  skipped?(summary: H, owner: Partition, record: FetchedRecord): void;
 }
 
 /**
  * Takes fetched records into memory, and keeps one tenant's backlog from standing in front of everybody's. A tenant
  * that is over its share has its records skipped, and a backfill comes back for them.
  */
-export class FairReader<H extends Head> {
-  /** The cursors that have records, each with its first record's head once that is known. */
-  private readonly offered = new Map<Partition | Backfill, { record: FetchedRecord; head: H } | undefined>();
+export class FairReader<H extends RecordSummary> {
+  /** The cursors that have fetched records, each with the summary of its first record once that is known. */
+  private readonly offered = new Map<Partition | Backfill, { record: FetchedRecord; summary: H } | undefined>();
   /** The partitions that are being read far from their ends, and when each last was. */
   private readonly farBehind = new Map<Partition, number>();
   private budget = 0;
@@ -91,18 +94,18 @@ export class FairReader<H extends Head> {
       }
       if (this.budget <= 0) return 'budget';
       const known = this.offered.get(cursor);
-      const head = known?.record === record ? known.head : this.sink.inspect(cursor, owner, record, now);
-      if (head === 'later') this.farBehind.delete(owner);
-      if (head === 'later') return cursor.peek() ? 'later' : 'end';
-      if (head !== 'ignore' && !this.place(cursor, owner, record, head, now)) {
-        cursor.nextDueAt = head.dueAt;
-        this.offered.set(cursor, { record, head });
+      const summary = known?.record === record ? known.summary : this.sink.inspect(cursor, owner, record, now);
+      if (summary === 'later') this.farBehind.delete(owner);
+      if (summary === 'later') return cursor.peek() ? 'later' : 'end';
+      if (summary !== 'ignore' && !this.place(cursor, owner, record, summary, now)) {
+        cursor.nextDueAt = summary.dueAt;
+        this.offered.set(cursor, { record, summary });
         return 'room';
       }
-      this.budget -= head === 'ignore' ? 1 : head.weight;
-      // Until a backfill sees its next record, the last one stands for it.
+      this.budget -= summary === 'ignore' ? 1 : summary.weight;
+      // Until a backfill has fetched its next record, the due time of its last one is the best estimate.
       if (cursor === owner) cursor.nextDueAt = Infinity;
-      else if (head !== 'ignore') cursor.nextDueAt = head.dueAt;
+      else if (summary !== 'ignore') cursor.nextDueAt = summary.dueAt;
       cursor.isBlocked = false;
       cursor.advance();
     }
@@ -110,27 +113,33 @@ export class FairReader<H extends Head> {
   }
 
   /** Takes the record, or passes over it. False if the cursor has to wait for room. */
-  private place(cursor: Partition | Backfill, owner: Partition, record: FetchedRecord, head: H, now: number): boolean {
+  private place(
+    cursor: Partition | Backfill,
+    owner: Partition,
+    record: FetchedRecord,
+    summary: H,
+    now: number,
+  ): boolean {
     const { sink } = this;
-    const { tenant } = head;
+    const { tenant } = summary;
     if (cursor instanceof Backfill) {
       if (!owner.isFor(cursor, tenant, record.offset)) return true;
-      if (sink.fit(head, true, now) !== 'fits') return false;
+      if (sink.fit(summary, true, now) !== 'fits') return false;
     } else {
-      const fit = owner.isSkipping(tenant) ? 'over share' : sink.fit(head, false, now);
+      const fit = owner.isSkipping(tenant) ? 'over share' : sink.fit(summary, false, now);
       if (fit === 'full' || (fit === 'over share' && !owner.skip(tenant))) return false;
       // On a tier, what lies ahead may simply not be due yet.
-      const isOverdue = head.dueAt <= now - OVERDUE_MS || fit === 'over share';
-      if (isOverdue && (owner.stableEnd - record.offset) * head.weight > FAR_BEHIND_WEIGHT)
+      const isOverdue = summary.dueAt <= now - OVERDUE_MS || fit === 'over share';
+      if (isOverdue && (owner.stableEnd - record.offset) * summary.weight > FAR_BEHIND_WEIGHT)
         this.farBehind.set(owner, now);
       else this.farBehind.delete(owner);
       if (fit === 'over share') {
-        sink.skipped?.(head, owner, record);
+        sink.skipped?.(summary, owner, record);
         return true;
       }
     }
-    cursor.window.begin(record.offset, head.dueAt);
-    sink.take(head, cursor, owner, record, now);
+    cursor.window.begin(record.offset, summary.dueAt);
+    sink.take(summary, cursor, owner, record, now);
     return true;
   }
 }

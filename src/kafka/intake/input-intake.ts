@@ -7,8 +7,8 @@ import { retryForever } from '../../runtime/retry-forever.js';
 import { type Schema, schemaIdOf } from '../schema-registry/registry.js';
 import type { Cluster } from '../cluster.js';
 import type { FetchedRecord } from '../record-batch/read.js';
-import { FairReader, type Head } from './fair-reader.js';
-import { type Intake, LOOK_AGAIN_MS, type PartitionFeed, type Signals } from './intake.js';
+import { FairReader, type RecordSummary } from './fair-reader.js';
+import { type Intake, POLL_MS, type PartitionFeed, type Signals } from './intake.js';
 import { CommandScan, type Partition } from './partition.js';
 import { readInput, rawRecordOf, timestampOf } from './read-input.js';
 import { type Bounds, type Queued, TenantQueues } from './tenant-queues.js';
@@ -21,15 +21,15 @@ const HEADER_OVERHEAD_BYTES = 200;
 const SCANNED_AT_ONCE = 2000;
 const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
 
-interface InputHead extends Head, Classification {
+interface InputSummary extends RecordSummary, Classification {
   schema: Schema | undefined;
 }
 
 interface QueuedInput extends Queued {
-  source: RawRecord;
+  raw: RawRecord;
   schema: Schema | undefined;
   /** Why its batch could not be read, if so. */
-  why: string | undefined;
+  batchError: string | undefined;
   /** For a command: tells the partition's watermark that it has been applied. */
   applied: (() => void) | undefined;
 }
@@ -37,7 +37,7 @@ interface QueuedInput extends Queued {
 /** Requests and commands. Each tenant's go to the engine in each partition's order. */
 export class InputIntake implements Intake {
   private readonly queues: TenantQueues<QueuedInput>;
-  private readonly reader: FairReader<InputHead>;
+  private readonly reader: FairReader<InputSummary>;
   private readonly scans = new Set<CommandScan>();
   private readonly awaitingSchema = new Set<PartitionFeed>();
 
@@ -47,23 +47,23 @@ export class InputIntake implements Intake {
     private readonly signals: Signals,
     bounds = INPUT_BOUNDS,
   ) {
-    const handle = ({ source, schema, why, applied }: QueuedInput): Promise<void> => {
-      const handled = engine.input(inputOf(source, schema, why), source);
+    const handle = ({ raw, schema, batchError, applied }: QueuedInput): Promise<void> => {
+      const handled = engine.input(inputOf(raw, schema, batchError), raw);
       return applied ? handled.then(applied) : handled;
     };
     const isReady = ({ tenant }: QueuedInput): boolean => engine.isReadyForInput(tenant);
     this.queues = new TenantQueues(bounds, { room: () => engine.room('input'), isReady, handle }, signals);
-    this.reader = new FairReader<InputHead>(
+    this.reader = new FairReader<InputSummary>(
       {
         inspect: (cursor, owner, record, now) => this.inspect(cursor as PartitionFeed, owner, record, now),
         fit: ({ tenant }, isBackfill) => this.queues.queued.fit(tenant, isBackfill),
         take: ({ tenant, weight, commandFor, schema }, { window }, owner, record, now) => {
-          const { offset, unreadable: why } = record;
-          const source = rawRecordOf(owner.name, owner.partition, record, now);
-          const applied = commandFor === undefined ? undefined : owner.commands.take(offset, tenant, commandFor);
-          this.queues.push({ tenant, weight, offset, owner, window, source, schema, why, applied });
+          const { offset, unreadable: batchError } = record;
+          const raw = rawRecordOf(owner.name, owner.partition, record, now);
+          const applied = commandFor === undefined ? undefined : owner.commands.noteQueued(offset, tenant, commandFor);
+          this.queues.push({ tenant, weight, offset, owner, window, raw, schema, batchError, applied });
         },
-        skipped: notePassed,
+        skipped: noteSkippedCommand,
       },
       signals.stopped,
     );
@@ -90,7 +90,7 @@ export class InputIntake implements Intake {
   }
 
   readyAt(now: number): number {
-    return this.queues.size > 0 || this.reader.isWaiting ? now + LOOK_AGAIN_MS : Infinity;
+    return this.queues.size > 0 || this.reader.isWaiting ? now + POLL_MS : Infinity;
   }
 
   /** Notes the commands that the scans have fetched. Returns true if there are more. */
@@ -100,12 +100,12 @@ export class InputIntake implements Intake {
       const { owner } = scan;
       for (let record = scan.peek(); record; scan.advance(), record = scan.peek()) {
         if (left-- === 0) return true;
-        const head = owner.commands.isFull ? 'later' : this.inspect(scan, owner, record, now);
-        if (head === 'later') {
+        const summary = owner.commands.isFull ? 'later' : this.inspect(scan, owner, record, now);
+        if (summary === 'later') {
           scan.pause(now + 1000);
           break;
         }
-        if (head !== 'ignore') notePassed(head, owner, record);
+        if (summary !== 'ignore') noteSkippedCommand(summary, owner, record);
       }
       this.scans.delete(scan);
       this.signals.stopped(scan);
@@ -118,9 +118,9 @@ export class InputIntake implements Intake {
     owner: Partition,
     record: FetchedRecord,
     now: number,
-  ): InputHead | 'ignore' | 'later' {
-    const { value, unreadable: why } = record;
-    if (value === null && why === undefined) return 'ignore';
+  ): InputSummary | 'ignore' | 'later' {
+    const { value, unreadable: batchError } = record;
+    if (value === null && batchError === undefined) return 'ignore';
     const dueAt = timestampOf(record, now);
     const schemaId = value ? schemaIdOf(value) : undefined;
     const { registry } = this.cluster;
@@ -132,7 +132,7 @@ export class InputIntake implements Intake {
     }
     const { tenant, commandFor } =
       (value && !schema && classifyJson(value)) ||
-      classifyInput(inputOf(rawRecordOf(owner.name, owner.partition, record, now), schema, why));
+      classifyInput(inputOf(rawRecordOf(owner.name, owner.partition, record, now), schema, batchError));
     return { tenant, commandFor, dueAt, weight: weightOf(record), schema };
   }
 
@@ -150,12 +150,12 @@ export class InputIntake implements Intake {
   }
 }
 
-function inputOf(source: RawRecord, schema: Schema | undefined, why: string | undefined): Input {
-  return why === undefined ? readInput(source, schema) : unreadable('undecodable', why);
+function inputOf(raw: RawRecord, schema: Schema | undefined, batchError: string | undefined): Input {
+  return batchError === undefined ? readInput(raw, schema) : unreadable('undecodable', batchError);
 }
 
-function notePassed({ tenant, commandFor }: InputHead, owner: Partition, { offset }: FetchedRecord): void {
-  if (commandFor !== undefined) owner.commands.pass(offset, tenant, commandFor);
+function noteSkippedCommand({ tenant, commandFor }: InputSummary, owner: Partition, { offset }: FetchedRecord): void {
+  if (commandFor !== undefined) owner.commands.noteSkipped(offset, tenant, commandFor);
 }
 
 function weightOf({ key, value, headers }: FetchedRecord): number {

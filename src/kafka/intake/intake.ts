@@ -1,8 +1,8 @@
 import type { Feed } from '../fetch/feed.js';
 import type { Backfill, CommandScan, Partition } from './partition.js';
 
-/** The engine can get room without finishing a record, so an intake that has to wait looks again this often. */
-export const LOOK_AGAIN_MS = 20;
+/** The engine can get room without finishing a record, so an intake that is waiting polls this often. */
+export const POLL_MS = 20;
 
 export type PartitionFeed = Partition | Backfill | CommandScan;
 
@@ -14,7 +14,7 @@ export interface Intake {
   read(now: number): boolean;
   /** Hands over one record. Returns false if it has none that is ready. */
   step(): boolean;
-  /** When there will be something to do by time alone. */
+  /** The next time at which it will have something to do, if nothing else happens. */
   readyAt(now: number): number;
   /** Records that the engine has not finished. */
   readonly running: number;

@@ -4,8 +4,8 @@ import { CommandTracker } from './command-tracker.js';
 import { Cursor } from './cursor.js';
 
 /** Each reads the partition once more, so beyond this many, tenants share them. */
-const MOST_BACKFILLS = 4;
-const MOST_SKIPPED_TENANTS = 1024;
+const MAX_BACKFILLS = 4;
+const MAX_SKIPPED_TENANTS = 1024;
 /** A partition that is behind by this many records is fetched in large pieces, to find the other tenants' sooner. */
 const BEHIND_RECORDS = 100;
 const LARGE_FETCH_BYTES = 4 * 2 ** 20;
@@ -80,7 +80,7 @@ export class Partition extends Cursor {
     const offset = this.peek()!.offset;
     let skipped = this.skipped.get(tenant);
     if (!skipped) {
-      if (this.skipped.size >= MOST_SKIPPED_TENANTS) return false;
+      if (this.skipped.size >= MAX_SKIPPED_TENANTS) return false;
       this.skipped.set(tenant, (skipped = { from: offset, last: offset, backfill: this.backfillFrom(offset) }));
     }
     skipped.last = offset;
@@ -135,7 +135,9 @@ export class Partition extends Cursor {
     });
   }
 
-  /** The scan, if the watermark has need of it: this cursor can't get on, for want of room or for an open transaction. */
+  /**
+   * Returns the command scan if the watermark needs it: this cursor is blocked by a full buffer or an open transaction.
+   */
   scanIfStuck(now: number): CommandScan | undefined {
     const { position, scan, scannedTo } = this;
     if (position === undefined || now - this.commands.timeBefore(scannedTo) < STALE_WATERMARK_MS) return undefined;
@@ -176,10 +178,10 @@ export class Partition extends Cursor {
     return Math.max(this.position ?? 0, this.scan.position!);
   }
 
-  /** A tenant gets one of its own if it can, so that a large backlog does not wait behind a huge one. */
+  /** A tenant gets a backfill of its own if one is free, so that a large backlog does not wait behind a huge one. */
   private backfillFrom(offset: number): Backfill {
     const active = this.backfills.filter(({ isActive }) => isActive);
-    if (active.length >= MOST_BACKFILLS) return active.reduce((a, b) => (b.position! > a.position! ? b : a));
+    if (active.length >= MAX_BACKFILLS) return active.reduce((a, b) => (b.position! > a.position! ? b : a));
     const backfill = new Backfill(this, offset);
     this.backfills.push(backfill);
     return backfill;

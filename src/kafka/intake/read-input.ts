@@ -13,12 +13,12 @@ import { COMMAND } from '../topic-plan.js';
 const EARLIEST_TIMESTAMP = 1e11;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 
-/** The record's own, or else the time of reading. */
+/** The record's timestamp if it is plausible, otherwise the time of reading. */
 export function timestampOf({ timestamp }: FetchedRecord, now: number): number {
   return timestamp >= EARLIEST_TIMESTAMP && timestamp <= now + MAX_DELAY_MS ? timestamp : now;
 }
 
-/** With copies of the bytes, or one slow record would keep its whole batch in memory. */
+/** Copies the bytes, or one slow record would keep its whole fetched batch in memory. */
 export function rawRecordOf(topic: string, partition: number, record: FetchedRecord, now: number): RawRecord {
   const { offset, timestamp, key, value, headers } = record;
   const usable = timestampOf(record, now);
@@ -37,20 +37,20 @@ export function rawRecordOf(topic: string, partition: number, record: FetchedRec
 }
 
 /** What a record asks for. `schema` is the writer's, if it is in the Confluent format. Never throws. */
-export function readInput(source: RawRecord, schema: Schema | undefined): Input {
-  const value = source.value!;
-  const provenance: RecordContext = {
-    internal: source.topic === COMMAND,
-    headerId: () => idInHeaders(source.headers),
-    defaultId: () => digest(causeOf(source)),
+export function readInput(raw: RawRecord, schema: Schema | undefined): Input {
+  const value = raw.value!;
+  const context: RecordContext = {
+    internal: raw.topic === COMMAND,
+    headerId: () => idInHeaders(raw.headers),
+    defaultId: () => digest(causeOf(raw)),
   };
-  if (!schema) return readJson(value, provenance);
+  if (!schema) return readJson(value, context);
   if (value.length > MAX_RECORD_BYTES) {
     return unreadable('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
   }
   if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
   try {
-    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), provenance);
+    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), context);
   } catch (error) {
     return unreadable(
       'undecodable',

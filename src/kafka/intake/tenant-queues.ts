@@ -1,15 +1,18 @@
 import { FairQueue } from '../../runtime/fair-queue.js';
-import { Allowance } from './allowance.js';
+import { FairShare } from './fair-share.js';
 import type { OffsetWindow } from './offset-window.js';
 import type { Partition } from './partition.js';
 
 /**
- * A tenant with less than this in the engine may go on when the engine is full, up to `RESERVED_ROOM`. And while the
- * reading catches up, no tenant gets more: finding the others' records comes before working off a flood.
+ * When the engine is full, a tenant with fewer than this many records in it may still add some, up to `RESERVED_ROOM`
+ * in all. While the reading catches up, no tenant gets more than this, because finding other tenants' records comes
+ * before working off a flood.
  */
 const FEW_RECORDS = 128;
 const RESERVED_ROOM = 512;
-/** Looking again at a tenant that was not ready costs little, but there can be thousands. */
+/**
+ * The pause before tenants that were not ready are checked again grows with their number, as there can be thousands.
+ */
 const RECHECK_MS_FOR_EACH = 0.01;
 
 /** A record that has been read, and is not finished. */
@@ -30,10 +33,10 @@ export interface Bounds {
 
 /** A queue for each tenant. Hands their records to the engine round-robin, and keeps any one from filling it. */
 export class TenantQueues<Item extends Queued> {
-  readonly queued: Allowance;
+  readonly queued: FairShare;
   /** Records that the engine has not finished. */
   running = 0;
-  private readonly inEngine: Allowance;
+  private readonly inEngine: FairShare;
   private readonly queue = new FairQueue<string, Item>();
   private recheckAt = 0;
   private isCatchingUp = false;
@@ -43,8 +46,8 @@ export class TenantQueues<Item extends Queued> {
     private readonly engine: { room(): number; isReady(item: Item): boolean; handle(item: Item): Promise<void> },
     private readonly signals: { ready: () => void; failed: (error: unknown) => void },
   ) {
-    this.queued = new Allowance(bounds.queued);
-    this.inEngine = new Allowance(bounds.running);
+    this.queued = new FairShare(bounds.queued);
+    this.inEngine = new FairShare(bounds.running);
   }
 
   get size(): number {

@@ -5,26 +5,29 @@ import type { RecordPosition } from '../../domain/callback/record.js';
 import type { Ticket } from '../../domain/scheduling/ticket.js';
 import { TIERS, tierTopic } from '../../domain/scheduling/tiers.js';
 import type { FetchedRecord } from '../record-batch/read.js';
-import { Allowance } from './allowance.js';
+import { FairShare } from './fair-share.js';
 import type { Cursor } from './cursor.js';
-import { FairReader, type Head } from './fair-reader.js';
-import { type Intake, LOOK_AGAIN_MS, type PartitionFeed, type Signals } from './intake.js';
+import { FairReader, type RecordSummary } from './fair-reader.js';
+import { type Intake, POLL_MS, type PartitionFeed, type Signals } from './intake.js';
 import { CommandScan, type Partition } from './partition.js';
 import { readTicket } from './read-ticket.js';
 import { type Bounds, type Queued, TenantQueues } from './tenant-queues.js';
 
 const READ_AHEAD_MS = 10_000;
-/** Less than the read-ahead, so that each fetch of a paused partition is good for some seconds of tickets. */
+/**
+ * A paused partition is resumed this long before its next ticket wakes. It is less than the read-ahead, so each fetch
+ * yields some seconds' worth of tickets.
+ */
 const RESUME_BEFORE_MS = 5000;
 /** A ticket that waits longer than its tier by this much came from a wrong clock, and must not hold up those behind it. */
-const MOST_SKEW_MS = 60_000;
+const MAX_SKEW_MS = 60_000;
 /** `queued` bounds the tickets that are early, and again those that have woken, so that neither keeps the other out. */
 export const TIER_BOUNDS: Bounds = { queued: 40_000, running: 20_000 };
-/** It takes every wait up to its own, so its tickets are not in wake order. */
+/** The shortest tier takes every wait up to its own length, so its tickets are not in the order of their wake times. */
 const UNORDERED = tierTopic(TIERS[0]);
 const TIER_MS = new Map(TIERS.map((tier) => [tierTopic(tier), tier.ms]));
 
-interface TicketHead extends Head {
+interface TicketSummary extends RecordSummary {
   ticket: Ticket;
 }
 
@@ -35,9 +38,9 @@ interface QueuedTicket extends Queued, RecordPosition {
 /** Reads the tiers a little ahead, and hands each ticket over when it wakes. */
 export class TierIntake implements Intake {
   private readonly early = new TinyQueue<QueuedTicket>([], (a, b) => a.ticket.wakeAt - b.ticket.wakeAt);
-  private readonly earlyAllowance: Allowance;
+  private readonly earlyShare: FairShare;
   private readonly woken: TenantQueues<QueuedTicket>;
-  private readonly reader: FairReader<TicketHead>;
+  private readonly reader: FairReader<TicketSummary>;
 
   constructor(
     private readonly logger: Pick<Logger, 'warn'>,
@@ -45,7 +48,7 @@ export class TierIntake implements Intake {
     private readonly signals: Signals,
     bounds = TIER_BOUNDS,
   ) {
-    this.earlyAllowance = new Allowance(bounds.queued);
+    this.earlyShare = new FairShare(bounds.queued);
     this.woken = new TenantQueues<QueuedTicket>(
       bounds,
       {
@@ -55,19 +58,19 @@ export class TierIntake implements Intake {
       },
       signals,
     );
-    this.reader = new FairReader<TicketHead>(
+    this.reader = new FairReader<TicketSummary>(
       {
         inspect: (cursor, owner, record, now) => this.inspect(cursor, owner, record, now),
         fit: ({ tenant, dueAt }, isBackfill, now) => {
           // An early ticket needs room for when it wakes too, or a tenant that is held up would collect them without end.
           const fit = this.woken.queued.fit(tenant, isBackfill);
-          return fit === 'fits' && dueAt > now ? this.earlyAllowance.fit(tenant) : fit;
+          return fit === 'fits' && dueAt > now ? this.earlyShare.fit(tenant) : fit;
         },
         take: ({ tenant, ticket }, { window }, owner, { offset, timestamp }, now) => {
           const { name: topic, partition } = owner;
           const queued = { tenant, weight: 1, topic, partition, offset, timestamp, ticket, owner, window };
           if (ticket.wakeAt <= now) return this.woken.push(queued);
-          this.earlyAllowance.add(tenant, 1);
+          this.earlyShare.add(tenant, 1);
           this.early.push(queued);
         },
       },
@@ -84,11 +87,11 @@ export class TierIntake implements Intake {
     this.signals.ready();
   }
 
-  /** It needs no room in the engine, so that a busy instance still knows how late it is. */
+  /** Reading needs no room in the engine, so that a busy instance still knows how late its tickets are. */
   read(now: number): boolean {
     while ((this.early.peek()?.ticket.wakeAt ?? Infinity) <= now) {
       const queued = this.early.pop()!;
-      this.earlyAllowance.add(queued.tenant, -1);
+      this.earlyShare.add(queued.tenant, -1);
       this.woken.push(queued);
     }
     const hasMore = this.reader.read(now);
@@ -102,7 +105,7 @@ export class TierIntake implements Intake {
 
   readyAt(now: number): number {
     const wakeAt = this.early.peek()?.ticket.wakeAt ?? Infinity;
-    return this.woken.size > 0 || this.reader.isWaiting ? Math.min(wakeAt, now + LOOK_AGAIN_MS) : wakeAt;
+    return this.woken.size > 0 || this.reader.isWaiting ? Math.min(wakeAt, now + POLL_MS) : wakeAt;
   }
 
   private inspect(
@@ -110,7 +113,7 @@ export class TierIntake implements Intake {
     owner: Partition,
     record: FetchedRecord,
     now: number,
-  ): TicketHead | 'ignore' | 'later' {
+  ): TicketSummary | 'ignore' | 'later' {
     const { value, unreadable, offset } = record;
     const { name, topic, partition } = owner;
     const ticket = value && readTicket(value);
@@ -121,7 +124,7 @@ export class TierIntake implements Intake {
       return 'ignore';
     }
     // It then wakes before it is due, so it hops to the tier that fits.
-    if (ticket.wakeAt > now + TIER_MS.get(name)! + MOST_SKEW_MS) ticket.wakeAt = now;
+    if (ticket.wakeAt > now + TIER_MS.get(name)! + MAX_SKEW_MS) ticket.wakeAt = now;
 
     const { wakeAt, tenant = '' } = ticket;
     if (wakeAt <= now + READ_AHEAD_MS || name === UNORDERED) return { tenant, dueAt: wakeAt, weight: 1, ticket };

@@ -16,7 +16,7 @@ export const FORMAT = 2;
 export const LOGGED_ATTEMPTS = 200;
 const LARGE_BODY_BYTES = 16 * 1024;
 
-/** A producer's names may hold what a field's name may not. */
+/** Headers and metadata are stored as pairs, since their names may contain characters that a field name may not. */
 type Pairs = [name: string, value: string][];
 
 interface StoredAccepted extends Omit<Accepted, 'request'> {
@@ -38,7 +38,7 @@ export interface RequestDocument {
   first: State;
 }
 
-/** What a state is found by. Each is absent where it does not apply, which keeps the engine's indexes small. */
+/** The indexed fields of a state. Each is absent where it does not apply, which keeps the partial indexes small. */
 interface Lookups {
   tenant?: string;
   id?: string;
@@ -63,7 +63,7 @@ export interface StateDocument extends Lookups {
   /** The request's `_id`. */
   key: string;
   state: State;
-  /** Random, and new with each save: tells a writer that heard no answer whether it won. */
+  /** Random, and new with each save. It tells a writer whose reply was lost whether its save was applied. */
   token: number;
   /** The latest attempts, oldest first. */
   log: Attempt[];
@@ -111,7 +111,7 @@ export function bodyOf({ body, largeBody }: Pick<RequestDocument, 'body' | 'larg
   return bytes && unpooledBuffer(bytes.value());
 }
 
-/** The two documents as the one callback that they stand for. */
+/** Joins a request's document and its state into a callback. */
 export function callbackOf(document: RequestDocument, state: State): Callback {
   const callback = { key: document._id, stateId: document.stateId.toHexString(), state };
   if (!document.accepted) return callback;

@@ -21,11 +21,12 @@ import { newStateId } from './state-id.js';
 import { logging, type Update, updateStates } from './update.js';
 
 /**
- * Shows the engine one versioned document, and keeps it as two. An update costs MongoDB five times an insert, so the
- * first save inserts into `requests` and the second into `states`. Only a running first claim has no state.
+ * Presents a callback to the engine as one versioned document, and stores it as two. An update costs MongoDB five times
+ * as much as an insert, so the first save inserts into `requests` and the second into `states`. A callback that is sent
+ * at once gets its `states` document when that attempt ends, or has run for 2 s.
  */
 export class CallbackStore implements Store {
-  /** First claims that are known to have a state. An insert that fails makes MongoDB take its batch one by one. */
+  /** First claims that have a `states` document already. Inserting it again would fail, which slows the whole batch. */
   private readonly exposed = new WeakSet<Callback>();
 
   constructor(
@@ -70,7 +71,7 @@ export class CallbackStore implements Store {
     const own = { _id: stub.key, stateId: new ObjectId(stub.stateId) };
     const filled = await this.mongo.retrying(async () => {
       await requests.updateOne({ ...own, accepted: { $exists: false } }, { $set: contentOf(accepted) });
-      // A stub that a crash left half filled has its request already, perhaps with a hash of format 1.
+      // If a crash left the stub half filled it has its request already, perhaps with a hash of format 1.
       return requests.findOne(
         { ...own, 'accepted.hash': (stub.accepted ?? accepted).hash },
         { projection: { _id: 1 } },
@@ -81,7 +82,8 @@ export class CallbackStore implements Store {
 
   logAttempt({ stateId }: Callback, attempt: Attempt): Promise<void> {
     const { round, number, startedAt } = attempt;
-    // A save that won can look lost, once a later one has replaced its token.
+    // A save that succeeded can look lost once a later one has replaced its token, so the attempt may be logged
+    // already.
     const unlogged = { $not: { $elemMatch: { round, number, startedAt } } };
     const filter = { _id: new ObjectId(stateId), 'state.erased': { $ne: true }, log: unlogged };
     return this.amend({ updateOne: { filter, update: { $push: logging(attempt) } } }, true);
@@ -90,7 +92,7 @@ export class CallbackStore implements Store {
   async expose(callback: Callback): Promise<void> {
     if (callback.state.version !== 1) return;
     const { accepted, state } = callback;
-    // A claim that is exposed has been saved already, and its attempt is under way.
+    // A claim is stored with its request already and its attempt is under way, so nothing waits for this insert.
     await this.insertState(stateDocument(callback, state), state.claimed || saveCanWait(accepted, state, Date.now()));
     if (callback.state.claimed) this.exposed.add(callback);
   }
@@ -110,7 +112,7 @@ export class CallbackStore implements Store {
       const requests = requestsOf(this.mongo);
       const inserted = await insertNew(requests, documents);
       if (!repeated) return inserted;
-      // The try whose answer was lost may be what took a key.
+      // An earlier try whose answer was lost may have inserted some of them. Their state ids tell which.
       const found = await requests
         .find({ _id: { $in: documents.map(({ _id }) => _id) } }, { projection: { stateId: 1 } })
         .toArray();

@@ -8,8 +8,9 @@ const GRACE_MS = 60_000;
 const SLICE = 10_000;
 
 /**
- * Deletes up to `limit` callbacks whose retention has run out, and returns how many it found. It stands in for two TTL
- * indexes, which could part a request from its state. The request goes first, so that a crash leaves what is found again.
+ * Deletes up to `limit` callbacks whose retention has run out, and returns how many it found. TTL indexes are not used,
+ * as they would delete a request and its state at different times. The request is deleted first, so that after a crash
+ * the state is found again.
  */
 export async function sweep(mongo: Mongo, retentionMs: number, limit: number): Promise<number> {
   const now = await mongo.now();
@@ -27,7 +28,9 @@ export async function sweep(mongo: Mongo, retentionMs: number, limit: number): P
   return retired.length;
 }
 
-/** A fan-out's parent dedupes for its callbacks, so it is put off until just after the last of them. */
+/**
+ * A fan-out's parent is what detects a repeat of its request, so it is kept until just after the last of its callbacks.
+ */
 async function keepParents(mongo: Mongo, retired: StateDocument[], now: number): Promise<Set<StateDocument>> {
   const lastEnds = new Map<StateDocument, number>();
   for (const children of slices(childrenOf(retired))) {

@@ -13,7 +13,10 @@ export interface Update {
   token: number;
 }
 
-/** Conditional saves. It is safe to repeat after an unknown result, as the tokens say who won. */
+/**
+ * Saves each state if its version is unchanged. It is safe to repeat after a lost reply, as the tokens say which saves
+ * were applied.
+ */
 export async function updateStates(mongo: Mongo, updates: Update[], retentionMs: number): Promise<SaveResult[]> {
   const states = statesOf(mongo);
   const operations = updates.map((update) => operationFor(update, retentionMs));

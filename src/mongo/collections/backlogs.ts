@@ -6,7 +6,9 @@ import { FORMAT } from '../callbacks/documents.js';
 import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
-/** They come with the lease, so that a thousand dead destinations are not a thousand queries. */
+/**
+ * This many tickets are loaded with each lease, so that a thousand dead destinations do not cost a thousand queries.
+ */
 const FIRST_TICKETS = 4;
 const IN_ORDER = { destination: 1, parkedAt: 1, _id: 1 } as const;
 const BY_GIVING_UP = { destination: 1, giveUpAtDownMs: 1 } as const;

@@ -10,7 +10,9 @@ export interface HealthDocument extends Omit<StoredHealth, 'destination'> {
   /** The destination. */
   _id: string;
   format: number;
-  /** Orders the list of those that are unwell: the ones that are down first, then by how long. Absent if it is well. */
+  /**
+   * Sorts the list of unhealthy destinations: those that are down first, then the longest failing. Absent if healthy.
+   */
   unwell?: { isUp: boolean; since: number };
   /** MongoDB deletes it then. */
   keptUntil: Date;

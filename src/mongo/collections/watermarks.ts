@@ -4,7 +4,7 @@ import type { Watermark } from '../../domain/scheduling/watermark.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 
-/** By then an instance that has died has been followed by others, whose watermarks are later. */
+/** By then the partitions of an instance that has died have new owners, with later watermarks. */
 const KEPT_SECONDS = 60;
 
 interface WatermarkDocument {
@@ -22,7 +22,7 @@ export class MongoWatermarks implements WatermarkStore {
     private readonly mongo: Mongo,
     private readonly worker: string,
   ) {
-    // A watermark speaks only of saves that a majority has, so losing it in a fail-over does no harm.
+    // A watermark covers only saves that a majority has acknowledged, so losing it in a fail-over does no harm.
     this.documents = mongo.db.collection('watermarks', { writeConcern: { w: 1 }, readConcern: { level: 'local' } });
   }
 

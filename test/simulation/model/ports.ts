@@ -83,7 +83,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
   return {
     clock,
     store: storeOf(world, process),
-    log: {
+    publisher: {
       ticket: (draft) =>
         process.write('kafka', () => {
           const { tier, ticket } = ticketFor(draft, clock.now());

@@ -40,10 +40,10 @@ it('gives every open callback of a large tenant a ticket, keeps no small one wai
     clock: { now: () => now },
     directory: { unsettledRemovals: () => unsettled, settleRemoval: (tenant: string) => unsettled.delete(tenant) },
     openCallbacks: { ofTenant },
-    log: { ticket: ({ tenant, state }: TicketDraft) => open[tenant!].delete(state) },
+    publisher: { ticket: ({ tenant, state }: TicketDraft) => open[tenant!].delete(state) },
   } as unknown as Ports);
   const run = async (ms: number) => {
-    for (const until = now + ms; now < until; now += REMOVALS_EVERY_MS) await removals.look();
+    for (const until = now + ms; now < until; now += REMOVALS_EVERY_MS) await removals.run();
   };
 
   await run(1);

@@ -59,7 +59,7 @@ describe.concurrent('after downtime', () => {
     );
   });
 
-  it('a receiver that was down on both sides of it is still known to be, and its callbacks have not been given up', async ({
+  it('a receiver that was down before and after it is still listed as down, and its callbacks have not been given up', async ({
     onTestFinished,
   }) => {
     const service = await startService();

@@ -75,7 +75,7 @@ describe.concurrent('reschedule', () => {
     expect(receiver.at('/sooner')[0].at).toBeGreaterThanOrEqual(deliverAt);
   });
 
-  it('puts one off, so that its old time passes in silence', async () => {
+  it('postpones an attempt, and nothing is sent at its old time', async () => {
     const old = Date.now() + 6000;
     await service.produce(
       request('later', { deliverAt: old }),
@@ -98,7 +98,7 @@ describe.concurrent('retry', () => {
     expect(await service.outcome('nudged')).toMatchObject({ status: 'delivered', round: 1, attempts: 2 });
   });
 
-  it('starts an ended one again from the foot of its ladder, under the same webhook-id', async () => {
+  it('starts an ended one again from the first step of its ladder, under the same webhook-id', async () => {
     await service.produce(request('again', { ladder: ['100ms'] }, 500, 500, 500, 200));
     const first = await service.outcome('again');
     await service.produce({ action: 'retry', id: 'again' });

@@ -44,7 +44,7 @@ describe('the sweep', () => {
     expect(await swept(0)).toEqual(['retried']);
   });
 
-  it('is not raced: once the retention has run out, nothing opens a callback again', async () => {
+  it('can rely on it that once the retention has run out, nothing opens a callback again', async () => {
     const ended = await keep('late', endedAt(Date.now() - RETENTION_MS - 1000));
     expect(await store.save(ended, stateOf({ version: 2, round: 2, dueAt: 0 }))).toBe('retired');
   });

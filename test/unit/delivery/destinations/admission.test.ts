@@ -68,7 +68,7 @@ describe("a destination's limit", () => {
     expect(destinations.report()).toMatchObject([{ limit: 32 }]);
   });
 
-  it('turns away what queued for a receiver that says nothing, and then lets only a few queue', async () => {
+  it('refuses what queued for a silent receiver, and then lets only a few queue', async () => {
     const answers = await ask(shop, 100);
     await pass(1200);
     expect(answers.slice(32)).toEqual(Array(68).fill(undefined));
@@ -85,7 +85,7 @@ describe("a destination's limit", () => {
     expect(parked).toEqual([undefined]);
   });
 
-  it("queues a second's worth beyond a tenant's concurrency, and turns the rest away at once", async () => {
+  it("queues a second's worth beyond a tenant's concurrency, and refuses the rest at once", async () => {
     const narrow = routeTo('shop.example', [{ key: 'shop', concurrency: 2 }]);
     await ask(narrow, 1, { replyMs: 500 });
     await pass(500);
@@ -94,12 +94,12 @@ describe("a destination's limit", () => {
     expect(destinations.report()).toMatchObject([{ deferred: 44 }]);
   });
 
-  it('counts a large body for more', async () => {
+  it('counts a large body as several requests', async () => {
     expect(permits(await ask(shop, 32, { bodyBytes: 1024 * 1024 }))).toHaveLength(31);
   });
 });
 
-describe('the room that destinations share', () => {
+describe('the concurrency that destinations share', () => {
   it.each([
     [Infinity, 4096],
     [768, 577],
@@ -184,8 +184,8 @@ describe('the breaker', () => {
   });
 });
 
-describe('a destination that is out of use', () => {
-  it('is forgotten, but for its failure', async () => {
+describe('an idle destination', () => {
+  it('is dropped from memory, and its failure stays stored', async () => {
     await finish(shop, 1, refused(500));
     for (const ms of [0, 180_000, 60_000]) await pass(ms).then(() => destinations.sync());
     expect(destinations.report()).toEqual([]);

@@ -72,7 +72,7 @@ describe("one tenant's backlog", () => {
     expect(handed.length).toBeLessThan(1000);
   });
 
-  it("has every record handed over once and in its tenant's order, and none committed or vouched for too soon", async () => {
+  it("has every record handed over once and in its tenant's order, and none committed or covered by the watermark too soon", async () => {
     const runs = fc.array(fc.tuple(fc.nat(6), fc.integer({ min: 1, max: 60 }), fc.boolean()), {
       minLength: 1,
       maxLength: 15,

@@ -59,7 +59,7 @@ beforeEach(async () => {
       clearCause: nothing,
     },
     sender: { send: async ({ route }: { route: { url: string } }) => answerOf(route.url) },
-    log: { ticket: () => (isKafkaAway ? new Promise(() => {}) : nothing()), outcome: nothing },
+    publisher: { ticket: () => (isKafkaAway ? new Promise(() => {}) : nothing()), outcome: nothing },
     observer: {
       attempted: () => attemptsSaved++,
       ended: nothing,
@@ -84,7 +84,7 @@ async function expectPromptToPass(ahead: number) {
   expect(stalled.slice(ahead)).toEqual(['https://prompt.example/']);
 }
 
-it('lets a prompt receiver pass the claims for 1,100 that have never answered', async () => {
+it('lets a prompt receiver overtake the claims for 1,100 that have never answered', async () => {
   isStalled = true;
   requests(1100, (index) => `https://silent-${index}.example/`);
   await pass(0);
@@ -101,7 +101,7 @@ async function expectNewToPass(atOnce = UNPROVEN_AT_ONCE) {
   expect(stalled).toContain('https://new.example/');
 }
 
-it("lets a new receiver pass the claims for another tenant's 1,100 new ones", async () => {
+it("lets a new receiver overtake the claims for another tenant's 1,100 new ones", async () => {
   saveMs = 10;
   requests(1100, (index) => `https://silent-${index}.example/`);
   await expectNewToPass();
@@ -110,7 +110,7 @@ it("lets a new receiver pass the claims for another tenant's 1,100 new ones", as
 it.each([
   ['hang', 1100, UNPROVEN_AT_ONCE],
   ['have timed out', 15_000, 32],
-])('lets a new receiver pass the claims for 200 tenants whose receivers %s', async (_, ms, atOnce) => {
+])('lets a new receiver overtake the claims for 200 tenants whose receivers %s', async (_, ms, atOnce) => {
   const oneEach = () => {
     for (let index = 0; index < 200; index++) request(`https://silent-${index}.example/`, `tenant-${index}`);
   };
@@ -121,7 +121,7 @@ it.each([
   await expectNewToPass(atOnce);
 });
 
-it('lets a prompt receiver pass 1,100 callbacks that are parked at once', async () => {
+it('lets a prompt receiver overtake 1,100 callbacks that are parked at once', async () => {
   requests(1132, () => 'https://silent.example/');
   await pass(0);
   isStalled = true;
@@ -129,7 +129,7 @@ it('lets a prompt receiver pass 1,100 callbacks that are parked at once', async 
   await expectPromptToPass(256);
 });
 
-it('stops reading for a backlog that is too long to pass', async () => {
+it('stops reading for a backlog that is too long to overtake', async () => {
   requests(33, () => 'https://silent.example/');
   await pass(1200);
   isStalled = true;
@@ -138,7 +138,7 @@ it('stops reading for a backlog that is too long to pass', async () => {
   expect([stalled.length, engine.room('input') <= 0]).toEqual([256, true]);
 });
 
-it('lets a prompt receiver pass 1,100 time-outs, and saves a slow reply ahead of them', async () => {
+it('lets a prompt receiver overtake 1,100 time-outs, and saves a slow reply ahead of them', async () => {
   requests(1100, (index) => `https://silent-${index}.example/`);
   request('https://slow.example/');
   await pass(10_000);
