@@ -1,5 +1,5 @@
-import type { CallbackPage } from '../../src/api/schemas/callbacks.js';
-import type { CreatedReplay } from '../../src/api/schemas/replays.js';
+import type { CallbackPage } from '../../src/modules/callbacks/callbacks.schemas.js';
+import type { CreatedReplay } from '../../src/modules/replays/replays.schemas.js';
 import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
 import { type Cell, table } from '../../src/cli/output/table.js';
 import { note, say } from '../../src/cli/output/terminal.js';

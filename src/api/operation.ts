@@ -1,6 +1,9 @@
 import { Reflector } from '@nestjs/core';
 import type { z } from 'zod';
-import type { Scope } from './schemas/key.js';
+
+/** The scopes of API keys, from the weakest to the strongest. Each may do all that the one before it may. */
+export const SCOPES = ['read', 'operate', 'admin'] as const;
+export type Scope = (typeof SCOPES)[number];
 
 /** All that is said of a route. The key check, the validation and the OpenAPI document are each made from it. */
 export interface OperationSpec {

@@ -1,7 +1,21 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { quote } from '../domain/text/quote.js';
-import type { ProblemView } from './schemas/problem.js';
+
+export const problemSchema = z
+  .object({
+    type: z.literal('about:blank'),
+    title: z.string().describe("The status code's name"),
+    status: z.int(),
+    detail: z.string().describe('What is wrong, and what to do about it'),
+    errors: z
+      .array(z.object({ field: z.string().describe('Its path, such as `filter.status`'), detail: z.string() }))
+      .optional()
+      .describe('In a 400: each field that is wrong'),
+  })
+  .meta({ id: 'Problem', description: 'An error, as RFC 9457 has it' });
+export type ProblemView = z.infer<typeof problemSchema>;
 
 export type FieldError = NonNullable<ProblemView['errors']>[number];
 

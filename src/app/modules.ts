@@ -1,5 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { MonitoringController } from '../api/controllers/monitoring.js';
+import { MonitoringController } from '../modules/health/health.controller.js';
 import { LOGGER, POLICIES, SETTINGS } from '../api/tokens.js';
 import type { Parts } from './parts.js';
 
@@ -19,7 +19,7 @@ export async function serviceModule(parts: Parts, withApi: boolean): Promise<Dyn
       useValue: instance,
     })),
   ];
-  const imports = withApi ? [(await import('../api/api.js')).ApiModule] : [];
+  const imports = withApi ? [(await import('./api.module.js')).ApiModule] : [];
   return {
     module: ServiceModule,
     global: true,

@@ -1,5 +1,5 @@
-import { createHttpApp } from '../api/http.js';
-import { watchConnections } from '../api/shutdown.js';
+import { createHttpApp } from './http-app.js';
+import { watchConnections } from './http-shutdown.js';
 import { SettingsError } from '../config/settings-error.js';
 import type { Settings } from '../config/settings.js';
 import { startTracing } from '../telemetry/tracing.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import type { CallbackView } from '../api/schemas/callbacks.js';
+import type { CallbackView } from '../modules/callbacks/callbacks.schemas.js';
 import { callbackPath, Client } from './client.js';
 import { EXIT, CliError } from './cli-error.js';
 import { follow } from './follow.js';

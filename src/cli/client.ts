@@ -1,5 +1,5 @@
-import type { CallbackView } from '../api/schemas/callbacks.js';
-import type { ProblemView } from '../api/schemas/problem.js';
+import type { CallbackView } from '../modules/callbacks/callbacks.schemas.js';
+import type { ProblemView } from '../api/problem.js';
 import { EXIT, type ExitCode, CliError } from './cli-error.js';
 import { operatorSettings } from './settings.js';
 

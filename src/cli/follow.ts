@@ -1,5 +1,5 @@
-import type { CallbackView, Receipt } from '../api/schemas/callbacks.js';
-import type { RejectionPage, RejectionView } from '../api/schemas/rejections.js';
+import type { CallbackView, Receipt } from '../modules/callbacks/callbacks.schemas.js';
+import type { RejectionPage, RejectionView } from '../modules/rejections/rejections.schemas.js';
 import { isOpen } from '../domain/callback/callback.js';
 import type { Client } from './client.js';
 import { EXIT, CliError } from './cli-error.js';

@@ -1,4 +1,4 @@
-import type { AttemptView } from '../api/schemas/callbacks.js';
+import type { AttemptView } from '../modules/callbacks/callbacks.schemas.js';
 import { isOpen } from '../domain/callback/callback.js';
 import type { Outcome } from '../domain/callback/outcome.js';
 import { tierFor, tierTopic } from '../domain/scheduling/tiers.js';

@@ -1,10 +1,12 @@
 // The service's own types, so that the console fails to compile when a reply changes. None of its code is bundled.
-export type * from '../../../src/api/schemas/callbacks.js';
-export type * from '../../../src/api/schemas/key.js';
-export type * from '../../../src/api/schemas/overview.js';
-export type * from '../../../src/api/schemas/policies.js';
-export type * from '../../../src/api/schemas/problem.js';
-export type * from '../../../src/api/schemas/rejections.js';
-export type * from '../../../src/api/schemas/replays.js';
-export type * from '../../../src/api/schemas/tenants.js';
+export type { Scope } from '../../../src/api/operation.js';
+export type { ProblemView } from '../../../src/api/problem.js';
+export type * from '../../../src/modules/access/access.schemas.js';
+export type * from '../../../src/modules/callbacks/callbacks.schemas.js';
+export type * from '../../../src/modules/destinations/destinations.schemas.js';
+export type * from '../../../src/modules/overview/overview.schemas.js';
+export type * from '../../../src/modules/policies/policies.schemas.js';
+export type * from '../../../src/modules/rejections/rejections.schemas.js';
+export type * from '../../../src/modules/replays/replays.schemas.js';
+export type * from '../../../src/modules/tenants/tenants.schemas.js';
 export type * from '../../../src/tenants/change.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { CallbackPage, CallbackView } from '../../api/schemas/callbacks.js';
-import type { RejectionPage } from '../../api/schemas/rejections.js';
+import type { CallbackPage, CallbackView } from '../../modules/callbacks/callbacks.schemas.js';
+import type { RejectionPage } from '../../modules/rejections/rejections.schemas.js';
 import { callbackPath, Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
 import { examples, filled, type JsonOption, operatorCommand } from '../options.js';

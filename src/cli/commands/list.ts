@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { CallbackPage } from '../../api/schemas/callbacks.js';
+import type { CallbackPage } from '../../modules/callbacks/callbacks.schemas.js';
 import { Client } from '../client.js';
 import { filterOf, type FilterOptions, withFilter } from '../filter.js';
 import { count, examples, type JsonOption, operatorCommand } from '../options.js';

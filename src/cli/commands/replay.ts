@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../api/schemas/replays.js';
+import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../modules/replays/replays.schemas.js';
 import { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
 import { filterOf, type FilterOptions, hasFilter, withFilter } from '../filter.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { DestinationPage, DestinationView, TiersView } from '../../api/schemas/overview.js';
+import type { DestinationPage, DestinationView } from '../../modules/destinations/destinations.schemas.js';
+import type { TiersView } from '../../modules/overview/overview.schemas.js';
 import { Client } from '../client.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
 import { table } from '../output/table.js';

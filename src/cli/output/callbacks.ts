@@ -1,4 +1,4 @@
-import type { AttemptView, CallbackSummary, CallbackView } from '../../api/schemas/callbacks.js';
+import type { AttemptView, CallbackSummary, CallbackView } from '../../modules/callbacks/callbacks.schemas.js';
 import { fields, table } from './table.js';
 import { say, statusStyle } from './terminal.js';
 import { fromNow, lastResult, moment, standing, statusWithReason, verdict } from './words.js';

@@ -1,4 +1,4 @@
-import type { ReplayView } from '../../api/schemas/replays.js';
+import type { ReplayView } from '../../modules/replays/replays.schemas.js';
 import { roughly } from './words.js';
 
 const BAR_WIDTH = 24;

@@ -1,4 +1,4 @@
-import type { CreatedReplay, ReplayPage, ReplayView } from '../../api/schemas/replays.js';
+import type { CreatedReplay, ReplayPage, ReplayView } from '../../modules/replays/replays.schemas.js';
 import { table } from './table.js';
 import { note, say } from './terminal.js';
 import { counted, moment, roughly } from './words.js';

@@ -1,4 +1,4 @@
-import type { AttemptView, CallbackSummary } from '../../api/schemas/callbacks.js';
+import type { AttemptView, CallbackSummary } from '../../modules/callbacks/callbacks.schemas.js';
 import type { FailureReason } from '../../domain/callback/callback.js';
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 

@@ -1,4 +1,4 @@
-import type { Receipt } from '../../api/schemas/callbacks.js';
+import type { Receipt } from '../../modules/callbacks/callbacks.schemas.js';
 import { MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
 import { readJson } from '../../contract/read.js';
 import type { Client } from '../client.js';

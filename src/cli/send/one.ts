@@ -1,4 +1,4 @@
-import type { Receipt } from '../../api/schemas/callbacks.js';
+import type { Receipt } from '../../modules/callbacks/callbacks.schemas.js';
 import { readJson } from '../../contract/read.js';
 import type { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { endpointView } from '../../../src/api/views/tenant.js';
+import { endpointView } from '../../../src/modules/tenants/tenants.views.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { nameOf } from '../../../src/domain/tenant/registration.js';
 import { Mongo } from '../../../src/mongo/mongo.js';

@@ -3,7 +3,7 @@ import { verify as verifyGitHub } from '@octokit/webhooks-methods';
 import { Webhook, WebhookAsymmetric } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { describe, expect, it } from 'vitest';
-import { endpointView, tenantView } from '../../../src/api/views/tenant.js';
+import { endpointView, tenantView } from '../../../src/modules/tenants/tenants.views.js';
 import type { SigningScheme } from '../../../src/domain/tenant/registration.js';
 import { publicKeyOf, signerOf, signingKeyOf } from '../../../src/http/signing.js';
 import { startReceiver } from '../../support/receiver.js';

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, it } from 'vitest';
-import { destinationPageSchema } from '../../../../src/api/schemas/overview.js';
+import { destinationPageSchema } from '../../../../src/modules/destinations/destinations.schemas.js';
 import { startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';
 import { until } from '../../../support/until.js';

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import { choosePolicy } from '../../domain/policy/choose-policy.js';
+import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
+import type { Input } from '../../domain/callback/input.js';
+import { tooFarAhead } from '../../domain/callback/limits.js';
+import type { Policies } from '../../domain/policy/policy.js';
+import type { Directory } from '../../domain/ports.js';
+import { quote } from '../../domain/text/quote.js';
+import { readJson } from '../../contract/read.js';
+import type { Request } from '../../domain/callback/request.js';
+import { KafkaPublisher, type Submission } from '../../kafka/publisher.js';
+import { REQUESTED } from '../../kafka/topic-plan.js';
+import { withTimeout } from '../../runtime/with-timeout.js';
+import { TenantDirectory } from '../../tenants/directory.js';
+import { splitArray } from '../../api/body/json-outline.js';
+import { type FieldError, MOST_ERRORS, Problem } from '../../api/problem.js';
+import type { Receipt } from './callbacks.schemas.js';
+import { submit } from './submit.js';
+import { POLICIES } from '../../api/tokens.js';
+
+export const MOST_REQUESTS = 1000;
+
+/** How long one call keeps the thread before it lets others run. */
+const SLICE_MS = 10;
+/** A call that has a fault is refused anyway, so after this long it is not searched for more. */
+const SEARCH_FOR_FAULTS_MS = 250;
+const CATCH_UP_MS = 4000;
+
+/** All that is kept of a request while the rest are read, as a parsed one can take many times its bytes. */
+type Checked = Pick<Request, 'id' | 'tenant' | 'orderingKey'>;
+
+/** Takes requests over HTTP, and puts each on the topic in the bytes it came in. */
+@Injectable()
+export class Intake {
+  constructor(
+    @Inject(KafkaPublisher) private readonly log: KafkaPublisher,
+    @Inject(TenantDirectory) private readonly directory: Directory,
+    @Inject(POLICIES) private readonly policies: Policies,
+  ) {}
+
+  async take(body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
+    const array = arrayIn(body);
+    const values = array ?? [body];
+    const requests = await this.check(values, array !== undefined);
+
+    const records = requests.map(({ id, orderingKey }, index): Submission => ({
+      key: orderingKey ?? id,
+      value: values[index]!,
+      headers: { id, ...(traceparent && { traceparent }) },
+    }));
+    await submit(this.log, REQUESTED, records);
+    const receipts = requests.map(({ id, tenant }) => ({ id, tenant }));
+    return array ? receipts : receipts[0]!;
+  }
+
+  /** Throws a 400 if one of them is not a request that a worker would accept. */
+  private async check(values: Buffer[], isArray: boolean): Promise<Checked[]> {
+    const requests: Checked[] = [];
+    const errors: FieldError[] = [];
+    const startedAt = Date.now();
+    let sliceStartedAt = startedAt;
+    let hasCaughtUp = false;
+
+    for (const [index, value] of values.entries()) {
+      if (Date.now() - sliceStartedAt > SLICE_MS) {
+        await setImmediate();
+        sliceStartedAt = Date.now();
+      }
+      const input = readJson(value, { defaultId: randomUUID });
+      if (input.kind === 'request') {
+        const { id, tenant, orderingKey } = input.request;
+        requests.push({ id, tenant, orderingKey });
+        if (!hasCaughtUp && this.lacksEndpoint(input.request)) {
+          await this.catchUp();
+          hasCaughtUp = true;
+        }
+      }
+      const detail = this.faultOf(input);
+      if (detail !== undefined) errors.push({ field: isArray ? String(index) : 'body', detail });
+      if (errors.length === MOST_ERRORS || (errors.length > 0 && Date.now() - startedAt > SEARCH_FOR_FAULTS_MS)) break;
+    }
+    if (errors.length > 0) throw refusal(errors, isArray);
+    return requests;
+  }
+
+  /** An endpoint may have been registered a moment ago, on another instance. */
+  private async catchUp(): Promise<void> {
+    await withTimeout(CATCH_UP_MS, this.directory.catchUp()).catch(() => {
+      throw new Problem(503, 'MongoDB is not answering, so an endpoint could not be looked up; try again shortly');
+    });
+  }
+
+  /** All that a worker would reject it for, but a conflict, which only the insert can find. */
+  private faultOf(input: Input): string | undefined {
+    if (input.kind === 'rejection') return input.rejection.message;
+    if (input.kind === 'command') return `this is a command; use POST /v1/callbacks/{id}/${input.command.action}`;
+    const { request } = input;
+    if (this.lacksEndpoint(request)) {
+      return `tenant ${quote(request.tenant)} has no endpoint ${quote(request.endpoint)}; register it first, or give a url`;
+    }
+    const policy = choosePolicy(this.policies, request, this.directory.policyOf(request));
+    return 'reason' in policy ? policy.message : tooFarAhead(request, Date.now())?.message;
+  }
+
+  private lacksEndpoint(request: Request): boolean {
+    return request.endpoint !== undefined && request.endpoint !== EVERY_ENDPOINT && !this.directory.route(request);
+  }
+}
+
+/** Nothing if the body is a single request. */
+function arrayIn(body: Buffer): Buffer[] | undefined {
+  if (body.length === 0) throw new Problem(400, 'The body is empty; send a request such as {"url": …, "body": …}');
+  const items = splitArray(body, MOST_REQUESTS);
+  if (items === 'too_many') {
+    throw new Problem(413, `The array is over the limit of ${MOST_REQUESTS} requests; send them in parts`);
+  }
+  if (items === 'malformed') {
+    throw new Problem(400, 'The body is not JSON: its array is not closed, has an empty item, or is followed by more');
+  }
+  return items === 'no_array' ? undefined : items;
+}
+
+function refusal(errors: FieldError[], isArray: boolean): Problem {
+  const faults = errors.map(({ field, detail }) => (isArray ? `At index ${field}: ${detail}` : detail)).join('. ');
+  return new Problem(400, isArray ? `None of the requests was taken. ${faults}` : faults, errors);
+}

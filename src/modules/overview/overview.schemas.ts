@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { listOf, time } from '../../api/fields.js';
+
+const topicSchema = z.object({
+  topic: z.string().describe('Its full name'),
+  waiting: z.int().describe("The consumer group's lag. On a tier it is healthy: tickets wait there"),
+  overdueSeconds: z
+    .number()
+    .nullable()
+    .describe('How long its oldest unhandled record has been due; null while no worker reports on it'),
+});
+export type TopicView = z.infer<typeof topicSchema>;
+
+const tierSchema = z
+  .object({ tier: z.string().describe('Such as `5s`'), seconds: z.int(), ...topicSchema.shape })
+  .meta({ id: 'Tier' });
+
+export const tiersSchema = listOf(tierSchema).extend({
+  requested: topicSchema,
+  commands: topicSchema,
+  workers: z.int().describe('How many have reported in the last 10 s'),
+});
+export type TiersView = z.infer<typeof tiersSchema>;
+
+export const activityQuery = z.strictObject({ window: z.enum(['15m', '1h', '6h', '24h', '7d']).default('1h') });
+export type ActivityWindow = z.infer<typeof activityQuery>['window'];
+
+const periodSchema = z
+  .object({
+    at: time.describe('When the period starts'),
+    delivered: z.int(),
+    failed: z.int().describe('Rounds that ended as `failed` or `expired`'),
+    rejected: z.int(),
+    attempts: z.int(),
+    failedAttempts: z.int(),
+  })
+  .meta({ id: 'Period' });
+export type PeriodView = z.infer<typeof periodSchema>;
+
+export const activitySchema = listOf(periodSchema).extend({ stepSeconds: z.int() });
+export type ActivityView = z.infer<typeof activitySchema>;

@@ -1,0 +1,21 @@
+import type { Settings } from '../../config/settings.js';
+import { fullName } from '../../kafka/topic-plan.js';
+import type { RejectionDocument } from '../../mongo/collections/rejections.js';
+import type { RejectionView } from './rejections.schemas.js';
+
+export function rejectionView(settings: Pick<Settings, 'topicPrefix'>, rejection: RejectionDocument): RejectionView {
+  const { reason, message, id = null, tenant = null, reference = null, type = null, partition, offset } = rejection;
+  return {
+    eventId: rejection._id,
+    reason,
+    message,
+    id,
+    tenant,
+    reference,
+    type,
+    topic: fullName(settings, rejection.topic),
+    partition,
+    offset,
+    rejectedAt: rejection.rejectedAt.toISOString(),
+  };
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { MASK } from '../../domain/secrets/mask.js';
+import { REPLAY_ID } from '../../domain/replay/condition.js';
+import { DEFAULT_STATUSES } from '../../domain/replay/replay.js';
+import { pageOf, pageQuery, text, time } from '../../api/fields.js';
+import { filterSchema, filterViewSchema } from '../callbacks/filter.schemas.js';
+
+const prefix = z
+  .string()
+  .trim()
+  .max(8192)
+  .regex(/^https?:\/\/\S*$/i, 'must start with http:// or https://, and hold no space')
+  .refine((text) => !text.includes(`=${MASK}`), 'has a masked value; end the prefix before the query to keep it');
+const replacement = prefix
+  .refine((text) => text.endsWith('://') || URL.parse(text) !== null, 'must have a valid host and port')
+  .refine((text) => !text.includes(`${MASK}@`), 'has a masked password; leave user and password out to keep them');
+const rewriteSchema = z
+  .strictObject({ from: prefix, to: replacement })
+  .refine(({ from, to }) => from.endsWith('://') === to.endsWith('://'), {
+    path: ['to'],
+    error: 'must have a host if from has one, and none if it has none',
+  });
+
+export const newReplaySchema = z
+  .strictObject({
+    filter: filterSchema
+      .transform((filter) => ({ ...filter, status: filter.status ?? DEFAULT_STATUSES }))
+      .describe('As in the list, but `status` is `failed` if left out. A scheduled callback is never brought forward'),
+    rewriteUrl: rewriteSchema.nullish().describe('Replaces the prefix `from` with `to`, in each URL that has it'),
+    ratePerSecond: z.number().min(0.01).max(10_000).default(100),
+    dryRun: z.boolean().default(false).describe('Counts, and sends nothing'),
+  })
+  .meta({ id: 'NewReplay' });
+export type NewReplay = z.input<typeof newReplaySchema>;
+
+export const newReplayHeaders = z.object({
+  'idempotency-key': z
+    .string()
+    // The IETF's draft of this header puts the key in quotes, and most clients do not.
+    .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
+    .min(1, 'is empty; write a key such as a UUID, or leave the header out')
+    .max(256, 'is over the limit of 256 characters')
+    .optional()
+    .describe('Makes it safe to repeat this call: one key starts one replay. A dry run ignores it'),
+});
+
+export const replaySchema = z
+  .object({
+    id: z.string(),
+    status: z.enum(['dry_run', 'running', 'completed', 'stopped']),
+    matched: z.int().describe('The callbacks that matched at its start, but for erased and unrouted ones'),
+    queued: z.int().describe('Those whose retry has been handed to the workers'),
+    skipped: z
+      .int()
+      .describe('Those that by their turn had been sent, cancelled or erased, had expired, or had lost their tenant'),
+    filter: filterViewSchema,
+    rewriteUrl: z.object({ from: z.string(), to: z.string() }).nullable(),
+    ratePerSecond: z.number(),
+    dryRun: z.boolean(),
+    createdAt: time,
+    finishedAt: time.nullable(),
+  })
+  .meta({ id: 'Replay' });
+export type ReplayView = z.infer<typeof replaySchema>;
+
+export const createdReplaySchema = replaySchema
+  .extend({
+    sample: z
+      .array(z.object({ id: z.string(), tenant: z.string(), url: text, newUrl: text.describe('Null if it stays') }))
+      .describe('The first few that match, and what `rewriteUrl` does to them'),
+    rewritten: z.int().nullable().describe('In a dry run with `rewriteUrl`: how many addresses it would change'),
+  })
+  .meta({ id: 'CreatedReplay' });
+export type CreatedReplay = z.infer<typeof createdReplaySchema>;
+
+export const replayParams = z.object({ id: z.string() });
+export const replayListQuery = z.strictObject(pageQuery(REPLAY_ID));
+
+export const replayPageSchema = pageOf(replaySchema);
+export type ReplayPage = z.infer<typeof replayPageSchema>;

@@ -1,0 +1,107 @@
+import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import type { Addressee } from '../../domain/ports.js';
+import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
+import { type Change, endpointChangeSchema } from '../../tenants/change.js';
+import { Operation } from '../../api/operation.js';
+import { Registrations } from './tenants.service.js';
+import {
+  type EndpointPage,
+  endpointPageSchema,
+  endpointParams,
+  endpointSchema,
+  type EndpointView,
+  nameListQuery,
+  tenantParams,
+} from './tenants.schemas.js';
+import { endpointView } from './tenants.views.js';
+
+const NAMED = { params: endpointParams, replies: { 200: endpointSchema } };
+const EXISTING = { ...NAMED, problems: { 404: 'The tenant has no such endpoint' } };
+
+@Controller('v1/tenants/:tenant/endpoints')
+export class EndpointsController {
+  constructor(
+    @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Registrations) private readonly registrations: Registrations,
+  ) {}
+
+  @Get()
+  @Operation({
+    id: 'listEndpoints',
+    summary: 'List the endpoints of a tenant, by name',
+    scope: 'read',
+    params: tenantParams,
+    query: nameListQuery,
+    replies: { 200: endpointPageSchema },
+  })
+  async list(@Param() { tenant }: Addressee, @Query() listing: Listing): Promise<EndpointPage> {
+    const { items, next } = await this.store.endpoints(tenant, listing);
+    return { items: items.map(endpointView), next };
+  }
+
+  @Get(':endpoint')
+  @Operation({ ...EXISTING, id: 'getEndpoint', summary: 'Show an endpoint', scope: 'read' })
+  async get(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.registrations.get(addressee));
+  }
+
+  @Put(':endpoint')
+  @Operation({
+    ...NAMED,
+    id: 'putEndpoint',
+    summary: 'Register an endpoint, or replace its settings',
+    description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
+    scope: 'admin',
+    body: endpointChangeSchema,
+  })
+  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
+    return endpointView(await this.registrations.put(addressee, change));
+  }
+
+  @Patch(':endpoint')
+  @Operation({
+    ...EXISTING,
+    id: 'patchEndpoint',
+    summary: "Change some of an endpoint's settings",
+    description: 'A JSON merge patch: what is left out stays, and `null` removes.',
+    scope: 'admin',
+    body: endpointChangeSchema,
+  })
+  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
+    return endpointView(await this.registrations.patch(addressee, change));
+  }
+
+  @Delete(':endpoint')
+  @HttpCode(204)
+  @Operation({
+    ...EXISTING,
+    id: 'deleteEndpoint',
+    summary: 'Remove an endpoint',
+    description: 'Callbacks that wait for a removed endpoint fail as `endpoint_removed` when they fall due.',
+    scope: 'admin',
+    replies: { 204: null },
+  })
+  remove(@Param() addressee: Addressee): Promise<void> {
+    return this.registrations.remove(addressee);
+  }
+
+  @Post(':endpoint/pause')
+  @HttpCode(200)
+  @Operation({
+    ...EXISTING,
+    id: 'pauseEndpoint',
+    summary: 'Pause an endpoint',
+    description: 'Its callbacks wait, and spend no attempt.',
+    scope: 'operate',
+  })
+  async pause(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.registrations.setPaused(addressee, true));
+  }
+
+  @Post(':endpoint/resume')
+  @HttpCode(200)
+  @Operation({ ...EXISTING, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
+  async resume(@Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.registrations.setPaused(addressee, false));
+  }
+}

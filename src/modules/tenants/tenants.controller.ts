@@ -1,0 +1,105 @@
+import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import type { Addressee } from '../../domain/ports.js';
+import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
+import { type Change, tenantChangeSchema } from '../../tenants/change.js';
+import { Operation } from '../../api/operation.js';
+import { Registrations } from './tenants.service.js';
+import {
+  nameListQuery,
+  type TenantPage,
+  tenantPageSchema,
+  tenantParams,
+  tenantSchema,
+  type TenantView,
+} from './tenants.schemas.js';
+import { tenantView } from './tenants.views.js';
+
+const NAMED = { params: tenantParams, replies: { 200: tenantSchema } };
+const EXISTING = { ...NAMED, problems: { 404: 'The tenant is not registered' } };
+
+@Controller('v1/tenants')
+export class TenantsController {
+  constructor(
+    @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Registrations) private readonly registrations: Registrations,
+  ) {}
+
+  @Get()
+  @Operation({
+    id: 'listTenants',
+    summary: 'List the registered tenants, by name',
+    scope: 'read',
+    query: nameListQuery,
+    replies: { 200: tenantPageSchema },
+  })
+  async list(@Query() listing: Listing): Promise<TenantPage> {
+    const { items, next } = await this.store.tenants(listing);
+    return { items: items.map(tenantView), next };
+  }
+
+  @Get(':tenant')
+  @Operation({ ...EXISTING, id: 'getTenant', summary: 'Show a tenant', scope: 'read' })
+  async get(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.registrations.get(addressee));
+  }
+
+  @Put(':tenant')
+  @Operation({
+    ...NAMED,
+    id: 'putTenant',
+    summary: 'Register a tenant, or replace its settings',
+    description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
+    scope: 'admin',
+    body: tenantChangeSchema,
+  })
+  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.registrations.put(addressee, change));
+  }
+
+  @Patch(':tenant')
+  @Operation({
+    ...EXISTING,
+    id: 'patchTenant',
+    summary: "Change some of a tenant's settings",
+    description: 'A JSON merge patch: what is left out stays, and `null` removes.',
+    scope: 'admin',
+    body: tenantChangeSchema,
+  })
+  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.registrations.patch(addressee, change));
+  }
+
+  @Delete(':tenant')
+  @HttpCode(204)
+  @Operation({
+    ...EXISTING,
+    id: 'deleteTenant',
+    summary: 'Remove a tenant and its endpoints',
+    description: 'Its open callbacks fail as `tenant_removed`, and none of its callbacks can be sent again.',
+    scope: 'admin',
+    replies: { 204: null },
+  })
+  remove(@Param() addressee: Addressee): Promise<void> {
+    return this.registrations.remove(addressee);
+  }
+
+  @Post(':tenant/pause')
+  @HttpCode(200)
+  @Operation({
+    ...NAMED,
+    id: 'pauseTenant',
+    summary: 'Pause a tenant',
+    description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
+    scope: 'operate',
+  })
+  async pause(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.registrations.setPaused(addressee, true));
+  }
+
+  @Post(':tenant/resume')
+  @HttpCode(200)
+  @Operation({ ...EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
+  async resume(@Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.registrations.setPaused(addressee, false));
+  }
+}

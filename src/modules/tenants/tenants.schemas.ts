@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { text } from '../../contract/fields/text.js';
+import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
+import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
+import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
+import { pageOf, pageQuery, time } from '../../api/fields.js';
+
+const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');
+export const tenantParams = z.object({ tenant: name });
+export const endpointParams = tenantParams.extend({
+  endpoint: name.refine((written) => written !== EVERY_ENDPOINT, 'stands for every endpoint; choose another name'),
+});
+
+export const nameListQuery = z.strictObject({
+  q: z.string().optional().describe('How the name starts'),
+  ...pageQuery(/^[\w-]+$/),
+});
+
+const mask = z.string().describe('Always `***`');
+const names = z.array(z.string());
+const sharedView = {
+  paused: z.boolean(),
+  policy: z.string().nullable(),
+  signing: z
+    .object({
+      scheme: z.enum(SIGNING_SCHEMES),
+      secrets: z.array(mask),
+      serial: z.string().optional(),
+      publicKeys: names
+        .optional()
+        .describe('For the receiver: the `whpk_` key of each `whsk_` secret, or each RSA key in PEM'),
+      endpointId: z.string().optional().describe('With a `whsk_` secret: the id that the receiver verifies `v2a` with'),
+    })
+    .nullable(),
+  ratePerSecond: z.number().nullable(),
+  concurrency: z.int().nullable(),
+  createdAt: time,
+  updatedAt: time,
+};
+
+export const tenantSchema = z
+  .object({ id: z.string(), allowHosts: names.nullable(), allowNetworks: names.nullable(), ...sharedView })
+  .meta({ id: 'Tenant' });
+export type TenantView = z.infer<typeof tenantSchema>;
+
+export const endpointSchema = z
+  .object({
+    id: z.string(),
+    tenant: z.string(),
+    url: z.string().describe('With its password and the credentials in its query masked'),
+    types: names.nullable(),
+    headers: z.record(z.string(), z.string()).nullable(),
+    auth: z
+      .discriminatedUnion('type', [
+        z.object({ type: z.literal('basic'), username: z.string(), password: mask }),
+        z.object({ type: z.literal('bearer'), token: mask }),
+        z.object({
+          type: z.literal('oauth2'),
+          tokenUrl: z.string(),
+          clientId: z.string(),
+          clientSecret: mask,
+          scope: z.string().optional(),
+          audience: z.string().optional(),
+          resource: z.string().optional(),
+        }),
+      ])
+      .nullable(),
+    tls: z.object({ ca: z.string(), cert: z.string(), key: mask }).partial().nullable(),
+    ...sharedView,
+  })
+  .meta({ id: 'Endpoint' });
+export type EndpointView = z.infer<typeof endpointSchema>;
+
+export const tenantPageSchema = pageOf(tenantSchema);
+export type TenantPage = z.infer<typeof tenantPageSchema>;
+
+export const endpointPageSchema = pageOf(endpointSchema);
+export type EndpointPage = z.infer<typeof endpointPageSchema>;

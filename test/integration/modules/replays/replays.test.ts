@@ -1,0 +1,238 @@
+import { describe, expect, it } from 'vitest';
+import {
+  createdReplaySchema,
+  replayPageSchema,
+  replaySchema,
+} from '../../../../src/modules/replays/replays.schemas.js';
+import { until } from '../../../support/until.js';
+import { expectProblem, fitting, pathOf, receiver, service, useService } from '../shared-service.js';
+
+useService();
+
+const start = async (order) =>
+  fitting(createdReplaySchema, await service.api.post('/v1/replays', order), order.dryRun ? 200 : 202);
+const show = async (id: string) => fitting(replaySchema, await service.api.get(`/v1/replays/${id}`));
+const once = (id: string, holds) => until(async () => [await show(id)].find(holds), { everyMs: 100 });
+const completed = (id: string) => once(id, ({ status }) => status === 'completed');
+const outcomes = (tenant: string, round: number) =>
+  new Map(service.outcomes.filter((it) => it.tenant === tenant && it.round === round).map((it) => [it.id, it]));
+const ended = (tenant: string, round: number, count: number) => until(() => outcomes(tenant, round).size >= count);
+
+/** Fails `count` callbacks at /TENANT/old, and gives the replay that sends them to /TENANT/new. */
+async function outage(tenant: string, count: number) {
+  const url = receiver.url(`/${tenant}/old`, 410);
+  const requests = Array.from({ length: count }, (_, n) => ({ id: `${n}`, tenant, url: `${url}?n=${n}`, body: {} }));
+  await service.produce(...requests);
+  await ended(tenant, 1, count);
+  return { filter: { tenant, status: 'failed' }, rewriteUrl: { from: url, to: receiver.url(`/${tenant}/new`) } };
+}
+
+describe.concurrent('a replay', () => {
+  it('counts in a dry run, then sends what matches to the new address, at its pace', async () => {
+    const order = await outage('paced', 20);
+    await service.produce(
+      { id: 'fine', tenant: 'paced', url: receiver.url('/paced/fine'), body: {} },
+      { id: 'elsewhere', tenant: 'paced', url: receiver.url('/paced/elsewhere', 410, 200), body: {} },
+    );
+    await ended('paced', 1, 22);
+
+    const dry = await start({ ...order, dryRun: true });
+    expect(dry).toMatchObject({ status: 'dry_run', matched: 21, rewritten: 20, queued: 0 });
+    expect(dry.sample[0]).toMatchObject({ id: 'elsewhere', newUrl: null });
+    expect(dry.sample[1].newUrl).toBe(dry.sample[1].url.replace('/old', '/new'));
+
+    const startedAt = Date.now();
+    const { id } = await start({ ...order, ratePerSecond: 10 });
+    expect(await completed(id)).toMatchObject({ matched: 21, queued: 21, skipped: 0 });
+    await ended('paced', 2, 21);
+    const sent = receiver.at('/paced/new');
+    expect(sent.map(({ url }) => url).sort()).toEqual(
+      receiver
+        .at('/paced/old')
+        .map(({ url }) => url.replace('old', 'new'))
+        .sort(),
+    );
+    sent.forEach(({ at }, index) => expect(at - startedAt).toBeGreaterThanOrEqual(index * 100));
+    expect([receiver.at('/paced/fine').length, receiver.at('/paced/elsewhere').length]).toEqual([1, 2]);
+    expect(await show(dry.id)).toMatchObject({ status: 'dry_run', queued: 0 });
+  });
+
+  it('stops, with a count that is final', async () => {
+    const order = await outage('stopped', 200);
+    const { id } = await start({ ...order, ratePerSecond: 5 });
+    await once(id, ({ queued }) => queued >= 2);
+    const stopped = fitting(replaySchema, await service.api.delete(`/v1/replays/${id}`));
+    expect(stopped.status).toBe('stopped');
+    expect(stopped.queued).toBeLessThan(200);
+    await ended('stopped', 2, stopped.queued);
+
+    // What it left is still failed, and a second replay finds just that.
+    const rest = await start({ ...order, ratePerSecond: 1000 });
+    expect(await completed(rest.id)).toMatchObject({ queued: 200 - stopped.queued });
+    await ended('stopped', 2, 200);
+    expect(receiver.at('/stopped/new')).toHaveLength(200);
+    expect((await service.api.delete(`/v1/replays/${id}`)).body).toEqual(stopped);
+    expect((await service.api.delete(`/v1/replays/${rest.id}`)).body.status).toBe('completed');
+  });
+
+  it('takes only what failed unless a status is named, and never brings a scheduled callback forward', async () => {
+    const tenant = 'named';
+    const { rewriteUrl } = await outage(tenant, 1);
+    const request = (id: string, delay?: string) => ({
+      id,
+      tenant,
+      url: receiver.url(`/named/${id}`),
+      body: {},
+      delay,
+    });
+    await service.produce(request('delivered'), request('cancelled', '1h'), {
+      action: 'cancel',
+      tenant,
+      id: 'cancelled',
+    });
+    await service.produce({ ...request('scheduled', '1h'), url: rewriteUrl.from });
+    await ended(tenant, 1, 3);
+    const scheduled = async () => (await service.api.get(pathOf('scheduled', tenant))).body;
+    const nextAttemptAt = await until(async () => (await scheduled()).nextAttemptAt);
+
+    const unnamed = await start({ filter: { tenant } });
+    expect(unnamed).toMatchObject({ matched: 1, filter: { status: ['failed'] }, sample: [{ id: '0' }] });
+    expect(await start({ filter: { tenant, status: 'open' } })).toMatchObject({ matched: 0 });
+
+    await start({ filter: { tenant, status: 'open,cancelled,delivered' }, rewriteUrl });
+    await ended(tenant, 2, 3);
+    await until(async () => (await scheduled()).url === rewriteUrl.to);
+    expect(await scheduled()).toMatchObject({ status: 'scheduled', nextAttemptAt, totalAttempts: 0 });
+    expect([receiver.at('/named/delivered').length, receiver.at('/named/cancelled').length]).toEqual([2, 1]);
+  });
+
+  it('sends each callback once beside others, though every new round fails at once', async () => {
+    const { filter } = await outage('rivals', 20);
+    const order = { filter, ratePerSecond: 5 };
+    const together = await Promise.all([start(order), start(order)]);
+    await ended('rivals', 2, 1);
+    const late = await start({ filter });
+    for (const { id } of [...together, late]) await completed(id);
+    await ended('rivals', 2, 20);
+
+    // Each of these follows the replays' commands in its partition, so it is applied after them.
+    const ids = [...outcomes('rivals', 2).keys()];
+    const url = receiver.url('/rivals/last');
+    await Promise.all(ids.map((id) => service.api.post(pathOf(id, 'rivals', 'retry'), { url })));
+    await receiver.received('/rivals/last', 20);
+    expect(receiver.at('/rivals/old')).toHaveLength(40);
+  });
+
+  it('sends again what an earlier replay, which has ended, sent in vain', async () => {
+    const { filter } = await outage('twice', 2);
+    for (const round of [2, 3]) {
+      expect(await completed((await start({ filter })).id)).toMatchObject({ queued: 2 });
+      await ended('twice', round, 2);
+    }
+  });
+
+  it('leaves a callback that is delivered while its command waits for the worker', async () => {
+    const tenant = 'raced';
+    let acknowledge;
+    const held = new Promise((resolve) => (acknowledge = () => resolve(200)));
+    await service.produce({ id: 'slow', tenant, url: receiver.url('/raced', () => held), body: {}, timeout: '60s' });
+    await until(async () => (await service.api.get('/v1/callbacks?tenant=raced')).body.items.length > 0);
+
+    const { id } = await start({ filter: { tenant, status: 'open' } });
+    expect(await completed(id)).toMatchObject({ queued: 1 });
+    acknowledge();
+    const { state } = await until(() => service.db.collection('states').findOne({ tenant, 'state.commands.id': id }));
+    expect(state).toMatchObject({ status: 'delivered', round: 1, totalAttempts: 1 });
+  });
+
+  it('stores no password, and stops if the key to it is gone', async () => {
+    const { filter, rewriteUrl } = await outage('sealed', 3);
+    const to = rewriteUrl.to.replace('//', '//ann:hunter2@');
+    const { id } = await start({ filter, rewriteUrl: { ...rewriteUrl, to }, ratePerSecond: 0.01 });
+    const [{ headers }] = await receiver.received('/sealed/new');
+    expect(headers.authorization).toBe(`Basic ${btoa('ann:hunter2')}`);
+    const replays = service.db.collection('replays');
+    const { _id, ...stored } = await replays.findOne({ _id: id });
+    expect(stored.unsent).toHaveLength(1);
+    expect(JSON.stringify(stored)).not.toContain('hunter2');
+    expect((await show(id)).rewriteUrl.to).toBe(to.replace('hunter2', '***'));
+    await service.api.delete(`/v1/replays/${id}`);
+
+    // Under another id the sealed addresses do not open, just as under another key.
+    const copy = `rpl_${'0'.repeat(24)}`;
+    await replays.insertOne({ ...stored, _id: copy });
+    const ended = await once(copy, ({ status }) => status !== 'running');
+    expect(ended).toMatchObject({ status: 'stopped', queued: 1, rewriteUrl: { to: '***' } });
+  });
+
+  it('starts once for an Idempotency-Key', async () => {
+    const order = await outage('keyed', 3);
+    const post = (body, key = 'outage-1') =>
+      service.api.request('POST', '/v1/replays', body, { 'idempotency-key': key });
+    expect((await post({ ...order, dryRun: true })).status).toBe(200);
+    const replies = await Promise.all([post(order), post(order), post(order), post(order, '"outage-1"')]);
+    const ids = replies.map((reply) => fitting(createdReplaySchema, reply, 202).id);
+    expect(new Set(ids).size).toBe(1);
+    await completed(ids[0]);
+
+    const respelled = { ratePerSecond: 100, rewriteUrl: order.rewriteUrl, filter: { tenant: 'keyed' } };
+    expect((await post(respelled)).body).toMatchObject({ id: ids[0], status: 'completed', sample: { length: 3 } });
+    expectProblem(await post({ filter: { tenant: 'other' } }), 409, /another body/);
+    expectProblem(await post(order, ''), 400, /idempotency-key: is empty/);
+    expect(await service.db.collection('replays').countDocuments({ 'filter.tenant': 'keyed' })).toBe(2);
+  });
+
+  it.each([
+    [{}, /filter: is required/],
+    [{ filter: { tennant: 'x' } }, /filter.tennant: is not known/],
+    [{ filter: { tenant: '' } }, /filter.tenant: must not be empty/],
+    [{ filter: {}, dryrun: true }, /dryrun: is not known.*write dryRun/],
+    [{ filter: {}, dryRun: 'false' }, /dryRun/],
+    [{ filter: {}, ratePerSecond: 0 }, /ratePerSecond/],
+    [{ filter: {}, rewriteUrl: { from: 'old.example', to: 'https://new.example' } }, /rewriteUrl.from/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://' } }, /rewriteUrl.to/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://a:***@new.example' } }, /masked/],
+    [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://new.example/?token=***' } }, /masked/],
+  ])('refuses %j', async (order, detail) => expectProblem(await service.api.post('/v1/replays', order), 400, detail));
+
+  it('is not found under another id', async () => {
+    expectProblem(await service.api.get('/v1/replays/rpl_0'), 404);
+    expectProblem(await service.api.delete('/v1/replays/rpl_0'), 404);
+  });
+});
+
+describe('replays', () => {
+  it('are listed newest first, without dry runs', async () => {
+    const order = { filter: { tenant: 'nobody', from: '2024-05-01' } };
+    const [older, , newer] = [await start(order), await start({ ...order, dryRun: true }), await start(order)];
+    expect(newer).toMatchObject({ status: 'completed', matched: 0, filter: { from: '2024-05-01T00:00:00.000Z' } });
+    const first = fitting(replayPageSchema, await service.api.get('/v1/replays?limit=1'));
+    const second = fitting(replayPageSchema, await service.api.get(`/v1/replays?limit=1&cursor=${first.next}`));
+    expect([first.items[0].id, second.items[0].id]).toEqual([newer.id, older.id]);
+  });
+
+  it('go on after a restart, send each callback once, and skip what was erased meanwhile', async () => {
+    // More than one stored page of members.
+    const count = 1200;
+    const [order, api] = await Promise.all([
+      outage('restart', count),
+      service.another({ role: 'api' }).then((it) => it.api),
+    ]);
+    const { id, sample } = await start({ ...order, ratePerSecond: 200 });
+    await once(id, ({ queued }) => queued >= 20);
+    expect(await service.stop()).toBe(0);
+
+    const { body: halted } = await api.get(`/v1/replays/${id}`);
+    expect(halted.status).toBe('running');
+    expect((await api.delete(pathOf(sample[0].id, 'restart'))).status).toBe(200);
+    // As if the last slice had been counted and never sent: its commands go out again, and must do nothing twice.
+    expect((await service.db.collection('replays').findOne({ _id: id }))?.unsent.length).toBeGreaterThan(0);
+    await service.start();
+
+    expect(await completed(id)).toMatchObject({ matched: count, queued: count - 1, skipped: 1 });
+    await ended('restart', 2, count - 1);
+    const sent = receiver.at('/restart/new').map(({ url }) => url);
+    expect([sent.length, new Set(sent).size, outcomes('restart', 3).size]).toEqual([count - 1, count - 1, 0]);
+    expect(await service.db.collection('replayPages').countDocuments()).toBe(0);
+  });
+});

@@ -1,0 +1,17 @@
+import { expect, it } from 'vitest';
+import { scopeOf } from '../../../../src/modules/access/key.guard.js';
+
+const keys = { apiKey: ['new', 'old', 'both'], apiKeyOperate: [], apiKeyRead: ['both', 'reader'] };
+
+it.each([
+  ['Bearer old', 'admin'],
+  ['bearer  reader', 'read'],
+  ['Bearer both', 'admin'],
+  ['Bearer new,old', undefined],
+  ['Bearer OLD', undefined],
+  [undefined, undefined],
+])('takes %j for the scope %s', (authorization, scope) => expect(scopeOf(keys, authorization)).toBe(scope));
+
+it.each(['Bearer ', 'Bearer  ', 'Bearer undefined'])('refuses %j when no key is set', (authorization) => {
+  expect(scopeOf({ apiKey: [], apiKeyOperate: [], apiKeyRead: [] }, authorization)).toBeUndefined();
+});
