@@ -70,7 +70,7 @@ export class Trial {
     this.faults.push({ kind, from, to: Date.now() });
   }
 
-  /** Ends the load, waits for every outcome and judges the whole. Prints the figures for docs/guarantees.md. */
+  /** Ends the load, waits for every outcome and judges the whole. Prints the figures for docs/testing.md. */
   async judge(more: Partial<History> = {}) {
     await this.load.stop();
     const { produced } = this.load;
