@@ -34,7 +34,7 @@ CALLBACKD_API_KEY_FILE=/run/secrets/api-key
 CALLBACKD_HOST=0.0.0.0
 \`\`\`
 
-A variable marked † is a secret. No message shows its value, and it has a \`_FILE\` twin that names a file to read the
+A variable marked † is a secret. No message shows its value, and the same name with \`_FILE\` added names a file to read the
 value from. Set one of the two. In \`.env\`, quote a value that holds a \`#\`. Nothing is expanded there, so \`$NAME\` and
 \`\${NAME}\` are refused unless they are in single quotes.
 ${tables()}

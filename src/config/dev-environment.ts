@@ -10,11 +10,13 @@ interface Announcement {
 
 const file = (): string => join(cacheFolder(), 'dev.json');
 
-/** The settings of the `callbackd dev` that this user is running, so that a second terminal needs none. */
+/**
+ * Returns the settings of the `callbackd dev` that this user is running, so that a second terminal needs no settings.
+ */
 export function devEnvironment(): Record<string, string> {
   try {
     const { pid, env } = JSON.parse(readFileSync(file(), 'utf8')) as Announcement;
-    // Throws if that process was killed before it could remove the file.
+    // Signal 0 throws if the process is gone, as when it was killed before it could remove the file.
     process.kill(pid, 0);
     return env;
   } catch {
@@ -22,7 +24,7 @@ export function devEnvironment(): Record<string, string> {
   }
 }
 
-/** Makes `devEnvironment` return `env`, until the returned function is called. The latest `dev` to start wins. */
+/** Makes `devEnvironment` return `env` until the returned function is called. The latest `dev` to start wins. */
 export async function announceDev(env: Record<string, string>): Promise<() => Promise<void>> {
   await mkdir(dirname(file()), { recursive: true });
   await writeFile(file(), JSON.stringify({ pid: process.pid, env } satisfies Announcement), { mode: 0o600 });

@@ -8,32 +8,32 @@ export const FILE_SUFFIX = '_FILE';
 
 export type Environment = Record<string, string | undefined>;
 
-/** The process's variables laid over those of `.env`. */
+/** Returns the variables of `.env`, overridden by those of the process. */
 export function environment(real: Environment = process.env, path = '.env'): Environment {
-  // A folder of that name is a Python environment.
+  // A folder named `.env` is a Python virtual environment, not a settings file.
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true) return { ...real };
   const text = readTextFile(path);
   const written = parse(text);
-  const faults = text.split(/\r\n?|\n/).flatMap((line, index) => {
-    const fault = misreading(line, written);
-    return fault ? [`${path}:${index + 1}: ${fault}`] : [];
+  const problems = text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const problem = lineProblem(line, written);
+    return problem ? [`${path}:${index + 1}: ${problem}`] : [];
   });
-  if (faults.length > 0) throw new SettingsError(faults);
-  return { ...Object.fromEntries(Object.entries(written).filter(([name]) => !real[twinOf(name)])), ...real };
+  if (problems.length > 0) throw new SettingsError(problems);
+  return { ...Object.fromEntries(Object.entries(written).filter(([name]) => !real[fileVariantOf(name)])), ...real };
 }
 
-function twinOf(name: string): string {
+function fileVariantOf(name: string): string {
   return name.endsWith(FILE_SUFFIX) ? name.slice(0, -FILE_SUFFIX.length) : name + FILE_SUFFIX;
 }
 
-/** The parser passes over a line that it can't read, and cuts a password at a `#`, without a word. */
-function misreading(line: string, written: Environment): string | undefined {
+/** Finds mistakes that dotenv accepts silently: it skips a line that it can't read, and cuts a password at a `#`. */
+function lineProblem(line: string, written: Environment): string | undefined {
   const [, name, rest = ''] = /^\s*(?:\w+\s+|\$env:)?(CALLBACKD_[\w.-]+)(.*)/.exec(line) ?? [];
   if (name === undefined) return undefined;
   if (!(name in written)) return `this line sets nothing; write ${name}=value`;
   if (/^\s*=\s*[^\s'"`#][^\s#]*#/.test(rest))
     return `${name} has a # that would start a comment; put the value in quotes`;
-  // Taken as it stands, `$API_KEY` would be a key that anyone can guess.
+  // Taken literally, `$API_KEY` would be a key that anyone can guess.
   if (!/^\s*=\s*'/.test(rest) && /\$\{\w+[^}]*\}|(?:^|,)\s*\$[A-Z_a-z]\w*\s*(?:,|$)/.test(written[name] ?? '')) {
     return `${name} refers to a variable, and none is expanded here; write the value itself, or put it in single quotes if the $ is part of it`;
   }

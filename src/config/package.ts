@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 
-/** What callbackd's own `package.json` says of it. */
+/** The fields of callbackd's own `package.json`. */
 export const PACKAGE = createRequire(import.meta.url)('../../package.json') as {
   version: string;
   description: string;

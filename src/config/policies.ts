@@ -35,15 +35,15 @@ export const configSchema = closedObject(
   'policies: {mine: {ladder: [5s, 30s]}}',
 ).describe('The named policies of callbackd.yaml');
 
-/** The presets and the file's policies. With no path, `callbackd.yaml` if it exists. Throws a `SettingsError`. */
+/** Returns the presets and the file's policies, or throws a `SettingsError`. The default path need not exist. */
 export function loadPolicies(path?: string): Policies {
   if (path === undefined && !existsSync(DEFAULT_PATH)) return PRESETS;
   const file = path ?? DEFAULT_PATH;
   const lineCounter = new LineCounter();
-  // What is copied from a web page may hold no-break spaces.
+  // Text that is copied from a web page may hold no-break spaces.
   const yaml = readTextFile(file).replaceAll(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number, fault: string): string => `${file}:${lineCounter.linePos(offset).line}: ${fault}`;
+  const at = (offset: number, problem: string): string => `${file}:${lineCounter.linePos(offset).line}: ${problem}`;
   const [malformed] = document.errors;
   if (malformed) throw new SettingsError([at(malformed.pos[0], `this is not YAML: ${malformed.message}`)]);
 
@@ -69,7 +69,7 @@ export function loadPolicies(path?: string): Policies {
   return policies;
 }
 
-/** YAML reads `equals: 0000` as the number 0, and `equals: True` as `true`. */
+/** Without this, YAML would read `equals: 0000` as the number 0, and `equals: True` as `true`. */
 function keepWordsAsWritten(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
@@ -80,7 +80,7 @@ function keepWordsAsWritten(document: Document): void {
   });
 }
 
-/** The policy, or what is wrong with it. One that bears a preset's name starts from that preset. */
+/** Returns the policy, or a text that says what is wrong with it. A policy with a preset's name extends that preset. */
 function resolve(name: string, written: z.output<typeof policySchema>, known: Policies): Policy | string {
   const { extends: baseName, ...given } = written;
   const base = known.get(baseName ?? name);
@@ -94,7 +94,7 @@ function resolve(name: string, written: z.output<typeof policySchema>, known: Po
   return definePolicy(name, { ...base, ...given, ladder, maxAttempts });
 }
 
-/** Where the value at `path` is written, or else the nearest thing around it. */
+/** Returns where in the file the value at `path` is written, or else its nearest parent. */
 function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = 0;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DAY, parseDuration, SECOND } from '../domain/text/duration.js';
 
-// The kinds of value that a variable may hold. Each message says what to write.
+// The kinds of value that a setting may hold. Each error message says what to write.
 
 export const flag = z.stringbool({ error: 'write true or false' });
 
@@ -19,8 +19,8 @@ export function listOf<Item>(item: z.ZodType<Item, string>) {
     .pipe(z.array(item));
 }
 
-const PORT = 'write a number from 0 to 65535';
-export const port = z.string().regex(/^\d+$/, PORT).transform(Number).pipe(z.number().max(65535, PORT));
+const PORT_ADVICE = 'write a number from 0 to 65535';
+export const port = z.string().regex(/^\d+$/, PORT_ADVICE).transform(Number).pipe(z.number().max(65535, PORT_ADVICE));
 
 export const host = z
   .string()
@@ -29,7 +29,7 @@ export const host = z
 
 export const broker = z
   .string()
-  // Kafka's own tools take a listener's name before the address.
+  // Kafka's own tools accept a listener's name before the address, so people copy it here.
   .overwrite((text) => text.replace(/^(?:SASL_)?(?:PLAINTEXT|SSL):\/\//i, ''))
   .refine(
     (text) => /^(?:[\w.-]+|\[[\da-f:.]+\]):[1-9]\d*$/i.test(text) && Number(text.split(':').at(-1)) <= 65535,
@@ -61,7 +61,7 @@ export const mongodbUrl = z
     error: 'write a connection string, such as mongodb://mongo:27017/callbackd',
     abort: true,
   })
-  // Given no name, the driver takes `test`, which other programs share and people drop.
+  // With no name the driver uses the database `test`, which other programs share and people drop.
   .regex(
     /^[^/]+\/\/[^/?]+\/[^?]|[?&]dbName=[^&]/,
     'name the database after the hosts, as in mongodb://mongo:27017/callbackd?replicaSet=rs0. ' +
@@ -72,7 +72,7 @@ export const mongodbUrl = z
 export const pem = z
   .string()
   .overwrite((text) => text.replaceAll('\\n', '\n'))
-  .regex(/-----BEGIN .+-----[^]+-----END .+-----/, 'write the PEM text itself, or give its path in the _FILE twin');
+  .regex(/-----BEGIN .+-----[^]+-----END .+-----/, 'write the PEM text itself, or give its path in the same variable with _FILE added');
 
 export const apiKey = z
   .string()
@@ -84,13 +84,13 @@ export const encryptionKey = z
   .regex(/^[\w+/-]{43}=?$/, `write 32 bytes in base64, as from: ${ENCRYPTION_KEY_COMMAND}`)
   .transform((text): Buffer => Buffer.from(text, 'base64'));
 
-const SPAN = 'write a duration with its unit, from 1s to 36500d, such as 30d';
-export const span = z
+const DURATION_ADVICE = 'write a duration with its unit, from 1s to 36500d, such as 30d';
+export const duration = z
   .string()
   .transform(parseDuration)
   .pipe(
     z
-      .number(SPAN)
-      .min(SECOND, SPAN)
-      .max(36_500 * DAY, SPAN),
+      .number(DURATION_ADVICE)
+      .min(SECOND, DURATION_ADVICE)
+      .max(36_500 * DAY, DURATION_ADVICE),
   );

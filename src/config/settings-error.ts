@@ -1,8 +1,10 @@
-/** The settings, `.env` or `callbackd.yaml` are wrong. The message has a line for each fault, and holds no secret. */
+/**
+ * The settings, `.env` or `callbackd.yaml` are wrong. The message has one line for each problem, and holds no secret.
+ */
 export class SettingsError extends Error {
   override readonly name = 'SettingsError';
 
-  constructor(faults: string[]) {
-    super(faults.join('\n'));
+  constructor(problems: string[]) {
+    super(problems.join('\n'));
   }
 }

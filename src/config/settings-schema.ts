@@ -2,9 +2,9 @@ import { z } from 'zod';
 import * as value from './setting-values.js';
 
 /**
- * Every setting, under its variable's name in camelCase. `docs/settings.md` is generated from this.
- * A `secret` has a `_FILE` twin and is never echoed. `unset` says what happens without a setting that has no default.
- * `section` starts one of the page's tables.
+ * Every setting, under its variable's name in camelCase. `docs/settings.md` is generated from this schema. A `secret`
+ * can also be given as a path, in a variable with `_FILE` added, and is never shown in a message. `unset` says what
+ * happens without a setting that has no default. `section` starts one of the page's tables.
  */
 export const settingsSchema = z.object({
   kafkaBrokers: value
@@ -51,7 +51,7 @@ export const settingsSchema = z.object({
   mongodbUrl: value.mongodbUrl
     .prefault('mongodb://localhost:27017/callbackd')
     .meta({ section: 'Storage', description: "MongoDB's connection string. It must name the database", secret: true }),
-  retention: value.span.prefault('30d').meta({
+  retention: value.duration.prefault('30d').meta({
     description:
       'How long a callback is kept after it ends; an open one is always kept. Keep it above the retention of `callback.requested`, or an offset reset sends again',
   }),

@@ -23,7 +23,7 @@ const KEYS = Object.keys(settingsSchema.shape) as Key[];
 const isSecret = (key: Key): boolean => settingsSchema.shape[key].meta()?.secret === true;
 const VARIABLES = KEYS.flatMap((key) => [variableOf(key), ...(isSecret(key) ? [variableOf(key) + FILE_SUFFIX] : [])]);
 
-/** What Kubernetes sets in every pod that runs beside a Service named `callbackd` or `callbackd-…`. */
+/** Matches the variables that Kubernetes sets in every pod beside a Service named `callbackd` or `callbackd-…`. */
 const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)|_PORT=(?:tcp|udp):\/\//;
 
 const NEEDS: [given: Key, needed: Key][] = [
@@ -43,8 +43,8 @@ export function variableOf(key: string): string {
 }
 
 /**
- * Throws a `SettingsError` that lists every fault. Only the default argument reads `.env`. `toServe` also requires what
- * the service needs and an operator's commands do not.
+ * Throws a `SettingsError` that lists every problem. `.env` is read only if `env` is left out. `toServe` also requires
+ * the settings that the service needs and an operator's commands do not.
  */
 export function loadSettings(env: Environment = environment(), { toServe = false } = {}): Settings {
   const variables = ourVariables(env);
@@ -54,19 +54,21 @@ export function loadSettings(env: Environment = environment(), { toServe = false
 
   const { data, error } = settingsSchema.safeParse(written);
   const unknown = [...variables.keys()].filter((name) => !VARIABLES.includes(name));
-  const faults = [
-    ...new Set(error?.issues.map(({ path, message }) => wrong(path[0] as Key, written, message))),
-    ...missing(written),
+  const problems = [
+    ...new Set(error?.issues.map(({ path, message }) => invalidValue(path[0] as Key, written, message))),
+    ...missingSettings(written),
     ...(toServe && !/[^\s,]/.test(written.encryptionKey ?? '') ? [NO_ENCRYPTION_KEY] : []),
-    ...unknown.flatMap((name) => (meantBy(name) ? [`${name} is not a setting; write ${meantBy(name)}`] : [])),
+    ...unknown.flatMap((name) =>
+      closestVariable(name) ? [`${name} is not a setting; write ${closestVariable(name)}`] : [],
+    ),
   ];
-  if (!data || faults.length > 0) throw new SettingsError(faults);
+  if (!data || problems.length > 0) throw new SettingsError(problems);
 
   const warnings = unknown.map((name) => `${name} is not a setting, and is ignored`);
   return { ...data, url: data.url?.replace(/\/+$/, '') ?? ownUrl(data), warnings };
 }
 
-/** An empty variable is an unset one, as Compose and Helm write it. */
+/** An empty variable counts as unset, because that is how Compose and Helm write an unset one. */
 function ourVariables(env: Environment): Map<string, string> {
   const ours = Object.entries(env).map(([name, text = '']) => [name, text.trim()] as const);
   return new Map(
@@ -78,22 +80,23 @@ function ourVariables(env: Environment): Map<string, string> {
 
 function writtenFor(key: Key, variables: Map<string, string>): string | undefined {
   const name = variableOf(key);
-  const twin = name + FILE_SUFFIX;
-  const path = isSecret(key) ? variables.get(twin) : undefined;
+  const fileVariable = name + FILE_SUFFIX;
+  const path = isSecret(key) ? variables.get(fileVariable) : undefined;
   if (path === undefined) return variables.get(name);
-  if (variables.has(name)) throw new SettingsError([`${name} and ${twin} are both set; keep one`]);
-  // The path is not echoed: it may be the secret itself, put in the wrong twin.
-  const text = readTextFile(path, `The file in ${twin}`).trim();
-  if (text === '') throw new SettingsError([`The file in ${twin} is empty; put the value in it, or unset ${twin}`]);
+  if (variables.has(name)) throw new SettingsError([`${name} and ${fileVariable} are both set; keep one`]);
+  // The path is not shown, because it may be the secret itself, put in the `_FILE` variable by mistake.
+  const text = readTextFile(path, `The file in ${fileVariable}`).trim();
+  if (text === '')
+    throw new SettingsError([`The file in ${fileVariable} is empty; put the value in it, or unset ${fileVariable}`]);
   return text;
 }
 
-function wrong(key: Key, written: Written, advice: string): string {
+function invalidValue(key: Key, written: Written, advice: string): string {
   const shown = isSecret(key) ? '' : ` ${JSON.stringify(maskUrl(written[key] ?? ''))}`;
   return `${variableOf(key)}${shown} is not valid; ${advice}`;
 }
 
-function missing(written: Written): string[] {
+function missingSettings(written: Written): string[] {
   const needs = [...NEEDS];
   if (written.outcomeFormat?.toLowerCase() === 'avro') needs.push(['outcomeFormat', 'schemaRegistryUrl']);
   return needs
@@ -101,7 +104,7 @@ function missing(written: Written): string[] {
     .map(([given, needed]) => `${variableOf(given)} needs ${variableOf(needed)}; set that too`);
 }
 
-function meantBy(name: string): string | undefined {
+function closestVariable(name: string): string | undefined {
   const withoutPrefix = (variable: string): string => variable.slice(PREFIX.length);
   const meant = closestName(withoutPrefix(name), VARIABLES.map(withoutPrefix));
   return meant && PREFIX + meant;

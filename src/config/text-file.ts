@@ -3,7 +3,7 @@ import { SettingsError } from './settings-error.js';
 
 const utf8 = new TextDecoder();
 
-/** `what` names the file in an error. */
+/** `what` is how an error message names the file. */
 export function readTextFile(path: string, what = path): string {
   let text: string;
   try {

@@ -2,15 +2,15 @@ import { unescape } from 'node:querystring';
 import { LRUCache } from 'lru-cache';
 
 export interface Origin {
-  /** Scheme, host and port, in one spelling. */
+  /** The scheme, host and port, normalized. */
   href: string;
   secure: boolean;
-  /** With the port unless that is the scheme's own. */
+  /** The host, with the port unless that is the scheme's default. */
   host: string;
   /** An IPv6 address has no brackets here. */
   hostname: string;
   port: number;
-  /** The `Authorization` that the URL's user and password stand for. */
+  /** The `Authorization` header for the user and password in the URL. */
   basic?: string;
 }
 
@@ -20,25 +20,27 @@ export interface Address {
   target: string;
 }
 
-/** Ends where the URL standard ends the authority, so both agree on the host. */
+/** This pattern ends the authority where the URL standard does, so that both agree on the host. */
 const AUTHORITY = /^https?:[/\\]*[^/\\?#]*/i;
-const NOT_FOR_THE_WIRE = /[^\x21-\x7e]+/g;
+const NEEDS_ENCODING = /[^\x21-\x7e]+/g;
 
 const origins = new LRUCache<string, Origin>({ max: 20_000 });
 
-/** Only the origin goes through a URL parser, which would tidy a path and query that may be signed. */
+/**
+ * Only the origin goes through a URL parser, because the parser would normalize a path and query that may be signed.
+ */
 export function addressOf(url: string): Address | undefined {
   const authority = AUTHORITY.exec(url)?.[0];
   if (authority === undefined) return undefined;
   const origin = origins.get(authority) ?? readOrigin(authority);
   if (!origin) return undefined;
   const fragment = url.indexOf('#', authority.length);
-  const rest = url.slice(authority.length, fragment < 0 ? undefined : fragment);
-  const target = rest.startsWith('/') ? rest : `/${rest.replace(/^\\/, '')}`;
-  return { origin, target: target.replace(NOT_FOR_THE_WIRE, percentEncoded) };
+  const pathAndQuery = url.slice(authority.length, fragment < 0 ? undefined : fragment);
+  const target = pathAndQuery.startsWith('/') ? pathAndQuery : `/${pathAndQuery.replace(/^\\/, '')}`;
+  return { origin, target: target.replace(NEEDS_ENCODING, percentEncoded) };
 }
 
-export function basic(credentials: string): string {
+export function basicAuth(credentials: string): string {
   return `Basic ${Buffer.from(credentials).toString('base64')}`;
 }
 
@@ -53,9 +55,9 @@ function readOrigin(authority: string): Origin | undefined {
     host,
     hostname: hostname.replace(/^\[|]$/g, ''),
     port: port ? Number(port) : secure ? 443 : 80,
-    basic: username || password ? basic(unescape(`${username}:${password}`)) : undefined,
+    basic: username || password ? basicAuth(unescape(`${username}:${password}`)) : undefined,
   };
-  // A slice would keep its whole URL in memory.
+  // The key is copied, because V8 would keep the whole URL in memory for a slice of it.
   origins.set(Buffer.from(authority).toString(), origin);
   return origin;
 }

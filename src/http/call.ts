@@ -9,7 +9,7 @@ export const FORM_TYPE = 'application/x-www-form-urlencoded';
 export const USER_AGENT = 'callbackd';
 const NO_BODY = Buffer.alloc(0);
 
-/** Those that describe one connection or one message's framing, and the contract's own. */
+/** A request may not set these: the headers of the connection and of message framing, and callbackd's own. */
 export const RESERVED_HEADERS: ReadonlySet<string> = new Set([
   'connection',
   'content-length',
@@ -27,7 +27,7 @@ export const RESERVED_HEADERS: ReadonlySet<string> = new Set([
   'callbackd-attempt',
 ]);
 
-/** What goes on the wire for one attempt. Of two headers with one name, the one that is added first is sent. */
+/** Builds the HTTP request for one attempt. Of two headers with the same name, the one that is added first is sent. */
 export function callOf(delivery: Delivery<HttpRoute>, address: Address, timeout: number, token?: string): Call {
   const { route, request, policy, webhookId } = delivery;
   const { method } = policy;
@@ -51,7 +51,7 @@ export function callOf(delivery: Delivery<HttpRoute>, address: Address, timeout:
   if (origin.basic) add(headers, 'authorization', origin.basic);
   if (body) add(headers, 'content-type', request.form === undefined ? 'application/json' : FORM_TYPE);
   add(headers, 'user-agent', USER_AGENT);
-  // Some firewalls refuse a request that has none.
+  // Some firewalls refuse a request that has no Accept header.
   add(headers, 'accept', '*/*');
 
   return {

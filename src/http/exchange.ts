@@ -10,9 +10,12 @@ import { ReplyBody, type ReplyMemory } from './reply/body.js';
 import type { ReplyFields } from './reply/head.js';
 import type { ConnectionScope } from './route.js';
 
-/** A stale connection fails within a round trip. One that fails later may have had its request worked on. */
+/**
+ * A stale keep-alive connection fails within a round trip, and the request is then sent again on a new one. After a
+ * later failure it is not, because the receiver may have processed it.
+ */
 const STALE_WITHIN_MS = 1000;
-/** Under TLS 1.3 the client's handshake is over before the receiver has judged it. */
+/** Under TLS 1.3 the client's handshake ends before the receiver has checked the client's certificate. */
 const SILENT_AFTER_TLS =
   'the receiver closed the connection without a reply; one cause is a client certificate that it lacks or refuses';
 const NO_BODY = Buffer.alloc(0);
@@ -23,7 +26,7 @@ export interface Call {
   scope: ConnectionScope;
   method: Method;
   target: string;
-  /** Names and values in turn. */
+  /** A flat list: a name, its value, the next name, and so on. */
   headers: string[];
   body: Buffer | undefined;
   connectTimeout: number;
@@ -31,13 +34,13 @@ export interface Call {
   maxReplyBytes: number;
 }
 
-/** As much of the reply as came: `statusCode` is 0 if none did, and `failure` says why it is not whole. */
-export interface Answer {
+/** As much of a reply as was received. `statusCode` is 0 if nothing was, and `failure` says why it is incomplete. */
+export interface RawReply {
   statusCode: number;
   fields: ReplyFields;
   body: Buffer;
-  /** There was no memory for all of `body`, so it is only the start. */
-  isCutShort: boolean;
+  /** There was no memory for the whole body, so `body` is only its start. */
+  isTruncated: boolean;
   failure: SendFailure | undefined;
   proxyLogin: LoginResult | undefined;
 }
@@ -49,19 +52,22 @@ export interface Transport {
   memory: ReplyMemory;
 }
 
-/** Takes a call to its answer, within the time-out. It uses undici's older handler methods, which parse no header. */
+/**
+ * Sends one request and reads its reply, within the time-out. It implements undici's older handler methods, which skip
+ * the parsing of headers.
+ */
 export class Exchange implements Dispatcher.DispatchHandler {
-  private readonly answer: Answer = {
+  private readonly reply: RawReply = {
     statusCode: 0,
     fields: {},
     body: NO_BODY,
-    isCutShort: false,
+    isTruncated: false,
     failure: undefined,
     proxyLogin: undefined,
   };
   private readonly body: ReplyBody;
   private readonly key: string;
-  /** The proxy that gets the request itself. An https request goes through a tunnel instead. */
+  /** The proxy that gets a plain http request to forward. An https request goes through a tunnel instead. */
   private readonly forwarder: Origin | undefined;
   private readonly timer: NodeJS.Timeout;
   private connection: Connection | undefined;
@@ -73,30 +79,30 @@ export class Exchange implements Dispatcher.DispatchHandler {
   constructor(
     private readonly call: Call,
     private readonly transport: Transport,
-    private readonly done: (answer: Answer) => void,
+    private readonly done: (reply: RawReply) => void,
   ) {
     this.body = new ReplyBody(transport.memory);
     this.key = call.scope.key + call.origin.href;
     this.forwarder = call.origin.secure ? undefined : transport.dialer.proxy;
-    // Among the call's own headers, so that it is masked if the proxy's error page repeats it.
+    // This goes among the call's own headers, so that it is masked if the proxy's error page repeats it.
     if (this.forwarder?.basic) call.headers.push('proxy-authorization', this.forwarder.basic);
     this.timer = setTimeout(Exchange.expire, call.timeout, this);
   }
 
   start(): void {
-    const kept = this.transport.idle.take(this.key);
-    if (!kept) return void this.connect();
+    const idle = this.transport.idle.take(this.key);
+    if (!idle) return void this.connect();
     this.reusedAt = Date.now();
-    this.send(kept);
+    this.send(idle);
   }
 
   onConnect(): void {}
 
   onHeaders(statusCode: number): boolean {
-    const { answer } = this;
-    answer.statusCode = statusCode;
-    answer.fields = this.connection?.fields ?? {};
-    if (this.forwarder) answer.proxyLogin = loginResultOf(statusCode, answer.fields);
+    const { reply } = this;
+    reply.statusCode = statusCode;
+    reply.fields = this.connection?.fields ?? {};
+    if (this.forwarder) reply.proxyLogin = loginResultOf(statusCode, reply.fields);
     return true;
   }
 
@@ -119,7 +125,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onError(error: Error): void {
     if (this.ended) return;
     const failure = failureOf(error);
-    if (failure.error !== 'connection_reset' || this.connection?.heard) return this.fail(failure);
+    if (failure.error !== 'connection_reset' || this.connection?.hasReceived) return this.fail(failure);
     if (this.reusedAt === 0 && this.call.origin.secure)
       return this.fail(new SendFailure(failure.error, SILENT_AFTER_TLS));
     if (Date.now() - this.reusedAt >= STALE_WITHIN_MS) return this.fail(failure);
@@ -130,19 +136,19 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   private static expire(this: void, exchange: Exchange): void {
     const { timeout } = exchange.call;
-    const what = exchange.answer.statusCode ? 'the reply did not finish' : 'no reply came';
-    exchange.fail(exchange.dial?.overdue(timeout) ?? new SendFailure('timeout', `${what} within ${timeout} ms`));
+    const what = exchange.reply.statusCode ? 'the reply did not finish' : 'no reply came';
+    exchange.fail(exchange.dial?.timeoutFailure(timeout) ?? new SendFailure('timeout', `${what} within ${timeout} ms`));
   }
 
   private async connect(): Promise<void> {
     const { origin, scope, connectTimeout } = this.call;
     const dial = (this.dial = new Dial());
-    const timer = setTimeout(() => this.fail(dial.overdue(connectTimeout)), connectTimeout).unref();
+    const timer = setTimeout(() => this.fail(dial.timeoutFailure(connectTimeout)), connectTimeout).unref();
     try {
       const socket = await this.transport.dialer.open(origin, scope, dial);
       if (this.ended) return;
       this.dial = undefined;
-      this.answer.proxyLogin = dial.proxyLogin;
+      this.reply.proxyLogin = dial.proxyLogin;
       const connection = new Connection(socket, origin);
       this.transport.idle.watch(connection);
       this.send(connection);
@@ -162,8 +168,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   private fail(failure: SendFailure): void {
     if (this.ended) return;
-    this.answer.failure = failure;
-    this.answer.proxyLogin ??= this.dial?.proxyLogin;
+    this.reply.failure = failure;
+    this.reply.proxyLogin ??= this.dial?.proxyLogin;
     this.end();
     this.dial?.cancel();
     this.connection?.close();
@@ -172,8 +178,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private end(): void {
     this.ended = true;
     clearTimeout(this.timer);
-    this.answer.body = this.body.end();
-    this.answer.isCutShort = this.body.isCutShort;
-    this.done(this.answer);
+    this.reply.body = this.body.end();
+    this.reply.isTruncated = this.body.isTruncated;
+    this.done(this.reply);
   }
 }

@@ -1,7 +1,7 @@
 import { errors } from 'undici';
 import type { AttemptResult, ErrorCode } from '../domain/callback/attempt.js';
 
-/** Why there is no whole reply. Without a code, the fault is ours. The message is shown to users. */
+/** Says why there is no complete reply. With no `error` code, the fault is ours. The message is shown to users. */
 export class SendFailure extends Error {
   constructor(
     readonly error: ErrorCode | undefined,
@@ -53,13 +53,13 @@ const TLS_BY_CODE: Record<string, string> = {
   ERR_SSL_TLSV1_ALERT_UNKNOWN_CA: "the receiver does not trust the client certificate's authority",
 };
 
-/** Only an error's code is quoted: its message may hold a header or a part of the reply. */
+/** Only the error's code is quoted, because its message may hold a header or a part of the reply. */
 export function failureOf(thrown: unknown): SendFailure {
   if (thrown instanceof SendFailure) return thrown;
   if (thrown instanceof errors.HTTPParserError) return new SendFailure('bad_reply', 'the reply is not valid HTTP/1.1');
   const code = codeOf(thrown);
   if (code.startsWith('ERR_SSL_')) return tlsFailureOf(thrown);
-  // For an IPv6 address the same code only says that this machine has no IPv6.
+  // For an IPv6 address, the same code only means that this machine has no IPv6.
   if (code === 'EADDRNOTAVAIL' && !(thrown as { address?: string }).address?.includes(':')) {
     return new SendFailure(undefined, 'this machine has no local port left');
   }

@@ -3,7 +3,7 @@ import type { Delivery, Sender } from '../domain/ports.js';
 import { type Address, addressOf } from './address.js';
 import { callOf } from './call.js';
 import { Dialer } from './connection/dialer.js';
-import { type Answer, type Call, Exchange, type Transport } from './exchange.js';
+import { type RawReply, type Call, Exchange, type Transport } from './exchange.js';
 import { SendFailure, failureOf, NO_DESCRIPTOR } from './failure.js';
 import { mayCall, networkOf } from './connection/ssrf-guard.js';
 import { IdleConnections } from './connection/idle-connections.js';
@@ -18,18 +18,18 @@ import { OAuthTokens } from './oauth-tokens.js';
 
 /** Idle connections get a third of the sockets at most, so that they leave room for a burst of the API's clients. */
 const IDLE_SHARE = 1 / 3;
-const MOST_IDLE = 4096;
+const MAX_IDLE = 4096;
 
 export interface SenderSettings {
   allowNetworks: readonly string[];
   proxyUrl?: string;
-  /** The most connections to receivers. By default, what `ulimit -n` leaves for them. */
+  /** The limit on connections to receivers. By default it is what `ulimit -n` leaves for them. */
   sockets?: number;
-  /** The bytes that large replies share while they are read. */
+  /** How many bytes of memory large replies share while they are read. */
   replyMemory?: number;
 }
 
-/** Makes one HTTP attempt at a time for each caller. How many run at once is the destinations' business. */
+/** Makes HTTP attempts. It does not limit how many run at once for a receiver: `Destinations` does that. */
 export class HttpSender implements Sender<HttpRoute> {
   private readonly tokens = new OAuthTokens((call) => this.exchange(call));
   private readonly proxyLogin = new ProxyLogin((call) => this.exchangeOnce(call));
@@ -38,23 +38,23 @@ export class HttpSender implements Sender<HttpRoute> {
 
   constructor(
     { allowNetworks, proxyUrl, sockets = socketLimit(), replyMemory }: SenderSettings,
-    private readonly names = new DnsResolver(),
+    private readonly resolver = new DnsResolver(),
   ) {
     this.slots = new SocketSlots(sockets);
     this.transport = {
-      idle: new IdleConnections(Math.min(Math.ceil(sockets * IDLE_SHARE), MOST_IDLE)),
-      dialer: new Dialer(names, allowNetworks.map(networkOf), proxyUrl ? addressOf(proxyUrl)?.origin : undefined),
+      idle: new IdleConnections(Math.min(Math.ceil(sockets * IDLE_SHARE), MAX_IDLE)),
+      dialer: new Dialer(resolver, allowNetworks.map(networkOf), proxyUrl ? addressOf(proxyUrl)?.origin : undefined),
       memory: new ReplyMemory(replyMemory),
     };
   }
 
   async send(delivery: Delivery<HttpRoute>): Promise<AttemptResult> {
     const { route, policy } = delivery;
-    // An attempt has one request in flight at a time, and its time-out starts once it has a socket for that.
+    // An attempt has one request in flight at a time, so it needs one slot. Its time-out starts once it has the slot.
     const slot = this.slots.take();
     if (slot !== true && !(await slot)) return new SendFailure(undefined, NO_DESCRIPTOR).result();
     try {
-      const address = permitted(route);
+      const address = checkedAddress(route);
       if (route.oauth) return await this.sendWithToken(delivery, address, route.oauth);
       const call = callOf(delivery, address, policy.timeout);
       return resultOf(await this.exchange(call), policy.ack, secretsOf(call, route));
@@ -68,10 +68,12 @@ export class HttpSender implements Sender<HttpRoute> {
   /** Attempts in flight still finish. */
   close(): void {
     this.transport.idle.close();
-    this.names.close();
+    this.resolver.close();
   }
 
-  /** A token that was revoked before its time is renewed, and spends no attempt. */
+  /**
+   * If a cached token turns out to be revoked, it is renewed and the request is sent again, within the same attempt.
+   */
   private async sendWithToken(
     delivery: Delivery<HttpRoute>,
     address: Address,
@@ -79,38 +81,38 @@ export class HttpSender implements Sender<HttpRoute> {
   ): Promise<AttemptResult> {
     const { ack, connectTimeout, timeout } = delivery.policy;
     const deadline = Date.now() + timeout;
-    const left = (): number => Math.max(1, deadline - Date.now());
+    const remainingMs = (): number => Math.max(1, deadline - Date.now());
     for (let cached = this.tokens.cached(client); ; cached = undefined) {
-      const token = cached ?? (await this.tokens.get(client, { connectTimeout, timeout: left() }));
+      const token = cached ?? (await this.tokens.get(client, { connectTimeout, timeout: remainingMs() }));
       if (token instanceof SendFailure) return token.result();
-      const call = callOf(delivery, address, left(), token);
-      const answer = await this.exchange(call);
-      if (answer.statusCode === 401) this.tokens.forget(client, token);
-      if (answer.statusCode !== 401 || cached === undefined)
-        return resultOf(answer, ack, secretsOf(call, delivery.route));
+      const call = callOf(delivery, address, remainingMs(), token);
+      const reply = await this.exchange(call);
+      if (reply.statusCode === 401) this.tokens.forget(client, token);
+      if (reply.statusCode !== 401 || cached === undefined)
+        return resultOf(reply, ack, secretsOf(call, delivery.route));
     }
   }
 
-  private exchange(call: Call): Promise<Answer> {
-    const answering = this.exchangeOnce(call);
-    return this.transport.dialer.proxy ? answering.then((answer) => this.proxyLogin.judge(call, answer)) : answering;
+  private exchange(call: Call): Promise<RawReply> {
+    const replying = this.exchangeOnce(call);
+    return this.transport.dialer.proxy ? replying.then((reply) => this.proxyLogin.check(call, reply)) : replying;
   }
 
-  private exchangeOnce(call: Call): Promise<Answer> {
+  private exchangeOnce(call: Call): Promise<RawReply> {
     return new Promise((resolve) => {
       new Exchange(call, this.transport, resolve).start();
-      // If that took no idle connection, one may have to make way for the socket that is about to be opened.
+      // If the exchange opens a new socket, an idle connection may have to close to stay within the limit.
       this.transport.idle.shrinkTo(this.slots.free);
     });
   }
 }
 
-/** A receiver knows more secrets than it is sent, and its error page may print those too. */
+/** A receiver knows more secrets than are sent to it, and its error page may print those too. */
 function secretsOf(call: Call, { sharedSecrets = [] }: HttpRoute): string[] {
   return [...secretsSent(call), ...sharedSecrets];
 }
 
-function permitted({ address, allowHosts, oauth, fault }: HttpRoute): Address {
+function checkedAddress({ address, allowHosts, oauth, fault }: HttpRoute): Address {
   if (fault !== undefined) throw new SendFailure(undefined, fault);
   if (!address) throw new SendFailure('connection_failed', 'the address is not an http or https URL');
   checkHost(address, allowHosts);

@@ -4,40 +4,42 @@ import type { Address } from './address.js';
 import type { Network } from './connection/ssrf-guard.js';
 import type { Signer } from './signing.js';
 
-/** What a connection may reach, and who it says it is. Only equal keys share connections. */
+/** The networks that a connection may reach, and its TLS identity. Connections are shared only between equal keys. */
 export interface ConnectionScope {
   key: string;
   allowNetworks: readonly Network[];
   tls?: TlsIdentity;
-  /** The public roots are trusted besides `tls.ca`. */
-  publicToo?: true;
+  /** Trust the public roots as well as `tls.ca`. */
+  trustsPublicRoots?: true;
 }
 
 export interface OAuthClient {
-  /** Changes with any of the other fields. Equal keys share a token. */
+  /** A digest of the other fields. Clients with equal keys share a token. */
   key: string;
   tokenUrl: Address;
   scope: ConnectionScope;
   clientId: string;
   clientSecret: string;
-  /** What the token is asked for: `scope`, `audience` and `resource`, as far as they are set. */
+  /** The parameters of the token request: those of `scope`, `audience` and `resource` that are set. */
   parameters: Record<string, string>;
 }
 
-/** A route, with all that an attempt needs of its tenant and endpoint. */
+/** A route, with everything that an attempt needs from its tenant and endpoint. */
 export interface HttpRoute extends Route {
-  /** Absent if `url` can't be read. */
+  /** Undefined if `url` can't be parsed. */
   address: Address | undefined;
   scope: ConnectionScope;
   allowHosts?: readonly string[];
   sign?: Signer;
-  /** Secrets that the receiver knows though they are not sent to it: signing secrets and an OAuth2 client's. */
+  /**
+   * Secrets that the receiver knows although they are not sent to it: signing secrets and an OAuth2 client's secret.
+   */
   sharedSecrets?: readonly string[];
-  /** The endpoint's own, with its `Authorization` unless that comes from `oauth`. */
+  /** The endpoint's own headers, including its `Authorization` unless that comes from `oauth`. */
   headers?: Readonly<Record<string, string>>;
   oauth?: OAuthClient;
-  /** An operator sent the callback to another origin, which must not see the request's credentials. */
+  /** True if an operator sent the callback to another origin, which must not see the request's credentials. */
   moved?: boolean;
-  /** Why nothing can be sent, where the fault is ours. */
+  /** Set if a fault on our side means that nothing can be sent. It says what the fault is. */
   fault?: string;
 }

@@ -10,15 +10,15 @@ import {
 } from 'node:crypto';
 import type { Signing, SigningScheme } from '../domain/tenant/registration.js';
 
-/** Returns the signature's headers, names and values in turn. `timestamp` is in epoch seconds. */
+/** Returns the signature's headers as a flat list of names and values. `timestamp` is in epoch seconds. */
 export type Signer = (webhookId: string, timestamp: string, body: Buffer) => string[];
 
 const BASE64 = /^(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}(?:==)?|[a-z\d+/]{3}=?)?$/i;
 const SEED_BYTES = 32;
-/** The DER that makes a bare ed25519 seed a PKCS #8 key. */
+/** This DER prefix turns a bare ed25519 seed into a PKCS #8 key. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-/** `endpointId` is what the receiver verifies a `v2a` signature with. */
+/** `endpointId` is the id with which the receiver verifies a `v2a` signature. */
 export function signerOf({ scheme, secrets, serial = '' }: Signing, endpointId: string): Signer {
   const keys = secrets.map((secret) => signingKeyOf(scheme, secret));
   switch (scheme) {
@@ -44,7 +44,9 @@ export function signerOf({ scheme, secrets, serial = '' }: Signing, endpointId: 
   }
 }
 
-/** The official libraries verify only `v2a`. Receivers that were written from the specification verify `v1a`. */
+/**
+ * Both are sent: the official libraries verify only `v2a`, and receivers written from the specification verify `v1a`.
+ */
 function ed25519Signatures(key: KeyObject, endpointId: string, content: Buffer): string {
   const bound = createHash('sha256').update(`${endpointId}.`).update(content).digest();
   return `v1a,${sign(null, content, key).toString('base64')} v2a,${sign(null, bound, key).toString('base64')}`;
@@ -62,7 +64,7 @@ function weChatPayHeaders(key: KeyObject, serial: string, timestamp: string, bod
   }).flat();
 }
 
-/** Throws a message that says what to write instead, and does not quote the secret. */
+/** Parses a secret. The error for an invalid one says what to write instead, and does not quote the secret. */
 export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
   if (scheme === 'wechatpay-v3') return rsaKeyOf(secret);
   if (scheme !== 'standard-webhooks') return createSecretKey(secret, 'utf8');
@@ -74,7 +76,7 @@ export function signingKeyOf(scheme: SigningScheme, secret: string): KeyObject {
   return kind === 'whsec' ? createSecretKey(bytes) : ed25519KeyOf(bytes);
 }
 
-/** What a receiver verifies a private key's signatures with. A shared secret has none. */
+/** Returns the public key that a receiver verifies signatures with, or undefined for a shared secret. */
 export function publicKeyOf(key: KeyObject): string | undefined {
   if (key.asymmetricKeyType === 'rsa') return createPublicKey(key).export({ format: 'pem', type: 'spki' }).toString();
   return key.type === 'secret' ? undefined : `whpk_${publicBytesOf(key).toString('base64')}`;
@@ -83,12 +85,12 @@ export function publicKeyOf(key: KeyObject): string | undefined {
 function rsaKeyOf(pem: string): KeyObject {
   const key = privateKeyOf(pem);
   const bits = key.asymmetricKeyDetails?.modulusLength ?? 0;
-  // A longer key would hold up every other callback while it signs.
+  // Signing with a longer key would hold up every other callback.
   if (key.asymmetricKeyType === 'rsa' && bits >= 2048 && bits <= 4096) return key;
   throw new Error('is not an RSA key of 2,048 to 4,096 bits; make one with: openssl genrsa 2048');
 }
 
-/** Throws a message that says what to write instead, and does not quote the key. */
+/** Parses a private key. The error for an invalid one says what to write instead, and does not quote the key. */
 export function privateKeyOf(pem: string): KeyObject {
   if (pem.includes('ENCRYPTED')) throw new Error('has a passphrase; take it off with: openssl pkey -in key.pem');
   try {
@@ -98,7 +100,7 @@ export function privateKeyOf(pem: string): KeyObject {
   }
 }
 
-/** Libraries write the seed alone, or the seed and then the public key. */
+/** Libraries write either the seed alone, or the seed followed by the public key. */
 function ed25519KeyOf(bytes: Buffer): KeyObject {
   if (bytes.length !== SEED_BYTES && bytes.length !== 2 * SEED_BYTES) {
     throw new Error(`has ${bytes.length} bytes after whsk_; an ed25519 key has 32, or 64 with its public key`);

@@ -10,11 +10,11 @@ import type { Vault } from './vault.js';
 
 interface Tenant {
   registration?: Registration;
-  terms?: RouteSettings;
+  settings?: RouteSettings;
   endpoints?: Map<string, { registration: Registration; route?: HttpRoute }>;
 }
 
-/** Every tenant and endpoint, in memory. Secrets are opened when they are first needed. */
+/** Holds every tenant and endpoint in memory. Secrets are decrypted when they are first needed. */
 export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'settleRemoval'> {
   private readonly tenants = new Map<string, Tenant>();
   private readonly removals = new Map<string, Removal>();
@@ -22,7 +22,7 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
 
   constructor(protected readonly vault: Vault) {}
 
-  learn(registration: Registration): void {
+  apply(registration: Registration): void {
     const { endpoint, revision, removed, removal } = registration;
     const tenant = this.tenants.get(registration.tenant) ?? {};
     if (this.registrationOf(registration)?.revision === revision) return;
@@ -35,7 +35,7 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
 
     if (endpoint === undefined) {
       tenant.registration = removed ? undefined : registration;
-      tenant.terms = undefined;
+      tenant.settings = undefined;
       for (const known of tenant.endpoints?.values() ?? []) known.route = undefined;
     } else if (removed) tenant.endpoints?.delete(endpoint);
     else (tenant.endpoints ??= new Map()).set(endpoint, { registration });
@@ -46,18 +46,18 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
 
   route(request: Request, url?: string): HttpRoute | undefined {
     const tenant = this.tenants.get(request.tenant);
-    const terms = tenant?.registration
-      ? (tenant.terms ??= routeSettingsOf(tenant.registration, UNREGISTERED, this.vault))
+    const settings = tenant?.registration
+      ? (tenant.settings ??= routeSettingsOf(tenant.registration, UNREGISTERED, this.vault))
       : UNREGISTERED;
 
     let route: HttpRoute;
-    if (request.endpoint === undefined) route = routeTo(request, request.url ?? '', terms);
+    if (request.endpoint === undefined) route = routeTo(request, request.url ?? '', settings);
     else {
       const endpoint = tenant?.endpoints?.get(request.endpoint);
       if (!endpoint) return undefined;
-      route = endpoint.route ??= this.endpointRoute(endpoint.registration, terms);
+      route = endpoint.route ??= this.endpointRoute(endpoint.registration, settings);
     }
-    return url === undefined ? route : rerouted(route, url, terms);
+    return url === undefined ? route : rerouted(route, url, settings);
   }
 
   policyOf(addressee: Addressee): string | undefined {
@@ -97,8 +97,8 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
   }
 
   private endpointRoute(registration: Registration, tenant: RouteSettings): HttpRoute {
-    const terms = routeSettingsOf(registration, tenant, this.vault);
-    return routeTo(registration, terms.url ?? '', terms);
+    const settings = routeSettingsOf(registration, tenant, this.vault);
+    return routeTo(registration, settings.url ?? '', settings);
   }
 }
 

@@ -13,9 +13,9 @@ import { reseal } from './reseal.js';
 import { TenantCache } from './cache.js';
 import { Vault } from './vault.js';
 
-const LOOK_EVERY_MS = 1000;
+const POLL_INTERVAL_MS = 1000;
 
-/** The roster, kept in step with MongoDB. */
+/** The cache of tenants, kept up to date from MongoDB. */
 export class TenantDirectory extends TenantCache implements Directory<HttpRoute> {
   private readonly changes: TenantChanges;
   private readonly store: TenantStore;
@@ -32,7 +32,7 @@ export class TenantDirectory extends TenantCache implements Directory<HttpRoute>
     this.store = new TenantStore(mongo);
   }
 
-  /** Resolves once every tenant is known. Waits for as long as MongoDB is away. */
+  /** Resolves once every tenant is loaded. It waits for as long as MongoDB is unavailable. */
   async start(): Promise<void> {
     const { store } = this;
     await this.mongo.retrying(() => store.prepare());
@@ -41,7 +41,7 @@ export class TenantDirectory extends TenantCache implements Directory<HttpRoute>
     const failed = (err: unknown): void => {
       if (!this.closed) this.logger.error({ err }, 'reading tenants failed');
     };
-    this.stop = repeat(systemClock, LOOK_EVERY_MS, () => this.catchUp(), failed);
+    this.stop = repeat(systemClock, POLL_INTERVAL_MS, () => this.catchUp(), failed);
     this.mongo.retrying(() => reseal(store, this.vault, this.logger)).catch(failed);
   }
 
@@ -60,6 +60,6 @@ export class TenantDirectory extends TenantCache implements Directory<HttpRoute>
   }
 
   private readonly read = batched<undefined>(() =>
-    this.mongo.retrying(() => this.changes.read((registration) => this.learn(registration))),
+    this.mongo.retrying(() => this.changes.read((registration) => this.apply(registration))),
   );
 }

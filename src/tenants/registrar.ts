@@ -3,23 +3,26 @@ import type { Addressee } from '../domain/ports.js';
 import { nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
 import { DnsResolver } from '../http/connection/dns-resolver.js';
 import type { TenantStore } from '../mongo/tenants/store.js';
-import type { Change } from './change.js';
-import { checked } from './check.js';
-import { InvalidSetting } from './invalid.js';
-import { patched, replaced } from './merge.js';
-import { checkDowngrade, checkPlainHttp } from './plain-http.js';
-import { masked, maskedFields, opened, secretsOf } from './secrets.js';
+import type { Change } from './changes/schema.js';
+import { validateProfile } from './changes/validate.js';
+import { InvalidSetting } from './changes/invalid-setting.js';
+import { applyPatch, applyPut } from './changes/merge.js';
+import { checkDowngrade, checkPlainHttp } from './changes/plain-http.js';
+import { maskProfile, maskedFields, openProfile, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
 
 type Edit = (old: Registration) => Partial<Registration> | Promise<Partial<Registration>>;
 
-/** Changes tenants and endpoints. Throws `InvalidSetting`. Returns nothing where there is none to change. */
+/**
+ * Creates and changes tenants and endpoints. Its methods throw `InvalidSetting`, and return undefined if the tenant or
+ * endpoint does not exist.
+ */
 export class Registrar {
   constructor(
     private readonly store: TenantStore,
     private readonly vault: Vault,
     private readonly policies: Policies,
-    private readonly names: Pick<DnsResolver, 'resolve'> = new DnsResolver(),
+    private readonly resolver: Pick<DnsResolver, 'resolve'> = new DnsResolver(),
   ) {}
 
   async get(addressee: Addressee): Promise<Registration | undefined> {
@@ -27,20 +30,20 @@ export class Registrar {
     return stored?.removed ? undefined : stored;
   }
 
-  /** An endpoint's tenant is registered with it, so that it is listed. */
+  /** Putting an endpoint also registers its tenant, so that the tenant is listed. */
   async put(addressee: Addressee, change: Change): Promise<Registration | undefined> {
     const { tenant, endpoint } = addressee;
     if (endpoint !== undefined && change.url === undefined) throw new InvalidSetting('url', 'is required');
-    const saved = await this.update(addressee, this.editOf(replaced, change), true);
+    const saved = await this.update(addressee, this.editOf(applyPut, change), true);
     if (endpoint !== undefined && !(await this.get({ tenant }))) await this.update({ tenant }, () => ({}), true);
     return saved;
   }
 
   patch(addressee: Addressee, change: Change): Promise<Registration | undefined> {
-    return this.update(addressee, this.editOf(patched, change), false);
+    return this.update(addressee, this.editOf(applyPatch, change), false);
   }
 
-  /** A tenant need not be registered to be sent to, so neither to be paused. */
+  /** A tenant can get callbacks without being registered, so it can also be paused without being registered. */
   setPaused(addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
     return this.update(addressee, () => ({ paused }), paused && addressee.endpoint === undefined);
   }
@@ -63,15 +66,15 @@ export class Registrar {
     }
   }
 
-  private editOf(lay: (old: Profile, change: Change) => Profile, change: Change): Edit {
+  private editOf(merge: (old: Profile, change: Change) => Profile, change: Change): Edit {
     return async (old) => {
-      // Where the key is lost the masks stand in, and the check then asks for each secret anew.
-      const before = opened(old, this.vault) ?? old.shown;
-      const profile = checked(lay(before, change), this.policies);
-      // Laid over the masked settings, the change leaves a mask wherever it keeps a stored secret.
-      checkDowngrade(before, profile, maskedFields(lay(masked(before), change)));
-      await checkPlainHttp(before, profile, this.names);
-      return { shown: masked(profile), sealed: this.sealed(profile, old), paused: change.paused ?? old.paused };
+      // If the encryption key is lost, the masked profile is used, and validation then asks for each secret again.
+      const before = openProfile(old, this.vault) ?? old.shown;
+      const profile = validateProfile(merge(before, change), this.policies);
+      // When the change is merged into the masked profile, it leaves a mask wherever it keeps a stored secret.
+      checkDowngrade(before, profile, maskedFields(merge(maskProfile(before), change)));
+      await checkPlainHttp(before, profile, this.resolver);
+      return { shown: maskProfile(profile), sealed: this.sealed(profile, old), paused: change.paused ?? old.paused };
     };
   }
 

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
 import type { Resealed, TenantStore } from '../mongo/tenants/store.js';
-import { masked, opened, secretsOf } from './secrets.js';
+import { maskProfile, openProfile, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
 
 /**
- * Brings every stored secret under the first key: those that an older key encrypted, so that the older key can be
+ * Re-encrypts stored secrets with the first key: those that an older key encrypted, so that the older key can be
  * dropped, and those that an earlier release did not recognise as secrets and stored in the clear.
  */
 export async function reseal(store: TenantStore, vault: Vault, logger: Logger): Promise<void> {
@@ -15,11 +15,11 @@ export async function reseal(store: TenantStore, vault: Vault, logger: Logger): 
   for await (const page of store.pages()) {
     const changes: Resealed[] = [];
     for (const stored of page) {
-      const profile = opened(stored, vault);
+      const profile = openProfile(stored, vault);
       if (!profile) unopened++;
-      else if (!isSealedWell(stored, profile, vault)) {
+      else if (!isUpToDate(stored, profile, vault)) {
         const sealed = vault.seal(JSON.stringify(profile), nameOf(stored));
-        changes.push({ stored, shown: masked(profile), sealed });
+        changes.push({ stored, shown: maskProfile(profile), sealed });
       }
     }
     await store.reseal(changes);
@@ -34,7 +34,7 @@ export async function reseal(store: TenantStore, vault: Vault, logger: Logger): 
   }
 }
 
-function isSealedWell({ shown, sealed }: Registration, profile: Profile, vault: Vault): boolean {
+function isUpToDate({ shown, sealed }: Registration, profile: Profile, vault: Vault): boolean {
   if (sealed === undefined) return secretsOf(profile).length === 0;
-  return sealed.startsWith(vault.prefix) && isDeepStrictEqual(shown, masked(profile));
+  return sealed.startsWith(vault.prefix) && isDeepStrictEqual(shown, maskProfile(profile));
 }

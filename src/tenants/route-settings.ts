@@ -8,14 +8,14 @@ import {
   TOKEN_PARAMETERS,
 } from '../domain/tenant/registration.js';
 import type { Limit } from '../domain/destination/route.js';
-import { type Address, addressOf, basic } from '../http/address.js';
+import { type Address, addressOf, basicAuth } from '../http/address.js';
 import { networkOf } from '../http/connection/ssrf-guard.js';
 import type { HttpRoute, OAuthClient, ConnectionScope } from '../http/route.js';
 import { signerOf } from '../http/signing.js';
-import { opened } from './secrets.js';
+import { openProfile } from './secrets.js';
 import type { Vault } from './vault.js';
 
-/** The part of a route that follows from registrations alone, and so is worked out once for each change. */
+/** The part of a route that depends only on registrations, and so is computed once for each change to them. */
 export type RouteSettings = Omit<
   HttpRoute,
   'destination' | 'tenant' | 'endpoint' | 'url' | 'host' | 'address' | 'moved'
@@ -23,50 +23,53 @@ export type RouteSettings = Omit<
 
 export const UNREGISTERED: RouteSettings = { paused: false, limits: [], scope: { key: '', allowNetworks: [] } };
 
-/** A tenant's terms are laid over `UNREGISTERED`, and an endpoint's over its tenant's. */
+/** A tenant's settings override `UNREGISTERED`, and an endpoint's override its tenant's. */
 export function routeSettingsOf(
   registration: Registration,
-  under: RouteSettings,
+  inherited: RouteSettings,
   vault: Vault,
 ): RouteSettings & { url?: string } {
-  const profile = opened(registration, vault);
-  const paused = under.paused || registration.paused;
-  if (!profile) return { ...under, paused, url: registration.shown.url, fault: unopened(registration) };
+  const profile = openProfile(registration, vault);
+  const paused = inherited.paused || registration.paused;
+  if (!profile) return { ...inherited, paused, url: registration.shown.url, fault: lostKeyMessage(registration) };
 
   const { signing, auth, ratePerSecond, concurrency } = profile;
   const limit: Limit = { key: nameOf(registration), ratePerSecond, concurrency };
-  const scope = scopeOf(profile, under.scope);
+  const scope = scopeOf(profile, inherited.scope);
   return {
     url: profile.url,
     paused,
-    limits: (ratePerSecond ?? concurrency) === undefined ? under.limits : [limit, ...under.limits],
+    limits: (ratePerSecond ?? concurrency) === undefined ? inherited.limits : [limit, ...inherited.limits],
     scope,
-    allowHosts: profile.allowHosts ?? under.allowHosts,
-    sign: signing ? signerOf(signing, endpointIdOf(registration)) : under.sign,
-    sharedSecrets: [...(under.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
+    allowHosts: profile.allowHosts ?? inherited.allowHosts,
+    sign: signing ? signerOf(signing, endpointIdOf(registration)) : inherited.sign,
+    sharedSecrets: [...(inherited.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
     headers: headersOf(profile),
     oauth: auth?.type === 'oauth2' ? clientOf(auth, scope) : undefined,
-    fault: under.fault,
+    fault: inherited.fault,
   };
 }
 
-function unopened({ tenant, endpoint }: Registration): string {
-  const whose = `${endpoint === undefined ? '' : `endpoint ${JSON.stringify(endpoint)} of `}tenant ${JSON.stringify(tenant)}`;
-  return `no key in CALLBACKD_ENCRYPTION_KEY opens the secrets of ${whose}; add the key that they were saved with, or save them again`;
+function lostKeyMessage({ tenant, endpoint }: Registration): string {
+  const owner = `${endpoint === undefined ? '' : `endpoint ${JSON.stringify(endpoint)} of `}tenant ${JSON.stringify(tenant)}`;
+  return `no key in CALLBACKD_ENCRYPTION_KEY opens the secrets of ${owner}; add the key that they were saved with, or save them again`;
 }
 
-function scopeOf({ allowNetworks, tls }: Profile, under: ConnectionScope): ConnectionScope {
-  if (!allowNetworks && !tls) return under;
-  const key = digest(JSON.stringify([under.key, allowNetworks, tls]));
-  return { key, allowNetworks: allowNetworks?.map(networkOf) ?? under.allowNetworks, tls };
+function scopeOf({ allowNetworks, tls }: Profile, inherited: ConnectionScope): ConnectionScope {
+  if (!allowNetworks && !tls) return inherited;
+  const key = digest(JSON.stringify([inherited.key, allowNetworks, tls]));
+  return { key, allowNetworks: allowNetworks?.map(networkOf) ?? inherited.allowNetworks, tls };
 }
 
 function headersOf({ auth, headers }: Profile): Profile['headers'] {
-  if (auth?.type === 'basic') return { authorization: basic(`${auth.username}:${auth.password}`), ...headers };
+  if (auth?.type === 'basic') return { authorization: basicAuth(`${auth.username}:${auth.password}`), ...headers };
   return auth?.type === 'bearer' ? { authorization: `Bearer ${auth.token}`, ...headers } : headers;
 }
 
-/** A receiver has only the public half of a key pair. It may keep a `whsec_` secret without that prefix. */
+/**
+ * Private keys are left out, since a receiver has only the public half. It may store a `whsec_` secret without the
+ * prefix.
+ */
 function sharedSecretsOf({ signing, auth }: Profile): string[] {
   const symmetric = signing?.secrets.filter((secret) => !/^(?:whsk_|-----BEGIN)/.test(secret)) ?? [];
   const secrets = symmetric.map((secret) => secret.replace(/^whsec_/, ''));
@@ -77,9 +80,9 @@ function clientOf(auth: Extract<Auth, { type: 'oauth2' }>, endpoint: ConnectionS
   const { tokenUrl, clientId, clientSecret } = auth;
   const parameters = Object.fromEntries(TOKEN_PARAMETERS.flatMap((name) => (auth[name] ? [[name, auth[name]]] : [])));
   const key = digest(JSON.stringify([endpoint.key, auth]));
-  // A receiver with a private authority may well take its tokens from a public server.
+  // A receiver with a private authority may well get its tokens from a public server.
   const scope: ConnectionScope = endpoint.tls?.ca
-    ? { ...endpoint, key: `${endpoint.key}+`, publicToo: true }
+    ? { ...endpoint, key: `${endpoint.key}+`, trustsPublicRoots: true }
     : endpoint;
   return { key, tokenUrl: addressOf(tokenUrl) as Address, scope, clientId, clientSecret, parameters };
 }

@@ -5,7 +5,7 @@ import { type Address, addressOf } from '../http/address.js';
 import type { HttpRoute } from '../http/route.js';
 import type { RouteSettings } from './route-settings.js';
 
-export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: RouteSettings): HttpRoute {
+export function routeTo({ tenant, endpoint }: Addressee, url: string, settings: RouteSettings): HttpRoute {
   const address = addressOf(url);
   return {
     destination: endpoint === undefined ? destinationAt(tenant, address) : nameOf({ tenant, endpoint }),
@@ -14,24 +14,27 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, terms: Rou
     url,
     host: address?.origin.host ?? '',
     address,
-    paused: terms.paused,
-    limits: terms.limits,
-    scope: terms.scope,
-    allowHosts: terms.allowHosts,
-    sign: terms.sign,
-    sharedSecrets: terms.sharedSecrets,
-    headers: terms.headers,
-    oauth: terms.oauth,
-    fault: terms.fault,
+    paused: settings.paused,
+    limits: settings.limits,
+    scope: settings.scope,
+    allowHosts: settings.allowHosts,
+    sign: settings.sign,
+    sharedSecrets: settings.sharedSecrets,
+    headers: settings.headers,
+    oauth: settings.oauth,
+    fault: settings.fault,
   };
 }
 
-/** The route to an address that an operator gave. Another origin gets the signature, and none of the credentials. */
+/**
+ * Returns the route to an address that an operator gave. Another origin gets the signature, but none of the
+ * credentials.
+ */
 export function rerouted(usual: HttpRoute, url: string, tenant: RouteSettings): HttpRoute {
-  // The usual URL may have changed since, and a mask that stands for nothing any more must not go out as text.
+  // The usual URL may have changed since, and a mask whose secret is gone must not be sent as text.
   const address = addressOf(withoutSecrets(url, (secret) => secret !== MASK));
   if (address && address.origin.href === usual.address?.origin.href) {
-    // An operator sees only the masks of the usual URL's secrets, and so may well copy them or leave the password out.
+    // An operator sees the usual URL's secrets only as masks, and so may well copy the masks or leave the password out.
     const whole = unmaskUrl(address.origin.href + addressOf(url)?.target, usual.url);
     const { target } = addressOf(whole ?? '') ?? address;
     const ownPassword = address.origin.basic !== undefined;
@@ -40,7 +43,7 @@ export function rerouted(usual: HttpRoute, url: string, tenant: RouteSettings): 
   const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));
   return {
     ...usual,
-    // With its endpoint, since all of a destination's callbacks are paused together.
+    // The name includes the endpoint, since all of a destination's callbacks are paused together.
     destination: destinationAt(usual.endpoint === undefined ? usual.tenant : nameOf(usual), address),
     url,
     host: address?.origin.host ?? '',

@@ -2,10 +2,10 @@ import { isCredentialHeader, MASK, maskHeaders, maskUrl, secretsInUrl } from '..
 import { type Auth, nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
 import type { Vault } from './vault.js';
 
-/** The field of each kind of `auth` that is its secret. */
+/** For each type of `auth`, the field that holds its secret. */
 export const AUTH_SECRETS = { basic: 'password', bearer: 'token', oauth2: 'clientSecret' } as const;
 
-/** Each secret, with the name of its field. A URL may hold several. */
+/** Returns each secret with the name of its field. A URL may hold several. */
 export function secretsOf({ signing, url = '', headers = {}, auth, tls }: Profile): [field: string, secret: string][] {
   const authSecret = auth && AUTH_SECRETS[auth.type];
   const tokenUrl = (auth?.type === 'oauth2' && auth.tokenUrl) || '';
@@ -24,13 +24,13 @@ export function secretsOf({ signing, url = '', headers = {}, auth, tls }: Profil
   return fields.filter((field): field is [string, string] => field[1] !== undefined);
 }
 
-/** The fields that hold a mask where a secret belongs. */
+/** Returns the fields that hold a mask where a secret belongs. */
 export function maskedFields(profile: Profile): string[] {
   return secretsOf(profile).flatMap(([field, secret]) => (secret === MASK ? [field] : []));
 }
 
-/** The profile with a mask in place of each secret. */
-export function masked(profile: Profile): Profile {
+/** Returns the profile with a mask in place of each secret. */
+export function maskProfile(profile: Profile): Profile {
   const { signing, url, headers, auth, tls } = profile;
   return {
     ...profile,
@@ -42,8 +42,8 @@ export function masked(profile: Profile): Profile {
   };
 }
 
-/** The profile with its secrets. Nothing if none of the vault's keys opens them. */
-export function opened(registration: Registration, vault: Vault): Profile | undefined {
+/** Returns the profile with its secrets decrypted, or undefined if none of the vault's keys decrypts them. */
+export function openProfile(registration: Registration, vault: Vault): Profile | undefined {
   if (registration.sealed === undefined) return registration.shown;
   const text = vault.open(registration.sealed, nameOf(registration));
   return text === undefined ? undefined : (JSON.parse(text) as Profile);

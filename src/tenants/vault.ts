@@ -23,7 +23,7 @@ export class Vault implements Sealer {
     this.first = first;
   }
 
-  /** The result opens only for the same `owner`, so it can't be moved to another tenant. */
+  /** The result can be decrypted only for the same `owner`, so it can't be moved to another tenant. */
   seal(text: string, owner: string): string {
     const { first } = this;
     const nonce = randomBytes(NONCE_BYTES);
@@ -32,7 +32,7 @@ export class Vault implements Sealer {
     return first.prefix + parts.map((part) => part.toString('base64url')).join('.');
   }
 
-  /** Nothing if its key is not here, or if it has been altered. */
+  /** Returns undefined if the text's key is not configured, or if the text has been altered. */
   open(sealed: string, owner: string): string | undefined {
     const found = this.keys.find(({ prefix }) => sealed.startsWith(prefix));
     if (!found) return undefined;
@@ -46,7 +46,7 @@ export class Vault implements Sealer {
     }
   }
 
-  /** How every text that the first key has sealed begins. */
+  /** The start of every text that the first key has sealed. */
   get prefix(): string {
     return this.first.prefix;
   }

@@ -1,4 +1,5 @@
-// The service's own types, so that the console fails to compile when a reply changes. None of its code is bundled.
+// The console uses the service's own types, so that it fails to compile when a reply changes. No service code is
+// bundled.
 export type { Scope } from '../../../src/api/operation.js';
 export type { ProblemView } from '../../../src/api/problem.js';
 export type * from '../../../src/modules/access/access.schemas.js';
@@ -9,4 +10,4 @@ export type * from '../../../src/modules/policies/policies.schemas.js';
 export type * from '../../../src/modules/rejections/rejections.schemas.js';
 export type * from '../../../src/modules/replays/replays.schemas.js';
 export type * from '../../../src/modules/tenants/tenants.schemas.js';
-export type * from '../../../src/tenants/change.js';
+export type * from '../../../src/tenants/changes/schema.js';

@@ -5,15 +5,17 @@ import { SendFailure } from '../failure.js';
 import type { ReplyFields } from '../reply/head.js';
 import { MAX_HEAD_BYTES, ReplyNormalizer } from '../reply/normalizer.js';
 
-/** Unless the receiver names a time. With undici's own 4 s, what each burst opened has closed before the next. */
+/** Applies unless the receiver names a time. With undici's default of 4 s, connections would close between bursts. */
 const KEEP_IDLE_MS = 20_000;
-/** One for all, or undici would make and format a stack trace for each time-out. */
-const GIVEN_UP = new errors.ClientDestroyedError();
+/** All connections share this error, or undici would create and format a stack trace for each time-out. */
+const CLOSED_BY_US = new errors.ClientDestroyedError();
 
-/** An undici client that has this socket and never makes another, which would not have passed the guard. */
+/**
+ * Returns an undici client that uses this socket and never opens another, since that would bypass the address guard.
+ */
 export function clientOn(socket: Socket, { host }: Origin): Client {
   let given = false;
-  // TLS is the socket's business, so undici need not know of it.
+  // The socket already does the TLS, so undici is told that the origin is plain http.
   return new Client(`http://${host}`, {
     headersTimeout: 0,
     bodyTimeout: 0,
@@ -23,13 +25,13 @@ export function clientOn(socket: Socket, { host }: Origin): Client {
     connect(_, callback) {
       const first = !given;
       given = true;
-      // undici does not write the request if it is called back at once.
+      // undici does not write the request if the callback is called synchronously.
       queueMicrotask(() => (first ? callback(null, socket) : callback(closed(), null)));
     },
   });
 }
 
-/** undici would connect again for ever on its own `SocketError`. */
+/** This is not undici's own `SocketError`, on which it would reconnect for ever. */
 function closed(): Error {
   return Object.assign(new errors.UndiciError('closed'), { code: 'EPIPE' });
 }
@@ -39,7 +41,7 @@ export class Connection {
   private readonly client: Client;
   private reply = new ReplyNormalizer();
   private received = 0;
-  private mostToReceive = 0;
+  private maxToReceive = 0;
 
   constructor(
     readonly socket: Socket,
@@ -51,8 +53,8 @@ export class Connection {
       if (!chunk) return push(chunk);
       this.received += chunk.length;
       try {
-        // Chunk extensions and trailers are in no body, and could go on without end.
-        if (this.received > this.mostToReceive) throw new SendFailure('bad_reply', 'the reply does not end');
+        // Chunk extensions and trailers do not count towards the body's limit, and could go on without end.
+        if (this.received > this.maxToReceive) throw new SendFailure('bad_reply', 'the reply does not end');
         const strict = this.reply.rewrite(chunk);
         return strict.length === 0 || push(strict);
       } catch (error) {
@@ -62,30 +64,30 @@ export class Connection {
     };
   }
 
-  /** Whether any byte has come since the last request. */
-  get heard(): boolean {
+  /** Whether any byte has been received since the last request was sent. */
+  get hasReceived(): boolean {
     return this.received > 0;
   }
 
-  /** The header fields of the reply, which undici is not given. */
+  /** The header fields of the reply. They are parsed here, and not passed on to undici. */
   get fields(): ReplyFields {
     return this.reply.head?.fields ?? {};
   }
 
-  /** After a malformed reply, bytes that were meant for it could be taken for the next. */
+  /** A connection is not reused after a malformed reply, whose leftover bytes could be taken for the next reply. */
   get isReusable(): boolean {
     return !this.reply.malformed;
   }
 
   send(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler, maxBodyBytes: number): void {
     this.received = 0;
-    this.mostToReceive = 2 * (MAX_HEAD_BYTES + maxBodyBytes);
+    this.maxToReceive = 2 * (MAX_HEAD_BYTES + maxBodyBytes);
     this.reply = new ReplyNormalizer();
     this.client.dispatch(request, handler);
   }
 
   close(): void {
-    this.client.destroy(GIVEN_UP, () => undefined);
+    this.client.destroy(CLOSED_BY_US, () => undefined);
     this.socket.destroy();
   }
 }

@@ -1,26 +1,29 @@
 import { connect, isIPv4, type Socket } from 'node:net';
 import { SendFailure } from '../failure.js';
 
-/** RFC 8305's delay. Node's own `autoSelectFamily` gives an address up after it, and so fails on a distant host. */
+/**
+ * The delay of Happy Eyeballs (RFC 8305). Node's own `autoSelectFamily` abandons an address after this delay, and so
+ * fails on a distant host.
+ */
 const NEXT_ADDRESS_MS = 250;
 const ADDRESSES_PER_FAMILY = 2;
 
-/** Behind a proxy: whether a request got past it, or came back with a 407 that asks for a password. */
+/** Behind a proxy: whether a request got past the proxy, or came back with a 407 that asks for a password. */
 export type LoginResult = 'accepted' | 'challenged';
 
-/** A 407 that asks for nothing is a refusal of the destination, as Smokescreen writes one. */
+/** A 407 with no `Proxy-Authenticate` is no challenge: it is how Smokescreen refuses a destination. */
 export function loginResultOf(statusCode: number, fields: { 'proxy-authenticate'?: unknown }): LoginResult | undefined {
   if (statusCode < 400) return 'accepted';
   return statusCode === 407 && fields['proxy-authenticate'] !== undefined ? 'challenged' : undefined;
 }
 
-/** The making of one connection, which can be given up at any stage. */
+/** One attempt to open a connection, which can be cancelled at any stage. */
 export class Dial {
-  /** What is being waited for, to end the sentence "timed out while …". */
+  /** What the dial is waiting for, worded to end the sentence "timed out while …". */
   stage = 'connecting';
-  /** That is our own proxy, so the receiver is not to blame. */
-  ours = false;
-  /** What the proxy said when it was asked for a tunnel. */
+  /** True while the dial waits for our own proxy, when a failure is not the receiver's fault. */
+  isWaitingForProxy = false;
+  /** How the proxy answered the request for a tunnel. */
   proxyLogin: LoginResult | undefined;
   private readonly sockets: Socket[] = [];
   private cancelled = false;
@@ -30,12 +33,12 @@ export class Dial {
     for (const socket of this.sockets) socket.destroy();
   }
 
-  overdue(ms: number): SendFailure {
+  timeoutFailure(ms: number): SendFailure {
     const error = this.stage === 'resolving the name' ? 'dns_failure' : 'connect_timeout';
-    return new SendFailure(this.ours ? undefined : error, `timed out after ${ms} ms while ${this.stage}`);
+    return new SendFailure(this.isWaitingForProxy ? undefined : error, `timed out after ${ms} ms while ${this.stage}`);
   }
 
-  /** Resolves on `event`. The socket always has an error listener from here on. */
+  /** Resolves when the socket emits `event`. From here on the socket always has an error listener. */
   ready<S extends Socket>(socket: S, event: 'connect' | 'secureConnect'): Promise<S> {
     this.sockets.push(socket);
     if (this.cancelled) socket.destroy();
@@ -47,9 +50,12 @@ export class Dial {
     });
   }
 
-  /** Connects to whichever address answers first, starting one after another. Fails with the first one's error. */
-  first(addresses: string[], port: number): Promise<Socket> {
-    const waiting = inTurn(addresses);
+  /**
+   * Tries the addresses with staggered starts, and uses the first to connect. If all fail, throws the first one's
+   * error.
+   */
+  connectToAny(addresses: string[], port: number): Promise<Socket> {
+    const waiting = interleaveFamilies(addresses);
     const tried: Socket[] = [];
     const errors: unknown[] = [];
     let running = 0;
@@ -82,8 +88,8 @@ export class Dial {
   }
 }
 
-/** A few of each family, alternating, IPv4 first. */
-function inTurn(addresses: string[]): string[] {
+/** Picks a few addresses of each family and alternates them, IPv4 first. */
+function interleaveFamilies(addresses: string[]): string[] {
   const ipv4 = addresses.filter((address) => isIPv4(address));
   const ipv6 = addresses.filter((address) => !isIPv4(address));
   return Array.from({ length: ADDRESSES_PER_FAMILY }, (_, index) => [ipv4[index], ipv6[index]])

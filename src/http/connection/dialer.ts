@@ -9,8 +9,8 @@ import { TlsHandshakes } from './tls-handshakes.js';
 import type { DnsResolver } from './dns-resolver.js';
 import type { ConnectionScope } from '../route.js';
 
-/** A network that has a proxy often has no name server for the outside, so its answer is not waited for long. */
-const NAME_BEHIND_PROXY_MS = 1000;
+/** A network with a proxy often has no name server for outside names, so the look-up gets only a short time. */
+const LOOKUP_BEHIND_PROXY_MS = 1000;
 const PROXY_SCOPE: ConnectionScope = { key: 'proxy', allowNetworks: [] };
 
 /** Opens sockets, directly or through the proxy. Every socket passes the address guard here. */
@@ -18,7 +18,7 @@ export class Dialer {
   private readonly handshakes = new TlsHandshakes();
 
   constructor(
-    private readonly names: DnsResolver,
+    private readonly resolver: DnsResolver,
     private readonly allowNetworks: readonly Network[],
     readonly proxy: Origin | undefined,
   ) {}
@@ -33,20 +33,20 @@ export class Dialer {
     return this.handshakes.secure(socket, origin, scope, dial);
   }
 
-  /** Connects to the very addresses that were judged, so a name gets no second chance to resolve. */
+  /** Connects to the very addresses that the guard checked, so that DNS rebinding can't swap in another. */
   private async direct({ hostname, port }: Origin, allowed: Network[], dial: Dial): Promise<Socket> {
     dial.stage = 'resolving the name';
     const addresses = await this.resolve(hostname);
     const passed = addresses.filter((address) => mayConnect(address, allowed));
     if (passed.length === 0) throw blocked(hostname, addresses);
     dial.stage = 'connecting';
-    return dial.first(passed, port);
+    return dial.connectToAny(passed, port);
   }
 
   private async proxied(proxy: Origin, origin: Origin, allowed: Network[], dial: Dial): Promise<Socket> {
     const { hostname, port } = origin;
-    const addresses = await Promise.race([this.resolve(hostname).catch(() => []), sleep(NAME_BEHIND_PROXY_MS, [])]);
-    // The proxy may pick any of them.
+    const addresses = await Promise.race([this.resolve(hostname).catch(() => []), sleep(LOOKUP_BEHIND_PROXY_MS, [])]);
+    // The proxy may pick any of the addresses, so all of them must pass.
     const refused = addresses.filter((address) => !mayConnect(address, allowed));
     if (refused.length > 0) throw blocked(hostname, refused);
 
@@ -65,24 +65,24 @@ export class Dialer {
 
   private async toProxy(proxy: Origin, dial: Dial): Promise<Socket> {
     dial.stage = 'connecting to the proxy (CALLBACKD_PROXY_URL)';
-    dial.ours = true;
+    dial.isWaitingForProxy = true;
     try {
-      const socket = await dial.first(await this.resolve(proxy.hostname), proxy.port);
+      const socket = await dial.connectToAny(await this.resolve(proxy.hostname), proxy.port);
       return proxy.secure ? await this.handshakes.secure(socket, proxy, PROXY_SCOPE, dial) : socket;
     } catch (error) {
       throw new SendFailure(undefined, `the proxy (CALLBACKD_PROXY_URL) can't be reached: ${failureOf(error).message}`);
     } finally {
-      dial.ours = false;
+      dial.isWaitingForProxy = false;
     }
   }
 
   private async resolve(hostname: string): Promise<string[]> {
-    return isIP(hostname) ? [hostname] : this.names.resolve(hostname);
+    return isIP(hostname) ? [hostname] : this.resolver.resolve(hostname);
   }
 }
 
 function blocked(hostname: string, [address]: string[]): SendFailure {
   const subject = address === hostname ? hostname : `${hostname} resolves to ${address}, which`;
-  const mend = "add its network to CALLBACKD_ALLOW_NETWORKS or to the tenant's allowNetworks";
-  return new SendFailure('blocked_address', `${subject} is not a public address; to call it, ${mend}`);
+  const advice = "add its network to CALLBACKD_ALLOW_NETWORKS or to the tenant's allowNetworks";
+  return new SendFailure('blocked_address', `${subject} is not a public address; to call it, ${advice}`);
 }

@@ -6,29 +6,32 @@ import { candidatesFor, readResolverConfig, type ResolverConfig } from './resolv
 
 const KEEP_ANSWER_MS = 5000;
 const KEEP_FAILURE_MS = 1000;
-const KEEP_SYSTEM_MS = 10_000;
-/** Some name servers never answer for AAAA. */
+const KEEP_CONFIG_MS = 10_000;
+/** How long to wait for IPv6 addresses once the IPv4 ones are known. Some name servers never answer for AAAA. */
 const IPV6_GRACE_MS = 50;
-/** RFC 6761 has these answered without a name server. */
+/** RFC 6761 says to answer these names without asking a name server. */
 const LOOPBACK_NAME = /(?:^|\.)localhost\.?$/;
 const INVALID_NAME = /\.invalid\.?$/;
 const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 const NO_ANSWER = new Set(['ETIMEOUT', 'ECONNREFUSED', 'ECANCELLED']);
 
-/** Asks the name servers itself: `dns.lookup` runs on four shared threads, which four dead names would fill. */
+/**
+ * Queries the name servers directly, because `dns.lookup` runs on four shared threads, which four dead names would
+ * fill.
+ */
 export class DnsResolver {
   private readonly resolver = new Resolver({ timeout: 1500, tries: 2 });
   private readonly answers = new LRUCache<string, Promise<string[]>>({ max: 20_000 });
-  private system?: { names: ResolverConfig; until: number };
+  private system?: { config: ResolverConfig; until: number };
 
   constructor(
     servers?: string[],
-    private readonly readSystem = readResolverConfig,
+    private readonly readConfig = readResolverConfig,
   ) {
     if (servers) this.resolver.setServers(servers);
   }
 
-  /** At least one address, or a `Failure`. Callers share a query. */
+  /** Resolves to at least one address, or rejects with a `SendFailure`. Concurrent callers share one query. */
   resolve(name: string): Promise<string[]> {
     const known = this.answers.get(name);
     if (known) return known;
@@ -45,14 +48,14 @@ export class DnsResolver {
 
   private async search(name: string): Promise<string[]> {
     if (!this.system || this.system.until < Date.now()) {
-      this.system = { names: this.readSystem(), until: Date.now() + KEEP_SYSTEM_MS };
+      this.system = { config: this.readConfig(), until: Date.now() + KEEP_CONFIG_MS };
     }
-    const listed = this.system.names.hosts.get(name.replace(/\.$/, ''));
+    const listed = this.system.config.hosts.get(name.replace(/\.$/, ''));
     if (listed) return listed;
     if (LOOPBACK_NAME.test(name)) return ['127.0.0.1', '::1'];
 
     let detail = `the name ${name} has no address`;
-    for (const candidate of INVALID_NAME.test(name) ? [] : candidatesFor(name, this.system.names)) {
+    for (const candidate of INVALID_NAME.test(name) ? [] : candidatesFor(name, this.system.config)) {
       try {
         return await this.ask(candidate);
       } catch (error) {

@@ -1,22 +1,23 @@
 import type { Connection } from './connection.js';
 
 /**
- * Kept-alive connections, by scope and origin. undici closes one that has been idle for long.
- * Its own `Pool` searches all of its connections for each request, and can't give up one that is being made.
+ * A pool of keep-alive connections, by scope and origin. undici closes those that have been idle for too long. Its own
+ * `Pool` is not used, because it searches all of its connections for each request, and can't cancel one that is being
+ * opened.
  */
 export class IdleConnections {
   private readonly stacks = new Map<string, Connection[]>();
-  /** Each connection's key, the longest idle first. */
+  /** The key of each connection, in order from the longest idle. */
   private readonly keys = new Map<Connection, string>();
 
-  constructor(private most: number) {}
+  constructor(private maxIdle: number) {}
 
   /** Forgets the connection when it closes. */
   watch(connection: Connection): void {
     connection.socket.once('close', () => this.forget(connection));
   }
 
-  /** The one used last, so that those a burst left over fall idle. */
+  /** Takes the connection that was used last, so that the extra ones from a burst stay idle and close. */
   take(key: string): Connection | undefined {
     for (;;) {
       const connection = this.stacks.get(key)?.at(-1);
@@ -28,16 +29,16 @@ export class IdleConnections {
 
   put(key: string, connection: Connection): void {
     if (connection.socket.destroyed) return;
-    // This runs inside undici's parser, which must finish with the socket first.
-    if (this.most === 0 || !connection.isReusable) return queueMicrotask(() => connection.close());
-    this.shrinkTo(this.most - 1);
+    // The close is deferred because this runs inside undici's parser, which must finish with the socket first.
+    if (this.maxIdle === 0 || !connection.isReusable) return queueMicrotask(() => connection.close());
+    this.shrinkTo(this.maxIdle - 1);
     this.keys.set(connection, key);
     const stack = this.stacks.get(key);
     if (stack) stack.push(connection);
     else this.stacks.set(key, [connection]);
   }
 
-  /** Closes those that have been idle for longest. */
+  /** Closes the connections that have been idle for longest, until at most `count` are left. */
   shrinkTo(count: number): void {
     if (this.keys.size <= count) return;
     for (const connection of this.keys.keys()) {
@@ -48,7 +49,7 @@ export class IdleConnections {
   }
 
   close(): void {
-    this.most = 0;
+    this.maxIdle = 0;
     this.shrinkTo(0);
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 
-/** What the system's own look-up knows besides the name servers. */
+/** The parts of /etc/hosts and /etc/resolv.conf that the system's own look-up uses, besides the name servers. */
 export interface ResolverConfig {
   hosts: Map<string, string[]>;
   search: string[];
@@ -25,7 +25,7 @@ export function parseResolverConfig(hostsFile: string, resolvConf: string): Reso
   return system;
 }
 
-/** The names to ask for, in the order of resolv.conf(5). */
+/** Returns the names to query, in the order that resolv.conf(5) gives. */
 export function candidatesFor(name: string, { search, ndots }: ResolverConfig): string[] {
   if (name.endsWith('.')) return [name];
   const searched = search.map((domain) => `${name}.${domain}`);

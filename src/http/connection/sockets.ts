@@ -1,16 +1,19 @@
 import { readFileSync } from 'node:fs';
 
-/** Where /proc does not tell, as on macOS, whose usual hard limit this is. Node raises the soft limit to the hard one. */
+/**
+ * Used where there is no /proc, as on macOS, whose usual hard limit this is. Node raises the soft limit to the hard
+ * one.
+ */
 const ASSUMED_OPEN_FILES = 10_240;
-/** For Kafka, MongoDB, name servers and the API's clients. */
+/** This share of the file descriptors is kept for Kafka, MongoDB, name servers and the API's clients. */
 const RESERVED_SHARE = 1 / 4;
-const MOST_RESERVED = 2048;
+const MAX_RESERVED = 2048;
 const WAIT_MS = 1500;
 
 /** How many connections to receivers this process may have open, in use or idle, under its `ulimit -n`. */
 export function socketLimit(): number {
   const openFiles = openFileLimit() ?? ASSUMED_OPEN_FILES;
-  return openFiles - Math.min(Math.ceil(openFiles * RESERVED_SHARE), MOST_RESERVED);
+  return openFiles - Math.min(Math.ceil(openFiles * RESERVED_SHARE), MAX_RESERVED);
 }
 
 function openFileLimit(): number | undefined {
@@ -27,7 +30,7 @@ export class SocketSlots {
 
   constructor(public free: number) {}
 
-  /** Takes a slot, waiting briefly for one if need be. False if none came free. */
+  /** Takes a slot, and waits briefly for one if necessary. Resolves to false if none became free. */
   take(): true | Promise<boolean> {
     if (this.free > 0) {
       this.free--;

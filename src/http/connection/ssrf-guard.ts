@@ -6,10 +6,10 @@ export type Network = [Ip, number];
 const GLOBAL_UNICAST = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
 const SIX_TO_FOUR = ipaddr.parseCIDR('2002::/16');
-/** Azure's platform services, which sit at a public address inside every one of its networks. */
+/** Azure's platform services have this public address inside every Azure network. */
 const AZURE_WIRESERVER = ipaddr.parseCIDR('168.63.129.16/32');
 
-/** A CIDR, or a lone address. Throws on anything else. */
+/** Parses a CIDR or a single address, and throws on anything else. */
 export function networkOf(text: string): Network {
   if (text.includes('/')) return ipaddr.parseCIDR(text);
   const ip = ipaddr.parse(text);
@@ -20,19 +20,22 @@ export function networkOf(text: string): Network {
 export function mayConnect(address: string, allowed: readonly Network[]): boolean {
   if (!ipaddr.isValid(address)) return false;
   const written = ipaddr.process(address);
-  const reached = carriedIpv4(written) ?? written;
+  const reached = embeddedIpv4(written) ?? written;
   return isPublic(reached) || allowed.some((network) => within(written, network) || within(reached, network));
 }
 
-/** `*.shop.example` stands for every name below `shop.example`, but not for that name itself. */
+/**
+ * Checks a host against a tenant's `allowHosts`. `*.shop.example` matches every name below `shop.example`, but not that
+ * name itself.
+ */
 export function mayCall(hostname: string, allowHosts: readonly string[] | undefined): boolean {
   if (!allowHosts) return true;
   const name = hostname.endsWith('.') ? hostname.slice(0, -1) : hostname;
   return allowHosts.some((host) => (host.startsWith('*.') ? name.endsWith(host.slice(1)) : name === host));
 }
 
-/** The IPv4 address at which a gateway would deliver a packet for this one. */
-function carriedIpv4(ip: Ip): Ip | undefined {
+/** Returns the IPv4 address to which a NAT64 or 6to4 gateway would forward a packet for this address. */
+function embeddedIpv4(ip: Ip): Ip | undefined {
   if (within(ip, NAT64)) return ipaddr.fromByteArray(ip.toByteArray().slice(12));
   if (within(ip, SIX_TO_FOUR)) return ipaddr.fromByteArray(ip.toByteArray().slice(2, 6));
   return undefined;

@@ -1,6 +1,6 @@
 import { SendFailure } from '../failure.js';
 
-/** The header fields that are read. The others are dropped as they come, so they take no memory. */
+/** The header fields that callbackd reads. The others are dropped as they arrive, so they take no memory. */
 const FIELD_NAMES = [
   'connection',
   'content-length',
@@ -16,9 +16,9 @@ type FieldName = (typeof FIELD_NAMES)[number];
 export type ReplyFields = Partial<Record<FieldName, string>>;
 
 const READ_FIELDS: ReadonlySet<string> = new Set(FIELD_NAMES);
-/** Of these every line counts. Of any other field, the first does. */
+/** For these fields every line counts. For any other field, only the first line does. */
 const LIST_FIELDS: ReadonlySet<string> = new Set(['connection', 'content-length', 'transfer-encoding']);
-/** No more of a line or of a field's value is kept. */
+/** A line or a field's value is cut at this length. */
 export const MAX_LINE_LENGTH = 4096;
 
 const STATUS_LINE = /^HTTP\/(\d(?:\.\d)?)[ \t]+([1-9]\d\d)(?!\d)/i;
@@ -32,10 +32,12 @@ export function notHttp(): SendFailure {
 export class ReplyHead {
   readonly statusCode: number;
   readonly fields: ReplyFields = {};
-  /** It breaks HTTP's grammar, so there is no telling where the next reply on its connection would begin. */
+  /**
+   * True if the head breaks HTTP's grammar, so that there is no telling where the next reply on the connection begins.
+   */
   malformed = false;
   private readonly version: string;
-  /** The field that a folded line would continue, if that is one that is read. */
+  /** The field that a folded line would continue, if it is one that callbackd reads. */
   private lastField: FieldName | undefined;
 
   constructor(statusLine: string) {
@@ -62,7 +64,10 @@ export class ReplyHead {
     if (counts) this.append(name, ',', line.slice(colon + 1));
   }
 
-  /** A head that a strict parser accepts, with only what decides where the body ends and how long the connection lasts. */
+  /**
+   * Returns a head that a strict parser accepts. It has only the fields that decide where the body ends and how long
+   * the connection lasts.
+   */
   strictText(): string {
     const { connection = '', 'keep-alive': keepAlive = '' } = this.fields;
     let text = `HTTP/${this.version} ${this.statusCode} \r\n${this.framing()}`;
@@ -76,7 +81,7 @@ export class ReplyHead {
     return this.statusCode !== 204 && this.statusCode !== 304;
   }
 
-  /** Chunks come before a length (RFC 9112, section 6.3), and a length may be repeated if it is the same. */
+  /** Chunked encoding overrides a length (RFC 9112, section 6.3), and a length may be repeated if it is the same. */
   private framing(): string {
     const { 'content-length': length, 'transfer-encoding': coding } = this.fields;
     if (coding !== undefined && (length !== undefined || !this.isChunked)) this.malformed = true;

@@ -6,16 +6,16 @@ const USUAL_HEAD_BYTES = 2048;
 const LF = 0x0a;
 const LINE_END = Buffer.from('\r\n');
 const LAST_CHUNK = Buffer.from('0\r\n\r\n');
-/** undici fails on this in its turn, once it has handed over the status and the body up to there. */
+/** These bytes make undici fail too, but only after it has handed over the status and the body so far. */
 const BROKEN_CHUNK = Buffer.from('?\r\n');
 const CHUNK_SIZE = /^([\da-f]{1,16})([ \t]*)(?:;|$)/i;
 
 /**
- * Rewrites one reply, as it comes in, into the strict HTTP that undici insists on. undici has no lenient mode, and fails
- * on much that real servers and firewalls send and other clients accept, and on an unasked `100 Continue`.
+ * Rewrites one reply, as it arrives, into the strict HTTP that undici requires. undici has no lenient mode. It fails on
+ * much that real servers and firewalls send and other clients accept, and on a `100 Continue` that it did not ask for.
  */
 export class ReplyNormalizer {
-  /** The final reply's, once its status line has come. */
+  /** The head of the final (not 1xx) reply, once its status line has arrived. */
   head: ReplyHead | undefined;
   private state: 'head' | 'chunk size' | 'chunk data' | 'chunk end' | 'trailers' | 'unchanged' = 'head';
   private line = '';
@@ -27,7 +27,10 @@ export class ReplyNormalizer {
     return this.malformedLine || this.head?.malformed === true;
   }
 
-  /** What undici is to read in place of these bytes, which may be nothing yet. Throws a `Failure` if it is not HTTP. */
+  /**
+   * Returns what undici should read in place of these bytes, which may be empty. Throws a `SendFailure` if they are not
+   * HTTP.
+   */
   rewrite(bytes: Buffer): Buffer {
     const output: Buffer[] = [];
     let at = this.headBytes === 0 ? this.readWholeHead(bytes, output) : 0;
@@ -37,7 +40,10 @@ export class ReplyNormalizer {
     return at === 0 ? bytes : Buffer.concat([...output, bytes.subarray(at)]);
   }
 
-  /** Nearly every head comes in one piece and in order, and is then decoded at once. Otherwise this reads nothing. */
+  /**
+   * The fast path: nearly every head arrives well formed and in one chunk, and is decoded at once. For any other it
+   * returns 0.
+   */
   private readWholeHead(bytes: Buffer, output: Buffer[]): number {
     const text = bytes.toString('latin1', 0, Math.min(bytes.length, USUAL_HEAD_BYTES));
     const end = text.indexOf('\r\n\r\n');
@@ -77,7 +83,7 @@ export class ReplyNormalizer {
   private checkHead(moreBytes: number): void {
     this.headBytes += moreBytes;
     if (this.headBytes > MAX_HEAD_BYTES) throw new SendFailure('bad_reply', "the reply's headers are too large");
-    // Another protocol may never send a line end.
+    // The start is checked at once, because another protocol may never send a line end.
     if (!this.head && !'HTTP/'.startsWith(this.line.slice(0, 5).trim().toUpperCase())) throw notHttp();
   }
 
@@ -98,7 +104,7 @@ export class ReplyNormalizer {
     return Buffer.from(head.strictText());
   }
 
-  /** A line before or after a chunk's data. Extensions and trailers are dropped. */
+  /** Reads a line before or after a chunk's data. Extensions and trailers are dropped. */
   private framingLine(line: string): Buffer | undefined {
     if (this.state === 'trailers') return line === '' ? this.finish(LAST_CHUNK) : undefined;
     if (this.state === 'chunk end') {

@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Addressee } from '../../domain/ports.js';
 import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
-import { type Change, tenantChangeSchema } from '../../tenants/change.js';
+import { type Change, tenantChangeSchema } from '../../tenants/changes/schema.js';
 import { Operation } from '../../api/operation.js';
 import { Registrations } from './tenants.service.js';
 import {

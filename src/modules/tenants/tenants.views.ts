@@ -1,5 +1,5 @@
 import { endpointIdOf, type Registration } from '../../domain/tenant/registration.js';
-import { masked } from '../../tenants/secrets.js';
+import { maskProfile } from '../../tenants/secrets.js';
 import type { EndpointView, TenantView } from './tenants.schemas.js';
 import { iso } from '../../api/views/time.js';
 
@@ -11,7 +11,7 @@ export function tenantView(registration: Registration): TenantView {
 export function endpointView(registration: Registration): EndpointView {
   const { endpoint: id = '', tenant, shown } = registration;
   // What an earlier release stored holds a query's token in the clear until it has been sealed.
-  const { url = '', types = null, headers = null, auth = null, tls = null } = masked(shown);
+  const { url = '', types = null, headers = null, auth = null, tls = null } = maskProfile(shown);
   return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
 }
 

@@ -35,8 +35,8 @@ export function sender(settings: Partial<SenderSettings> = {}, names?: DnsResolv
   return (fields: object, { tenant, endpoint, movedTo, policy: overrides }: Setup = {}): Promise<any> => {
     const roster = new TenantCache(new Vault([Buffer.alloc(32)]));
     const registered = { tenant: 'default', revision: 1, paused: false, createdAt: 0, updatedAt: 0 };
-    if (tenant) roster.learn({ ...registered, shown: tenant });
-    if (endpoint) roster.learn({ ...registered, endpoint: 'main', shown: endpoint });
+    if (tenant) roster.apply({ ...registered, shown: tenant });
+    if (endpoint) roster.apply({ ...registered, endpoint: 'main', shown: endpoint });
 
     const record = JSON.stringify({ body: '{}', endpoint: endpoint && 'main', ...fields });
     const input = readJson(Buffer.from(record), { defaultId: () => 'pay-1' });

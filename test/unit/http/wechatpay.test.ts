@@ -6,9 +6,9 @@ import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { run } from '../../../src/dev/servers/child-process.js';
 import { fromMaven } from '../../../src/dev/servers/maven.js';
 import { JAVA, locate } from '../../../src/dev/servers/programs.js';
-import { tenantChangeSchema } from '../../../src/tenants/change.js';
-import { checked } from '../../../src/tenants/check.js';
-import { replaced } from '../../../src/tenants/merge.js';
+import { tenantChangeSchema } from '../../../src/tenants/changes/schema.js';
+import { validateProfile } from '../../../src/tenants/changes/validate.js';
+import { applyPut } from '../../../src/tenants/changes/merge.js';
 import { type Received, startReceiver } from '../../support/receiver.js';
 import { sender, started } from './rig.js';
 
@@ -47,7 +47,7 @@ async function parsedBySdk(publicKey: string, requests: Pick<Received, 'headers'
 it("WeChat Pay's SDK accepts a first attempt and a retry an hour later", { timeout: 180_000 }, async () => {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const signing = { scheme: 'wechatpay-v3', secrets: [privateKey.export({ format: 'pem', type: 'pkcs8' })], serial };
-  const tenant = checked(replaced({}, validated(tenantChangeSchema, { signing })), PRESETS);
+  const tenant = validateProfile(applyPut({}, validated(tenantChangeSchema, { signing })), PRESETS);
   const receiver = await started(startReceiver());
   const send = sender();
   const request = {

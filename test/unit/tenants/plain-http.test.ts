@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import type { Profile } from '../../../src/domain/tenant/registration.js';
 import { Registrar } from '../../../src/tenants/registrar.js';
-import { masked } from '../../../src/tenants/secrets.js';
+import { maskProfile } from '../../../src/tenants/secrets.js';
 import { Vault } from '../../../src/tenants/vault.js';
 import { newAuthority } from '../../support/merchants/authority.js';
 
@@ -54,7 +54,7 @@ describe('on plain http', () => {
 
   it('an endpoint that has credentials already can be edited, but not given new ones or a new public host', async () => {
     const old = { url: 'http://shop.example/', auth: { ...oauth, tokenUrl: 'http://shop.example/token' } };
-    expect(await refused('put', { ...masked(old), url: `${old.url}new`, concurrency: 2 }, old)).toBeUndefined();
+    expect(await refused('put', { ...maskProfile(old), url: `${old.url}new`, concurrency: 2 }, old)).toBeUndefined();
     expect(await refused('patch', { auth: null }, old)).toBeUndefined();
     expect(await refused('patch', { auth }, old)).toBe('auth');
     expect(await refused('patch', { auth: { clientSecret: 'new' } }, old)).toBe('auth.tokenUrl');
@@ -74,7 +74,7 @@ describe('a change of https to http', () => {
     const old = { url: secure, ...settings };
     for (const method of ['put', 'patch'] as const) {
       expect(await refused(method, { url }, old)).toBe('url');
-      expect(await refused(method, { ...masked(old), url }, old)).toBe('url');
+      expect(await refused(method, { ...maskProfile(old), url }, old)).toBe('url');
       expect(await refused(method, { ...old, url }, old)).toBeUndefined();
       expect(await refused(method, { url, [Object.keys(settings)[0]]: null }, old)).toBeUndefined();
     }

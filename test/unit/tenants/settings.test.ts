@@ -4,11 +4,11 @@ import type { Problem } from '../../../src/api/problem.js';
 import { validated } from '../../../src/api/validation.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import type { Profile } from '../../../src/domain/tenant/registration.js';
-import { endpointChangeSchema, tenantChangeSchema } from '../../../src/tenants/change.js';
-import { checked } from '../../../src/tenants/check.js';
-import type { InvalidSetting } from '../../../src/tenants/invalid.js';
-import { patched, replaced } from '../../../src/tenants/merge.js';
-import { masked, secretsOf } from '../../../src/tenants/secrets.js';
+import { endpointChangeSchema, tenantChangeSchema } from '../../../src/tenants/changes/schema.js';
+import { validateProfile } from '../../../src/tenants/changes/validate.js';
+import type { InvalidSetting } from '../../../src/tenants/changes/invalid-setting.js';
+import { applyPatch, applyPut } from '../../../src/tenants/changes/merge.js';
+import { maskProfile, secretsOf } from '../../../src/tenants/secrets.js';
 import { newAuthority } from '../../support/merchants/authority.js';
 
 const root = await newAuthority();
@@ -36,9 +36,10 @@ const HIDDEN_IN_PLAIN_FIELDS: Profile[] = [
 ];
 
 const put = (body: unknown, old: Profile = {}) =>
-  checked(replaced(old, validated(endpointChangeSchema, body)), PRESETS);
-const patch = (body: unknown, old = stored) => checked(patched(old, validated(endpointChangeSchema, body)), PRESETS);
-const putTenant = (body: unknown) => checked(replaced({}, validated(tenantChangeSchema, body)), PRESETS);
+  validateProfile(applyPut(old, validated(endpointChangeSchema, body)), PRESETS);
+const patch = (body: unknown, old = stored) =>
+  validateProfile(applyPatch(old, validated(endpointChangeSchema, body)), PRESETS);
+const putTenant = (body: unknown) => validateProfile(applyPut({}, validated(tenantChangeSchema, body)), PRESETS);
 
 function refusal(save: () => unknown) {
   try {
@@ -71,7 +72,7 @@ describe('PUT', () => {
       { url: 'https://token@shop.example' },
       ...HIDDEN_IN_PLAIN_FIELDS,
     ]) {
-      expect(put({ ...masked(profile), id: 'main', policy: null, createdAt: 'then' }, profile)).toEqual(profile);
+      expect(put({ ...maskProfile(profile), id: 'main', policy: null, createdAt: 'then' }, profile)).toEqual(profile);
     }
   });
 
@@ -107,7 +108,7 @@ describe('PATCH', () => {
   it('keeps a WeChat Pay key and its serial, until the scheme changes', () => {
     const saved = patch({ signing: { ...weChatPay, secrets: [`${weChatPay.secrets[0].replaceAll('\n', '\r\n')}\n`] } });
     expect(saved.signing).toEqual({ ...weChatPay, publicKeys: [expect.stringContaining('BEGIN PUBLIC KEY')] });
-    expect(put(masked(saved), saved)).toEqual(saved);
+    expect(put(maskProfile(saved), saved)).toEqual(saved);
     expect(patch({ signing }, saved).signing).toEqual(signing);
   });
 
@@ -126,9 +127,9 @@ describe('a secret', () => {
     { url: `${url}?to=a:b@c` },
     ...HIDDEN_IN_PLAIN_FIELDS,
   ])('is masked exactly where one is found, case %#', (profile) => {
-    expect(secretsOf(masked(profile))).toEqual(secretsOf(profile).map(([field]) => [field, '***']));
-    expect(JSON.stringify(masked(profile))).not.toContain('MARKER');
-    expect(secretsOf(profile).length > 0).toBe(JSON.stringify(masked(profile)) !== JSON.stringify(profile));
+    expect(secretsOf(maskProfile(profile))).toEqual(secretsOf(profile).map(([field]) => [field, '***']));
+    expect(JSON.stringify(maskProfile(profile))).not.toContain('MARKER');
+    expect(secretsOf(profile).length > 0).toBe(JSON.stringify(maskProfile(profile)) !== JSON.stringify(profile));
   });
 });
 

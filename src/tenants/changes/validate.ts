@@ -1,18 +1,18 @@
-import { MAX_HEADER_BYTES } from '../domain/callback/limits.js';
-import type { Policies } from '../domain/policy/policy.js';
+import { MAX_HEADER_BYTES } from '../../domain/callback/limits.js';
+import type { Policies } from '../../domain/policy/policy.js';
 import {
   type Auth,
   type Profile,
   type Signing,
   SIGNING_SCHEMES,
   TOKEN_PARAMETERS,
-} from '../domain/tenant/registration.js';
-import { closestName } from '../domain/text/spelling.js';
-import { addressOf } from '../http/address.js';
-import { publicKeyOf, signingKeyOf } from '../http/signing.js';
+} from '../../domain/tenant/registration.js';
+import { closestName } from '../../domain/text/spelling.js';
+import { addressOf } from '../../http/address.js';
+import { publicKeyOf, signingKeyOf } from '../../http/signing.js';
 import { checkTls } from './certificates.js';
-import { InvalidSetting } from './invalid.js';
-import { maskedFields } from './secrets.js';
+import { InvalidSetting } from './invalid-setting.js';
+import { maskedFields } from '../secrets.js';
 
 const AUTH_FIELDS = {
   basic: ['username', 'password'],
@@ -21,8 +21,10 @@ const AUTH_FIELDS = {
 };
 const OPTIONAL: ReadonlySet<string> = new Set(TOKEN_PARAMETERS);
 
-/** Throws on what is wrong with a profile as a whole, once a change has been laid over it. Adds the public keys. */
-export function checked(profile: Profile, policies: Policies): Profile {
+/**
+ * Validates a profile as a whole, after a change has been merged into it, and returns it with its public keys added.
+ */
+export function validateProfile(profile: Profile, policies: Policies): Profile {
   const { policy, signing, auth, tls, headers } = profile;
   const [field] = maskedFields(profile);
   if (field !== undefined) {
@@ -38,7 +40,7 @@ export function checked(profile: Profile, policies: Policies): Profile {
   }
   if (auth) checkAuth(auth, profile);
   if (tls) checkTls(tls);
-  return signing ? { ...profile, signing: checkedSigning(signing) } : profile;
+  return signing ? { ...profile, signing: validateSigning(signing) } : profile;
 }
 
 function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): void {
@@ -57,7 +59,7 @@ function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): vo
   }
 }
 
-function checkedSigning({ scheme, secrets, serial }: Partial<Signing>): Signing {
+function validateSigning({ scheme, secrets, serial }: Partial<Signing>): Signing {
   if (!scheme) throw new InvalidSetting('signing.scheme', `is required; write one of ${SIGNING_SCHEMES.join(', ')}`);
   if (!secrets) throw new InvalidSetting('signing.secrets', 'is required; write a list with one secret or more');
   const publicKeys = secrets.flatMap((secret, index) => {

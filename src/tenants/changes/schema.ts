@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { url } from '../contract/fields/http.js';
-import { word } from '../contract/fields/text.js';
-import { MAX_NAME_LENGTH } from '../domain/callback/limits.js';
-import { SIGNING_SCHEMES } from '../domain/tenant/registration.js';
+import { url } from '../../contract/fields/http.js';
+import { word } from '../../contract/fields/text.js';
+import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
+import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
 import * as value from './fields.js';
 
 const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;
@@ -11,7 +11,7 @@ const RATE = 'must be a number above 0; write null for no limit';
 const CONCURRENCY = 'must be a whole number from 1; write null for no limit';
 const WRITE_ONLY = 'Write-only: shown as `***`, and kept if it is left out or written as `***`';
 
-/** So that what was read can be changed and written back. */
+/** These fields are accepted and ignored, so that a reply of GET can be edited and written back. */
 const ignored = z.unknown().optional().meta({ description: 'Ignored', readOnly: true });
 
 const shared = {

@@ -1,4 +1,4 @@
-/** A setting that can't be saved. The message reads on from the field's name, and quotes no secret. */
+/** A setting can't be saved. The message is worded to follow the field's name, and quotes no secret. */
 export class InvalidSetting extends Error {
   constructor(
     readonly field: string,

@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { z } from 'zod';
-import { FieldError, field } from '../contract/fields/field-error.js';
-import { HEADER_NAME, HEADER_VALUE, HEADER_VALUE_ADVICE, url } from '../contract/fields/http.js';
-import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../domain/callback/limits.js';
-import { RESERVED_HEADERS } from '../http/call.js';
+import { FieldError, field } from '../../contract/fields/field-error.js';
+import { HEADER_NAME, HEADER_VALUE, HEADER_VALUE_ADVICE, url } from '../../contract/fields/http.js';
+import { MAX_NAME_LENGTH, MAX_TEXT_LENGTH } from '../../domain/callback/limits.js';
+import { RESERVED_HEADERS } from '../../http/call.js';
 
 // The kinds of value in a tenant's or an endpoint's settings. No message quotes a value, which may be a secret.
 
@@ -18,7 +18,7 @@ export function line(maxLength = MAX_TEXT_LENGTH): z.ZodString {
     .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'holds a line break or another control character; leave that out');
 }
 
-/** White space around it, as a copy from a file or a page brings along, is dropped. */
+/** Trims the white space that comes along when a value is copied from a file or a page. */
 export function trimmed(maxLength?: number) {
   return z
     .string('is not text; write a string')
@@ -26,11 +26,11 @@ export function trimmed(maxLength?: number) {
     .pipe(line(maxLength).min(1, 'is empty; write a value, or leave it out'));
 }
 
-export function list<Item extends z.ZodType>(item: Item, most: number, example: string): z.ZodArray<Item> {
-  return z.array(item, `is not a list; write one such as ${example}`).max(most, `has over ${most} items`);
+export function list<Item extends z.ZodType>(item: Item, max: number, example: string): z.ZodArray<Item> {
+  return z.array(item, `is not a list; write one such as ${example}`).max(max, `has over ${max} items`);
 }
 
-/** A form or a spreadsheet gives a number as text. */
+/** Accepts a number as text too, which is how it comes from a form or a spreadsheet. */
 export function number(schema: z.ZodNumber) {
   const isDigits = (written: unknown): boolean => typeof written === 'string' && /^\s*\d+(?:\.\d+)?\s*$/.test(written);
   return z.preprocess((written: number) => (isDigits(written) ? Number(written) : written), schema);
@@ -51,7 +51,7 @@ export const tokenUrl = url.refine(
   'holds a user or a password; give those as clientId and clientSecret',
 );
 
-/** Line ends may be written as `\n`, as they are after a trip through an environment variable. */
+/** Line ends may be written as `\n`, as they are when the text comes from an environment variable. */
 export const pem = z
   .string('is not text; write the PEM text itself')
   .max(MAX_PEM_LENGTH, 'is over the limit of 256 KiB')
@@ -100,13 +100,13 @@ export const headers = field(
     for (const [key, given] of Object.entries(written)) {
       const name = key.toLowerCase();
       const value = given === null ? null : String(given).trim();
-      const fault = (advice: string): FieldError => new FieldError(advice, { key });
-      // It may be a whole header, value and all, so it is not quoted.
+      const invalid = (advice: string): FieldError => new FieldError(advice, { key });
+      // The key is not quoted, because it may be a whole header with its value.
       if (!HEADER_NAME.test(key))
         return new FieldError("has a key that is no header's name; write letters, digits and dashes");
-      if (RESERVED_HEADERS.has(name)) return fault('is set by callbackd; leave it out');
-      if (read.has(name)) return fault('is given twice, in different cases; keep one');
-      if (!HEADER_VALUE.test(value ?? '')) return fault(HEADER_VALUE_ADVICE);
+      if (RESERVED_HEADERS.has(name)) return invalid('is set by callbackd; leave it out');
+      if (read.has(name)) return invalid('is given twice, in different cases; keep one');
+      if (!HEADER_VALUE.test(value ?? '')) return invalid(HEADER_VALUE_ADVICE);
       read.set(name, [key, value]);
     }
     return Object.fromEntries(read.values());

@@ -1,11 +1,11 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
-import type { TlsIdentity } from '../domain/tenant/registration.js';
-import { codeOf } from '../http/failure.js';
-import { privateKeyOf } from '../http/signing.js';
-import { InvalidSetting } from './invalid.js';
+import type { TlsIdentity } from '../../domain/tenant/registration.js';
+import { codeOf } from '../../http/failure.js';
+import { privateKeyOf } from '../../http/signing.js';
+import { InvalidSetting } from './invalid-setting.js';
 
-/** Refuses what would fail every handshake. */
+/** Refuses TLS settings with which every handshake would fail. */
 export function checkTls({ ca, cert, key }: TlsIdentity): void {
   if (ca !== undefined) certificatesIn(ca, 'tls.ca');
   const [own] = cert === undefined ? [] : certificatesIn(cert, 'tls.cert');
@@ -24,13 +24,13 @@ export function checkTls({ ca, cert, key }: TlsIdentity): void {
 }
 
 function certificatesIn(pem: string, field: string): X509Certificate[] {
-  // Certificates are shown to whoever may read.
+  // Certificates are shown to every API key that may read, so a private key must not be among them.
   if (pem.includes('PRIVATE KEY')) throw new InvalidSetting(field, 'holds a private key; give that as tls.key alone');
   const blocks = pem.split(/(?=-----BEGIN )/).filter((block) => block.startsWith('-----BEGIN '));
   try {
     if (blocks.length > 0) return blocks.map((block) => new X509Certificate(block));
   } catch {
-    // The advice is the same.
+    // The error below covers this case too.
   }
   throw new InvalidSetting(field, 'is not a certificate in PEM; write its lines, from -----BEGIN CERTIFICATE----- on');
 }

@@ -1,13 +1,13 @@
-import { isCredentialHeader, MASK, unmaskUrl } from '../domain/secrets/mask.js';
-import type { Profile } from '../domain/tenant/registration.js';
-import type { Change } from './change.js';
-import { AUTH_SECRETS } from './secrets.js';
+import { isCredentialHeader, MASK, unmaskUrl } from '../../domain/secrets/mask.js';
+import type { Profile } from '../../domain/tenant/registration.js';
+import type { Change } from './schema.js';
+import { AUTH_SECRETS } from '../secrets.js';
 
 type Fields = Record<string, unknown>;
 type Headers = Record<string, string | null>;
 
-/** PATCH: what is left out stays, and `null` removes. The result has yet to be checked. */
-export function patched(old: Profile, change: Change): Profile {
+/** Applies a PATCH: a field that is left out is kept, and `null` removes it. The result is not validated yet. */
+export function applyPatch(old: Profile, change: Change): Profile {
   const { policy, ratePerSecond, concurrency, allowHosts, allowNetworks, types, url, signing, auth, tls } = change;
   const sameAuth = auth?.type === undefined || auth.type === old.auth?.type;
   const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? []);
@@ -29,11 +29,11 @@ export function patched(old: Profile, change: Change): Profile {
   });
 }
 
-/** PUT: what is left out goes, unless a secret would go with it. */
-export function replaced(old: Profile, change: Change): Profile {
+/** Applies a PUT: a field that is left out is removed, unless a secret would be lost with it. */
+export function applyPut(old: Profile, change: Change): Profile {
   const { url, signing, auth, tls } = old;
   const credentials = Object.entries(old.headers ?? {}).filter(([name]) => isCredentialHeader(name));
-  // These are overwritten, but a mask in one of them needs the stored value.
+  // These fields are overwritten, but a mask in one of them needs the stored value.
   const writtenAuth = Object.keys(change.auth ?? {});
   const kept = {
     url,
@@ -42,10 +42,10 @@ export function replaced(old: Profile, change: Change): Profile {
     tls: tls?.key === undefined ? undefined : change.tls ? pick(tls, 'cert', 'key') : tls,
     headers: orNull(Object.fromEntries(credentials)),
   };
-  return patched(merged({}, kept), change);
+  return applyPatch(merged({}, kept), change);
 }
 
-/** A mask keeps what is there. With nothing there it stays, for the check to refuse. */
+/** A mask keeps the old value. If there is no old value the mask stays, and validation refuses it. */
 function merged(old: object | undefined, change: Fields): Fields {
   const fields = new Map<string, unknown>(Object.entries(old ?? {}));
   for (const [name, value] of Object.entries(change)) {
