@@ -3,7 +3,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
-import { flushed, note, sayJson } from '../src/cli/output/terminal.js';
+import { flushOutput, printNote, printJson } from '../src/cli/output/terminal.js';
 import { stopSignal } from '../src/cli/stop-signal.js';
 import { type Stack, startStack } from '../src/dev/servers/stack.js';
 import { machine, report, valueOf } from './report.js';
@@ -57,7 +57,7 @@ async function measure(scenario: Scenario, service: Deployment): Promise<void> {
   const result = await scenario.run({ service, base, size: (full, small) => (quick ? small : full) });
   results.set(scenario, result);
   const figures = result.figures.map((figure) => `${figure.name} ${valueOf(figure)}`);
-  note(`${scenario.name} (${Math.round((Date.now() - startedAt) / 1000)} s): ${figures.join('; ')}`);
+  printNote(`${scenario.name} (${Math.round((Date.now() - startedAt) / 1000)} s): ${figures.join('; ')}`);
   if (result.figures.some(breaksPromise)) process.exitCode = 1;
 }
 
@@ -84,10 +84,10 @@ try {
   await Promise.race([measureAll(), stopSignal().then(() => (process.exitCode = 1))]);
 } finally {
   const byName = [...results].map(([{ name }, result]): [string, Result] => [name, result]);
-  if (json) sayJson({ machine: machine(), quick: quick ?? false, results: Object.fromEntries(byName) });
+  if (json) printJson({ machine: machine(), quick: quick ?? false, results: Object.fromEntries(byName) });
   else report(byName);
   await stack?.kill();
   rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }
-await flushed();
+await flushOutput();
 process.exit();

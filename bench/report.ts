@@ -1,6 +1,6 @@
 import { cpus, totalmem } from 'node:os';
-import { type Cell, table } from '../src/cli/output/table.js';
-import { say } from '../src/cli/output/terminal.js';
+import { type Cell, printTable } from '../src/cli/output/table.js';
+import { print } from '../src/cli/output/terminal.js';
 import { type Figure, meetsTarget, type Result } from './result.js';
 import { PARTS } from './rig/meter.js';
 
@@ -24,7 +24,7 @@ function targetOf(figure: Figure): Cell[] {
 }
 
 export function report(results: [scenario: string, Result][]): void {
-  table(
+  printTable(
     ['SCENARIO', 'FIGURE', 'VALUE', 'TARGET', ''],
     results.flatMap(([scenario, { figures }]) =>
       figures.map((figure, index) => [index === 0 ? scenario : '', figure.name, valueOf(figure), ...targetOf(figure)]),
@@ -32,9 +32,9 @@ export function report(results: [scenario: string, Result][]): void {
   );
   const costs = results.flatMap(([scenario, { cost }]) => (cost ? { scenario, ...cost } : []));
   if (costs.length > 0) {
-    say();
-    say("CPU for each callback in µs, the service's peak memory, and the machine's share that went to other work:");
-    table(
+    print();
+    print("CPU for each callback in µs, the service's peak memory, and the machine's share that went to other work:");
+    printTable(
       ['SCENARIO', ...PARTS.map((part) => part.toUpperCase()), 'PEAK MB', 'OTHER %'],
       costs.map(({ scenario, cpuMs, callbacks, peakMb, otherShare }) => [
         scenario,
@@ -44,9 +44,9 @@ export function report(results: [scenario: string, Result][]): void {
       ]),
     );
   }
-  say();
-  say(machine());
+  print();
+  print(machine());
   if (costs.some(({ otherShare }) => otherShare > DISTURBED)) {
-    say(`Other work took over ${100 * DISTURBED} % of the machine. Run again when it is quiet.`, 'yellow');
+    print(`Other work took over ${100 * DISTURBED} % of the machine. Run again when it is quiet.`, 'yellow');
   }
 }

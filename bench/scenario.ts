@@ -28,11 +28,11 @@ export function headline({ figures }: Result): number {
 export async function warmUp({ service, size }: Context): Promise<void> {
   const flow = await service.flow({ count: size(15_000, 500) });
   const outcomes = await service.producer.written('outcome');
-  await service.producer.pour(flow);
-  await flow.delivering();
-  await service.producer.unwritten('outcome', outcomes + flow.count);
+  await service.producer.writeAll(flow);
+  await flow.untilDelivered();
+  await service.producer.countMissing('outcome', outcomes + flow.count);
 
   const trickle = await service.flow({ count: size(5000, 200) });
-  await service.producer.pace(trickle, 500);
-  await service.producer.unwritten('outcome', outcomes + flow.count + trickle.count);
+  await service.producer.writeAtRate(trickle, 500);
+  await service.producer.countMissing('outcome', outcomes + flow.count + trickle.count);
 }

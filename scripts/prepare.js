@@ -6,7 +6,10 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } fr
 import { join } from 'node:path';
 
 const SOURCES = ['src', 'console'];
-/** Each step by a file that it makes. They leave out the type check of `npm run build`, which is most of its time. */
+/**
+ * The build steps, each keyed by a file that it makes. They skip the type check, which is most of the time of `npm run
+ * build`.
+ */
 const STEPS = {
   'dist/main.js': 'tsc --noCheck --declaration false',
   'dist/index.d.ts': 'tsc --noCheck -p scripts/tsconfig.types.json',
@@ -14,7 +17,7 @@ const STEPS = {
 };
 
 async function run(command) {
-  // Standard output belongs to whoever called, such as `npm pack --json`.
+  // Output goes to standard error, because the caller, such as `npm pack --json`, may need standard output.
   const [code] = await once(spawn(command, { shell: true, stdio: ['ignore', 2, 2] }), 'exit');
   if (code !== 0) throw new Error(`${command} failed`);
 }
@@ -26,7 +29,7 @@ const builtAt = Math.min(...Object.keys(STEPS).map(changedAt));
 if (SOURCES.flatMap(filesIn).some((file) => changedAt(file) > builtAt)) {
   if (!existsSync('node_modules/typescript')) await run('npm ci --global=false --include=dev --ignore-scripts');
   console.error('Building callbackd…');
-  // What a source that has moved left behind would be packed too.
+  // Otherwise the old output of a source file that has moved would be packed too.
   rmSync('dist', { recursive: true, force: true });
   await Promise.all(Object.values(STEPS).map(run));
 }

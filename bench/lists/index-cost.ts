@@ -1,6 +1,6 @@
 import type { Store } from '../../src/domain/ports.js';
-import { table } from '../../src/cli/output/table.js';
-import { say } from '../../src/cli/output/terminal.js';
+import { printTable } from '../../src/cli/output/table.js';
+import { print } from '../../src/cli/output/terminal.js';
 import { statesOf } from '../../src/mongo/callbacks/documents.js';
 import type { Mongo } from '../../src/mongo/mongo.js';
 import { SEARCH_INDEXES } from '../../src/mongo/search/plan.js';
@@ -26,7 +26,7 @@ export async function measureIndexCost(
   await checkpoint();
   const [stats] = await states.aggregate([{ $collStats: { storageStats: {} } }]).toArray();
   const sizes = stats?.storageStats.indexSizes as Record<string, number>;
-  say(
+  print(
     `Search indexes: ${names.map((name) => `${name.split('_')[0]} ${Math.round(sizes[name]! / 2 ** 20)} MiB`).join(', ')}`,
   );
 
@@ -49,5 +49,5 @@ export async function measureIndexCost(
       ]);
     }
   }
-  table(['CALLBACKS', 'SEARCH INDEXES', 'STORED A SECOND', 'MONGOD µS EACH', 'OTHER WORK %'], rows);
+  printTable(['CALLBACKS', 'SEARCH INDEXES', 'STORED A SECOND', 'MONGOD µS EACH', 'OTHER WORK %'], rows);
 }

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { DAY } from '../../src/domain/text/duration.js';
-import { flushed, note, say } from '../../src/cli/output/terminal.js';
+import { flushOutput, printNote, print } from '../../src/cli/output/terminal.js';
 import { stopSignal } from '../../src/cli/stop-signal.js';
 import { type Stack, startStack } from '../../src/dev/servers/stack.js';
 import { MongoOpenCallbacks } from '../../src/mongo/callbacks/open-callbacks.js';
@@ -42,7 +42,7 @@ async function measure(stack: Stack, folder: string): Promise<void> {
   await Promise.all([prepareSearch(mongo), new MongoOpenCallbacks(mongo).prepare()]);
   const callbacks = new CallbackStore(mongo, 30 * DAY);
   const first = Date.now() - SPAN_MS;
-  note(`Storing ${count} callbacks…`);
+  printNote(`Storing ${count} callbacks…`);
   await store(callbacks, [0, count], mixedReplies, (n) => first + Math.floor((n / count) * SPAN_MS));
 
   const key = randomUUID();
@@ -52,7 +52,7 @@ async function measure(stack: Stack, folder: string): Promise<void> {
     CALLBACKD_ENCRYPTION_KEY: randomBytes(32).toString('base64'),
     CALLBACKD_API_KEY: key,
   });
-  say(`${count} callbacks of ${TENANTS + 2} tenants; ${machine()}; MongoDB's cache is ${CACHE_GB} GiB`);
+  print(`${count} callbacks of ${TENANTS + 2} tenants; ${machine()}; MongoDB's cache is ${CACHE_GB} GiB`);
   await timePages(apiOf(instance.url, key), mongo, first + DAY);
   await timeDryRuns(apiOf(instance.url, key));
   await instance.end('SIGTERM');
@@ -71,5 +71,5 @@ try {
   await stack?.kill();
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
-await flushed();
+await flushOutput();
 process.exit();

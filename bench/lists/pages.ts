@@ -1,8 +1,8 @@
 import type { CallbackPage } from '../../src/modules/callbacks/callbacks.schemas.js';
 import type { CreatedReplay } from '../../src/modules/replays/replays.schemas.js';
 import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
-import { type Cell, table } from '../../src/cli/output/table.js';
-import { note, say } from '../../src/cli/output/terminal.js';
+import { type Cell, printTable } from '../../src/cli/output/table.js';
+import { printNote, print } from '../../src/cli/output/terminal.js';
 import type { Mongo } from '../../src/mongo/mongo.js';
 import { requestOf } from './callbacks.js';
 import { median } from './median.js';
@@ -49,13 +49,13 @@ export async function timePages(api: Api, mongo: Mongo, early: number): Promise<
   for (const filter of filters(early)) {
     // One filter that fails must not cost the figures of the others.
     const figures = await timePage(api, mongo, filter).catch((error: unknown) => {
-      note(String(error));
+      printNote(String(error));
       process.exitCode = 1;
       return [null, null, null, null, 'FAILED'];
     });
     rows.push([filter || '(none)', ...figures]);
   }
-  table(['FILTER', 'ITEMS', 'DOCUMENTS READ', 'FIRST MS', 'MEDIAN MS', `≤ ${TARGET_MS} MS`], rows);
+  printTable(['FILTER', 'ITEMS', 'DOCUMENTS READ', 'FIRST MS', 'MEDIAN MS', `≤ ${TARGET_MS} MS`], rows);
 }
 
 async function timePage(api: Api, mongo: Mongo, filter: string): Promise<Cell[]> {
@@ -77,7 +77,7 @@ export async function timeDryRuns(api: Api): Promise<void> {
     const order = { filter: { tenant: 'outage', status: 'failed' }, rewriteUrl, dryRun: true };
     const { matched } = await api<CreatedReplay>('replays', order);
     const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
-    say(`A replay's dry run over ${matched} callbacks, ${rewriteUrl ? 'with' : 'without'} rewriteUrl: ${seconds} s`);
+    print(`A replay's dry run over ${matched} callbacks, ${rewriteUrl ? 'with' : 'without'} rewriteUrl: ${seconds} s`);
   }
 }
 

@@ -41,7 +41,7 @@ export class Deployment {
     return residentMb(this.instances.map(({ pid }) => pid));
   }
 
-  /** A new one on the same servers, with no instance yet. */
+  /** Returns a new deployment on the same servers, with no instance yet. */
   another(): Deployment {
     return new Deployment(this.stack, this.folder);
   }
@@ -65,7 +65,7 @@ export class Deployment {
     return receivers;
   }
 
-  /** A flow with receivers of its own. */
+  /** Creates a flow that has receivers of its own. */
   async flow(options: FlowOptions & { receivers?: number }): Promise<Flow> {
     return new Flow(await this.receivers(options.receivers), options);
   }
@@ -86,8 +86,8 @@ export class Deployment {
     return statesOf(this.mongo).countDocuments(filter);
   }
 
-  /** Has the servers write out what came before, which would otherwise stall what is timed next. */
-  async settle(): Promise<void> {
+  /** Flushes the servers' earlier writes to disk, or that would stall what is timed next. */
+  async flushToDisk(): Promise<void> {
     await this.mongo.db.admin().command({ fsync: 1 });
     await promisify(execFile)('sync', ['--file-system', this.folder]);
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { Receivers } from './receivers.js';
-import { reached, STALLED_AFTER_MS } from './wait.js';
+import { waitFor, STALLED_AFTER_MS } from './wait.js';
 
 let flows = 0;
 
@@ -10,32 +10,35 @@ export interface FlowOptions {
   bodyBytes?: number;
   /** More fields for each request. */
   fields?: object | ((index: number) => object);
-  /** The status for a callback's attempt, counted from 1, or nothing to leave it hanging. Without this, 200. */
+  /**
+   * Returns the status for a callback's attempt, counted from 1, or undefined to leave the request hanging. The default
+   * is 200.
+   */
   answer?: (attempt: number) => number | undefined;
   answerAfterMs?: number;
 }
 
-/** A run of like callbacks: the records that ask for them, and what their receivers saw. */
+/** A set of similar callbacks: the records that request them, and what their receivers saw. */
 export class Flow {
   readonly count: number;
   readonly bodyBytes: number;
-  /** Callbacks that were acknowledged, and acknowledgements beyond a callback's first. */
+  /** How many callbacks were acknowledged, and how many acknowledgements repeated an earlier one. */
   delivered = 0;
   repeats = 0;
-  /** Requests that have come and are neither answered nor given up. */
+  /** How many requests have arrived and are neither answered nor aborted. */
   inFlight = 0;
-  /** When each request came. */
+  /** When each request arrived. */
   readonly arrivals: number[] = [];
-  /** From producing a callback to its first request, in ms. */
+  /** The time from producing each callback to its first request, in ms. */
   readonly latencies: number[] = [];
-  /** From a reply to the next request for the same callback. */
+  /** The time from each reply to the next request for the same callback. */
   readonly retries: { attempt: number; afterMs: number }[] = [];
 
   readonly name = `flow${++flows}`;
   private readonly urlOf: (index: number) => string;
   private readonly attempts: Uint8Array;
   private readonly acknowledged: Uint8Array;
-  /** When each was produced, and then when it was last answered. */
+  /** When each callback was produced or, once it has had a request, when that was last answered. */
   private readonly waitsSince: Float64Array;
 
   constructor(
@@ -50,11 +53,11 @@ export class Flow {
     this.urlOf = receivers.route(this.name, (index, response) => this.receive(index, response));
   }
 
-  /** Call it just before producing: a callback's latency counts from here. */
+  /** Call this just before producing, because a callback's latency counts from here. */
   records(from: number, to: number): { key: string; value: string }[] {
     const { fields } = this.options;
     const each = this.bodyBytes - '{"data":""}'.length;
-    // Random, so that no store can compress it away.
+    // The bodies are random, so that no store can compress them.
     const data = randomBytes(Math.ceil(((to - from) * each * 3) / 4)).toString('base64');
     this.waitsSince.fill(Date.now(), from, to);
     return Array.from({ length: to - from }, (_, at) => {
@@ -66,11 +69,11 @@ export class Flow {
     });
   }
 
-  /** Waits until this many are delivered, or until none has been for a long time. */
-  async delivering(count = this.count): Promise<void> {
+  /** Waits until this many callbacks are delivered, or until deliveries have stalled. */
+  async untilDelivered(count = this.count): Promise<void> {
     while (this.delivered < count) {
       const before = this.delivered;
-      if (!(await reached(() => this.delivered > before, STALLED_AFTER_MS))) return;
+      if (!(await waitFor(() => this.delivered > before, STALLED_AFTER_MS))) return;
     }
   }
 

@@ -3,12 +3,12 @@ import { open, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { stopChild, hasExited, lastLines, spawnChild } from '../../src/dev/servers/child-process.js';
 import { freePort, LOOPBACK } from '../../src/dev/servers/ports.js';
-import { reached } from './wait.js';
+import { waitFor } from './wait.js';
 
 const BIN = resolve('dist/main.js');
 const READY_WITHIN_MS = 120_000;
 
-/** One `callbackd serve`, with default settings but for `env`. It logs to a file, as it would to a collector. */
+/** One `callbackd serve`, with default settings except for `env`. It logs to a file, as it would to a log collector. */
 export class Instance {
   private constructor(
     private readonly child: ChildProcess,
@@ -39,7 +39,7 @@ export class Instance {
   async ready(): Promise<void> {
     const isReady = async (): Promise<boolean> =>
       (await fetch(`${this.url}/readyz`).catch(() => undefined))?.ok ?? false;
-    const settled = await reached(() => hasExited(this.child) || isReady(), READY_WITHIN_MS, 100);
+    const settled = await waitFor(() => hasExited(this.child) || isReady(), READY_WITHIN_MS, 100);
     if (settled && !hasExited(this.child)) return;
     await this.end('SIGKILL');
     throw new Error(`callbackd did not get ready:\n${lastLines(await readFile(this.logFile, 'utf8'))}`);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 
 /** Linux reports CPU time to programs in hundredths of a second. */
-const MS_A_TICK = 10;
+const MS_PER_TICK = 10;
 const SAMPLE_EVERY_MS = 100;
 
 export const PARTS = ['service', 'kafka', 'mongodb', 'driver'] as const;
@@ -12,9 +12,9 @@ export type Pids = Record<Part, number[]>;
 export interface Usage {
   seconds: number;
   cpuMs: Record<Part, number>;
-  /** The service's resident memory at its highest. */
+  /** The service's peak resident memory. */
   peakMb: number;
-  /** The share of the machine that went to other work, which spoils a result. */
+  /** The share of the machine's CPU that went to other work, which makes a result unreliable. */
   otherShare: number;
 }
 
@@ -22,7 +22,7 @@ const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 function cpuMsOf(pid: number): number {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
-  return (Number(user) + Number(system)) * MS_A_TICK;
+  return (Number(user) + Number(system)) * MS_PER_TICK;
 }
 
 export function residentMb(pids: number[]): number {
@@ -33,7 +33,7 @@ function machineBusyMs(): number {
   return sum(cpus().map(({ times }) => times.user + times.nice + times.sys));
 }
 
-/** What each process used while `work` ran. */
+/** Measures what each process uses while `work` runs. */
 export async function meter(pids: Pids, work: () => Promise<unknown>): Promise<Usage> {
   const cpuMs = (part: Part): number => sum(pids[part].map(cpuMsOf));
   const [startedAt, busyBefore, before] = [performance.now(), machineBusyMs(), PARTS.map(cpuMs)];
@@ -42,7 +42,7 @@ export async function meter(pids: Pids, work: () => Promise<unknown>): Promise<U
     try {
       peakMb = Math.max(peakMb, residentMb(pids.service));
     } catch {
-      // The service has died, which the reading of its CPU time will report.
+      // The service has died. Reading its CPU time below will report that.
     }
   }, SAMPLE_EVERY_MS);
   await work().finally(() => clearInterval(sampler));

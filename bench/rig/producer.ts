@@ -4,12 +4,12 @@ import { TIERS, tierTopic } from '../../src/domain/scheduling/tiers.js';
 import '../../src/kafka/client/kafkajs/patches.js';
 import { retryForever } from '../../src/runtime/retry-forever.js';
 import type { Flow } from './flow.js';
-import { reached, STALLED_AFTER_MS } from './wait.js';
+import { waitFor, STALLED_AFTER_MS } from './wait.js';
 
-const BYTES_A_SEND = 2 ** 20;
-const RECORDS_A_SEND = 500;
+const BYTES_PER_SEND = 2 ** 20;
+const RECORDS_PER_SEND = 500;
 
-/** The domain service: it writes requests, and sees how far the service's topics have grown. */
+/** Plays the domain service: it writes requests, and watches how far callbackd's topics have grown. */
 export class Producer {
   private readonly admin: Admin;
   private readonly plain: KafkaProducer;
@@ -37,16 +37,16 @@ export class Producer {
   }
 
   /** Writes a flow as fast as it can. */
-  pour(flow: Flow): Promise<void> {
+  writeAll(flow: Flow): Promise<void> {
     return this.write(flow, this.plain);
   }
 
-  /** Writes records that are not a flow's own, such as commands. Each is keyed by its id. */
+  /** Writes records that belong to no flow, such as commands. Each is keyed by its id. */
   async send(records: { id: string }[]): Promise<void> {
-    for (let from = 0; from < records.length; from += RECORDS_A_SEND) {
-      const some = records.slice(from, from + RECORDS_A_SEND);
+    for (let from = 0; from < records.length; from += RECORDS_PER_SEND) {
+      const some = records.slice(from, from + RECORDS_PER_SEND);
       const messages = some.map((record) => ({ key: record.id, value: JSON.stringify(record) }));
-      await this.plain.send({ topic: this.full('requested'), messages });
+      await this.plain.send({ topic: this.topicName('requested'), messages });
     }
   }
 
@@ -56,15 +56,18 @@ export class Producer {
     return counts.reduce((sum, count) => sum + count);
   }
 
-  /** Writes a flow in one transaction, so that a warm service finds all of it at once, with no producer at work. */
-  async backlog(flow: Flow): Promise<void> {
+  /**
+   * Writes a flow in one transaction, so that a running service finds all of it at once, with no producer using the
+   * CPU.
+   */
+  async writeBacklog(flow: Flow): Promise<void> {
     const transaction = await this.transactional.transaction();
     await this.write(flow, transaction);
     await transaction.commit();
   }
 
-  /** Writes the records that have fallen due, every so often, however slow the ones before them were. Returns how many. */
-  async pace(
+  /** Writes a flow at a steady rate, without waiting for earlier sends to finish. Returns how many records it wrote. */
+  async writeAtRate(
     flow: Flow,
     perSecond: number,
     everyMs = 1000 / perSecond,
@@ -74,7 +77,8 @@ export class Producer {
     let sent = 0;
     for (const start = Date.now(); sent < flow.count && !isOver(); await sleep(everyMs)) {
       const due = Math.min(flow.count, 1 + Math.floor(((Date.now() - start) * perSecond) / 1000));
-      if (due > sent) sends.push(this.plain.send({ topic: this.full('requested'), messages: flow.records(sent, due) }));
+      if (due > sent)
+        sends.push(this.plain.send({ topic: this.topicName('requested'), messages: flow.records(sent, due) }));
       sent = due;
     }
     await Promise.all(sends);
@@ -84,7 +88,7 @@ export class Producer {
   /** How many records the service has written to a topic. */
   async written(name: string): Promise<number> {
     const partitions = await retryForever(
-      () => this.admin.fetchTopicOffsets(this.full(name)),
+      () => this.admin.fetchTopicOffsets(this.topicName(name)),
       (error) => {
         // A topic that was just made may have no leader yet.
         if (!(error as KafkaJSError).retriable) throw error;
@@ -93,31 +97,31 @@ export class Producer {
     return partitions.reduce((sum, { high }) => sum + Number(high), 0);
   }
 
-  /** Waits until a topic has `count` records or stops growing, and returns how many it lacks. */
-  async unwritten(name: string, count: number): Promise<number> {
+  /** Waits until a topic has `count` records or stops growing, and returns how many are missing. */
+  async countMissing(name: string, count: number): Promise<number> {
     let written = await this.written(name);
     const grew = async (): Promise<boolean> => written < (written = await this.written(name));
-    while (written < count && (await reached(grew, STALLED_AFTER_MS, 100))) await sleep(100);
+    while (written < count && (await waitFor(grew, STALLED_AFTER_MS, 100))) await sleep(100);
     return Math.max(0, count - written);
   }
 
-  /** Deletes the topics too. */
+  /** Disconnects, and deletes the deployment's topics. */
   async close(): Promise<void> {
     await Promise.all([this.plain.disconnect(), this.transactional.disconnect()]);
-    const topics = (await this.admin.listTopics()).filter((topic) => topic.startsWith(this.full('')));
+    const topics = (await this.admin.listTopics()).filter((topic) => topic.startsWith(this.topicName('')));
     await this.admin.deleteTopics({ topics, timeout: 60_000 });
     await this.admin.disconnect();
   }
 
   private async write(flow: Flow, through: KafkaProducer | Transaction): Promise<void> {
-    const step = Math.max(1, Math.floor(BYTES_A_SEND / flow.bodyBytes));
+    const step = Math.max(1, Math.floor(BYTES_PER_SEND / flow.bodyBytes));
     for (let from = 0; from < flow.count; from += step) {
       const messages = flow.records(from, Math.min(from + step, flow.count));
-      await through.send({ topic: this.full('requested'), messages });
+      await through.send({ topic: this.topicName('requested'), messages });
     }
   }
 
-  private full(name: string): string {
+  private topicName(name: string): string {
     return `${this.prefix}.${name}`;
   }
 }

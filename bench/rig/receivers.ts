@@ -21,7 +21,9 @@ export class Receivers {
     return receivers;
   }
 
-  /** Returns the URL of each of a flow's callbacks. They go to the servers in turn. */
+  /**
+   * Returns a function that gives the URL of each of a flow's callbacks. They are spread round-robin over the servers.
+   */
   route(flow: string, listener: Listener): (index: number) => string {
     this.listeners.set(flow, listener);
     return (index) => `http://${LOOPBACK}:${this.ports[index % this.ports.length]}/${flow}/${index}`;
@@ -35,7 +37,7 @@ export class Receivers {
     );
   }
 
-  /** Until `open`, connections are refused. */
+  /** Connections are refused until `open` is called again. */
   close(): void {
     for (const server of this.servers) server.close().closeAllConnections();
   }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** With no progress for this long, what is still missing counts as lost. */
+/** After this long with no progress, whatever is still missing counts as lost. */
 export const STALLED_AFTER_MS = 90_000;
 
-/** Whether `condition` came true in time. */
-export async function reached(
+/** Polls `condition`, and returns whether it came true in time. */
+export async function waitFor(
   condition: () => boolean | Promise<boolean>,
   timeoutMs: number,
   everyMs = 10,

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Figure, lostOrRepeated, never, percentile } from '../result.js';
 import { Flow } from '../rig/flow.js';
-import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
+import { waitFor, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, type Scenario, warmUp } from '../scenario.js';
 import { paced } from './timing.js';
 
@@ -23,8 +23,8 @@ export const overloaded: Scenario = {
     };
     const flow = await service.flow({ count: size(3000, 500), fields: { ladder: ['5s', '10s', '10s'] }, answer });
     const startedAt = Date.now();
-    await service.producer.pour(flow);
-    await flow.delivering();
+    await service.producer.writeAll(flow);
+    await flow.untilDelivered();
     return {
       figures: [
         {
@@ -45,9 +45,9 @@ async function costOfWaiting(context: Context, flow: Flow): Promise<Figure[]> {
   const { service, size } = context;
   const stored = (): Promise<number> => service.mongo.db.collection('states').estimatedDocumentCount();
   const before = await stored();
-  await service.producer.pour(flow);
+  await service.producer.writeAll(flow);
   const writtenAt = Date.now();
-  await reached(async () => (await stored()) >= before + flow.count, 3 * STALLED_AFTER_MS, 500);
+  await waitFor(async () => (await stored()) >= before + flow.count, 3 * STALLED_AFTER_MS, 500);
   const storedInSeconds = secondsSince(writtenAt);
   // The measured span ends 100 s after the last record, if the machine is fast enough for that.
   await sleep(Math.max(0, writtenAt + size(80_000, 5000) - Date.now()));
@@ -108,18 +108,18 @@ export const returned: Scenario = {
     const receivers = await service.receivers();
     const flow = new Flow(receivers, { count: size(40_000, 3000), fields: { tenant: 'dead' } });
     receivers.close();
-    await service.producer.pour(flow);
+    await service.producer.writeAll(flow);
     await sleep(size(120_000, 5000));
     await receivers.open();
     const backAt = Date.now();
-    await flow.delivering(1);
+    await flow.untilDelivered(1);
     const noticed = secondsSince(backAt);
-    const usage = await service.meter(() => flow.delivering(0.99 * flow.count));
+    const usage = await service.meter(() => flow.untilDelivered(0.99 * flow.count));
     const figures: Figure[] = [
       { name: '99 % delivered in', value: secondsSince(backAt), unit: 's', target: { atMost: 60 } },
       { name: 'noticed in', value: noticed, unit: 's', target: { atMost: 15 } },
     ];
-    await flow.delivering();
+    await flow.untilDelivered();
     return { figures: [...figures, lostOrRepeated(flow)], cost: { ...usage, callbacks: flow.count } };
   },
 };
@@ -130,11 +130,11 @@ export const raised: Scenario = {
   async run({ service }) {
     await service.call('PUT', 'tenants/limited', { ratePerSecond: 1 });
     const flow = await service.flow({ count: 3000, fields: { tenant: 'limited' } });
-    await service.producer.pour(flow);
-    await flow.delivering(8);
+    await service.producer.writeAll(flow);
+    await flow.untilDelivered(8);
     await service.call('PATCH', 'tenants/limited', { ratePerSecond: null });
     const raisedAt = Date.now();
-    await reached(() => flow.delivered === flow.count, STALLED_AFTER_MS);
+    await waitFor(() => flow.delivered === flow.count, STALLED_AFTER_MS);
     const figure = { name: 'all delivered in', value: secondsSince(raisedAt), unit: 's', target: { atMost: 10 } };
     return { figures: [figure, lostOrRepeated(flow)] };
   },
@@ -158,10 +158,10 @@ export const expiry: Scenario = {
     ]);
     // The key's first callback never expires, and holds up the rest.
     await service.producer.send(flows[1].records(0, 1).map(({ value }) => JSON.parse(value) as { id: string }));
-    await reached(() => flows[1].arrivals.length > 0, STALLED_AFTER_MS);
-    for (const flow of flows) await service.producer.pour(flow);
+    await waitFor(() => flows[1].arrivals.length > 0, STALLED_AFTER_MS);
+    for (const flow of flows) await service.producer.writeAll(flow);
     await sleep(at - Date.now());
-    await reached(async () => (await service.count({ status: 'expired' })) >= 1499, STALLED_AFTER_MS, 100);
+    await waitFor(async () => (await service.count({ status: 'expired' })) >= 1499, STALLED_AFTER_MS, 100);
     return { figures: [{ name: 'all expired within', value: secondsSince(at), unit: 's', target: { atMost: 5 } }] };
   },
 };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lostOrRepeated, never } from '../result.js';
-import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
+import { waitFor, STALLED_AFTER_MS } from '../rig/wait.js';
 import type { Scenario } from '../scenario.js';
 
 export const cancel: Scenario = {
@@ -14,12 +14,12 @@ export const cancel: Scenario = {
     const retrying = await service.flow({ count: 300, fields: { ladder: ['14s'] }, answer: () => 500 });
     const unread = await service.flow({ count: 300, fields: { deliverAt } });
     const others = await service.flow({ count: 6000 });
-    await Promise.all([producer.pour(scheduled), producer.pour(retrying)]);
-    await reached(async () => (await producer.tickets()) >= 600, STALLED_AFTER_MS, 100);
+    await Promise.all([producer.writeAll(scheduled), producer.writeAll(retrying)]);
+    await waitFor(async () => (await producer.tickets()) >= 600, STALLED_AFTER_MS, 100);
     await service.stop();
 
-    await producer.pour(unread);
-    await producer.pour(others);
+    await producer.writeAll(unread);
+    await producer.writeAll(others);
     const commands = [scheduled, retrying, unread].flatMap(({ name, count }) =>
       Array.from({ length: count }, (_, index) => ({
         id: `${name}-${index}`,
@@ -32,9 +32,9 @@ export const cancel: Scenario = {
     await sleep(dueAt + 5000 - Date.now());
 
     await Promise.all([service.start(), service.start()]);
-    await others.delivering();
+    await others.untilDelivered();
     const applied = (): Promise<number> => service.count({ 'state.commands.0': { $exists: true } });
-    await reached(async () => (await applied()) === commands.length, STALLED_AFTER_MS, 200);
+    await waitFor(async () => (await applied()) === commands.length, STALLED_AFTER_MS, 200);
     const sent = scheduled.arrivals.length + retrying.retries.length + unread.arrivals.length;
     return { figures: [never('sent despite a command', sent), lostOrRepeated(others)] };
   },
@@ -48,8 +48,8 @@ export const blame: Scenario = {
     const step = `${size(10, 2)}s`;
     const fields = { ladder: [step, step, step, step] };
     const flow = await service.flow({ count: 1000, fields, answer: () => (isDown ? 503 : 200) });
-    await service.producer.pour(flow);
-    await reached(async () => (await service.count({})) === flow.count, STALLED_AFTER_MS, 100);
+    await service.producer.writeAll(flow);
+    await waitFor(async () => (await service.count({})) === flow.count, STALLED_AFTER_MS, 100);
     await service.stop();
     await sleep(size(50_000, 10_000));
     await service.start();
@@ -57,7 +57,7 @@ export const blame: Scenario = {
     isDown = false;
 
     const ended = (): Promise<number> => service.count({ status: { $in: ['delivered', 'failed'] } });
-    await reached(async () => (await ended()) === flow.count, STALLED_AFTER_MS, 200);
+    await waitFor(async () => (await ended()) === flow.count, STALLED_AFTER_MS, 200);
     const unreachable = await service.count({ 'state.reason': 'unreachable' });
     return { figures: [never('ended as unreachable', unreachable), lostOrRepeated(flow)] };
   },

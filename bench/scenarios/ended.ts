@@ -53,7 +53,7 @@ async function drainOnce(context: Context, env?: NodeJS.ProcessEnv): Promise<Res
   const { service, size } = context;
   await service.start(env);
   await drainBacklog(context, { count: size(15_000, 500) });
-  await service.settle();
+  await service.flushToDisk();
   const result = await drainBacklog(context, { count: drainSize(context) });
   await service.stop();
   return result;
@@ -85,8 +85,8 @@ export const ended: Scenario = {
   async run(context) {
     const { service, size } = context;
     const original = await service.flow({ count: 1 });
-    await service.producer.pour(original);
-    await service.producer.unwritten('outcome', 1);
+    await service.producer.writeAll(original);
+    await service.producer.countMissing('outcome', 1);
     await service.stop();
     await storeEnded(service.mongo, size(1_000_000, 50_000), Date.now() - 30 * DAY);
 

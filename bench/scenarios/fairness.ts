@@ -39,7 +39,7 @@ const steadily = (perSecond: number): Hung => ({
   load: `${perSecond} a second`,
   seconds: 60,
   count: (seconds) => perSecond * seconds,
-  produce: (producer, flow) => producer.pace(flow, perSecond, 25),
+  produce: (producer, flow) => producer.writeAtRate(flow, perSecond, 25),
 });
 
 /** They connect together, time out together and are retried together. */
@@ -47,7 +47,7 @@ export const burst = besideHanging('burst', {
   load: 'one each at once',
   seconds: 30,
   count: () => 1000,
-  produce: (producer, flow) => producer.pour(flow),
+  produce: (producer, flow) => producer.writeAll(flow),
 });
 /** With their retries, they fill the room of slow destinations half-way through. */
 export const stuck = besideHanging('stuck', steadily(100));
@@ -77,9 +77,9 @@ export const rate: Scenario = {
     const alone = new Flow(receivers, { count: size(3600, 600) });
     const other = new Flow(receivers, { count: alone.count });
     await paced(context, alone);
-    await service.producer.backlog(limited);
-    await limited.delivering(50);
-    await Promise.all([limited.delivering(), paced(context, other)]);
+    await service.producer.writeBacklog(limited);
+    await limited.untilDelivered(50);
+    await Promise.all([limited.untilDelivered(), paced(context, other)]);
 
     const [aloneP99, otherP99] = [percentile(alone.latencies, 0.99), percentile(other.latencies, 0.99)];
     const { arrivals } = limited;
@@ -115,13 +115,13 @@ export const outage: Scenario = {
     const refused = new Flow(closed, { count });
     closed.close();
 
-    await Promise.all([hung, refused].map((flow) => service.producer.pace(flow, 20)));
+    await Promise.all([hung, refused].map((flow) => service.producer.writeAtRate(flow, 20)));
     const stillHanging = hung.inFlight;
     down = false;
     await closed.open();
     const backAt = Date.now();
     const recovery = async (name: string, flow: Flow): Promise<Figure> => {
-      await flow.delivering();
+      await flow.untilDelivered();
       return { name, value: (Date.now() - backAt) / 1000, unit: 's', target: { atMost: 60 } };
     };
     return {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Figure, never, percentile, ratio } from '../result.js';
 import type { Flow, FlowOptions } from '../rig/flow.js';
-import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
+import { waitFor, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 import { drain } from './throughput.js';
 
@@ -19,10 +19,10 @@ const othersOf = ({ service }: Context, options?: Partial<FlowOptions>): Promise
 /** Writes the other tenant's callbacks at an even pace while `work` runs, and returns how many never arrived. */
 async function beside({ service }: Context, others: Flow, work: Promise<unknown>): Promise<Figure> {
   let isOver = false;
-  const pacing = service.producer.pace(others, OTHERS_PER_SECOND, 20, () => isOver);
+  const pacing = service.producer.writeAtRate(others, OTHERS_PER_SECOND, 20, () => isOver);
   await work.finally(() => (isOver = true));
   const count = await pacing;
-  await others.delivering(count);
+  await others.untilDelivered(count);
   return never("the other tenant's lost or repeated", count - others.delivered + others.repeats);
 }
 
@@ -41,11 +41,11 @@ export const flood: Scenario = {
     let whileWritten = 0;
     let lagError = 0;
     const work = service.meter(async () => {
-      await service.producer.pour(million);
+      await service.producer.writeAll(million);
       whileWritten = others.latencies.length;
       const { requested } = await service.call<{ requested: { waiting: number } }>('GET', 'tiers');
       lagError = requested.waiting / (million.count - million.delivered);
-      await million.delivering();
+      await million.untilDelivered();
     });
     const lost = await beside(context, others, work);
     const cost = { ...(await work), callbacks: million.count };
@@ -75,8 +75,8 @@ export const floodAtStart: Scenario = {
     const { service, size } = context;
     await service.stop();
     const [million, others] = [await floodOf(context), await othersOf(context)];
-    await service.producer.pour(million);
-    await service.settle();
+    await service.producer.writeAll(million);
+    await service.flushToDisk();
     const work = service.start().then(() => service.meter(() => sleep(size(60_000, 5000))));
     const lost = await beside(context, others, work);
     const longest = Math.max(...others.latencies);
@@ -104,8 +104,8 @@ export const floodInTiers: Scenario = {
       answer: (attempt: number) => (attempt > 1 ? 200 : 500),
     };
     const latenessOf = ({ retries }: Flow): number[] => retries.map(({ afterMs }) => afterMs - STEP_MS);
-    await service.producer.pour(million);
-    await reached(
+    await service.producer.writeAll(million);
+    await waitFor(
       async () => (await service.mongo.db.collection('states').estimatedDocumentCount()) > million.count,
       dueAt - Date.now(),
       1000,
@@ -120,13 +120,13 @@ export const floodInTiers: Scenario = {
     const lost = await beside(context, others, work);
 
     const waiting = await service.flow({ count: 200, ...failingOnce });
-    await service.producer.pour(waiting);
-    await reached(() => waiting.arrivals.length === waiting.count, STALLED_AFTER_MS);
+    await service.producer.writeAll(waiting);
+    await waitFor(() => waiting.arrivals.length === waiting.count, STALLED_AFTER_MS);
     await service.stop();
     await sleep(STEP_MS);
     const startedAt = Date.now();
     await service.start();
-    await waiting.delivering();
+    await waiting.untilDelivered();
     return {
       figures: [
         p99("the other tenant's lateness", latenessOf(others), 1000),

@@ -16,18 +16,18 @@ export async function drainBacklog({ service }: Context, backlog: Backlog): Prom
   const { count, measured = count } = backlog;
   const flow = await service.flow(backlog);
   const outcomes = await producer.written('outcome');
-  await producer.backlog(flow);
+  await producer.writeBacklog(flow);
 
-  const ramp = await service.meter(() => flow.delivering(0.2 * measured));
+  const ramp = await service.meter(() => flow.untilDelivered(0.2 * measured));
   const before = flow.delivered;
-  const usage = await service.meter(() => flow.delivering(0.9 * measured));
+  const usage = await service.meter(() => flow.untilDelivered(0.9 * measured));
   const callbacks = flow.delivered - before;
   const figures: Figure[] = [{ name: 'throughput', value: callbacks / usage.seconds, unit: '/s' }];
 
   if (measured < count) figures.push(never('repeated', flow.repeats));
   else {
-    await flow.delivering();
-    const unpublished = await producer.unwritten('outcome', outcomes + count);
+    await flow.untilDelivered();
+    const unpublished = await producer.countMissing('outcome', outcomes + count);
     figures.push(lostOrRepeated(flow), never('without an outcome', unpublished));
   }
   return { figures, cost: { ...usage, peakMb: Math.max(ramp.peakMb, usage.peakMb), callbacks } };

@@ -17,8 +17,8 @@ function spread(name: string, values: number[], atMost?: number): Figure[] {
 /** Produces a flow at an even pace, and waits for its end. */
 export async function paced({ service }: Context, flow: Flow, perSecond = PER_SECOND): Promise<Result['cost']> {
   const usage = await service.meter(async () => {
-    await service.producer.pace(flow, perSecond);
-    await flow.delivering();
+    await service.producer.writeAtRate(flow, perSecond);
+    await flow.untilDelivered();
   });
   return { ...usage, callbacks: flow.count };
 }
@@ -75,7 +75,7 @@ export const neighbour: Scenario = {
     const others = await service.flow({ count: (PER_SECOND - silentRate) * seconds });
     const [cost] = await Promise.all([
       paced(context, others, PER_SECOND - silentRate),
-      service.producer.pace(silent, silentRate),
+      service.producer.writeAtRate(silent, silentRate),
     ]);
     return {
       figures: [...spread("the others' latency", others.latencies, asFastAs(headline(base))), lostOrRepeated(others)],

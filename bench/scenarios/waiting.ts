@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HOUR } from '../../src/domain/text/duration.js';
 import { type Figure, lostOrRepeated, never, percentile, ratio } from '../result.js';
 import type { Flow } from '../rig/flow.js';
-import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
+import { waitFor, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, type Scenario, warmUp } from '../scenario.js';
 import { asFastAs, paced } from './timing.js';
 
@@ -21,9 +21,9 @@ async function fillTo(context: Context, total: number): Promise<Level> {
   const { service, size } = context;
   const { producer } = service;
   const waiting = await service.flow({ count: total - (await producer.written('retry.2h')), fields: { delay: '3h' } });
-  await producer.pour(waiting);
-  const unscheduled = await producer.unwritten('retry.2h', total);
-  await service.settle();
+  await producer.writeAll(waiting);
+  const unscheduled = await producer.countMissing('retry.2h', total);
+  await service.flushToDisk();
   const fresh = await service.flow({ count: size(6000, 400) });
   await paced(context, fresh);
   return { waiting, fresh, unscheduled, memoryMb: service.residentMb, p99: percentile(fresh.latencies, 0.99) };
@@ -47,10 +47,10 @@ async function allFallDue({ service, size }: Context, flows: Flow[]): Promise<Fi
   const delivered = (): number => flows.reduce((sum, flow) => sum + flow.delivered, 0);
   await service.stop();
   await service.start({
-    NODE_OPTIONS: `--import=${import.meta.resolve('../rig/later.js')}`,
+    NODE_OPTIONS: `--import=${import.meta.resolve('../rig/clock-ahead.js')}`,
     BENCH_CLOCK_AHEAD_MS: String(CLOCK_AHEAD_MS),
   });
-  const ramp = await service.meter(() => reached(() => delivered() > 0, STALLED_AFTER_MS));
+  const ramp = await service.meter(() => waitFor(() => delivered() > 0, STALLED_AFTER_MS));
   const before = delivered();
   const { peakMb, seconds } = await service.meter(() => sleep(size(20_000, 4000)));
   return [

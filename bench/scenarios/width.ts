@@ -1,5 +1,5 @@
 import { type Figure, never, ratio, type Result } from '../result.js';
-import { reached, STALLED_AFTER_MS } from '../rig/wait.js';
+import { waitFor, STALLED_AFTER_MS } from '../rig/wait.js';
 import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 import { drain, drainBacklog } from './throughput.js';
 
@@ -80,7 +80,7 @@ const fanningOut =
     const usage = await service.meter(async () => {
       for (let before = -1; seen.size < count && seen.size > before;) {
         before = seen.size;
-        await reached(() => seen.size > before, STALLED_AFTER_MS);
+        await waitFor(() => seen.size > before, STALLED_AFTER_MS);
       }
     });
     return {

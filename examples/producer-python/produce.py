@@ -10,13 +10,13 @@ producer = Producer(
     {
         "bootstrap.servers": os.environ.get("KAFKA_BROKERS", "localhost:9092"),
         "enable.idempotence": True,
-        # Java's and kafkajs's, so that a cancel from another language finds this request's partition.
+        # This is the partitioner of Java and kafkajs, so a cancel from another language finds this request's partition.
         "partitioner": "murmur2_random",
     }
 )
 
 request = {
-    # From the payment, so that producing it twice sends it once.
+    # The id comes from the payment, so that the callback is sent once even if the record is produced twice.
     "id": "pay-2002",
     "tenant": "shop-42",
     "reference": "order-2002",

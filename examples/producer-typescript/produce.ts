@@ -6,9 +6,9 @@ const [url] = process.argv.slice(2);
 const kafka = new Kafka({ brokers: (process.env.KAFKA_BROKERS ?? 'localhost:9092').split(',') });
 const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
 
-// Throws here, with the field's name, what the service would otherwise reject later.
+// This throws, with the field's name, for a request that the service would reject later.
 const record = requestRecord({
-  // From the payment, so that producing it twice sends it once.
+  // The id comes from the payment, so that the callback is sent once even if the record is produced twice.
   id: 'pay-2001',
   tenant: 'shop-42',
   reference: 'order-2001',

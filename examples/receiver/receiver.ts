@@ -1,4 +1,4 @@
-// A merchant's end: checks the signature, ships each order once, and acknowledges.
+// A merchant's receiver. It checks the signature, ships each order once, and acknowledges.
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
@@ -12,7 +12,7 @@ createServer(async (request, response) => {
   const headers = request.headers as Record<string, string>;
   let payment: { order: number };
   try {
-    // The signature is over the bytes as they came, so nothing may parse them first.
+    // The signature covers the raw bytes, so nothing may parse them first.
     payment = webhook.verify(await text(request), headers) as typeof payment;
   } catch (error) {
     console.log(`Refused: ${(error as Error).message}`);

@@ -1,4 +1,5 @@
-// Closes an order after 30 minutes unless it is paid: a delayed callback to oneself, cancelled by the payment.
+// Closes an order after 30 minutes unless it is paid. The service sends itself a delayed callback, which a payment
+// cancels.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -19,7 +20,7 @@ function set(order: string, status: 'open' | 'paid' | 'closed'): void {
 
 const server = createServer((request, response) => {
   const order = request.url?.replace('/close/', '') ?? '';
-  // A cancel can lose the race with the deadline, so the order's own state has the last word.
+  // A cancel can lose the race with the deadline, so the order's own state decides.
   if (orders.get(order) === 'open') set(order, 'closed');
   response.end();
 });

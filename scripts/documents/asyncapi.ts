@@ -53,7 +53,7 @@ const MESSAGES = {
   },
 };
 
-/** The topics that other programs write and read. The tiers and the internal topic are not for them. */
+/** Describes the topics that other programs write and read. The tiers and the internal topic are left out. */
 export function asyncApi() {
   const { topics } = topicPlan({ topicPrefix: '{prefix}', createTopics: true });
   const channels = Object.entries(MESSAGES).map(([name, messages]) => {

@@ -1,4 +1,4 @@
-/** What a script can branch on. */
+/** The exit codes, which scripts can branch on. */
 export const EXIT = {
   failed: 1,
   usage: 2,
@@ -16,7 +16,7 @@ Exit codes:
   ${EXIT.usage}  a flag, a setting or a request is wrong
   ${EXIT.notFound}  no such callback or replay
   ${EXIT.conflict}  the callback's state forbids it
-  ${EXIT.unavailable}  the service, Kafka or MongoDB is away
+  ${EXIT.unavailable}  the service, Kafka or MongoDB is unavailable
   ${EXIT.denied}  the API key is missing, wrong or too weak`;
 
 /** Ends a command with a message for its user, and no stack trace. */

@@ -18,7 +18,7 @@ const EXIT_BY_STATUS: Record<number, ExitCode> = {
 
 type Query = Record<string, string | number | undefined>;
 
-/** The service's HTTP API. Every refusal and outage is thrown as a `Failure`. */
+/** A client for the service's HTTP API. It throws a `CliError` for every error reply and every outage. */
 export class Client {
   constructor(
     private readonly url: string,
@@ -39,7 +39,7 @@ export class Client {
     return (await this.call<Reply>('GET', path, { query })).reply;
   }
 
-  /** Nothing if there is no such callback. */
+  /** Returns undefined if there is no such callback. */
   async callback({ id, tenant }: { id: string; tenant?: string }): Promise<CallbackView | undefined> {
     try {
       return await this.get<CallbackView>(callbackPath(id), { tenant });

@@ -1,24 +1,24 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../domain/callback/callback.js';
 import { parseDuration } from '../domain/text/duration.js';
-import { filled } from './options.js';
+import { nonEmpty } from './options.js';
 
 const NAMES = ['tenant', 'reference', 'type', 'status', 'host', 'webhookId', 'from', 'to'] as const;
 type Filter = Partial<Record<(typeof NAMES)[number], string>>;
 export type FilterOptions = Filter & { since?: string };
 
-/** The options that `list` and `replay` share. */
+/** Adds the options that `list` and `replay` share. */
 export function withFilter(command: Command, defaultStatus?: string): Command {
   const statuses = [...OPEN_STATUSES, ...ENDED_STATUSES].join(', ');
   return command
-    .option('-t, --tenant <tenant>', "this merchant's; without it, every tenant's", filled)
-    .option('-r, --reference <reference>', 'with this order number', filled)
-    .option('--type <type>', 'of this kind of event', filled)
-    .option('-s, --status <statuses>', `comma-separated, of ${statuses}`, filled, defaultStatus)
-    .option('--host <host>', 'that go to this host', filled)
-    .option('--webhook-id <id>', 'with this webhook-id header', filled)
-    .option('--from <time>', 'requested at or after this time, such as 2026-03-01T10:00:00Z', filled)
-    .option('--to <time>', 'requested before this time', filled)
+    .option('-t, --tenant <tenant>', "this merchant's; without it, every tenant's", nonEmpty)
+    .option('-r, --reference <reference>', 'with this order number', nonEmpty)
+    .option('--type <type>', 'of this kind of event', nonEmpty)
+    .option('-s, --status <statuses>', `comma-separated, of ${statuses}`, nonEmpty, defaultStatus)
+    .option('--host <host>', 'that go to this host', nonEmpty)
+    .option('--webhook-id <id>', 'with this webhook-id header', nonEmpty)
+    .option('--from <time>', 'requested at or after this time, such as 2026-03-01T10:00:00Z', nonEmpty)
+    .option('--to <time>', 'requested before this time', nonEmpty)
     .addOption(new Option('--since <duration>', 'requested in the last 30m, 2h, 7d…').argParser(ago).conflicts('from'));
 }
 

@@ -13,7 +13,7 @@ import { tailCommand } from './commands/tail.js';
 import { tiersCommand } from './commands/tiers.js';
 import { topicsCommand } from './commands/topics.js';
 import { EXIT, EXIT_HELP, CliError } from './cli-error.js';
-import { flushed, note } from './output/terminal.js';
+import { flushOutput, printNote } from './output/terminal.js';
 
 const COMMANDS = {
   'Run it:': [serveCommand],
@@ -41,20 +41,22 @@ function program(devCommands: (() => Command)[]): Command {
     .addHelpText('after', FINDING_THE_SERVICE + EXIT_HELP);
 }
 
-/** `devCommands` are those of the development stack, which builds on the command line and so can't be imported here. */
+/**
+ * `devCommands` are passed in because the development stack imports the command line, and so can't be imported here.
+ */
 export async function run(argv: string[], devCommands: (() => Command)[]): Promise<never> {
   try {
     await program(devCommands).parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
     else if (error instanceof CliError) {
-      note(error.message);
+      printNote(error.message);
       process.exitCode = error.exitCode;
     } else if (error instanceof SettingsError) {
-      error.message.split('\n').forEach(note);
+      error.message.split('\n').forEach(printNote);
       process.exitCode = EXIT.usage;
     } else throw error;
   }
-  await flushed();
+  await flushOutput();
   process.exit();
 }

@@ -2,7 +2,7 @@ import type { Settings } from '../config/settings.js';
 
 const ADDRESSES = ['URL', 'KAFKA_BROKERS', 'MONGODB_URL', 'MONGODB_URL_FILE'].map((name) => `CALLBACKD_${name}`);
 
-/** The user's settings; or those of a running `callbackd dev`, if the user's name no server at all. */
+/** Returns the user's settings or, if they name no server at all, those of a running `callbackd dev`. */
 export async function operatorSettings(): Promise<Settings> {
   const { environment, loadSettings } = await import('../config/settings.js');
   const { devEnvironment } = await import('../config/dev-environment.js');

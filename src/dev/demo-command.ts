@@ -28,7 +28,7 @@ async function demo(defer: Defer): Promise<void> {
   const { startLocalService } = await import('./service.js');
   const own = loadSettings({ CALLBACKD_PORT: '0', CALLBACKD_CONFIG: config, CALLBACKD_LOG_LEVEL: 'error' });
   const { settings, failure } = await startLocalService(path, own, defer);
-  // Nothing is kept, so nothing needs to stop in good order.
+  // The demo keeps no data, so the servers need no clean shutdown.
   defer(killChildren);
 
   const { showPayment } = await import('./demo-payment.js');

@@ -10,8 +10,8 @@ import type { Answer, Call } from './sample/merchants.js';
 import { startMerchants } from './sample/server.js';
 import { Client } from '../cli/client.js';
 import { CliError } from '../cli/cli-error.js';
-import { say } from '../cli/output/terminal.js';
-import { roughly, verdict } from '../cli/output/words.js';
+import { print } from '../cli/output/terminal.js';
+import { roughDuration, describeAttempt } from '../cli/output/format.js';
 import { poll } from '../cli/poll.js';
 import { invocation } from './run.js';
 
@@ -21,25 +21,25 @@ function flaky({ attempt }: Call): Answer {
   return attempt === 1 ? { status: 503 } : { status: 200, body: attempt === 2 ? 'busy' : 'success' };
 }
 
-/** Produces one payment notice for a flaky merchant, and tells what becomes of it. */
+/** Produces one payment notice for a flaky merchant, and prints its attempts and its outcome. */
 export async function showPayment(settings: Settings): Promise<void> {
   const { id, tenant } = NOTICE;
   const merchants = await startMerchants(undefined, [{ tenant, answer: flaky }]);
   const url = merchants.url(tenant, '/notify');
   const request = { ...NOTICE, url, body: { order: 1001, amount: 10.5 }, ack: { equals: 'success' } };
-  say();
-  say(`An order is paid. The payment service writes this to ${fullName(settings, REQUESTED)}:`, 'bold');
+  print();
+  print(`An order is paid. The payment service writes this to ${fullName(settings, REQUESTED)}:`, 'bold');
   showJson(request);
   await domainProducer(settings).send([{ key: `${tenant}/${id}`, value: JSON.stringify(request) }]);
 
-  say('callbackd calls the merchant until it answers `success`:', 'bold');
+  print('callbackd calls the merchant until it answers `success`:', 'bold');
   const [outcome] = await Promise.all([firstOutcome(settings), showAttempts(settings)]);
-  say();
-  say(`The outcome, read from ${fullName(settings, OUTCOME)}:`, 'bold');
+  print();
+  print(`The outcome, read from ${fullName(settings, OUTCOME)}:`, 'bold');
   showJson(outcome);
   if (outcome.status !== 'delivered') throw new CliError(`The callback ended as ${outcome.status}.`);
   const next = process.env.npm_lifecycle_event === 'demo' ? 'npm start --' : `${invocation()} dev`;
-  say(`Next, see the console with sample merchants: ${next} --sample`);
+  print(`Next, see the console with sample merchants: ${next} --sample`);
 }
 
 async function showAttempts(settings: Settings): Promise<void> {
@@ -59,11 +59,11 @@ async function showAttempts(settings: Settings): Promise<void> {
 function showAttempt(attempt: AttemptView, first: AttemptView, nextAt: string | null, settings: Settings): void {
   const startedAt = Date.parse(attempt.startedAt);
   const time = `${((startedAt - Date.parse(first.startedAt)) / 1000).toFixed(1).padStart(6)} s  `;
-  say(`${time}attempt ${attempt.number}: ${verdict(attempt)}`, attempt.error ? 'yellow' : 'green');
+  print(`${time}attempt ${attempt.number}: ${describeAttempt(attempt)}`, attempt.error ? 'yellow' : 'green');
   if (!nextAt) return;
   const waitMs = Date.parse(nextAt) - startedAt - attempt.durationMs;
   const topic = fullName(settings, tierTopic(tierFor(waitMs)));
-  say(`${' '.repeat(time.length)}waits ${roughly(waitMs)} in ${topic}`, 'dim');
+  print(`${' '.repeat(time.length)}waits ${roughDuration(waitMs)} in ${topic}`, 'dim');
 }
 
 function firstOutcome(settings: Settings): Promise<Outcome> {
@@ -78,6 +78,6 @@ function firstOutcome(settings: Settings): Promise<Outcome> {
 }
 
 function showJson(value: object): void {
-  for (const line of JSON.stringify(value, null, 2).split('\n')) say(`  ${line}`);
-  say();
+  for (const line of JSON.stringify(value, null, 2).split('\n')) print(`  ${line}`);
+  print();
 }

@@ -5,11 +5,11 @@ import { announceDev } from '../config/dev-environment.js';
 import { freePort, isFree } from './servers/ports.js';
 import { EXIT, CliError } from '../cli/cli-error.js';
 import { type Defer, invocation, runLocally } from './run.js';
-import { examples, filled } from '../cli/options.js';
-import { fields } from '../cli/output/table.js';
-import { say } from '../cli/output/terminal.js';
+import { examples, nonEmpty } from '../cli/options.js';
+import { printFields } from '../cli/output/table.js';
+import { print } from '../cli/output/terminal.js';
 
-/** The settings of the servers that `dev` stands in for. */
+/** These settings are ignored, because they name the servers that `dev` replaces with its own. */
 const REPLACED = /^CALLBACKD_(?:KAFKA_|MONGODB_URL|CREATE_TOPICS|URL$)/;
 
 interface Options {
@@ -25,7 +25,7 @@ export function devCommand(): Command {
       'Starts a real Kafka and MongoDB on this machine, installing them if need be, then the service, until Ctrl-C. ' +
         'It may call loopback addresses, and the other commands find it without any setting.',
     )
-    .option('--data <folder>', 'where the data lasts between runs', filled, '.callbackd')
+    .option('--data <folder>', 'where the data lasts between runs', nonEmpty, '.callbackd')
     .option('--port <port>', 'of the API and the console (default: 8080, or a free one if that is taken)', portNumber)
     .option('--sample', 'keep sending payment notices to sample merchants, some of which fail')
     .addHelpText('after', examples('dev', 'dev --sample', 'dev --data /tmp/trial --port 9000'))
@@ -45,8 +45,8 @@ async function dev(options: Options, defer: Defer): Promise<void> {
   const { startMerchants } = await import('./sample/server.js');
   const { settings, folder, failure } = await startLocalService(resolve(options.data), own, defer);
 
-  const merchants = await startMerchants(folder.kept.ports.merchants);
-  await folder.keep({ merchants: merchants.port });
+  const merchants = await startMerchants(folder.saved.ports.merchants);
+  await folder.savePorts({ merchants: merchants.port });
   if (options.sample) {
     const { startTraffic } = await import('./sample/traffic.js');
     defer(await startTraffic(settings, merchants));
@@ -54,7 +54,7 @@ async function dev(options: Options, defer: Defer): Promise<void> {
   defer(
     await announceDev({
       CALLBACKD_URL: settings.url,
-      CALLBACKD_API_KEY: folder.kept.apiKey,
+      CALLBACKD_API_KEY: folder.saved.apiKey,
       CALLBACKD_API_KEY_FILE: '',
       CALLBACKD_ENCRYPTION_KEY: settings.encryptionKey.map((key) => key.toString('base64')).join(),
       CALLBACKD_ENCRYPTION_KEY_FILE: '',
@@ -64,20 +64,20 @@ async function dev(options: Options, defer: Defer): Promise<void> {
     }),
   );
 
-  say('callbackd is running. Ctrl-C stops it.', 'bold');
-  say();
-  fields([
-    ['Console', `${settings.url}/#key=${folder.kept.apiKey}`],
-    ['API key', folder.kept.apiKey],
+  print('callbackd is running. Ctrl-C stops it.', 'bold');
+  print();
+  printFields([
+    ['Console', `${settings.url}/#key=${folder.saved.apiKey}`],
+    ['API key', folder.saved.apiKey],
     ['Kafka', `${settings.kafkaBrokers.join()}, topic ${settings.topicPrefix}.requested`],
     ['MongoDB', settings.mongodbUrl],
     ['Data', folder.path],
   ]);
-  say();
-  say('In another terminal, send a callback to a sample merchant that fails the first attempt:');
-  say();
-  say(`  ${invocation()} send ${merchants.url('trial', '/notify')} --body '{"order":1001}' --wait`);
-  say();
+  print();
+  print('In another terminal, send a callback to a sample merchant that fails the first attempt:');
+  print();
+  print(`  ${invocation()} send ${merchants.url('trial', '/notify')} --body '{"order":1001}' --wait`);
+  print();
   await failure;
 }
 
@@ -89,7 +89,7 @@ async function ownSettings({ port, sample }: Options): Promise<Settings> {
   // The sample's log would scroll the sign-in link away.
   if (sample) env.CALLBACKD_LOG_LEVEL ||= 'error';
 
-  // What is wrong is said now, and not after the wait for Kafka.
+  // The settings are checked now, so that a mistake is not reported only after the wait for Kafka.
   const settings = loadSettings(env);
   loadPolicies(settings.config);
   if (!env.CALLBACKD_PORT) return { ...settings, port: await freePort(settings.port) };

@@ -9,7 +9,7 @@ export interface Producer {
   close(): Promise<void>;
 }
 
-/** Stands in for a domain service: it writes to `requested` over a connection of its own. */
+/** Plays a domain service: it writes to `requested` over a connection of its own. */
 export function domainProducer(settings: Settings): Producer {
   const cluster = new Cluster(settings, createLogger({ logLevel: 'silent' }));
   const log = new KafkaPublisher(cluster);

@@ -46,7 +46,7 @@ it("makes, by the Dockerfile's steps, a folder that serves, delivers and stops",
     command: 'node',
     needed: `Node ${major}`,
     conda: `nodejs=${major}`,
-    suits: async () => false,
+    isUsable: async () => false,
   });
   terminal.env.PATH = `${dirname(node)}:${process.env.PATH}`;
   const [cwd, stack, receiver] = await Promise.all([build(), startStack(terminal.home), startReceiver()]);

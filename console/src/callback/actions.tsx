@@ -63,7 +63,7 @@ function Retry({ callback }: Props) {
       run={({ url }) => command(callback, 'retry', { url }, 'It is on its way.')}
     >
       <p>
-        {!isOpen(callback) && 'It starts a new round, from the foot of its ladder. '}
+        {!isOpen(callback) && 'It starts a new round, from the first step of its ladder. '}
         {callback.status === 'delivered' && 'The receiver has acknowledged it before. '}
         The body and the <code>webhook-id</code> stay the same.
       </p>

@@ -52,7 +52,7 @@ export function RejectionsPage() {
       </Empty>
     );
   return (
-    <Page title="Rejections" hint="Records that could not be used. Nothing was sent: mend each and produce it again.">
+    <Page title="Rejections" hint="Records that could not be used. Nothing was sent: fix each and produce it again.">
       <div className="row">
         <SearchBox label="Order number or id" value={values.q} onSearch={(q) => change({ q })} />
       </div>

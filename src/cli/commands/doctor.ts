@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { EXIT } from '../cli-error.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
-import { table } from '../output/table.js';
-import { say, sayJson } from '../output/terminal.js';
-import { counted } from '../output/words.js';
+import { printTable } from '../output/table.js';
+import { print, printJson } from '../output/terminal.js';
+import { pluralize } from '../output/format.js';
 import { operatorSettings } from '../settings.js';
 
 const STYLES = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
@@ -13,7 +13,7 @@ export function doctorCommand(): Command {
     'doctor',
     'check Kafka, MongoDB and the registry',
     'Checks the brokers, the topics, the rights and retention on them, MongoDB, the schema registry and the encryption key, and says ' +
-      "how to mend what is wrong. It changes nothing. Run it with the service's own settings. Exits 1 if a check fails.",
+      "how to fix what is wrong. It changes nothing. Run it with the service's own settings. Exits 1 if a check fails.",
   )
     .addHelpText('after', examples('doctor'))
     .action(doctor);
@@ -40,15 +40,19 @@ async function doctor({ json }: JsonOption): Promise<void> {
   const failures = findings.filter(({ status }) => status === 'fail').length;
   const warnings = findings.filter(({ status }) => status === 'warn').length;
   if (failures > 0) process.exitCode = EXIT.failed;
-  if (json) return sayJson({ ok: failures === 0, items: findings });
+  if (json) return printJson({ ok: failures === 0, items: findings });
 
-  table(
+  printTable(
     undefined,
     findings.flatMap(({ status, check, detail, fix }) => [
       [{ text: status, style: STYLES[status] }, check, detail],
-      ...(fix ? [['', '', `To mend: ${fix}`]] : []),
+      ...(fix ? [['', '', `To fix: ${fix}`]] : []),
     ]),
   );
-  say();
-  say(failures + warnings === 0 ? 'All is well.' : `${counted(failures, 'failure')}, ${counted(warnings, 'warning')}.`);
+  print();
+  print(
+    failures + warnings === 0
+      ? 'All is well.'
+      : `${pluralize(failures, 'failure')}, ${pluralize(warnings, 'warning')}.`,
+  );
 }

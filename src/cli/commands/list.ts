@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import type { CallbackPage } from '../../modules/callbacks/callbacks.schemas.js';
 import { Client } from '../client.js';
 import { filterOf, type FilterOptions, withFilter } from '../filter.js';
-import { count, examples, type JsonOption, operatorCommand } from '../options.js';
+import { positiveInteger, examples, type JsonOption, operatorCommand } from '../options.js';
 import { showSummaries } from '../output/callbacks.js';
-import { note, sayJson } from '../output/terminal.js';
+import { printNote, printJson } from '../output/terminal.js';
 
 const LARGEST_PAGE = 1000;
 
@@ -16,7 +16,7 @@ interface Options extends FilterOptions, JsonOption {
 
 export function listCommand(): Command {
   return withFilter(operatorCommand('list', 'find callbacks', 'Lists the callbacks that match, newest first.'))
-    .option('-n, --limit <count>', 'how many at most', count, 50)
+    .option('-n, --limit <count>', 'how many at most', positiveInteger, 50)
     .addOption(new Option('--all', 'every one that matches').conflicts('limit'))
     .option('--cursor <cursor>', 'go on from the `next` of an earlier --json')
     .addHelpText('after', examples('list --reference order-1001', 'list --tenant shop-42 --status failed --since 2h'))
@@ -35,8 +35,8 @@ async function list(options: Options): Promise<void> {
     found.next = next;
   } while (found.next && found.items.length < wanted);
 
-  if (options.json) return sayJson(found);
-  if (found.items.length === 0) return note('No callback matches.');
+  if (options.json) return printJson(found);
+  if (found.items.length === 0) return printNote('No callback matches.');
   showSummaries(found.items);
-  if (found.next) note('There are more: raise --limit, or use --all.');
+  if (found.next) printNote('There are more: raise --limit, or use --all.');
 }

@@ -3,11 +3,11 @@ import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../mod
 import { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
 import { filterOf, type FilterOptions, hasFilter, withFilter } from '../filter.js';
-import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { examples, nonEmpty, type JsonOption, operatorCommand } from '../options.js';
 import { progressBar } from '../output/progress.js';
 import { showDryRun, showReplay, showReplays } from '../output/replays.js';
-import { note, sayJson } from '../output/terminal.js';
-import { counted } from '../output/words.js';
+import { printNote, printJson } from '../output/terminal.js';
+import { pluralize } from '../output/format.js';
 import { poll } from '../poll.js';
 
 interface Options extends FilterOptions, JsonOption {
@@ -29,8 +29,8 @@ export function replayCommand(): Command {
       'outlasts a restart and a lost terminal. Ctrl-C stops it.',
   );
   withFilter(command, 'failed')
-    .option('--rewrite-from <prefix>', 'replace this start of each URL…', filled)
-    .option('--rewrite-to <prefix>', '…with this one', filled)
+    .option('--rewrite-from <prefix>', 'replace this start of each URL…', nonEmpty)
+    .option('--rewrite-to <prefix>', '…with this one', nonEmpty)
     .option('--rate <perSecond>', 'how many a second', rate, 100)
     .option('--dry-run', 'count and show a sample, but send nothing')
     .option('-d, --detach', 'start it and exit');
@@ -42,7 +42,7 @@ export function replayCommand(): Command {
   ] as const) {
     const others = command.options.map((option) => option.attributeName()).filter((name) => name !== 'json');
     const option = new Option(flags, description).conflicts(others);
-    command.addOption(option.required ? option.argParser(filled) : option);
+    command.addOption(option.required ? option.argParser(nonEmpty) : option);
   }
   return command
     .addHelpText(
@@ -64,8 +64,8 @@ const pathOf = (id: string): string => `replays/${encodeURIComponent(id)}`;
 
 async function replay(options: Options, command: Command): Promise<void> {
   const client = await Client.open();
-  const show = options.json ? sayJson : showReplay;
-  if (options.list) return (options.json ? sayJson : showReplays)(await client.get<ReplayPage>('replays'));
+  const show = options.json ? printJson : showReplay;
+  if (options.list) return (options.json ? printJson : showReplays)(await client.get<ReplayPage>('replays'));
   if (options.stop) return show(await stop(client, options.stop));
   if (options.watch) return show(await watch(client, options.watch));
 
@@ -73,12 +73,14 @@ async function replay(options: Options, command: Command): Promise<void> {
     throw new CliError("Say which callbacks, as with --tenant. For every tenant's, write --status failed.", EXIT.usage);
   }
   const { reply: created } = await client.call<CreatedReplay>('POST', 'replays', { body: newReplay(options) });
-  if (options.dryRun) return (options.json ? sayJson : showDryRun)(created);
+  if (options.dryRun) return (options.json ? printJson : showDryRun)(created);
   if (options.detach) return show(created);
 
   let interrupted = false;
   process.on('SIGINT', () => (interrupted = true));
-  note(`Replay ${created.id}: ${counted(created.matched, 'callback')}, ${options.rate} a second. Ctrl-C stops it.`);
+  printNote(
+    `Replay ${created.id}: ${pluralize(created.matched, 'callback')}, ${options.rate} a second. Ctrl-C stops it.`,
+  );
   show(await watch(client, created.id, () => interrupted));
 }
 

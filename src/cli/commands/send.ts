@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
 import { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
-import { examples, filled, type JsonOption, operatorCommand } from '../options.js';
+import { examples, nonEmpty, type JsonOption, operatorCommand } from '../options.js';
 import { bytesOf, STANDARD_INPUT } from '../send/input-file.js';
 import { givenFlags, type RequestOptions, requestOptions } from '../send/request-options.js';
 
@@ -16,11 +16,11 @@ export function sendCommand(): Command {
   const command = operatorCommand(
     'send',
     'send a callback, or a file of them',
-    'Sends one request that flags spell out, or those in a file or on standard input: JSON lines, a JSON array, or ' +
+    'Sends one request that flags describe, or those in a file or on standard input: JSON lines, a JSON array, or ' +
       'one object. It returns once Kafka has them. A request that is refused stops no other.',
   )
-    .argument('[url|file]', 'short for --url if it has "://", and else for --file', filled)
-    .option('-f, --file <path>', 'read requests from here; - is standard input', filled)
+    .argument('[url|file]', 'short for --url if it has "://", and else for --file', nonEmpty)
+    .option('-f, --file <path>', 'read requests from here; - is standard input', nonEmpty)
     .option('-w, --wait', 'show its attempts until it ends; exit 1 unless it is delivered');
   for (const option of requestOptions()) command.addOption(option.helpGroup('The request:'));
   return command
@@ -49,11 +49,11 @@ async function send(argument: string | undefined, _: Options, command: Command):
     throw new CliError(`${flag} can't go with a file of requests (${file}). ${hint}`, EXIT.usage);
   }
   if (flag && !fields.url && !fields.endpoint) {
-    throw new CliError(`${flag} spells out one request, which needs --url or --endpoint too.`, EXIT.usage);
+    throw new CliError(`${flag} describes one request, which needs --url or --endpoint too.`, EXIT.usage);
   }
   if (!flag && !file && process.stdin.isTTY) command.help({ error: true });
 
-  // These bring the request's schema with them, which no other command should wait for.
+  // These modules load the request's schema, which would slow down the start of every other command.
   const { onlyRequestIn, sendOne, showReceipt } = await import('../send/one.js');
   const { FileSender } = await import('../send/file.js');
   const client = await Client.open();

@@ -2,9 +2,9 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { ENDED_STATUSES } from '../../domain/callback/callback.js';
 import type { Outcome } from '../../domain/callback/outcome.js';
 import { EXIT, CliError } from '../cli-error.js';
-import { count, examples, filled, type JsonOption, operatorCommand } from '../options.js';
-import { note, say, sayJson, statusStyle } from '../output/terminal.js';
-import { counted, lastResult, moment, statusWithReason } from '../output/words.js';
+import { positiveInteger, examples, nonEmpty, type JsonOption, operatorCommand } from '../options.js';
+import { printNote, print, printJson, statusStyle } from '../output/terminal.js';
+import { pluralize, lastResult, formatTime, statusWithReason } from '../output/format.js';
 import { operatorSettings } from '../settings.js';
 import { stopSignal } from '../stop-signal.js';
 
@@ -23,10 +23,10 @@ export function tailCommand(): Command {
     'print outcomes as they are published',
     'Prints outcomes as they are published, until Ctrl-C. It reads Kafka directly, and joins no consumer group.',
   )
-    .option('-t, --tenant <tenant>', "only this merchant's", filled)
+    .option('-t, --tenant <tenant>', "only this merchant's", nonEmpty)
     .option('-s, --status <statuses>', `comma-separated, of ${STATUSES.join(', ')}`, statuses)
     .option('--from-beginning', 'start with the oldest that Kafka has')
-    .option('-n, --limit <count>', 'exit after this many', count)
+    .option('-n, --limit <count>', 'exit after this many', positiveInteger)
     .addHelpText('after', examples('tail --status failed,rejected', 'tail --from-beginning --json'))
     .action(tail);
 }
@@ -48,11 +48,11 @@ async function tail({ tenant, status, fromBeginning, json, limit = Infinity }: O
   await tailOutcomes(settings, {
     fromBeginning,
     signal: stop.signal,
-    onReady: () => note(`Reading ${settings.topicPrefix}.outcome. Ctrl-C ends it.`),
+    onReady: () => printNote(`Reading ${settings.topicPrefix}.outcome. Ctrl-C ends it.`),
     onOutcome(outcome) {
       if (stop.signal.aborted || (tenant && outcome.tenant !== tenant) || status?.includes(outcome.status) === false)
         return;
-      (json ? sayJson : showOutcome)(outcome);
+      (json ? printJson : showOutcome)(outcome);
       if (++printed >= limit) stop.abort();
     },
   }).catch((error: Error) => {
@@ -62,7 +62,7 @@ async function tail({ tenant, status, fromBeginning, json, limit = Infinity }: O
 
 function showOutcome(outcome: Outcome): void {
   const { finishedAt, tenant, id, reference, host, attempts } = outcome;
-  const tries = attempts > 0 && `${counted(attempts, 'attempt')}, last ${lastResult(outcome)}`;
-  const parts = [moment(finishedAt), statusWithReason(outcome).padEnd(18), tenant, id, reference, host, tries];
-  say(parts.filter(Boolean).join('  '), statusStyle(outcome.status));
+  const tries = attempts > 0 && `${pluralize(attempts, 'attempt')}, last ${lastResult(outcome)}`;
+  const parts = [formatTime(finishedAt), statusWithReason(outcome).padEnd(18), tenant, id, reference, host, tries];
+  print(parts.filter(Boolean).join('  '), statusStyle(outcome.status));
 }

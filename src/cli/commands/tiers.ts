@@ -3,13 +3,13 @@ import type { DestinationPage, DestinationView } from '../../modules/destination
 import type { TiersView } from '../../modules/overview/overview.schemas.js';
 import { Client } from '../client.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
-import { table } from '../output/table.js';
-import { say, sayJson } from '../output/terminal.js';
-import { counted, lastResult, roughly } from '../output/words.js';
+import { printTable } from '../output/table.js';
+import { print, printJson } from '../output/terminal.js';
+import { pluralize, lastResult, roughDuration } from '../output/format.js';
 
-/** Below this, a record is merely being worked on. */
+/** A record that is overdue by less than this is only being worked on. */
 const LATE_SECONDS = 5;
-const MOST_DESTINATIONS = 10;
+const MAX_DESTINATIONS = 10;
 
 export function tiersCommand(): Command {
   return operatorCommand(
@@ -22,14 +22,14 @@ export function tiersCommand(): Command {
     .action(async ({ json }: JsonOption) => {
       const client = await Client.open();
       const [tiers, failing] = await Promise.all([client.get<TiersView>('tiers'), failingDestinations(client)]);
-      if (json) return sayJson({ ...tiers, failing });
+      if (json) return printJson({ ...tiers, failing });
       showTiers(tiers);
-      say();
+      print();
       showFailing(failing);
     });
 }
 
-/** Every one that is unwell, worst first, and the healthy ones that have had failures lately. */
+/** Returns every destination that is not healthy, worst first, and the healthy ones that have had failures lately. */
 async function failingDestinations(client: Client): Promise<DestinationView[]> {
   const all: DestinationView[] = [];
   for (let cursor: string | null | undefined; cursor !== null;) {
@@ -42,39 +42,41 @@ async function failingDestinations(client: Client): Promise<DestinationView[]> {
 
 function showTiers({ requested, items, commands, workers }: TiersView): void {
   const topics = [requested, ...items, commands];
-  table(
+  printTable(
     ['TOPIC', 'WAITING', 'OVERDUE'],
     topics.map(({ topic, waiting, overdueSeconds: seconds }) => [
       topic,
       waiting,
-      seconds === null ? 'unknown' : { text: roughly(seconds * 1000), style: seconds < LATE_SECONDS ? 'dim' : 'red' },
+      seconds === null
+        ? 'unknown'
+        : { text: roughDuration(seconds * 1000), style: seconds < LATE_SECONDS ? 'dim' : 'red' },
     ]),
   );
-  say();
+  print();
   const worst = Math.max(...topics.map(({ overdueSeconds }) => overdueSeconds ?? 0));
-  if (workers === 0) say('No worker is running, so nothing is being sent.', 'red');
+  if (workers === 0) print('No worker is running, so nothing is being sent.', 'red');
   else if (worst >= LATE_SECONDS)
-    say(`callbackd is ${roughly(worst * 1000)} behind, with ${counted(workers, 'worker')}.`, 'red');
-  else say(`callbackd is on time, with ${counted(workers, 'worker')}.`, 'green');
+    print(`callbackd is ${roughDuration(worst * 1000)} behind, with ${pluralize(workers, 'worker')}.`, 'red');
+  else print(`callbackd is on time, with ${pluralize(workers, 'worker')}.`, 'green');
 }
 
 function showFailing(failing: DestinationView[]): void {
-  if (failing.length === 0) return say('No receiver is failing.');
-  table(
+  if (failing.length === 0) return print('No receiver is failing.');
+  printTable(
     ['FAILING', 'TENANT', 'ENDPOINT', 'STATE', 'FOR', 'LAST', 'OPEN', 'ATTEMPTS', 'FAILED'],
     failing
-      .slice(0, MOST_DESTINATIONS)
+      .slice(0, MAX_DESTINATIONS)
       .map((destination) => [
         destination.host,
         destination.tenant,
         destination.endpoint,
         { text: destination.state, style: destination.state === 'down' ? 'red' : undefined },
-        destination.failingSince && roughly(Math.max(0, Date.now() - Date.parse(destination.failingSince))),
+        destination.failingSince && roughDuration(Math.max(0, Date.now() - Date.parse(destination.failingSince))),
         lastResult(destination),
         destination.open,
         destination.attempts,
         destination.failures,
       ]),
   );
-  if (failing.length > MOST_DESTINATIONS) say(`…and ${failing.length - MOST_DESTINATIONS} more, which --json has.`);
+  if (failing.length > MAX_DESTINATIONS) print(`…and ${failing.length - MAX_DESTINATIONS} more, which --json has.`);
 }

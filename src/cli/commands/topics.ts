@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
-import { table } from '../output/table.js';
-import { say, sayJson } from '../output/terminal.js';
+import { printTable } from '../output/table.js';
+import { print, printJson } from '../output/terminal.js';
 import { operatorSettings } from '../settings.js';
 
 export function topicsCommand(): Command {
@@ -14,9 +14,9 @@ export function topicsCommand(): Command {
     .action(async ({ json }: JsonOption) => {
       const { topicPlan } = await import('../../kafka/topic-plan.js');
       const plan = topicPlan(await operatorSettings());
-      if (json) return sayJson(plan);
+      if (json) return printJson(plan);
 
-      table(
+      printTable(
         ['TOPIC', 'PARTITIONS', 'CONFIG', 'HOLDS'],
         plan.topics.map(({ name, partitions, config, holds }) => {
           const settings = Object.entries(config).map((pair) => pair.join('='));
@@ -24,14 +24,16 @@ export function topicsCommand(): Command {
         }),
       );
       const { factor, minInSyncReplicas } = plan.replication;
-      say(`Give each ${factor} replicas and min.insync.replicas=${minInSyncReplicas}, if the cluster has the brokers.`);
-      say();
-      table(
+      print(
+        `Give each ${factor} replicas and min.insync.replicas=${minInSyncReplicas}, if the cluster has the brokers.`,
+      );
+      print();
+      printTable(
         ['GROUP', 'READS'],
         plan.groups.flatMap(({ name, topics }) => topics.map((topic, index) => [index === 0 ? name : '', topic])),
       );
-      say();
-      table(
+      print();
+      printTable(
         ['ACL ON', 'NAME', 'OPERATIONS'],
         plan.acls.map(({ resource, name, operations }) => [resource, name, operations.join(', ')]),
       );

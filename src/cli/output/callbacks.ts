@@ -1,11 +1,11 @@
 import type { AttemptView, CallbackSummary, CallbackView } from '../../modules/callbacks/callbacks.schemas.js';
-import { fields, table } from './table.js';
-import { say, statusStyle } from './terminal.js';
-import { fromNow, lastResult, moment, standing, statusWithReason, verdict } from './words.js';
+import { printFields, printTable } from './table.js';
+import { print, statusStyle } from './terminal.js';
+import { fromNow, lastResult, formatTime, describeStatus, statusWithReason, describeAttempt } from './format.js';
 
 const SHOWN_CHARACTERS = 200;
 
-function cut(text: string | null): string | undefined {
+function truncate(text: string | null): string | undefined {
   if (!text) return undefined;
   return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}… (--json has the rest)` : text;
 }
@@ -18,54 +18,54 @@ function pairs(map: object | null): string {
 
 export function showCallback(callback: CallbackView): void {
   const { method, url, endpoint, requestedAt, policy, ladder, maxAttempts } = callback;
-  fields([
+  printFields([
     ['id', callback.id],
     ['tenant', callback.tenant],
-    ['status', { text: standing(callback), style: statusStyle(callback.status) }],
+    ['status', { text: describeStatus(callback), style: statusStyle(callback.status) }],
     ['reference', callback.reference],
     ['type', callback.type],
     ['to', `${method} ${url ?? `endpoint ${endpoint}`}`],
     ['first to', callback.originalUrl],
-    ['body', callback.erased ? '(erased)' : cut(callback.body)],
-    ['body, base64', cut(callback.bodyBase64)],
-    ['form', cut(pairs(callback.form))],
+    ['body', callback.erased ? '(erased)' : truncate(callback.body)],
+    ['body, base64', truncate(callback.bodyBase64)],
+    ['form', truncate(pairs(callback.form))],
     ['policy', `${policy}: ladder ${ladder.join(' ') || 'none'}, attempts ${maxAttempts} at most`],
     ['ordering key', callback.orderingKey],
-    ['metadata', cut(pairs(callback.metadata))],
+    ['metadata', truncate(pairs(callback.metadata))],
     ['webhook-id', callback.callbacks ? null : callback.webhookId],
-    ['requested', `${moment(requestedAt)}, ${fromNow(requestedAt)}`],
-    ['expires', callback.expiresAt && moment(callback.expiresAt)],
+    ['requested', `${formatTime(requestedAt)}, ${fromNow(requestedAt)}`],
+    ['expires', callback.expiresAt && formatTime(callback.expiresAt)],
     ...callback.warnings.map((warning): [string, string] => ['warning', warning]),
   ]);
 
   let previous: AttemptView | undefined;
   for (const attempt of callback.attempts) {
     if (attempt.round !== previous?.round || attempt.url !== previous.url) {
-      say();
-      say(`Round ${attempt.round}, to ${attempt.url}`, 'bold');
+      print();
+      print(`Round ${attempt.round}, to ${attempt.url}`, 'bold');
     }
     showAttempt(attempt);
     previous = attempt;
   }
   if (callback.callbacks?.length) {
-    say();
+    print();
     showSummaries(callback.callbacks);
   }
 }
 
 export function showAttempt(attempt: AttemptView): void {
   const { number, startedAt, durationMs, error, response, location } = attempt;
-  const lead = `${String(number).padStart(3)}  ${moment(startedAt)}  ${String(Math.round(durationMs)).padStart(5)} ms  `;
-  say(lead + verdict(attempt), error ? undefined : 'green');
-  if (location) say(`${' '.repeat(lead.length)}redirect to: ${cut(location)}`, 'dim');
-  if (response) say(`${' '.repeat(lead.length)}reply: ${cut(response)}`, 'dim');
+  const lead = `${String(number).padStart(3)}  ${formatTime(startedAt)}  ${String(Math.round(durationMs)).padStart(5)} ms  `;
+  print(lead + describeAttempt(attempt), error ? undefined : 'green');
+  if (location) print(`${' '.repeat(lead.length)}redirect to: ${truncate(location)}`, 'dim');
+  if (response) print(`${' '.repeat(lead.length)}reply: ${truncate(response)}`, 'dim');
 }
 
 export function showSummaries(callbacks: CallbackSummary[]): void {
-  table(
+  printTable(
     ['REQUESTED', 'TENANT', 'ID', 'REFERENCE', 'TYPE', 'HOST', 'STATUS', 'ATTEMPTS', 'LAST', 'NEXT'],
     callbacks.map((callback) => [
-      moment(callback.requestedAt),
+      formatTime(callback.requestedAt),
       callback.tenant,
       callback.id,
       callback.reference,

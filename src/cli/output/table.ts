@@ -6,8 +6,8 @@ export type Cell = Text | { text: Text; style?: Style };
 
 const GAP = '  ';
 
-/** Prints rows in columns, numbers to the right. With `head`, a column that is empty in every row is left out. */
-export function table(head: string[] | undefined, rows: Cell[][]): void {
+/** Prints rows in columns, with numbers aligned to the right. A column that is empty in every row is left out. */
+export function printTable(head: string[] | undefined, rows: Cell[][]): void {
   const body = rows.map((row) => row.map((cell) => (typeof cell === 'object' && cell ? cell : { text: cell })));
   const lines = head ? [head.map((text) => ({ text, style: 'dim' as const })), ...body] : body;
   const shown = (text: Text): string => printable(String(text ?? '-'));
@@ -29,10 +29,10 @@ export function table(head: string[] | undefined, rows: Cell[][]): void {
   }
 }
 
-/** Prints the named values that are present, one a line. */
-export function fields(named: [name: string, value: Cell][]): void {
+/** Prints the named values that are present, one on each line. */
+export function printFields(named: [name: string, value: Cell][]): void {
   const present = named.filter(([, value]) => value != null && value !== '');
-  table(
+  printTable(
     undefined,
     present.map(([text, value]) => [{ text, style: 'dim' }, typeof value === 'number' ? String(value) : value]),
   );

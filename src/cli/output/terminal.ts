@@ -6,7 +6,7 @@ export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-/** Other people's text, made safe for a terminal. The escapes are JSON's, so JSON stays JSON. */
+/** Escapes untrusted text for a terminal. The escapes are JSON's, so JSON stays valid. */
 export function printable(text: string): string {
   return text.replace(
     UNPRINTABLE,
@@ -19,18 +19,18 @@ export function styled(text: string, style?: Style): string {
   return style && process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, safe) : safe;
 }
 
-/** One line of the command's result. Nothing else writes to standard output, but for tables and styled lines. */
-export function say(text = '', style?: Style): void {
+/** Prints one line of the command's result to standard output. Only this and `printTable` write there. */
+export function print(text = '', style?: Style): void {
   console.log(styled(text, style));
 }
 
-/** One line for the person, kept out of a pipe. */
-export function note(text: string): void {
+/** Prints one line for the user to standard error, which keeps it out of a pipe. */
+export function printNote(text: string): void {
   console.error(printable(text));
 }
 
-export function sayJson(value: unknown): void {
-  say(JSON.stringify(value));
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value));
 }
 
 export function statusStyle(status: string): Style | undefined {
@@ -39,10 +39,10 @@ export function statusStyle(status: string): Style | undefined {
   return status === 'retrying' ? 'yellow' : undefined;
 }
 
-/** A pipe takes 64 KiB at a time, and an exit would drop the rest. */
-export async function flushed(): Promise<void> {
+/** Waits for output to be written. A pipe takes 64 KiB at a time, and exiting would drop the rest. */
+export async function flushOutput(): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) {
-    // The reader may have gone, as `head` does.
+    // The reader may have closed the pipe, as `head` does.
     stream.on('error', () => {});
     if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
   }

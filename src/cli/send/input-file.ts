@@ -3,7 +3,7 @@ import { EXIT, CliError } from '../cli-error.js';
 
 export const STANDARD_INPUT = '-';
 
-/** The bytes of a file or of standard input, as they come. */
+/** Streams the bytes of a file or of standard input. */
 export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   try {
     yield* path === STANDARD_INPUT ? process.stdin : createReadStream(path);

@@ -4,15 +4,15 @@ import type { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
 import { follow, rejectionsOf } from '../follow.js';
 import type { JsonOption } from '../options.js';
-import { note, say, sayJson } from '../output/terminal.js';
+import { printNote, print, printJson } from '../output/terminal.js';
 import { batchesIn } from './file.js';
 
-/** Stands for the id that the service will make up. */
+/** A placeholder for the id that the service will generate. */
 const UNNAMED = 'unnamed-request';
 
 export function showReceipt(receipt: Receipt, json?: boolean): void {
-  if (json) sayJson(receipt);
-  else say(`${receipt.id} is accepted, for the tenant ${receipt.tenant}`);
+  if (json) printJson(receipt);
+  else print(`${receipt.id} is accepted, for the tenant ${receipt.tenant}`);
 }
 
 export async function onlyRequestIn(path: string): Promise<Buffer> {
@@ -24,13 +24,13 @@ export async function onlyRequestIn(path: string): Promise<Buffer> {
 
 export async function sendOne(client: Client, body: Buffer, options: JsonOption & { wait?: boolean }): Promise<void> {
   const { json, wait } = options;
-  const named = nameIn(body);
+  const named = idAndTenantOf(body);
   const stored = named && (await client.callback(named));
   if (stored) {
     const repeat = `${stored.id} was sent before, and is ${stored.status}. An id is sent once: use \`callbackd retry\`.`;
-    // What it would wait for is the earlier request's fate, which says nothing of this one's.
+    // `--wait` would follow the earlier request, whose result says nothing about this one.
     if (wait) throw new CliError(repeat, EXIT.conflict);
-    note(repeat);
+    printNote(repeat);
   }
   const oldRejections = named && wait ? await rejectionsOf(client, named) : [];
 
@@ -39,8 +39,8 @@ export async function sendOne(client: Client, body: Buffer, options: JsonOption 
   if (wait) await follow(client, receipt, { json, oldRejections });
 }
 
-/** Nothing if it has no id of its own, or can't be read. The API then says why. */
-function nameIn(body: Buffer): Receipt | undefined {
+/** Returns undefined if the request has no id of its own, or is invalid, in which case the API says why. */
+function idAndTenantOf(body: Buffer): Receipt | undefined {
   const input = readJson(body, { defaultId: () => UNNAMED });
   return input.kind === 'request' && input.request.id !== UNNAMED ? input.request : undefined;
 }

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { count, filled } from '../options.js';
+import { positiveInteger, nonEmpty } from '../options.js';
 
 type Pairs = Record<string, string>;
 
-/** All but the last two are named as the request's fields are. */
+/** All but the last two options have the names of the request's fields. */
 export interface RequestOptions {
   url?: string;
   endpoint?: string;
@@ -14,9 +14,9 @@ export interface RequestOptions {
   bodyFile?: string;
 }
 
-/** The flags that spell out one request. */
+/** The flags that describe one request. */
 export function requestOptions(): Option[] {
-  const text = (flags: string, description: string): Option => new Option(flags, description).argParser(filled);
+  const text = (flags: string, description: string): Option => new Option(flags, description).argParser(nonEmpty);
   return [
     text('--url <url>', "the receiver's address"),
     text('--endpoint <name>', "a registered endpoint, or '*' for all that subscribe to the type").conflicts('url'),
@@ -34,7 +34,7 @@ export function requestOptions(): Option[] {
       .conflicts(['body', 'bodyFile']),
     text('--policy <name>', 'how to retry, and what counts as an acknowledgement'),
     new Option('--ladder <steps>', 'the waits between attempts, such as 5s,30s,2m').argParser(steps),
-    new Option('--max-attempts <count>', 'how many attempts at most').argParser(count),
+    new Option('--max-attempts <count>', 'how many attempts at most').argParser(positiveInteger),
     text('--timeout <duration>', 'for each attempt'),
     text('--deliver-at <time>', 'when it is first due, such as 2026-03-01T10:00:00+08:00'),
     text('--delay <duration>', 'added to --deliver-at, or else to now'),
@@ -44,7 +44,7 @@ export function requestOptions(): Option[] {
   ];
 }
 
-/** The flags of `requestOptions` that were given. */
+/** Returns the flags of `requestOptions` that were given. */
 export function givenFlags(command: Command): string[] {
   return requestOptions().flatMap((option) =>
     command.getOptionValue(option.attributeName()) === undefined ? [] : (option.long ?? []),
@@ -52,17 +52,17 @@ export function givenFlags(command: Command): string[] {
 }
 
 function steps(text: string): string[] {
-  return filled(text)
+  return nonEmpty(text)
     .split(/[\s,]+/)
     .filter(Boolean);
 }
 
-function pairsAt(mark: ':' | '='): (text: string, before?: Pairs) => Pairs {
+function pairsAt(separator: ':' | '='): (text: string, before?: Pairs) => Pairs {
   return (text, before = {}) => {
-    const at = text.indexOf(mark);
-    if (at < 1) throw new InvalidArgumentError(`Write a name, then "${mark}", then the value.`);
+    const at = text.indexOf(separator);
+    if (at < 1) throw new InvalidArgumentError(`Write a name, then "${separator}", then the value.`);
     const [name, value] = [text.slice(0, at).trim(), text.slice(at + 1)];
     if (Object.hasOwn(before, name)) throw new InvalidArgumentError(`${name} is given twice; keep one.`);
-    return { ...before, [name]: mark === ':' ? value.trim() : value };
+    return { ...before, [name]: separator === ':' ? value.trim() : value };
   };
 }

@@ -1,5 +1,5 @@
-/** One request's bytes, exactly as written, and the lines that they stand on. */
-export interface Piece {
+/** One request's bytes, exactly as written, and its first and last line. */
+export interface RawRequest {
   bytes: Buffer;
   line: number;
   lastLine: number;
@@ -10,8 +10,9 @@ const [TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMA, OPEN_LIST, BACKSLASH, CLOSE_LI
 const BETWEEN_REQUESTS = new Set([TAB, NEWLINE, RETURN, SPACE, COMMA, OPEN_LIST, CLOSE_LIST, ...Buffer.from('\uFEFF')]);
 
 /**
- * Cuts JSON lines, a JSON array or pretty-printed objects into requests. It parses nothing, because writing a body
- * again would turn 10.10 into 10.1. What is not an object is cut at the end of its line, for the caller to refuse.
+ * Splits JSON lines, a JSON array or pretty-printed objects into requests. It does not parse them, because serializing
+ * a body again would turn 10.10 into 10.1. Text that is not an object is cut at the end of its line, for the caller to
+ * refuse.
  */
 export class RequestSplitter {
   private line = 1;
@@ -21,22 +22,22 @@ export class RequestSplitter {
   private inString = false;
   private escaped = false;
 
-  /** A piece is kept only until it is longer than `maxBytes`. */
+  /** Once a request is longer than `maxBytes`, the rest of it is dropped. */
   constructor(private readonly maxBytes: number) {}
 
-  push(chunk: Buffer): Piece[] {
-    const pieces: Piece[] = [];
+  push(chunk: Buffer): RawRequest[] {
+    const requests: RawRequest[] = [];
     let from = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at];
       const startsLine = this.previous === NEWLINE || this.previous === RETURN;
-      // A line that was cut short must not swallow the lines after it.
+      // A truncated line must not swallow the lines after it.
       if (
         this.open &&
         startsLine &&
         (!this.open.isObject || (byte === OPEN && this.open.lastLine === this.open.line))
       ) {
-        pieces.push(...this.end(chunk.subarray(from, at)));
+        requests.push(...this.end(chunk.subarray(from, at)));
       }
       if (!this.open && !BETWEEN_REQUESTS.has(byte)) {
         this.open = { line: this.line, lastLine: this.line, isObject: byte === OPEN, parts: [], size: 0 };
@@ -47,16 +48,16 @@ export class RequestSplitter {
         this.inString = this.escaped = false;
       } else if (this.open) {
         this.open.lastLine = this.line;
-        if (this.open.isObject && this.closes(byte)) pieces.push(...this.end(chunk.subarray(from, at + 1)));
+        if (this.open.isObject && this.closes(byte)) requests.push(...this.end(chunk.subarray(from, at + 1)));
       }
       this.previous = byte;
     }
     this.keep(chunk.subarray(from));
-    return pieces;
+    return requests;
   }
 
-  /** Returns the request that is still open, if there is one. */
-  end(tail: Buffer = Buffer.alloc(0)): Piece[] {
+  /** Returns the unfinished request, if there is one. */
+  end(tail: Buffer = Buffer.alloc(0)): RawRequest[] {
     if (!this.open) return [];
     this.keep(tail);
     const { parts, line, lastLine } = this.open;

@@ -10,36 +10,39 @@ export type Answer = { status: number; body?: string; headers?: Record<string, s
 
 export interface Merchant {
   tenant: string;
-  /** Its part of the orders, against the others' parts. */
+  /** The merchant's share of the orders, relative to the other merchants' shares. */
   share: number;
-  /** Where its notices go. With none, they go to every endpoint that subscribes. */
+  /** The path that the merchant's notices go to. Without it, they go to every endpoint that subscribes. */
   path?: string;
   /** The tenant's settings, if it is registered. */
   settings?: object;
-  /** By name, each with a `path` in place of its `url`. */
+  /** The endpoints by name, each with a `path` in place of its `url`. */
   endpoints?: Record<string, { path: string; types: string[]; auth?: object }>;
   paused?: boolean;
-  /** How its notices differ from a JSON one under the tenant's policy. */
+  /** The format of the merchant's notices, if it is not JSON. */
   format?: 'form' | 'xml';
   ladder?: string[];
   answer(call: Call): Answer;
 }
 
-const now = (body: string, status = 200): Answer => ({ status, body, afterMs: randomInt(20, 180) });
+const reply = (body: string, status = 200): Answer => ({ status, body, afterMs: randomInt(20, 180) });
 const oneIn = (count: number): boolean => randomInt(count) === 0;
 const xmlReply = (code: string): string => `<xml><return_code><![CDATA[${code}]]></return_code></xml>`;
 const GATEWAY_PAGE = '<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>';
 
-/** Whom `dev` suggests to call: it refuses each first attempt. */
-export const TRIAL = { tenant: 'trial', answer: ({ attempt }: Call) => (attempt > 1 ? now('success') : now('', 503)) };
+/** The merchant that `dev` suggests calling. It refuses each first attempt. */
+export const TRIAL = {
+  tenant: 'trial',
+  answer: ({ attempt }: Call) => (attempt > 1 ? reply('success') : reply('', 503)),
+};
 
-/** It answers `OK`, where its policy needs `success`. */
+/** This merchant answers `OK`, but its policy needs `success`. */
 export const WRONG_WORD: Merchant = {
   tenant: 'pixel-arcade',
   share: 3,
   path: '/payments/notify',
   settings: { policy: 'quick' },
-  answer: () => now('OK'),
+  answer: () => reply('OK'),
 };
 
 export const HEALTHY: Merchant = {
@@ -52,7 +55,7 @@ export const HEALTHY: Merchant = {
     orders: { path: '/webhooks/orders', types: ['payment.*', 'order.*', 'subscription.*'] },
     accounting: { path: '/webhooks/ledger', types: ['refund.*'], auth: { type: 'bearer', token: 'sample-token' } },
   },
-  answer: () => now('{"received":true}'),
+  answer: () => reply('{"received":true}'),
 };
 
 export const MERCHANTS: Merchant[] = [
@@ -64,7 +67,7 @@ export const MERCHANTS: Merchant[] = [
     path: '/alipay/notify',
     settings: { policy: 'alipay', ratePerSecond: 20 },
     format: 'form',
-    answer: () => (oneIn(40) ? now('fail') : now('success')),
+    answer: () => (oneIn(40) ? reply('fail') : reply('success')),
   },
   {
     tenant: 'jade-noodles',
@@ -72,16 +75,16 @@ export const MERCHANTS: Merchant[] = [
     path: '/wxpay/notify',
     settings: { policy: 'wechatpay-v2' },
     format: 'xml',
-    answer: () => now(xmlReply(oneIn(15) ? 'FAIL' : 'SUCCESS')),
+    answer: () => reply(xmlReply(oneIn(15) ? 'FAIL' : 'SUCCESS')),
   },
   {
     tenant: 'northwind-outdoor',
     share: 14,
     path: '/api/payment-events',
     answer() {
-      if (oneIn(5)) return now('{"error":"database is locked"}', 500);
-      if (oneIn(8)) return now(GATEWAY_PAGE, 502);
-      return oneIn(20) ? { status: 429, headers: { 'retry-after': '60' } } : now('', 204);
+      if (oneIn(5)) return reply('{"error":"database is locked"}', 500);
+      if (oneIn(8)) return reply(GATEWAY_PAGE, 502);
+      return oneIn(20) ? { status: 429, headers: { 'retry-after': '60' } } : reply('', 204);
     },
   },
   {
@@ -96,7 +99,8 @@ export const MERCHANTS: Merchant[] = [
     tenant: 'sunset-records',
     share: 2,
     path: '/v1/notify',
-    answer: ({ path }) => (path.startsWith('/v2/') ? now('ok') : now('This address is retired. Use /v2/notify.', 410)),
+    answer: ({ path }) =>
+      path.startsWith('/v2/') ? reply('ok') : reply('This address is retired. Use /v2/notify.', 410),
   },
   {
     tenant: 'copper-kettle',
@@ -105,5 +109,5 @@ export const MERCHANTS: Merchant[] = [
     ladder: ['5s', '10s'],
     answer: () => ({ status: 302, headers: { location: '/login' } }),
   },
-  { tenant: 'maple-music', share: 1, path: '/notify', settings: {}, paused: true, answer: () => now('ok') },
+  { tenant: 'maple-music', share: 1, path: '/notify', settings: {}, paused: true, answer: () => reply('ok') },
 ];

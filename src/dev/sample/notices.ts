@@ -2,11 +2,11 @@ import { HEALTHY, type Merchant } from './merchants.js';
 import type { MerchantServer } from './server.js';
 
 /** A request or a command, as a producer writes it. A string is a record that is not even JSON. */
-export type Written = ({ tenant: string; id: string } & Record<string, unknown>) | string;
+export type SampleRecord = ({ tenant: string; id: string } & Record<string, unknown>) | string;
 
-type Notice = Exclude<Written, string>;
+type Notice = Exclude<SampleRecord, string>;
 
-/** Writes what a payment platform would about its merchants' orders. */
+/** Generates the records that a payment platform would write about its merchants' orders. */
 export class Notices {
   constructor(private readonly server: MerchantServer) {}
 
@@ -15,7 +15,7 @@ export class Notices {
   }
 
   /** Most orders are just paid. Some bring a refund, a reminder for later, or a producer's mistake. */
-  about(merchant: Merchant, order: number): Written[] {
+  forOrder(merchant: Merchant, order: number): SampleRecord[] {
     const paid = this.paid(merchant, order);
     const closing = { ...this.notice(merchant, order, 'order.expired', `close-${order}`), delay: '30m' };
     if (order % 41 === 0) return this.mistake(paid, order / 41);
@@ -27,15 +27,15 @@ export class Notices {
     return [paid, { ...this.notice(HEALTHY, order, 'subscription.renewing', `renew-${order}`), delay }];
   }
 
-  private mistake(paid: Notice, turn: number): Written[] {
-    const mistakes: Written[][] = [
+  private mistake(paid: Notice, index: number): SampleRecord[] {
+    const mistakes: SampleRecord[][] = [
       [{ ...paid, deliverAt: new Date().toISOString().slice(0, 16).replace('T', ' ') }],
       [{ ...paid, policy: 'alipay-v2' }],
       [paid, { ...paid, type: 'payment.failed' }],
       [JSON.stringify(paid).slice(0, 80)],
       [{ ...paid, url: undefined, endpoint: 'warehouse' }],
     ];
-    return mistakes[turn % mistakes.length] ?? [];
+    return mistakes[index % mistakes.length] ?? [];
   }
 
   private notice({ tenant, path, format, ladder }: Merchant, order: number, type: string, id: string): Notice {

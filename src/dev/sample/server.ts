@@ -10,7 +10,7 @@ export interface MerchantServer {
 
 type Answering = Pick<Merchant, 'tenant' | 'answer'>;
 
-/** Answers for each merchant at `TENANT.localhost`, for as long as this process runs. */
+/** Serves each sample merchant at `TENANT.localhost`, for as long as this process runs. */
 export async function startMerchants(
   preferredPort?: number,
   merchants: Answering[] = [TRIAL, ...MERCHANTS],

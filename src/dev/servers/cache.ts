@@ -7,16 +7,22 @@ import { cacheFolder } from '../../config/cache-folder.js';
 const REPORT_EVERY_MS = 10_000;
 
 interface Installation {
-  /** The folder's name in the cache. It has the version, so a new pin is a new folder. */
+  /** The folder's name in the cache. It includes the version, so a new version gets a new folder. */
   name: string;
-  /** What is being installed, for the person who waits. */
+  /** What is being installed, for the progress messages. */
   title: string;
-  /** Installations that share an installer take turns, across processes too, since they share its own cache. */
+  /**
+   * Installations with the same installer run one at a time, also across processes, since they share the installer's
+   * cache.
+   */
   installer: string;
   install: (folder: string) => Promise<unknown>;
 }
 
-/** The folder of an installation in the user's cache. The first call installs it; one that was cut short is redone. */
+/**
+ * Returns the folder of an installation in the user's cache. The first call installs it, and an interrupted install is
+ * redone.
+ */
 export async function cached({ name, title, installer, install }: Installation): Promise<string> {
   const cache = cacheFolder();
   const folder = join(cache, name);

@@ -14,17 +14,17 @@ const LOGGING = ['defaultLogLevel=warn', 'log.kafka.server.KafkaRaftServer=info'
 type Protocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
 
 export interface KafkaOptions {
-  /** How many brokers; each is a controller too. */
+  /** The number of brokers. Each is a controller too. */
   brokers?: number;
   /** The first broker's port, if that is free. */
   port?: number;
-  /** Listeners beside the plain one, by name, as in `{ SECURE: 'SASL_SSL' }`. */
+  /** Listeners in addition to the plain one, by name, as in `{ SECURE: 'SASL_SSL' }`. */
   listeners?: Record<string, Protocol>;
   /** Broker properties, which win over the defaults. */
   properties?: Record<string, string | number | boolean>;
-  /** For `kafka-storage format`, such as `--add-scram`. */
+  /** More arguments for `kafka-storage format`, such as `--add-scram`. */
   formatArgs?: string[];
-  /** In place of the JVM options that favour a quick start over throughput. */
+  /** Replaces the default JVM options, which favour a quick start over throughput. */
   javaOptions?: string[];
 }
 
@@ -99,7 +99,7 @@ export function installKafka(): Promise<string> {
     title: `Apache Kafka ${VERSION}`,
     artifacts: [
       { groupId: 'org.apache.kafka', artifactId: 'kafka_2.13', version: VERSION },
-      // Kafka logs nothing without a binding.
+      // Kafka logs nothing without an SLF4J binding.
       { groupId: 'org.slf4j', artifactId: 'slf4j-simple', version: '1.7.36' },
     ],
   });

@@ -24,7 +24,7 @@ interface MavenInstallation {
   unpack?: (folder: string) => Promise<unknown>;
 }
 
-/** A folder in the user's cache with the artifacts and their dependencies, fetched by the user's own Maven. */
+/** Returns a folder in the user's cache with the artifacts and their dependencies, fetched by the user's own Maven. */
 export function fromMaven({ name, title, artifacts, unpack }: MavenInstallation): Promise<string> {
   return cached({
     name,

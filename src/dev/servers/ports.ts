@@ -3,13 +3,14 @@ import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
-// Below the range that the system gives to outgoing connections, one of which could take a restarting server's port.
+// These ports are below the range for outgoing connections, one of which could otherwise take a restarting server's
+// port.
 const LOWEST = 10_000;
 const HIGHEST = 32_000;
 
 const given = new Set<number>();
 
-/** A loopback port that nothing listens on: `preferred`, if that is free. */
+/** Returns a loopback port that nothing listens on, which is `preferred` if that is free. */
 export async function freePort(preferred?: number): Promise<number> {
   for (let port = preferred ?? randomInt(LOWEST, HIGHEST); ; port = randomInt(LOWEST, HIGHEST)) {
     if (given.has(port)) continue;

@@ -5,20 +5,20 @@ import { run } from './child-process.js';
 
 export interface Program {
   command: string;
-  /** What to ask a person to install. */
+  /** What the error message asks the user to install. */
   needed: string;
-  /** The pinned conda-forge package that has it. */
+  /** The pinned conda-forge package that has the program. */
   conda: string;
-  /** Whether the copy on PATH will do. */
-  suits?: (path: string) => Promise<boolean>;
+  /** Checks whether the copy on PATH is good enough. */
+  isUsable?: (path: string) => Promise<boolean>;
 }
 
 export const JAVA: Program = {
   command: 'java',
   needed: 'Java 17 or later',
   conda: 'openjdk=17',
-  async suits(path) {
-    // macOS has a `java` that only says how to get one, and fails.
+  async isUsable(path) {
+    // macOS has a stub `java` that only says how to install one, and fails.
     const version = await run(path, ['-version']).catch(() => '');
     return Number(/version "(\d+)/.exec(version)?.[1]) >= 17;
   },
@@ -28,13 +28,13 @@ export const MONGOD: Program = { command: 'mongod', needed: 'MongoDB 7 or later'
 
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 
-/** The path of a program: the one on PATH, else one from conda-forge in the user's cache. */
-export async function locate({ command, needed, conda, suits }: Program): Promise<string> {
+/** Returns the path of a program: the one on PATH, or else one from conda-forge in the user's cache. */
+export async function locate({ command, needed, conda, isUsable }: Program): Promise<string> {
   if (process.platform === 'win32') {
     throw new Error('The local Kafka and MongoDB need Linux or macOS. Use WSL, or Docker: docker compose up');
   }
   const onPath = await which(command, { nothrow: true });
-  if (onPath && (!suits || (await suits(onPath)))) return onPath;
+  if (onPath && (!isUsable || (await isUsable(onPath)))) return onPath;
 
   const folder = await cached({
     name: conda.replace('=', '-'),

@@ -20,18 +20,18 @@ interface ServerCommand {
 export class Server {
   private child: ChildProcess | undefined;
 
-  constructor(private readonly how: ServerCommand) {}
+  constructor(private readonly options: ServerCommand) {}
 
   get pid(): number | undefined {
     return this.child?.pid;
   }
 
   get logFile(): string {
-    return this.how.logFile;
+    return this.options.logFile;
   }
 
   async start(): Promise<void> {
-    const { name, command, args, logFile, readyText } = this.how;
+    const { name, command, args, logFile, readyText } = this.options;
     const log = await open(logFile, 'w');
     const child = (this.child = spawnChild(command, args, { output: log.fd }));
     await log.close();
@@ -47,19 +47,19 @@ export class Server {
     }
   }
 
-  /** Waits until the server has gone, and says so in words, with the end of its log. */
+  /** Waits until the server has exited, and returns a message that says so, with the end of its log. */
   async ended(): Promise<string> {
-    const { name, logFile } = this.how;
+    const { name, logFile } = this.options;
     if (this.child && !hasExited(this.child)) await once(this.child, 'exit');
     return `${name} has stopped. The end of ${logFile}:\n${lastLines(await readFile(logFile, 'utf8').catch(String))}`;
   }
 
-  /** Shuts the server down in good order. */
+  /** Shuts the server down cleanly, or kills it if that takes too long. */
   async stop(): Promise<void> {
     if (!this.child) return;
-    const impatient = setTimeout(() => void this.kill(), STOP_LIMIT_MS);
+    const killTimer = setTimeout(() => void this.kill(), STOP_LIMIT_MS);
     await stopChild(this.child, 'SIGTERM');
-    clearTimeout(impatient);
+    clearTimeout(killTimer);
   }
 
   /** Ends the server as a crash would. */
@@ -67,7 +67,7 @@ export class Server {
     if (this.child) await stopChild(this.child, 'SIGKILL');
   }
 
-  /** Sends a signal that the server lives through, such as SIGSTOP or SIGCONT. */
+  /** Sends a signal that does not end the server, such as SIGSTOP or SIGCONT. */
   signal(signal: NodeJS.Signals): void {
     this.child?.kill(signal);
   }

@@ -11,7 +11,10 @@ export class Stack extends Servers {
   }
 }
 
-/** Starts Kafka and MongoDB side by side under `folder`, installing what is missing. If one fails, neither runs. */
+/**
+ * Starts Kafka and MongoDB in parallel under `folder`, and installs what is missing. If one fails, the other is
+ * stopped.
+ */
 export async function startStack(
   folder: string,
   options: { kafka?: KafkaOptions; mongo?: MongoOptions } = {},

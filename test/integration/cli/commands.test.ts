@@ -307,7 +307,7 @@ describe.concurrent('watching', () => {
     const { code, stdout, stderr } = await callbackd('doctor', { env });
 
     expect(code).toBe(1);
-    expect(stdout.match(/^fail .*\n +To mend: /gm)).toHaveLength(4);
+    expect(stdout.match(/^fail .*\n +To fix: /gm)).toHaveLength(4);
     expect(stdout + stderr).not.toContain('hunter2');
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { table } from '../../../src/cli/output/table.js';
+import { printTable } from '../../../src/cli/output/table.js';
 import { printable } from '../../../src/cli/output/terminal.js';
 
 describe('printable', () => {
@@ -25,7 +25,7 @@ describe('printable', () => {
 describe('a table', () => {
   it('lines up wide characters and numbers, and leaves out an empty column', () => {
     const log = vi.spyOn(console, 'log').mockImplementation(() => {});
-    table(
+    printTable(
       ['ID', 'NONE', 'N', 'NOTE'],
       [
         ['订单', null, 7, 'a\nb'],

@@ -18,44 +18,44 @@ const WAITING_FOR: Record<NonNullable<CallbackSummary['waitingFor']>, string> = 
   destination: 'it is held, as the receiver is not answering',
 };
 
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** In UTC, as the logs are. */
-export function moment(iso: string): string {
+/** Formats a time in UTC, as the logs do. */
+export function formatTime(iso: string): string {
   return `${iso.slice(0, 19).replace('T', ' ')}Z`;
 }
 
-/** To its two largest units. */
-export function roughly(ms: number): string {
+/** Formats a duration, rounded to its two largest units. */
+export function roughDuration(ms: number): string {
   const unit = ms >= DAY ? HOUR : ms >= HOUR ? MINUTE : SECOND;
   return formatDuration(Math.round(ms / unit) * unit);
 }
 
 export function fromNow(iso: string): string {
   const ms = Date.parse(iso) - Date.now();
-  return ms > 0 ? `in ${roughly(ms)}` : `${roughly(-ms)} ago`;
+  return ms > 0 ? `in ${roughDuration(ms)}` : `${roughDuration(-ms)} ago`;
 }
 
 export function statusWithReason({ status, reason }: { status: string; reason: string | null }): string {
   return reason ? `${status} (${reason})` : status;
 }
 
-/** The status, and then why it failed or what comes next. */
-export function standing(callback: CallbackSummary): string {
+/** Describes the status, and why the callback failed or what comes next. */
+export function describeStatus(callback: CallbackSummary): string {
   const { status, reason, waitingFor, nextAttemptAt } = callback;
   const clauses = [
     reason && WHY_FAILED[reason],
     status === 'unrouted' && 'no endpoint subscribes to its type',
     status === 'expired' && 'its expiresAt came before an acknowledgement',
     waitingFor && WAITING_FOR[waitingFor],
-    nextAttemptAt && `the next attempt is due ${fromNow(nextAttemptAt)}, at ${moment(nextAttemptAt)}`,
+    nextAttemptAt && `the next attempt is due ${fromNow(nextAttemptAt)}, at ${formatTime(nextAttemptAt)}`,
   ].filter(Boolean);
   return clauses.length > 0 ? `${status}: ${clauses.join('; ')}` : status;
 }
 
-export function verdict({ statusCode, error, detail }: AttemptView): string {
+export function describeAttempt({ statusCode, error, detail }: AttemptView): string {
   return error ? (detail ?? error) : `${statusCode}, acknowledged`;
 }
 

@@ -4,27 +4,27 @@ import type { CallbackView } from '../modules/callbacks/callbacks.schemas.js';
 import { callbackPath, Client } from './client.js';
 import { EXIT, CliError } from './cli-error.js';
 import { follow } from './follow.js';
-import { filled, type JsonOption, operatorCommand } from './options.js';
-import { note, say, sayJson, statusStyle } from './output/terminal.js';
-import { standing } from './output/words.js';
+import { nonEmpty, type JsonOption, operatorCommand } from './options.js';
+import { printNote, print, printJson, statusStyle } from './output/terminal.js';
+import { describeStatus } from './output/format.js';
 
 const ACCEPTED = 202;
-/** Longer than any attempt, so a claim that lasts beyond it has lost its worker. */
+/** This is longer than any attempt, so a claim that lasts beyond it has lost its worker. */
 const ATTEMPT_ENDS_WITHIN_MS = 75_000;
 
-export interface ActOptions extends JsonOption {
+export interface ActionOptions extends JsonOption {
   tenant: string;
   wait?: boolean;
 }
 
-/** A command that changes one callback. Unlike `get`, it never searches for what was meant. */
-export function actCommand(action: string, summary: string, description: string): Command {
+/** Defines a command that changes one callback. Unlike `get`, it needs the exact id and tenant, and never searches. */
+export function callbackActionCommand(action: string, summary: string, description: string): Command {
   return operatorCommand(action, summary, description)
-    .argument('<id>', "the callback's id", filled)
-    .option('-t, --tenant <tenant>', 'whose it is', filled, 'default');
+    .argument('<id>', "the callback's id", nonEmpty)
+    .option('-t, --tenant <tenant>', 'whose it is', nonEmpty, 'default');
 }
 
-export async function act(action: string, id: string, options: ActOptions, body: object = {}): Promise<void> {
+export async function runAction(action: string, id: string, options: ActionOptions, body: object = {}): Promise<void> {
   const { tenant, json, wait } = options;
   const client = await Client.open();
   const before = await client.callback({ id, tenant });
@@ -36,7 +36,8 @@ export async function act(action: string, id: string, options: ActOptions, body:
   const call = { query: { tenant }, body: { ...body, commandId: randomUUID() } };
   let { status, reply } = await client.call<CallbackView>('POST', path, call);
 
-  // The attempt in flight may deliver it, and a script must not take that for a cancel. Each repeat waits 2 s.
+  // The attempt in flight may deliver the callback, and a script must not take that for a successful cancel. So the
+  // call is repeated until that attempt has ended. The API holds each call for 2 s.
   const deadline = Date.now() + ATTEMPT_ENDS_WITHIN_MS;
   let wasInFlight = isInFlight(before);
   while (action === 'cancel' && status === ACCEPTED && (wasInFlight || isInFlight(reply)) && Date.now() < deadline) {
@@ -45,9 +46,9 @@ export async function act(action: string, id: string, options: ActOptions, body:
   }
 
   if (wait) return follow(client, { id, tenant }, { json, before });
-  if (status === ACCEPTED) note(`The ${action} is queued. It waits for the attempt in flight, or for a worker.`);
-  if (json) sayJson(reply);
-  else if (status !== ACCEPTED) say(`${id} is ${standing(reply)}`, statusStyle(reply.status));
+  if (status === ACCEPTED) printNote(`The ${action} is queued. It waits for the attempt in flight, or for a worker.`);
+  if (json) printJson(reply);
+  else if (status !== ACCEPTED) print(`${id} is ${describeStatus(reply)}`, statusStyle(reply.status));
 }
 
 function isInFlight(callback: CallbackView): boolean {
