@@ -6,11 +6,11 @@ export default defineConfig({
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,
-    // The content security policy allows no data: address.
+    // The content security policy allows no data: URL.
     assetsInlineLimit: 0,
-    // The first versions with light-dark().
+    // These are the first versions that support light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
-    // What is bundled is no dependency of the package, so its licences travel with it.
+    // The bundled libraries are not dependencies of the package, so their licences are shipped with the bundle.
     license: { fileName: 'licenses.md' },
   },
   server: { proxy: { '/v1': process.env.CALLBACKD_URL ?? 'http://127.0.0.1:8080' } },

@@ -1,6 +1,6 @@
 export type Query = Partial<Record<string, string | null>>;
 
-/** A path in which each inserted value stays one segment, whatever it holds. */
+/** A template tag for paths. It encodes each inserted value, so that the value stays one segment. */
 export function segments(fixed: TemplateStringsArray, ...values: string[]): string {
   return String.raw(fixed, ...values.map(encodeURIComponent));
 }
@@ -14,7 +14,7 @@ export function withQuery(path: string, query: Query = {}): string {
   return params.size > 0 ? `${path}?${params}` : path;
 }
 
-/** The console's own addresses. People share them, so they are as fixed as the API's. */
+/** The console's own URLs. People share them, so they must stay as stable as the API's. */
 export const links = {
   search: (filter?: Query) => withQuery('/callbacks', filter),
   callback: ({ id, tenant }: { id: string; tenant: string }) => withQuery(segments`/callbacks/${id}`, { tenant }),

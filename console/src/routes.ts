@@ -7,7 +7,7 @@ import { ReplaysPage } from './replays/list-page.js';
 import { NewReplayPage } from './replays/new-page.js';
 import { ReplayPage } from './replays/page.js';
 import { SearchPage } from './search/page.js';
-import { Crashed, NotFound } from './shell/lost.js';
+import { Crashed, NotFound } from './shell/error-pages.js';
 import { Shell } from './shell/shell.js';
 import { EndpointPage } from './tenants/endpoint-page.js';
 import { TenantsPage } from './tenants/list-page.js';

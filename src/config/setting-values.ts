@@ -72,7 +72,10 @@ export const mongodbUrl = z
 export const pem = z
   .string()
   .overwrite((text) => text.replaceAll('\\n', '\n'))
-  .regex(/-----BEGIN .+-----[^]+-----END .+-----/, 'write the PEM text itself, or give its path in the same variable with _FILE added');
+  .regex(
+    /-----BEGIN .+-----[^]+-----END .+-----/,
+    'write the PEM text itself, or give its path in the same variable with _FILE added',
+  );
 
 export const apiKey = z
   .string()

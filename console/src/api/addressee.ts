@@ -6,7 +6,7 @@ export interface Addressee {
   endpoint?: string;
 }
 
-/** The same in the API and in the console. */
+/** The path of a tenant or an endpoint, which is the same in the API and in the console. */
 export const pathOf = ({ tenant, endpoint }: Addressee): string =>
   endpoint === undefined ? segments`/tenants/${tenant}` : segments`/tenants/${tenant}/endpoints/${endpoint}`;
 

@@ -4,8 +4,8 @@ import type { ProblemView } from './types.js';
 
 const TIMEOUT_MS = 30_000;
 
-/** A call that failed. `status` is 0 if no reply came. */
-export class Problem extends Error {
+/** An API call failed. `status` is 0 if there was no reply. */
+export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -15,29 +15,29 @@ export class Problem extends Error {
   }
 }
 
-/** For a thing that need not exist. */
+/** Turns a 404 into `null`, for a resource that need not exist. */
 export const orNull = <Reply>(reply: Promise<Reply>): Promise<Reply | null> =>
-  reply.catch((error: Error) => (error instanceof Problem && error.status === 404 ? null : Promise.reject(error)));
+  reply.catch((error: Error) => (error instanceof ApiError && error.status === 404 ? null : Promise.reject(error)));
 
 interface Options {
   query?: Query;
   body?: object;
-  /** In place of the one that is signed in. */
+  /** An API key to use in place of the one that is signed in. */
   key?: string;
-  /** It may have to read a million callbacks, so it has no time-out. */
-  patient?: boolean;
+  /** For a call that may have to read a million callbacks. */
+  noTimeout?: boolean;
   onStatus?: (status: number) => void;
 }
 
 export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
-  const { query, body, key, patient, onStatus } = options;
+  const { query, body, key, noTimeout, onStatus } = options;
   const response = await fetch(withQuery(`/v1${path}`, query), {
     method,
     headers: { authorization: `Bearer ${key ?? apiKey.get()}`, ...(body && { 'content-type': 'application/json' }) },
     body: body && JSON.stringify(body),
-    signal: patient ? null : AbortSignal.timeout(TIMEOUT_MS),
+    signal: noTimeout ? null : AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
-    throw new Problem(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
+    throw new ApiError(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
   });
   onStatus?.(response.status);
   if (response.status === 204) return undefined as Reply;
@@ -46,5 +46,5 @@ export async function call<Reply>(method: string, path: string, options: Options
   if (response.status === 401 && key === undefined) signOut('refused');
   // A proxy in between may answer with something other than a problem document.
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemView>;
-  throw new Problem(response.status, problem.detail ?? `The reply was ${response.status}.`, problem.errors);
+  throw new ApiError(response.status, problem.detail ?? `The reply was ${response.status}.`, problem.errors);
 }

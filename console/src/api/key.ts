@@ -5,7 +5,7 @@ const NAME = 'callbackd.key';
 export const apiKey = createStore(sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME));
 export const wasRefused = createStore(false);
 
-/** A key that is not remembered lasts as long as the tab. */
+/** A key that is not remembered lasts only as long as the browser tab. */
 export function signIn(key: string, remember: boolean): void {
   forget();
   (remember ? localStorage : sessionStorage).setItem(NAME, key);
@@ -19,7 +19,9 @@ export function signOut(why: 'asked' | 'refused'): void {
   apiKey.set(null);
 }
 
-/** `callbackd dev` prints a link that ends in `#key=…`. A fragment is sent to no server, so no log holds it. */
+/**
+ * `callbackd dev` prints a link that ends in `#key=…`. A fragment is never sent to a server, so the key is in no log.
+ */
 export function signInFromLink(): void {
   const key = new URLSearchParams(location.hash.slice(1)).get('key');
   if (!key) return;

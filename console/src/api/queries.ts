@@ -4,10 +4,10 @@ import { type Addressee, pathOf } from './addressee.js';
 import { call, orNull } from './client.js';
 import type * as Api from './types.js';
 
-const LIVE = { refetchInterval: 2000 };
-const SLOWLY = { refetchInterval: 10_000 };
-/** While the next page or filter loads, the last one stays, so the layout does not jump. */
-const STEADY = { placeholderData: keepPreviousData };
+const POLL_QUICKLY = { refetchInterval: 2000 };
+const POLL_SLOWLY = { refetchInterval: 10_000 };
+/** While the next page or filter loads, the previous data stays on screen, so that the layout does not jump. */
+const KEEP_PREVIOUS = { placeholderData: keepPreviousData };
 
 type Options<Reply> = Omit<UseQueryOptions<Reply>, 'queryKey'>;
 
@@ -15,22 +15,22 @@ function useGet<Reply>(path: string, query?: Query, options?: Options<Reply>) {
   return useQuery({ queryKey: [path, query], queryFn: () => call<Reply>('GET', path, { query }), ...options });
 }
 
-/** Its data is `null` if there is no such thing. */
+/** Loads one resource. The query's data is `null` if the resource does not exist. */
 function useOne<Reply>(path: string, query: Query, options: Options<Reply | null>) {
   return useGet(path, query, { queryFn: () => orNull(call<Reply>('GET', path, { query })), ...options });
 }
 
-export const useKey = () => useGet<Api.KeyView>('/key', {}, SLOWLY);
+export const useKey = () => useGet<Api.KeyView>('/key', {}, POLL_SLOWLY);
 export const usePolicies = () => useGet<Api.PolicyList>('/policies', {}, { staleTime: 60_000 });
 
-export const useTiers = () => useGet<Api.TiersView>('/tiers', {}, LIVE);
+export const useTiers = () => useGet<Api.TiersView>('/tiers', {}, POLL_QUICKLY);
 export const useDestinations = (query: Query = {}) =>
-  useGet<Api.DestinationPage>('/destinations', query, { ...LIVE, ...STEADY });
+  useGet<Api.DestinationPage>('/destinations', query, { ...POLL_QUICKLY, ...KEEP_PREVIOUS });
 export const useActivity = (window: string) =>
-  useGet<Api.ActivityView>('/activity', { window }, { refetchInterval: 5000, ...STEADY });
+  useGet<Api.ActivityView>('/activity', { window }, { refetchInterval: 5000, ...KEEP_PREVIOUS });
 
-/** Not refreshed on its own: rows would move from under the pointer. */
-export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, STEADY);
+/** The list does not refresh by itself, because rows would move from under the pointer. */
+export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, KEEP_PREVIOUS);
 
 export const useOneCallback = (id: string, tenant: string) =>
   useOne<Api.CallbackView>(
@@ -39,9 +39,10 @@ export const useOneCallback = (id: string, tenant: string) =>
     { refetchInterval: ({ state }) => (state.data?.finishedAt ? 4000 : 1000) },
   );
 
-export const useRejections = (query: Query) => useGet<Api.RejectionPage>('/rejections', query, SLOWLY);
+export const useRejections = (query: Query) => useGet<Api.RejectionPage>('/rejections', query, POLL_SLOWLY);
 
-export const useReplays = (query: Query) => useGet<Api.ReplayPage>('/replays', query, { ...LIVE, ...STEADY });
+export const useReplays = (query: Query) =>
+  useGet<Api.ReplayPage>('/replays', query, { ...POLL_QUICKLY, ...KEEP_PREVIOUS });
 export const useReplay = (id: string) =>
   useOne<Api.ReplayView>(
     segments`/replays/${id}`,
@@ -49,8 +50,9 @@ export const useReplay = (id: string) =>
     { refetchInterval: ({ state }) => state.data?.status === 'running' && 1000 },
   );
 
-export const useTenants = (query: Query) => useGet<Api.TenantPage>('/tenants', query, { ...SLOWLY, ...STEADY });
+export const useTenants = (query: Query) =>
+  useGet<Api.TenantPage>('/tenants', query, { ...POLL_SLOWLY, ...KEEP_PREVIOUS });
 export const useEndpoints = (tenant: string, query: Query) =>
-  useGet<Api.EndpointPage>(segments`/tenants/${tenant}/endpoints`, query, SLOWLY);
+  useGet<Api.EndpointPage>(segments`/tenants/${tenant}/endpoints`, query, POLL_SLOWLY);
 
-export const useRegistration = <View>(addressee: Addressee) => useOne<View>(pathOf(addressee), {}, SLOWLY);
+export const useRegistration = <View>(addressee: Addressee) => useOne<View>(pathOf(addressee), {}, POLL_SLOWLY);

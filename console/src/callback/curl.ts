@@ -6,9 +6,9 @@ type Sent = Pick<
 >;
 
 const FORM_TYPE = 'application/x-www-form-urlencoded';
-/** A terminal acts on these, or changes them, when they are pasted. */
+/** A terminal acts on these control characters, or changes them, when they are pasted. */
 const NOT_PASTEABLE = /[^\P{Cc}\n]/u;
-/** Linux takes 128 KiB in one argument, and a character is up to three bytes. */
+/** Linux allows 128 KiB in one argument, and a character takes up to three bytes. */
 const LONGEST_ARGUMENT = 40_000;
 
 const quoted = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
@@ -18,13 +18,15 @@ export function encodedForm(form: NonNullable<Sent['form']>): string {
   return new URLSearchParams(pairs).toString();
 }
 
-/** The type that the body goes out with, unless a header says otherwise. Nothing if there is no body. */
+/**
+ * Returns the content type that the body is sent with unless a header says otherwise, or undefined if there is no body.
+ */
 export function defaultType({ form, method, body, bodyBase64 }: Sent): string | undefined {
   if (form) return method === 'GET' ? undefined : FORM_TYPE;
   return (body ?? bodyBase64) === null ? undefined : 'application/json';
 }
 
-/** A command for a POSIX shell that sends the callback's bytes to `url`. It has no signature and no credentials. */
+/** Builds a POSIX shell command that sends the callback's bytes to `url`, with no signature and no credentials. */
 export function curlOf(callback: Sent, url: string, now: number): string {
   const { method, form } = callback;
   const query = form && method === 'GET' ? encodedForm(form) : '';
@@ -44,7 +46,7 @@ export function curlOf(callback: Sent, url: string, now: number): string {
   return `printf %s ${quoted(piped)} | base64 --decode | ${[...lines, '--data-binary @-'].join(' \\\n  ')}`;
 }
 
-/** Of two with one name the first is sent, as in the service. */
+/** Of two headers with the same name the first is sent, as in the service. */
 function headersOf(callback: Sent, now: number): [string, string][] {
   const candidates: [string, string | null | undefined][] = [
     ['webhook-id', callback.webhookId],

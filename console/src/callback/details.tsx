@@ -2,16 +2,16 @@ import { Link } from 'react-router';
 import { pathOf } from '../api/addressee.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
-import { Card } from '../ui/card.js';
-import { Copyable } from '../ui/copy.js';
-import { Facts } from '../ui/facts.js';
-import { Prose } from '../ui/prose.js';
-import { Moment } from '../ui/time.js';
-import { oneOf } from '../words/sentence.js';
+import { Card } from '../ui/layout/card.js';
+import { Copyable } from '../ui/controls/copy.js';
+import { Facts } from '../ui/display/facts.js';
+import { Prose } from '../ui/display/prose.js';
+import { Timestamp } from '../ui/display/time.js';
+import { oneOf } from '../format/sentence.js';
 import styles from './details.module.css';
 import { isOpen } from './status.js';
 
-const timeOf = (at: string | null) => at && <Moment at={at} />;
+const timeOf = (at: string | null) => at && <Timestamp at={at} />;
 
 export function Details({ callback }: { callback: CallbackView }) {
   const { id, requestId, tenant, endpoint, reference, type, metadata } = callback;
@@ -67,7 +67,7 @@ function Policy({ callback }: { callback: CallbackView }) {
       <Facts
         facts={[
           ['Name', policy],
-          ['Needs', <Prose key="ack" text={needs(ack)} />],
+          ['Needs', <Prose key="ack" text={describeAck(ack)} />],
           ['Attempts', `${roundAttempts} of ${maxAttempts} used`],
           ['Ladder', ladder.length > 0 && steps],
           ['Time-out', `${timeout}; ${connectTimeout} to connect`],
@@ -78,7 +78,7 @@ function Policy({ callback }: { callback: CallbackView }) {
   );
 }
 
-function needs({ status, equals, json, xml, ignoreCase }: CallbackView['ack']): string {
+function describeAck({ status, equals, json, xml, ignoreCase }: CallbackView['ack']): string {
   const statuses = status ? oneOf(status.map(String)) : '2xx';
   if (equals === undefined) return `A ${statuses} status`;
   const place = json ? `at \`${json}\`` : xml ? `in \`<${xml}>\`` : 'as the body';

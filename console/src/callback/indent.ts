@@ -1,7 +1,10 @@
 const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
-const DEEPEST = 20;
+const MAX_INDENT = 20;
 
-/** JSON laid out on lines; nothing for other text. Only white space changes: parsing would turn 10.10 into 10.1. */
+/**
+ * Pretty-prints JSON, or returns undefined for other text. Only white space changes, since parsing and serializing
+ * would turn 10.10 into 10.1.
+ */
 export function indented(text: string): string | undefined {
   try {
     JSON.parse(text);
@@ -9,7 +12,7 @@ export function indented(text: string): string | undefined {
     return undefined;
   }
   let depth = 0;
-  const newLine = () => `\n${'  '.repeat(Math.min(depth, DEEPEST))}`;
+  const newLine = () => `\n${'  '.repeat(Math.min(depth, MAX_INDENT))}`;
   const laidOut = (token: string) => {
     if (token === '{' || token === '[') depth++;
     if (token === '}' || token === ']') depth--;

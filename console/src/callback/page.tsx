@@ -2,18 +2,18 @@ import { useOneCallback } from '../api/queries.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
 import { RejectedNotice } from '../rejections/notice.js';
-import { useAddress, useSegments } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Missing } from '../ui/missing.js';
-import { Notice } from '../ui/notice.js';
-import { Page } from '../ui/page.js';
-import { Prose } from '../ui/prose.js';
-import { sentence } from '../words/sentence.js';
+import { useUrlQuery, useSegments } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Missing } from '../ui/loading/missing.js';
+import { Notice } from '../ui/messages/notice.js';
+import { Page } from '../ui/layout/page.js';
+import { Prose } from '../ui/display/prose.js';
+import { sentence } from '../format/sentence.js';
 import { Actions } from './actions.js';
 import { Details } from './details.js';
 import { Request } from './request.js';
-import { Standing } from './standing.js';
+import { StatusExplanation } from './status-explanation.js';
 import { StatusBadge } from './status.js';
 import { CallbackTable } from './table.js';
 import { Timeline } from './timeline.js';
@@ -22,7 +22,7 @@ const PARENT = { title: 'Callbacks', to: links.search() };
 
 export function CallbackPage() {
   const [, id = ''] = useSegments();
-  const { tenant = 'default' } = useAddress(['tenant']).values;
+  const { tenant = 'default' } = useUrlQuery(['tenant']).values;
   const query = useOneCallback(id, tenant);
   if (query.data) return <Callback key={query.data.webhookId} callback={query.data} />;
   return (
@@ -55,7 +55,7 @@ function Callback({ callback }: { callback: CallbackView }) {
           <CallbackTable callbacks={callbacks} />
         </Card>
       ) : (
-        <Standing callback={callback} />
+        <StatusExplanation callback={callback} />
       )}
       {warnings.length > 0 && (
         <Notice tone="neutral" title="The request was accepted with warnings">

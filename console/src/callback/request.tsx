@@ -1,17 +1,17 @@
 import { Copy } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { CallbackView } from '../api/types.js';
-import { Badge } from '../ui/badge.js';
-import { Button } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Choices } from '../ui/choices.js';
-import { copy } from '../ui/copy.js';
-import { Facts } from '../ui/facts.js';
-import { Verbatim } from '../ui/verbatim.js';
+import { Badge } from '../ui/display/badge.js';
+import { Button } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Choices } from '../ui/controls/choices.js';
+import { copy } from '../ui/controls/copy.js';
+import { Facts } from '../ui/display/facts.js';
+import { Verbatim } from '../ui/display/verbatim.js';
 import { defaultType, encodedForm } from './curl.js';
 import { indented } from './indent.js';
 
-/** Where it goes. For an endpoint, that is known once it has gone there. */
+/** The callback's address. For a callback to an endpoint, that is known only after its first attempt. */
 export const addressOf = ({ url, attempts }: CallbackView): string | undefined => url ?? attempts.at(-1)?.url;
 
 export function Request({ callback }: { callback: CallbackView }) {

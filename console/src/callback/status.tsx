@@ -1,7 +1,7 @@
 import type { CallbackSummary } from '../api/types.js';
-import { Badge } from '../ui/badge.js';
+import { Badge } from '../ui/display/badge.js';
 import type { Tone } from '../ui/tone.js';
-import { capitalized } from '../words/sentence.js';
+import { capitalized } from '../format/sentence.js';
 
 export type Status = CallbackSummary['status'];
 

@@ -1,10 +1,10 @@
 import type { CallbackSummary } from '../api/types.js';
 import { links } from '../links.js';
-import { type Column, NOTHING, Table, TwoLines } from '../ui/table.js';
-import { Ago, Moment, useNow } from '../ui/time.js';
-import { resultName } from '../words/errors.js';
-import { plural } from '../words/numbers.js';
-import { relative } from '../words/time.js';
+import { type Column, NOTHING, Table, TwoLines } from '../ui/display/table.js';
+import { Ago, Timestamp, useNow } from '../ui/display/time.js';
+import { resultName } from '../format/errors.js';
+import { plural } from '../format/numbers.js';
+import { formatRelative } from '../format/time.js';
 import { StatusBadge } from './status.js';
 
 const WAITS: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
@@ -16,7 +16,7 @@ const WAITS: Record<NonNullable<CallbackSummary['waitingFor']>, string> = {
 
 function Attempts({ totalAttempts, lastStatusCode, lastError, waitingFor, nextAttemptAt }: CallbackSummary) {
   const aheadMs = Date.parse(nextAttemptAt ?? '') - useNow();
-  const next = waitingFor ? WAITS[waitingFor] : aheadMs >= 1000 && `next ${relative(aheadMs)}`;
+  const next = waitingFor ? WAITS[waitingFor] : aheadMs >= 1000 && `next ${formatRelative(aheadMs)}`;
   const made = totalAttempts > 0 && plural(totalAttempts, 'attempt');
   return (
     <TwoLines
@@ -39,7 +39,7 @@ const COLUMNS: Column<CallbackSummary>[] = [
   {
     title: 'Requested',
     align: 'end',
-    cell: ({ requestedAt }) => <TwoLines first={<Ago at={requestedAt} />} second={<Moment at={requestedAt} />} />,
+    cell: ({ requestedAt }) => <TwoLines first={<Ago at={requestedAt} />} second={<Timestamp at={requestedAt} />} />,
   },
 ];
 

@@ -1,18 +1,18 @@
 import { Check, ChevronDown, Clock, Inbox, RotateCw, X } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { AttemptView, CallbackView } from '../api/types.js';
-import { Badge } from '../ui/badge.js';
-import { Prose } from '../ui/prose.js';
-import { Moment } from '../ui/time.js';
+import { Badge } from '../ui/display/badge.js';
+import { Prose } from '../ui/display/prose.js';
+import { Timestamp } from '../ui/display/time.js';
 import type { Tone } from '../ui/tone.js';
-import { Verbatim } from '../ui/verbatim.js';
-import { errorName } from '../words/errors.js';
-import { plural } from '../words/numbers.js';
-import { sentence } from '../words/sentence.js';
-import { span } from '../words/time.js';
+import { Verbatim } from '../ui/display/verbatim.js';
+import { errorName } from '../format/errors.js';
+import { plural } from '../format/numbers.js';
+import { sentence } from '../format/sentence.js';
+import { formatDuration } from '../format/time.js';
 import styles from './timeline.module.css';
 
-/** The newest first, since that is what people come for. */
+/** Shows the newest event first, since that is what people come for. */
 export function Timeline({ callback }: { callback: CallbackView }) {
   const { attempts, nextAttemptAt, totalAttempts, roundAttempts, maxAttempts, requestedAt } = callback;
   const forgotten = totalAttempts - attempts.length;
@@ -49,7 +49,7 @@ function Event({ icon, tone, at, children }: { icon: ReactNode; tone: Tone; at?:
       </span>
       <div className={styles.line}>
         {children}
-        <span className={styles.when}>{at && <Moment at={at} />}</span>
+        <span className={styles.when}>{at && <Timestamp at={at} />}</span>
       </div>
     </li>
   );
@@ -57,7 +57,7 @@ function Event({ icon, tone, at, children }: { icon: ReactNode; tone: Tone; at?:
 
 function Attempt({ attempt, isLatest }: { attempt: AttemptView; isLatest: boolean }) {
   const { number, url, startedAt, durationMs, statusCode, error, detail, response, location } = attempt;
-  // One that someone is reading stays open when a newer one arrives.
+  // This is state, so that an attempt that someone is reading stays open when a newer one arrives.
   const [startsOpen] = useState(isLatest);
   const tone = error ? 'bad' : 'good';
   return (
@@ -71,10 +71,10 @@ function Attempt({ attempt, isLatest }: { attempt: AttemptView; isLatest: boolea
             <strong>Attempt {number}</strong>
             <Badge tone={tone}>{error ? errorName(error) : 'Acknowledged'}</Badge>
             <span className="muted">
-              {[statusCode && `HTTP ${statusCode}`, span(durationMs)].filter(Boolean).join(' · ')}
+              {[statusCode && `HTTP ${statusCode}`, formatDuration(durationMs)].filter(Boolean).join(' · ')}
             </span>
             <span className={styles.when}>
-              <Moment at={startedAt} />
+              <Timestamp at={startedAt} />
               <ChevronDown />
             </span>
           </span>

@@ -1,10 +1,13 @@
 import type { DestinationView } from '../api/types.js';
 
-/** From the worst to the best. */
+/** Ordered from the worst to the best. */
 const HEALTHS = ['disabled', 'down', 'throttled', 'failing', 'degraded', 'healthy'] as const;
 export type Health = (typeof HEALTHS)[number];
 
-/** The API's state, but that one which acknowledges most attempts and not all is `degraded`, whichever came last. */
+/**
+ * Refines the API's state with `degraded`: a destination that acknowledges most attempts but not all, whatever its last
+ * attempt was.
+ */
 export function healthOf({ state, attempts, failures }: DestinationView): Health {
   if (state === 'failing') return failures * 2 >= attempts ? 'failing' : 'degraded';
   return state === 'healthy' && failures > 0 ? 'degraded' : state;
@@ -13,7 +16,7 @@ export function healthOf({ state, attempts, failures }: DestinationView): Health
 export const isFailing = (destination: DestinationView): boolean =>
   !['degraded', 'healthy'].includes(healthOf(destination));
 
-/** Within one state, by name, so that rows keep their places as the counts change. */
+/** Within one state the order is by name, so that rows keep their places as the counts change. */
 export function worstFirst(destinations: DestinationView[]): DestinationView[] {
   const rank = (destination: DestinationView) => HEALTHS.indexOf(healthOf(destination));
   return destinations.toSorted((a, b) => rank(a) - rank(b) || nameOf(a).localeCompare(nameOf(b)));

@@ -1,13 +1,13 @@
 import { Globe } from 'lucide-react';
 import { useDestinations } from '../api/queries.js';
-import { useAddress } from '../ui/address.js';
-import { Card } from '../ui/card.js';
-import { Choices } from '../ui/choices.js';
-import { Empty } from '../ui/empty.js';
-import { Page } from '../ui/page.js';
-import { Paged } from '../ui/pager.js';
-import { SearchBox } from '../ui/search-box.js';
-import { plural } from '../words/numbers.js';
+import { useUrlQuery } from '../url.js';
+import { Card } from '../ui/layout/card.js';
+import { Choices } from '../ui/controls/choices.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Page } from '../ui/layout/page.js';
+import { Paged } from '../ui/loading/pager.js';
+import { SearchBox } from '../ui/controls/search-box.js';
+import { plural } from '../format/numbers.js';
 import { DestinationTable } from './table.js';
 
 const STATES: [value: string, label: string][] = [
@@ -19,18 +19,18 @@ const STATES: [value: string, label: string][] = [
 ];
 
 export function DestinationsPage() {
-  const { values, cursor, change } = useAddress(['q', 'state']);
+  const { values, cursor, change } = useUrlQuery(['q', 'state']);
   const { q, state } = values;
   const destinations = useDestinations({ q, state, cursor });
   const none = (
     <Empty icon={Globe} title={q || state ? 'No destination matches' : 'No destination has been called lately'}>
-      Every destination that is unwell is listed, and the busiest of the healthy ones.
+      Every destination that is unhealthy is listed, and the busiest of the healthy ones.
     </Empty>
   );
   return (
     <Page
       title="Destinations"
-      hint="Who is unwell and since when, worst first. Attempts are those of the last minute or two."
+      hint="Which receivers are unhealthy and since when, worst first. Attempts are those of the last minute or two."
     >
       <div className="row">
         <SearchBox label="Tenant, endpoint or host" value={q} onSearch={(text) => change({ q: text })} />

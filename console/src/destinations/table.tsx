@@ -1,13 +1,13 @@
 import type { DestinationView } from '../api/types.js';
 import { links } from '../links.js';
-import { Badge } from '../ui/badge.js';
-import { Bar } from '../ui/bar.js';
-import { type Column, NOTHING, Table, TwoLines } from '../ui/table.js';
-import { useNow } from '../ui/time.js';
+import { Badge } from '../ui/display/badge.js';
+import { Bar } from '../ui/display/bar.js';
+import { type Column, NOTHING, Table, TwoLines } from '../ui/display/table.js';
+import { useNow } from '../ui/display/time.js';
 import type { Tone } from '../ui/tone.js';
-import { resultName } from '../words/errors.js';
-import { count } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { resultName } from '../format/errors.js';
+import { count } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import { type Health, healthOf, nameOf } from './health.js';
 
 const STATES: Record<Health, { name: string; tone: Tone }> = {
@@ -22,7 +22,7 @@ const STATES: Record<Health, { name: string; tone: Tone }> = {
 function LastFailure({ lastError, lastStatusCode, failingSince }: DestinationView) {
   const now = useNow();
   if (!lastError) return NOTHING;
-  const since = failingSince && `failing for ${span(Math.max(1000, now - Date.parse(failingSince)), 1)}`;
+  const since = failingSince && `failing for ${formatDuration(Math.max(1000, now - Date.parse(failingSince)), 1)}`;
   return <TwoLines first={resultName(lastStatusCode, lastError)} second={since} />;
 }
 
@@ -59,7 +59,11 @@ const MAIN: Column<DestinationView>[] = [
 ];
 
 const MORE: Column<DestinationView>[] = [
-  { title: 'Replies in', align: 'end', cell: ({ latencyMs }) => (latencyMs === null ? NOTHING : span(latencyMs)) },
+  {
+    title: 'Replies in',
+    align: 'end',
+    cell: ({ latencyMs }) => (latencyMs === null ? NOTHING : formatDuration(latencyMs)),
+  },
   {
     title: 'In flight',
     align: 'end',

@@ -1,11 +1,10 @@
 import { ChartColumn } from 'lucide-react';
 import { type KeyboardEvent, useState } from 'react';
 import type { ActivityView, PeriodView } from '../api/types.js';
-import { Empty } from '../ui/empty.js';
-import { compact, count, sum } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { Empty } from '../ui/loading/empty.js';
+import { compact, count, sum } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import styles from './chart.module.css';
-import { axisTop } from './scale.js';
 
 const DAY_SECONDS = 86_400;
 const MOVES: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -14,18 +13,18 @@ const SERIES = [
   { name: 'Failed', tone: 'bad', of: (period: PeriodView) => period.failedAttempts },
 ];
 
-/** Stacked bars. The pointer or the arrow keys pick one, and the legend then gives its figures. */
+/** A stacked bar chart. The pointer or the arrow keys select a bar, and the legend then shows its figures. */
 export function Chart({ activity: { items, stepSeconds } }: { activity: ActivityView }) {
   const [picked, pick] = useState<number>();
-  const most = Math.max(0, ...items.map((period) => sum(SERIES, ({ of }) => of(period))));
-  if (most === 0) {
+  const max = Math.max(0, ...items.map((period) => sum(SERIES, ({ of }) => of(period))));
+  if (max === 0) {
     return (
       <Empty icon={ChartColumn} title="No attempts in this period">
         Send a first callback with <code>callbackd send</code>.
       </Empty>
     );
   }
-  const top = axisTop(most);
+  const top = axisTop(max);
   const last = items.length - 1;
   const period = items[picked ?? -1];
   const timeOf = ({ at }: PeriodView) =>
@@ -84,8 +83,14 @@ export function Chart({ activity: { items, stepSeconds } }: { activity: Activity
             {name} <strong>{value}</strong>
           </li>
         ))}
-        <li>{period ? `from ${timeOf(period)}` : `each bar is ${span(stepSeconds * 1000)}`}</li>
+        <li>{period ? `from ${timeOf(period)}` : `each bar is ${formatDuration(stepSeconds * 1000)}`}</li>
       </ul>
     </>
   );
+}
+
+/** Returns the smallest round number that is at least `max`, and whose half is a whole number too. */
+function axisTop(max: number): number {
+  const magnitude = 10 ** Math.floor(Math.log10(Math.max(10, max)));
+  return ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * magnitude >= max) ?? 10) * magnitude;
 }

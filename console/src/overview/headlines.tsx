@@ -1,7 +1,7 @@
 import type { PeriodView, TiersView } from '../api/types.js';
-import { Figure, Figures } from '../ui/figures.js';
-import { count, percent, plural, sum } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { Figure, Figures } from '../ui/display/figures.js';
+import { count, percent, plural, sum } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import { isOverdue, mostOverdue } from './verdict.js';
 
 const UNKNOWN = '—';
@@ -35,7 +35,7 @@ function Overdue({ tiers }: { tiers?: TiersView }) {
     <Figure
       name="Overdue"
       tone="bad"
-      value={span(Math.round(worst.overdueSeconds ?? 0) * 1000)}
+      value={formatDuration(Math.round(worst.overdueSeconds ?? 0) * 1000)}
       note={`on ${worst.topic}`}
     />
   );

@@ -1,14 +1,14 @@
 import { Check } from 'lucide-react';
 import type { TiersView, TopicView } from '../api/types.js';
-import { compact, count } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { compact, count } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import styles from './ladder.module.css';
 import { isOverdue, isUnread } from './verdict.js';
 
 const isLate = (topic: TopicView): boolean => isOverdue(topic) || isUnread(topic);
 
 export function Ladder({ tiers }: { tiers: TiersView }) {
-  const most = Math.max(10, ...tiers.items.map((tier) => tier.waiting));
+  const max = Math.max(10, ...tiers.items.map((tier) => tier.waiting));
   return (
     <>
       <ol className={styles.ladder} aria-label="Tiers">
@@ -20,8 +20,8 @@ export function Ladder({ tiers }: { tiers: TiersView }) {
           >
             <span className={styles.name}>{tier.tier}</span>
             <span className={styles.track}>
-              {/* By the square root, so that a few stay visible beside many thousands. */}
-              <span style={{ flexBasis: `${Math.sqrt(tier.waiting / most) * 100}%` }} data-empty={tier.waiting === 0} />
+              {/* The scale is the square root, so that a small count stays visible beside many thousands. */}
+              <span style={{ flexBasis: `${Math.sqrt(tier.waiting / max) * 100}%` }} data-empty={tier.waiting === 0} />
             </span>
             <span className={styles.waiting}>
               {compact(tier.waiting)}
@@ -51,7 +51,7 @@ function Lateness({ topic }: { topic: TopicView }) {
   if (isLate(topic)) {
     return (
       <span className={styles.lateness} data-tone="bad">
-        {topic.overdueSeconds === null ? 'unread' : `${span(topic.overdueSeconds * 1000, 1)} late`}
+        {topic.overdueSeconds === null ? 'unread' : `${formatDuration(topic.overdueSeconds * 1000, 1)} late`}
       </span>
     );
   }

@@ -4,27 +4,36 @@ import { useActivity, useDestinations, useTiers } from '../api/queries.js';
 import { healthOf, worstFirst } from '../destinations/health.js';
 import { DestinationTable } from '../destinations/table.js';
 import { links } from '../links.js';
-import { useAddress } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Choices } from '../ui/choices.js';
-import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
-import { Notice } from '../ui/notice.js';
-import { Page } from '../ui/page.js';
-import { SearchBox } from '../ui/search-box.js';
+import { useUrlQuery } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Choices } from '../ui/controls/choices.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Loaded } from '../ui/loading/loaded.js';
+import { Notice } from '../ui/messages/notice.js';
+import { Page } from '../ui/layout/page.js';
+import { SearchBox } from '../ui/controls/search-box.js';
 import { Chart } from './chart.js';
 import { Headlines } from './headlines.js';
 import { Ladder } from './ladder.js';
 import styles from './page.module.css';
 import { verdictOf } from './verdict.js';
-import { WINDOWS } from './windows.js';
+import type { ActivityWindow } from '../api/types.js';
 
-const MOST_DESTINATIONS = 6;
+const MAX_DESTINATIONS = 6;
+
+/** The first is the default. */
+const WINDOWS = [
+  { name: '15m', during: 'in the last 15 minutes' },
+  { name: '1h', during: 'in the last hour' },
+  { name: '6h', during: 'in the last 6 hours' },
+  { name: '24h', during: 'in the last 24 hours' },
+  { name: '7d', during: 'in the last 7 days' },
+] as const satisfies { name: ActivityWindow; during: string }[];
 
 export function OverviewPage() {
   const navigate = useNavigate();
-  const { values, change } = useAddress(['window']);
+  const { values, change } = useUrlQuery(['window']);
   const window = WINDOWS.find(({ name }) => name === values.window) ?? WINDOWS[0];
   const tiers = useTiers();
   const destinations = useDestinations();
@@ -71,9 +80,9 @@ export function OverviewPage() {
       >
         <Loaded query={destinations} what="the destinations">
           {({ items }) => {
-            const troubled = worstFirst(items).filter((each) => healthOf(each) !== 'healthy');
-            if (troubled.length > 0)
-              return <DestinationTable brief destinations={troubled.slice(0, MOST_DESTINATIONS)} />;
+            const unhealthy = worstFirst(items).filter((each) => healthOf(each) !== 'healthy');
+            if (unhealthy.length > 0)
+              return <DestinationTable brief destinations={unhealthy.slice(0, MAX_DESTINATIONS)} />;
             return <Empty icon={CircleCheck} tone="good" title="No destination is failing" />;
           }}
         </Loaded>

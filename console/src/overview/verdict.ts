@@ -1,13 +1,13 @@
 import type { DestinationView, TiersView, TopicView } from '../api/types.js';
 import { isFailing, worstFirst } from '../destinations/health.js';
 import type { Tone } from '../ui/tone.js';
-import { count, plural, sum } from '../words/numbers.js';
-import { allOf } from '../words/sentence.js';
-import { span } from '../words/time.js';
+import { count, plural, sum } from '../format/numbers.js';
+import { allOf } from '../format/sentence.js';
+import { formatDuration } from '../format/time.js';
 
-/** A rebalance or a burst makes records a few seconds late, and that is no fault. */
+/** A rebalance or a burst makes records a few seconds late, which is normal. */
 const LATE_SECONDS = 10;
-const NAMED = 3;
+const MAX_NAMED_TENANTS = 3;
 
 export const isOverdue = (topic: TopicView): boolean => (topic.overdueSeconds ?? 0) >= LATE_SECONDS;
 export const isUnread = (topic: TopicView): boolean => topic.overdueSeconds === null && topic.waiting > 0;
@@ -22,11 +22,14 @@ interface Verdict {
   detail: string;
 }
 
-/** Is it us or them? Only overdue records count against us: those that wait in a tier are meant to. */
+/**
+ * Says whether a problem is callbackd's or the receivers'. Only overdue records count against callbackd, since records
+ * in a tier are meant to wait.
+ */
 export function verdictOf(tiers: TiersView, destinations: DestinationView[]): Verdict {
   const failing = worstFirst(destinations.filter(isFailing));
   const areFailing = `${plural(failing.length, 'destination')} ${failing.length === 1 ? 'is' : 'are'} failing`;
-  const ours = faultOf(tiers);
+  const ours = ownProblemOf(tiers);
   if (ours)
     return { ...ours, tone: 'bad', detail: ours.detail + (failing.length > 0 ? ` Besides, ${areFailing}.` : '') };
 
@@ -34,7 +37,10 @@ export function verdictOf(tiers: TiersView, destinations: DestinationView[]): Ve
     return { tone: 'good', title: 'All is well', detail: 'Nothing is overdue, and no destination is failing.' };
   }
   const tenants = [...new Set(failing.map(({ tenant }) => tenant))];
-  const names = tenants.length > NAMED + 1 ? [...tenants.slice(0, NAMED), `${tenants.length - NAMED} more`] : tenants;
+  const names =
+    tenants.length > MAX_NAMED_TENANTS + 1
+      ? [...tenants.slice(0, MAX_NAMED_TENANTS), `${tenants.length - MAX_NAMED_TENANTS} more`]
+      : tenants;
   return {
     tone: 'warning',
     title: `It’s them: ${areFailing}`,
@@ -42,7 +48,7 @@ export function verdictOf(tiers: TiersView, destinations: DestinationView[]): Ve
   };
 }
 
-function faultOf(tiers: TiersView): Omit<Verdict, 'tone'> | undefined {
+function ownProblemOf(tiers: TiersView): Omit<Verdict, 'tone'> | undefined {
   const topics = [tiers.requested, tiers.commands, ...tiers.items];
   if (tiers.workers === 0) {
     return {
@@ -56,7 +62,7 @@ function faultOf(tiers: TiersView): Omit<Verdict, 'tone'> | undefined {
   const worst = mostOverdue(tiers);
   if (isOverdue(worst)) {
     return {
-      title: `It’s us: callbackd is ${span(Math.round(worst.overdueSeconds ?? 0) * 1000)} behind`,
+      title: `It’s us: callbackd is ${formatDuration(Math.round(worst.overdueSeconds ?? 0) * 1000)} behind`,
       detail: `Records on ${worst.topic} are due and not handled; its lag is ${count(worst.waiting)}. A slow receiver can’t cause this. Check Kafka, MongoDB and the workers’ CPU, or add a worker.`,
     };
   }

@@ -1,10 +1,13 @@
 import { useRejections } from '../api/queries.js';
 import { links } from '../links.js';
-import { LinkButton } from '../ui/button.js';
-import { Notice } from '../ui/notice.js';
-import { Prose } from '../ui/prose.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Notice } from '../ui/messages/notice.js';
+import { Prose } from '../ui/display/prose.js';
 
-/** A rejected record never becomes a callback, and may be just what the person is looking for. */
+/**
+ * A rejected record never becomes a callback, so a search would not find it. It may be just what the user is looking
+ * for.
+ */
 export function RejectedNotice({ q, tenant }: { q: string; tenant?: string }) {
   const latest = useRejections({ q, tenant, limit: '1' }).data?.items[0];
   if (!latest) return null;

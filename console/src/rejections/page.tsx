@@ -1,19 +1,28 @@
 import { CircleCheck, SearchX } from 'lucide-react';
 import { useRejections } from '../api/queries.js';
 import type { RejectionView } from '../api/types.js';
-import { useAddress } from '../ui/address.js';
-import { Badge } from '../ui/badge.js';
-import { Card } from '../ui/card.js';
-import { Chip } from '../ui/chip.js';
-import { Choices } from '../ui/choices.js';
-import { Empty } from '../ui/empty.js';
-import { Page } from '../ui/page.js';
-import { Paged } from '../ui/pager.js';
-import { Prose } from '../ui/prose.js';
-import { SearchBox } from '../ui/search-box.js';
-import { type Column, Table, TwoLines } from '../ui/table.js';
-import { Ago, Moment } from '../ui/time.js';
-import { REASONS } from './reasons.js';
+import { useUrlQuery } from '../url.js';
+import { Badge } from '../ui/display/badge.js';
+import { Card } from '../ui/layout/card.js';
+import { Chip } from '../ui/controls/chip.js';
+import { Choices } from '../ui/controls/choices.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Page } from '../ui/layout/page.js';
+import { Paged } from '../ui/loading/pager.js';
+import { Prose } from '../ui/display/prose.js';
+import { SearchBox } from '../ui/controls/search-box.js';
+import { type Column, Table, TwoLines } from '../ui/display/table.js';
+import { Ago, Timestamp } from '../ui/display/time.js';
+
+const REASONS: Record<RejectionView['reason'], string> = {
+  invalid: 'Invalid',
+  undecodable: 'Undecodable',
+  too_large: 'Too large',
+  conflict: 'Conflict',
+  unknown_policy: 'Unknown policy',
+  unknown_endpoint: 'Unknown endpoint',
+  unknown_callback: 'Unknown callback',
+};
 
 const COLUMNS: Column<RejectionView>[] = [
   {
@@ -36,12 +45,12 @@ const COLUMNS: Column<RejectionView>[] = [
   {
     title: 'Rejected',
     align: 'end',
-    cell: ({ rejectedAt }) => <TwoLines first={<Ago at={rejectedAt} />} second={<Moment at={rejectedAt} />} />,
+    cell: ({ rejectedAt }) => <TwoLines first={<Ago at={rejectedAt} />} second={<Timestamp at={rejectedAt} />} />,
   },
 ];
 
 export function RejectionsPage() {
-  const { values, cursor, change } = useAddress(['q', 'reason', 'tenant']);
+  const { values, cursor, change } = useUrlQuery(['q', 'reason', 'tenant']);
   const rejections = useRejections({ ...values, cursor });
   const none =
     Object.keys(values).length > 0 ? (

@@ -1,12 +1,12 @@
 import { ArrowRight, FlaskConical, Play, SearchX } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import type { CreatedReplay } from '../api/types.js';
-import { Button } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Notice } from '../ui/notice.js';
-import { count, plural } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { Button } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Notice } from '../ui/messages/notice.js';
+import { count, plural } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import styles from './dry-run.module.css';
 
 interface Props {
@@ -17,7 +17,7 @@ interface Props {
 
 export function DryRun({ result, starting, onStart }: Props) {
   const top = useRef<HTMLDivElement>(null);
-  // On a phone the result is below the form, out of sight.
+  // On a phone the result is below the form, and would be out of sight.
   useEffect(() => {
     if (result) top.current?.scrollIntoView({ block: 'nearest' });
   }, [result]);
@@ -54,7 +54,7 @@ function Findings({ matched, rewritten, ratePerSecond, filter, sample }: Created
           {plural(matched, 'callback')} {matched === 1 ? 'matches' : 'match'}
         </p>
         <p className="muted">
-          About {span(Math.ceil(matched / ratePerSecond) * 1000)} at {count(ratePerSecond)} a second.
+          About {formatDuration(Math.ceil(matched / ratePerSecond) * 1000)} at {count(ratePerSecond)} a second.
           {rewritten !== null && ` The address changes for ${count(rewritten)}.`}
         </p>
       </div>

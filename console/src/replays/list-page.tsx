@@ -2,15 +2,15 @@ import { History, Plus } from 'lucide-react';
 import { useReplays } from '../api/queries.js';
 import type { ReplayView } from '../api/types.js';
 import { links } from '../links.js';
-import { useAddress } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Page } from '../ui/page.js';
-import { Paged } from '../ui/pager.js';
-import { type Column, Table, TwoLines } from '../ui/table.js';
-import { Ago, Moment } from '../ui/time.js';
-import { count } from '../words/numbers.js';
+import { useUrlQuery } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Page } from '../ui/layout/page.js';
+import { Paged } from '../ui/loading/pager.js';
+import { type Column, Table, TwoLines } from '../ui/display/table.js';
+import { Ago, Timestamp } from '../ui/display/time.js';
+import { count } from '../format/numbers.js';
 import { ReplayBadge, ReplayBar, replayName } from './progress.js';
 
 const COLUMNS: Column<ReplayView>[] = [
@@ -34,12 +34,12 @@ const COLUMNS: Column<ReplayView>[] = [
   {
     title: 'Started',
     align: 'end',
-    cell: ({ createdAt }) => <TwoLines first={<Ago at={createdAt} />} second={<Moment at={createdAt} />} />,
+    cell: ({ createdAt }) => <TwoLines first={<Ago at={createdAt} />} second={<Timestamp at={createdAt} />} />,
   },
 ];
 
 export function ReplaysPage() {
-  const replays = useReplays({ cursor: useAddress([]).cursor });
+  const replays = useReplays({ cursor: useUrlQuery([]).cursor });
   const create = (
     <LinkButton kind="primary" icon={Plus} to={links.newReplay()}>
       New replay

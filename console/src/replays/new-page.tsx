@@ -7,12 +7,12 @@ import { links } from '../links.js';
 import { FilterFields } from '../search/filter-fields.js';
 import { conditionsOf, FILTER_NAMES, filterOf, STATUS_CHOICES } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
-import { useAddress } from '../ui/address.js';
-import { Button } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Input, Select } from '../ui/field.js';
-import { Form, type Values } from '../ui/form.js';
-import { Page } from '../ui/page.js';
+import { useUrlQuery } from '../url.js';
+import { Button } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Input, Select } from '../ui/forms/field.js';
+import { Form, type Values } from '../ui/forms/form.js';
+import { Page } from '../ui/layout/page.js';
 import { DryRun } from './dry-run.js';
 
 const RETRIABLE = STATUS_CHOICES.filter(([status]) => status !== 'unrouted');
@@ -20,12 +20,12 @@ const STATUSES = [
   ...RETRIABLE,
   [RETRIABLE.map(([status]) => status).join(), 'Any, delivered and cancelled ones too'] as const,
 ];
-/** They have a field only when the address brings them along, from a search. */
-const NARROW = ['q', 'reference', 'id', 'webhookId'];
+/** These filters get a form field only when the URL has them, which happens when the user comes from a search. */
+const SEARCH_ONLY_FILTERS = ['q', 'reference', 'id', 'webhookId'];
 
-const create = (body: NewReplay) => call<CreatedReplay>('POST', '/replays', { body, patient: true });
+const create = (body: NewReplay) => call<CreatedReplay>('POST', '/replays', { body, noTimeout: true });
 
-function orderOf(values: Values): NewReplay {
+function newReplayOf(values: Values): NewReplay {
   const { 'rewriteUrl.from': from = '', 'rewriteUrl.to': to = '', ratePerSecond } = values;
   return {
     filter: filterOf(values),
@@ -34,12 +34,12 @@ function orderOf(values: Values): NewReplay {
   };
 }
 
-/** A replay starts only from its dry run, and any change to the form asks for a new one. */
+/** A replay can be started only from its dry run, and any change to the form requires a new dry run. */
 export function NewReplayPage() {
   const navigate = useNavigate();
-  const { values: filter } = useAddress(FILTER_NAMES);
+  const { values: filter } = useUrlQuery(FILTER_NAMES);
   const { status = 'failed' } = filter;
-  const dryRun = useMutation({ mutationFn: (order: NewReplay) => create({ ...order, dryRun: true }) });
+  const dryRun = useMutation({ mutationFn: (replay: NewReplay) => create({ ...replay, dryRun: true }) });
   const start = useMutation({ mutationFn: create, onSuccess: ({ id }) => navigate(links.replay(id)) });
   const forbidden = useForbidden('operate');
 
@@ -62,7 +62,7 @@ export function NewReplayPage() {
       <div className="halves">
         <Card>
           <Form
-            onSubmit={(values) => dryRun.mutate(orderOf(values))}
+            onSubmit={(values) => dryRun.mutate(newReplayOf(values))}
             onChange={() => dryRun.reset()}
             error={dryRun.error ?? start.error}
             footer={footer}
@@ -75,7 +75,7 @@ export function NewReplayPage() {
               options={STATUSES.some(([known]) => known === status) ? STATUSES : [[status, status], ...STATUSES]}
             />
             {conditionsOf(filter)
-              .filter(({ name }) => NARROW.includes(name))
+              .filter(({ name }) => SEARCH_ONLY_FILTERS.includes(name))
               .map(({ name, title, text }) => (
                 <Input key={name} label={title} name={name} defaultValue={text} />
               ))}

@@ -6,18 +6,18 @@ import { links, segments } from '../links.js';
 import { conditionsOf } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
 import { TenantDestinations } from '../tenants/destinations.js';
-import { Action } from '../ui/action.js';
-import { useSegments } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Copyable } from '../ui/copy.js';
-import { Facts } from '../ui/facts.js';
-import { Figure, Figures } from '../ui/figures.js';
-import { Missing } from '../ui/missing.js';
-import { Page } from '../ui/page.js';
-import { Moment } from '../ui/time.js';
-import { count, percent } from '../words/numbers.js';
-import { span } from '../words/time.js';
+import { Action } from '../ui/forms/action.js';
+import { useSegments } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Copyable } from '../ui/controls/copy.js';
+import { Facts } from '../ui/display/facts.js';
+import { Figure, Figures } from '../ui/display/figures.js';
+import { Missing } from '../ui/loading/missing.js';
+import { Page } from '../ui/layout/page.js';
+import { Timestamp } from '../ui/display/time.js';
+import { count, percent } from '../format/numbers.js';
+import { formatDuration } from '../format/time.js';
 import { ReplayBadge, ReplayBar, replayName } from './progress.js';
 
 const PARENT = { title: 'Replays', to: links.replays() };
@@ -44,11 +44,11 @@ function Replay({ replay }: { replay: ReplayView }) {
   const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond, createdAt, finishedAt } = replay;
   const left = matched - queued - skipped;
   const conditions = conditionsOf(filter);
-  // A replay changes its callbacks' status, and may change their host.
-  const theirs = links.search({ ...filter, status: null, host: rewriteUrl ? null : filter.host });
+  // The link leaves out the status and perhaps the host, because the replay changes those.
+  const callbacksLink = links.search({ ...filter, status: null, host: rewriteUrl ? null : filter.host });
   const actions = (
     <>
-      <LinkButton to={theirs}>See the callbacks</LinkButton>
+      <LinkButton to={callbacksLink}>See the callbacks</LinkButton>
       {status === 'running' && <Stop id={id} />}
     </>
   );
@@ -66,7 +66,9 @@ function Replay({ replay }: { replay: ReplayView }) {
         <Figure
           name="Left"
           value={count(left)}
-          note={status === 'running' ? `about ${span(Math.ceil(left / ratePerSecond) * 1000)} to go` : 'not sent'}
+          note={
+            status === 'running' ? `about ${formatDuration(Math.ceil(left / ratePerSecond) * 1000)} to go` : 'not sent'
+          }
         />
       </Figures>
       {filter.tenant && status !== 'dry_run' && <TenantDestinations tenant={filter.tenant} />}
@@ -81,8 +83,8 @@ function Replay({ replay }: { replay: ReplayView }) {
               ['URL prefix', rewriteUrl && <code>{rewriteUrl.from}</code>],
               ['Replaced with', rewriteUrl && <code>{rewriteUrl.to}</code>],
               ['Pace', `${count(ratePerSecond)} a second`],
-              ['Started', <Moment key="started" at={createdAt} />],
-              ['Ended', finishedAt && <Moment at={finishedAt} />],
+              ['Started', <Timestamp key="started" at={createdAt} />],
+              ['Ended', finishedAt && <Timestamp at={finishedAt} />],
             ]}
           />
         </Card>

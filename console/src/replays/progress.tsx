@@ -1,8 +1,8 @@
 import type { ReplayView } from '../api/types.js';
-import { Badge } from '../ui/badge.js';
-import { Bar } from '../ui/bar.js';
+import { Badge } from '../ui/display/badge.js';
+import { Bar } from '../ui/display/bar.js';
 import type { Tone } from '../ui/tone.js';
-import { capitalized } from '../words/sentence.js';
+import { capitalized } from '../format/sentence.js';
 
 const STATUSES: Record<ReplayView['status'], { name: string; tone: Tone }> = {
   dry_run: { name: 'Dry run', tone: 'neutral' },
@@ -23,7 +23,7 @@ export function ReplayBar({ status, matched, queued, skipped }: ReplayView) {
   return <Bar label="Progress" tone={STATUSES[status].tone} share={matched ? (queued + skipped) / matched : 1} />;
 }
 
-/** Such as "Failed callbacks of shop-42". */
+/** Returns a name such as "Failed callbacks of shop-42". */
 export function replayName({ filter: { status, tenant, host } }: ReplayView): string {
   const which = status?.join(', ') ?? 'all';
   return `${capitalized(which)} callbacks${tenant ? ` of ${tenant}` : host ? ` to ${host}` : ''}`;

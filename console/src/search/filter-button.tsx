@@ -1,8 +1,8 @@
 import { ListFilter } from 'lucide-react';
 import { useState } from 'react';
-import { Button } from '../ui/button.js';
-import { Dialog, DialogButtons } from '../ui/dialog.js';
-import { Form, type Values } from '../ui/form.js';
+import { Button } from '../ui/controls/button.js';
+import { Dialog, DialogButtons } from '../ui/forms/dialog.js';
+import { Form, type Values } from '../ui/forms/form.js';
 import { FilterFields } from './filter-fields.js';
 import { type Filter, filterOf } from './filter.js';
 

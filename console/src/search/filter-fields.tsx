@@ -1,5 +1,5 @@
-import { Input } from '../ui/field.js';
-import { toLocalField } from '../words/time.js';
+import { Input } from '../ui/forms/field.js';
+import { toLocalField } from '../format/time.js';
 import type { Filter } from './filter.js';
 
 const TIME = { type: 'datetime-local', step: 1, max: '9999-12-31T23:59:59' };

@@ -1,7 +1,7 @@
-import type { Values } from '../ui/form.js';
-import { fromLocalField, moment } from '../words/time.js';
+import type { Values } from '../ui/forms/form.js';
+import { fromLocalField, formatTime } from '../format/time.js';
 
-/** The API's filters, which are also the names in the console's addresses. */
+/** The API's filters, with their titles. The console's URLs use the same names. */
 const TITLES = {
   q: 'Search',
   status: 'Status',
@@ -28,17 +28,17 @@ export const STATUS_CHOICES = [
   ['unrouted', 'Unrouted'],
 ] as const;
 
-/** The filter in a form's values. */
+/** Reads a filter from a form's values. */
 export function filterOf(values: Values): Filter {
   const filter = Object.fromEntries(FILTER_NAMES.map((name) => [name, values[name]]));
   return { ...filter, from: fromLocalField(values.from), to: fromLocalField(values.to) };
 }
 
-/** Each condition that is set, as people read it. */
+/** Lists each condition that is set, formatted for display. */
 export function conditionsOf(filter: Partial<Record<FilterName, string | string[]>>) {
   return FILTER_NAMES.flatMap((name) => {
     const text = [filter[name] ?? []].flat().join(', ');
     const isTime = (name === 'from' || name === 'to') && !Number.isNaN(Date.parse(text));
-    return text ? [{ name, title: TITLES[name], text: isTime ? moment(text) : text }] : [];
+    return text ? [{ name, title: TITLES[name], text: isTime ? formatTime(text) : text }] : [];
   });
 }

@@ -7,7 +7,7 @@ export const SCOPE_NAMES: Record<Scope, string> = {
   admin: 'Admin key',
 };
 
-/** Why the key that is signed in may not do what needs this scope; nothing if it may. */
+/** Returns why the signed-in key may not do something that needs this scope, or undefined if it may. */
 export function useForbidden(needed: 'operate' | 'admin'): string | undefined {
   const scope = useKey().data?.scope;
   if (scope === 'read') {

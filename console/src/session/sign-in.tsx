@@ -1,19 +1,19 @@
 import { useMutation } from '@tanstack/react-query';
-import { call, Problem } from '../api/client.js';
+import { call, ApiError } from '../api/client.js';
 import { signIn, wasRefused } from '../api/key.js';
-import { Brand } from '../ui/brand.js';
-import { Button } from '../ui/button.js';
-import { Checkbox, Input } from '../ui/field.js';
-import { Form, type Values } from '../ui/form.js';
-import { Notice } from '../ui/notice.js';
+import { Brand } from '../ui/layout/brand.js';
+import { Button } from '../ui/controls/button.js';
+import { Checkbox, Input } from '../ui/forms/field.js';
+import { Form, type Values } from '../ui/forms/form.js';
+import { Notice } from '../ui/messages/notice.js';
 import styles from './sign-in.module.css';
 
 async function tryKey({ key = '', remember }: Values): Promise<void> {
   const refusal = new Error('This service knows no such key. Check that you pasted all of it, and nothing more.');
-  // fetch throws on a header with other characters, as if the service were away.
+  // fetch throws on a header with other characters, which would look as if the service were down.
   if (!/^[ -~]+$/.test(key)) throw refusal;
   await call('GET', '/key', { key }).catch((error: unknown) => {
-    throw error instanceof Problem && error.status === 401 ? refusal : error;
+    throw error instanceof ApiError && error.status === 401 ? refusal : error;
   });
   signIn(key, remember !== undefined);
 }

@@ -4,7 +4,7 @@ import { links } from '../links.js';
 
 const searchBox = () => document.querySelector<HTMLInputElement>('input[type=search]');
 
-/** `/` goes to the page's search box, or to the callbacks' if the page has none. */
+/** Makes `/` focus the page's search box, or that of the callbacks page if this page has none. */
 export function useSearchShortcut(): void {
   const navigate = useNavigate();
   useEffect(() => {

@@ -1,20 +1,20 @@
 import { useEffect, useRef } from 'react';
 import { Outlet, ScrollRestoration, useLocation } from 'react-router';
-import { cache } from '../api/cache.js';
+import { queryClient } from '../api/query-client.js';
 import { apiKey } from '../api/key.js';
 import { SignIn } from '../session/sign-in.js';
-import { Toasts } from '../ui/toasts.js';
+import { Toasts } from '../ui/messages/toasts.js';
 import { useSearchShortcut } from './search-shortcut.js';
 import styles from './shell.module.css';
 import { Sidebar } from './sidebar.js';
 import { StaleWarning } from './stale-warning.js';
 
-/** Signing in keeps the address, so a shared link leads on to its page. */
+/** Signing in keeps the URL, so that a shared link leads to its page afterwards. */
 export function Shell() {
   const key = apiKey.use();
   useEffect(() => {
-    if (key === null) cache.removeQueries();
-    else void cache.invalidateQueries(undefined, { cancelRefetch: false });
+    if (key === null) queryClient.removeQueries();
+    else void queryClient.invalidateQueries(undefined, { cancelRefetch: false });
   }, [key]);
   return key === null ? <SignIn /> : <SignedIn />;
 }
@@ -23,7 +23,7 @@ function SignedIn() {
   const main = useRef<HTMLElement>(null);
   const { pathname } = useLocation();
   const shown = useRef(pathname);
-  // As after a page load, the keyboard and the screen reader start from the new page's top.
+  // Moves the focus as a page load would, so that the keyboard and a screen reader start from the top of the new page.
   useEffect(() => {
     if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
     shown.current = pathname;

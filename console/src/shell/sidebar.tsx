@@ -5,8 +5,8 @@ import { signOut } from '../api/key.js';
 import { useKey } from '../api/queries.js';
 import { links } from '../links.js';
 import { SCOPE_NAMES } from '../session/scope.js';
-import { Brand } from '../ui/brand.js';
-import { Button } from '../ui/button.js';
+import { Brand } from '../ui/layout/brand.js';
+import { Button } from '../ui/controls/button.js';
 import styles from './sidebar.module.css';
 import { ThemeButton } from './theme.js';
 
@@ -19,7 +19,7 @@ const PAGES = [
   { title: 'Tenants', to: links.tenants(), icon: Building2 },
 ];
 
-/** On a phone it is a bar at the top, which opens. */
+/** On a phone, the sidebar is a bar at the top with a menu that opens. */
 export function Sidebar() {
   const [open, setOpen] = useState(false);
   const scope = useKey().data?.scope;

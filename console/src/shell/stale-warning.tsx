@@ -1,12 +1,12 @@
-import { cache } from '../api/cache.js';
-import { Notice } from '../ui/notice.js';
-import { useNow } from '../ui/time.js';
-import { span } from '../words/time.js';
+import { queryClient } from '../api/query-client.js';
+import { Notice } from '../ui/messages/notice.js';
+import { useNow } from '../ui/display/time.js';
+import { formatDuration } from '../format/time.js';
 
-/** A live figure that has stopped must not pass for the present. */
+/** Warns when polling fails, so that old figures are not taken for current ones. */
 export function StaleWarning() {
   const now = useNow();
-  const stale = cache.getQueryCache().find({
+  const stale = queryClient.getQueryCache().find({
     queryKey: [],
     exact: false,
     type: 'active',
@@ -18,7 +18,7 @@ export function StaleWarning() {
       <span className="for-screen-readers" role="alert">
         This page has stopped updating.
       </span>
-      <Notice tone="warning" title={`What you see is ${span(now - stale.state.dataUpdatedAt, 1)} old`}>
+      <Notice tone="warning" title={`What you see is ${formatDuration(now - stale.state.dataUpdatedAt, 1)} old`}>
         <p>{stale.state.error?.message}</p>
       </Notice>
     </div>

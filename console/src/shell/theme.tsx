@@ -1,6 +1,6 @@
 import { Monitor, Moon, Sun } from 'lucide-react';
 import { createStore } from '../store.js';
-import { Button } from '../ui/button.js';
+import { Button } from '../ui/controls/button.js';
 
 const NAME = 'callbackd.theme';
 const SYSTEM = { name: 'system', icon: Monitor, next: 'light' };

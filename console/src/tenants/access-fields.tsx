@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { EndpointView } from '../api/types.js';
-import { Input, Select, TextArea } from '../ui/field.js';
+import { Input, Select, TextArea } from '../ui/forms/field.js';
 import { OPTIONAL_OAUTH_FIELDS } from './changes.js';
 import { AUTH_NAMES } from './facts.js';
 
@@ -17,10 +17,13 @@ const AUTH_FIELDS: Partial<Record<string, Record<string, string>>> = {
   },
 };
 const SECRETS = ['password', 'token', 'clientSecret'];
-/** Or the browser fills in the console's own key. */
+/** Without `new-password`, the browser would fill in the console's own API key. */
 const SECRET = { type: 'password', autoComplete: 'new-password' };
 
-/** How an endpoint's receiver knows that it is us. A stored secret stands as `***`, which keeps it. */
+/**
+ * The fields for an endpoint's authentication, headers and TLS. A stored secret is shown as `***`, and saving that
+ * keeps it.
+ */
 export function AccessFields({ old }: { old?: EndpointView }) {
   const [type, setType] = useState<string>(old?.auth?.type ?? '');
   const stored: Partial<Record<string, string>> = old?.auth?.type === type ? old.auth : {};

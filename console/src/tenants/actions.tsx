@@ -4,7 +4,7 @@ import { type Addressee, kindOf, pathOf } from '../api/addressee.js';
 import { call } from '../api/client.js';
 import { links } from '../links.js';
 import { useForbidden } from '../session/scope.js';
-import { Action } from '../ui/action.js';
+import { Action } from '../ui/forms/action.js';
 
 export function PauseOrResume({ paused, ...addressee }: Addressee & { paused: boolean }) {
   const label = paused ? 'Resume' : 'Pause';

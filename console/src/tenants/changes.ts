@@ -1,16 +1,19 @@
 import type { EndpointChange, EndpointView, TenantChange, TenantView } from '../api/types.js';
-import type { Values } from '../ui/form.js';
+import type { Values } from '../ui/forms/form.js';
 
-// From a form's values to the body of a PUT or a PATCH. An empty field becomes `null`, which removes the setting.
+// Converts a form's values to the body of a PUT or a PATCH. An empty field becomes `null`, which removes the setting.
 
 type Auth = NonNullable<EndpointChange['auth']>;
 type Signing = NonNullable<TenantChange['signing']>;
 
 export const OPTIONAL_OAUTH_FIELDS = { scope: null, audience: null, resource: null };
-/** A key in PEM has many lines. Any other secret has one. */
+/** Matches one secret. A key in PEM has many lines, and any other secret has one. */
 const SECRET = /-----BEGIN [^]*?-----END [^-]*-----|\S.*/g;
 
-/** An empty list allows nothing and no list allows all. Both show as an empty field, so an empty list stays one. */
+/**
+ * An empty list allows nothing, and no list allows everything. Both show as an empty field, so an empty list is kept as
+ * it is.
+ */
 const listOf = (text: string | undefined, old?: string[] | null): string[] | null =>
   text?.split(/[\s,]+/).filter(Boolean) ?? (old?.length === 0 ? old : null);
 const linesOf = (text = ''): string[] => text.split('\n').filter((line) => line.trim() !== '');

@@ -2,8 +2,8 @@ import { Dices } from 'lucide-react';
 import { useState } from 'react';
 import { usePolicies } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
-import { Button } from '../ui/button.js';
-import { Input, Select, TextArea } from '../ui/field.js';
+import { Button } from '../ui/controls/button.js';
+import { Input, Select, TextArea } from '../ui/forms/field.js';
 import { SCHEME_NAMES } from './facts.js';
 
 type Props = { old?: TenantView | EndpointView };
@@ -11,7 +11,7 @@ type Props = { old?: TenantView | EndpointView };
 /** The settings that tenants and endpoints share. */
 export function DeliveryFields({ old }: Props) {
   const known = usePolicies().data?.items.map(({ name }) => name) ?? [];
-  // The present one is an option even before the list has come, or saving would remove it.
+  // The current policy is an option even before the list has loaded, or saving would remove it.
   const policies = [...new Set([...(old?.policy ? [old.policy] : []), ...known])];
   const limit = { type: 'number', placeholder: 'No limit' };
   return (

@@ -2,7 +2,7 @@ import type { Addressee } from '../api/addressee.js';
 import { useDestinations } from '../api/queries.js';
 import { worstFirst } from '../destinations/health.js';
 import { DestinationTable } from '../destinations/table.js';
-import { Card } from '../ui/card.js';
+import { Card } from '../ui/layout/card.js';
 
 export function TenantDestinations({ tenant, endpoint }: Addressee) {
   const destinations = useDestinations({ tenant, q: endpoint }).data?.items.filter(

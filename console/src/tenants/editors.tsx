@@ -5,14 +5,14 @@ import { type Addressee, pathOf } from '../api/addressee.js';
 import { call, orNull } from '../api/client.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { useForbidden } from '../session/scope.js';
-import { Action } from '../ui/action.js';
-import { Input } from '../ui/field.js';
-import type { Values } from '../ui/form.js';
+import { Action } from '../ui/forms/action.js';
+import { Input } from '../ui/forms/field.js';
+import type { Values } from '../ui/forms/form.js';
 import { AccessFields } from './access-fields.js';
 import { endpointChange, tenantChange } from './changes.js';
 import { DeliveryFields } from './delivery-fields.js';
 
-/** With no `old`, it adds one, and offers `name` for it. */
+/** Without `old`, the editor adds a tenant, and suggests `name` for it. */
 export function TenantEditor({ old, name }: { old?: TenantView; name?: string }) {
   return (
     <Editor
@@ -76,7 +76,7 @@ function Editor({ what, old, name, addressee, change, children }: Props) {
   const navigate = useNavigate();
   const save = async (values: Values) => {
     const named = addressee(old?.id ?? values.name ?? '');
-    // PUT would replace the settings of one that exists.
+    // A PUT would replace the settings of an existing tenant or endpoint with this name.
     if (!old && (await orNull(call('GET', pathOf(named))))) {
       throw new Error(`Another ${what} has this name. Edit that one, or choose another name.`);
     }

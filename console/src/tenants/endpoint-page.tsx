@@ -1,12 +1,12 @@
 import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { links } from '../links.js';
-import { useSegments } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Missing } from '../ui/missing.js';
-import { Notice } from '../ui/notice.js';
-import { Page } from '../ui/page.js';
+import { useSegments } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Missing } from '../ui/loading/missing.js';
+import { Notice } from '../ui/messages/notice.js';
+import { Page } from '../ui/layout/page.js';
 import { PauseOrResume, Remove } from './actions.js';
 import { TenantDestinations } from './destinations.js';
 import { EndpointEditor } from './editors.js';

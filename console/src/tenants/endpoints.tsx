@@ -2,11 +2,11 @@ import { Webhook } from 'lucide-react';
 import { pathOf } from '../api/addressee.js';
 import { useEndpoints } from '../api/queries.js';
 import type { EndpointView } from '../api/types.js';
-import { useAddress } from '../ui/address.js';
-import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Paged } from '../ui/pager.js';
-import { type Column, Table, TwoLines } from '../ui/table.js';
+import { useUrlQuery } from '../url.js';
+import { Card } from '../ui/layout/card.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Paged } from '../ui/loading/pager.js';
+import { type Column, Table, TwoLines } from '../ui/display/table.js';
 import { EndpointEditor } from './editors.js';
 import { PausedBadge, typesOf } from './facts.js';
 
@@ -17,7 +17,7 @@ const COLUMNS: Column<EndpointView>[] = [
 ];
 
 export function Endpoints({ tenant }: { tenant: string }) {
-  const endpoints = useEndpoints(tenant, { cursor: useAddress([]).cursor });
+  const endpoints = useEndpoints(tenant, { cursor: useUrlQuery([]).cursor });
   const none = (
     <Empty icon={Webhook} title="No endpoints">
       With an endpoint, a request names it in place of a URL, and its address and credentials are kept here.

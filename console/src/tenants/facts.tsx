@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { EndpointView, TenantView } from '../api/types.js';
-import { Badge } from '../ui/badge.js';
-import { Copyable } from '../ui/copy.js';
-import { Facts } from '../ui/facts.js';
-import { Moment } from '../ui/time.js';
-import { count, plural } from '../words/numbers.js';
+import { Badge } from '../ui/display/badge.js';
+import { Copyable } from '../ui/controls/copy.js';
+import { Facts } from '../ui/display/facts.js';
+import { Timestamp } from '../ui/display/time.js';
+import { count, plural } from '../format/numbers.js';
 
 type Settings = TenantView | EndpointView;
 
@@ -54,7 +54,7 @@ export function TenantFacts({ tenant }: { tenant: TenantView }) {
         ...sharedFacts(tenant),
         ['Hosts', allowHosts ? allowHosts.join(', ') || 'None' : unset('Any')],
         ['More networks', allowNetworks?.join(', ')],
-        ['Changed', <Moment key="changed" at={updatedAt} />],
+        ['Changed', <Timestamp key="changed" at={updatedAt} />],
       ]}
     />
   );
@@ -76,7 +76,7 @@ export function EndpointFacts({ endpoint }: { endpoint: EndpointView }) {
         ['Authentication', auth ? AUTH_NAMES[auth.type] : unset('None')],
         ['Headers', headers && lines],
         ['TLS', tls && [tls.ca && 'Private authority', tls.cert && 'Client certificate'].filter(Boolean).join(' · ')],
-        ['Changed', <Moment key="changed" at={updatedAt} />],
+        ['Changed', <Timestamp key="changed" at={updatedAt} />],
       ]}
     />
   );

@@ -2,12 +2,12 @@ import { Send } from 'lucide-react';
 import { useCallbacks } from '../api/queries.js';
 import { CallbackTable } from '../callback/table.js';
 import { links } from '../links.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Loaded } from '../ui/loaded.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Loaded } from '../ui/loading/loaded.js';
 
-/** Callbacks can't be listed by endpoint, so an endpoint's page gives its host. */
+/** Callbacks can't be listed by endpoint, so an endpoint's page lists them by its host. */
 export function LatestCallbacks({ tenant, host }: { tenant: string; host?: string }) {
   return (
     <Card

@@ -2,15 +2,15 @@ import { Building2, SearchX } from 'lucide-react';
 import { useTenants } from '../api/queries.js';
 import type { TenantView } from '../api/types.js';
 import { links } from '../links.js';
-import { useAddress } from '../ui/address.js';
-import { LinkButton } from '../ui/button.js';
-import { Card } from '../ui/card.js';
-import { Empty } from '../ui/empty.js';
-import { Page } from '../ui/page.js';
-import { Paged } from '../ui/pager.js';
-import { SearchBox } from '../ui/search-box.js';
-import { type Column, NOTHING, Table } from '../ui/table.js';
-import { Ago } from '../ui/time.js';
+import { useUrlQuery } from '../url.js';
+import { LinkButton } from '../ui/controls/button.js';
+import { Card } from '../ui/layout/card.js';
+import { Empty } from '../ui/loading/empty.js';
+import { Page } from '../ui/layout/page.js';
+import { Paged } from '../ui/loading/pager.js';
+import { SearchBox } from '../ui/controls/search-box.js';
+import { type Column, NOTHING, Table } from '../ui/display/table.js';
+import { Ago } from '../ui/display/time.js';
 import { TenantEditor } from './editors.js';
 import { limitsOf, PausedBadge, SCHEME_NAMES } from './facts.js';
 
@@ -24,7 +24,7 @@ const COLUMNS: Column<TenantView>[] = [
 ];
 
 export function TenantsPage() {
-  const { values, cursor, change } = useAddress(['q']);
+  const { values, cursor, change } = useUrlQuery(['q']);
   const { q } = values;
   const none = q ? (
     <Empty

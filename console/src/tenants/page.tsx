@@ -1,11 +1,11 @@
 import { useRegistration } from '../api/queries.js';
 import type { TenantView } from '../api/types.js';
 import { links } from '../links.js';
-import { useSegments } from '../ui/address.js';
-import { Badge } from '../ui/badge.js';
-import { Card } from '../ui/card.js';
-import { Loaded } from '../ui/loaded.js';
-import { Page } from '../ui/page.js';
+import { useSegments } from '../url.js';
+import { Badge } from '../ui/display/badge.js';
+import { Card } from '../ui/layout/card.js';
+import { Loaded } from '../ui/loading/loaded.js';
+import { Page } from '../ui/layout/page.js';
 import { PauseOrResume, Remove } from './actions.js';
 import { TenantDestinations } from './destinations.js';
 import { TenantEditor } from './editors.js';

@@ -5,15 +5,18 @@ import { call, orNull } from '../api/client.js';
 import type { Receipt } from '../api/types.js';
 import { links, segments } from '../links.js';
 import { useForbidden } from '../session/scope.js';
-import { Action } from '../ui/action.js';
-import { Input, TextArea } from '../ui/field.js';
-import type { Values } from '../ui/form.js';
+import { Action } from '../ui/forms/action.js';
+import { Input, TextArea } from '../ui/forms/field.js';
+import type { Values } from '../ui/forms/form.js';
 
 const TYPE = 'callbackd.test';
 
-/** A request has a page once a worker has read it. If that takes long, the page itself goes on looking. */
+/**
+ * A request has a page only once a worker has read it. This waits a few seconds, and after that the page itself keeps
+ * polling.
+ */
 async function untilRead({ id, tenant }: Receipt): Promise<void> {
-  for (let looks = 0; looks < 12; looks++) {
+  for (let polls = 0; polls < 12; polls++) {
     if (await orNull(call('GET', segments`/callbacks/${id}`, { query: { tenant } }))) return;
     await new Promise((resolve) => setTimeout(resolve, 250));
   }
@@ -39,7 +42,7 @@ export function SendTest({ tenant, endpoint }: Addressee) {
       run={send}
     >
       <p>
-        It is a real callback of the type <code>{TYPE}</code>, signed and judged like any other, with one attempt.
+        It is a real callback of the type <code>{TYPE}</code>, signed and checked like any other, with one attempt.
       </p>
       {endpoint === undefined && <Input label="URL" name="url" required placeholder="https://shop.example/notify" />}
       <TextArea label="Body" name="body" rows={5} defaultValue={JSON.stringify({ type: TYPE, test: true }, null, 2)} />

@@ -20,17 +20,9 @@ describe.concurrent('large replies', () => {
     }
     const kept = bodies.map((body) => body.end());
     expect(kept.reduce((sum, { length }) => sum + length, 0)).toBeLessThanOrEqual((4096 + 200 * 16) * KIB);
-    expect(kept.map(({ length }) => length)).toEqual(
-      bodies.map(({ isTruncated }) => (isTruncated ? 16 : 1000) * KIB),
-    );
+    expect(kept.map(({ length }) => length)).toEqual(bodies.map(({ isTruncated }) => (isTruncated ? 16 : 1000) * KIB));
     expect(kept.every((bytes) => bytes.equals(whole.subarray(0, bytes.length)))).toBe(true);
-    expect(bodies.map(({ isTruncated }) => isTruncated).slice(-5)).toEqual([
-      true,
-      false,
-      false,
-      false,
-      false,
-    ]);
+    expect(bodies.map(({ isTruncated }) => isTruncated).slice(-5)).toEqual([true, false, false, false, false]);
   });
 
   it('give their memory back when they end', async () => {

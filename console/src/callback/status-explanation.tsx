@@ -1,0 +1,71 @@
+import { Link } from 'react-router';
+import type { CallbackView } from '../api/types.js';
+import { links } from '../links.js';
+import { Notice } from '../ui/messages/notice.js';
+import { Prose } from '../ui/display/prose.js';
+import { useNow } from '../ui/display/time.js';
+import { plural } from '../format/numbers.js';
+import { sentence } from '../format/sentence.js';
+import { formatTime, formatRelative } from '../format/time.js';
+import { isOpen, TONES } from './status.js';
+
+type Explanation = [title: string, detail?: string];
+
+/** Explains the callback's status, in words that support staff can pass on to the merchant. */
+export function StatusExplanation({ callback }: { callback: CallbackView }) {
+  const now = useNow();
+  const [title, detail] = isOpen(callback) ? explainOpen(callback, now) : explainEnded(callback);
+  const last = callback.attempts.at(-1);
+  const why = callback.status !== 'delivered' && last?.round === callback.round && last.detail;
+  return (
+    <Notice role="region" label="Where it stands" tone={TONES[callback.status]} title={title}>
+      {why && (
+        <p>
+          The last attempt did not count: <Prose text={why} />.
+        </p>
+      )}
+      {detail && <p>{sentence(detail)}</p>}
+      {callback.waitingFor === 'resume' && (
+        <p>
+          <Link to={links.tenant(callback.tenant)}>Open the tenant to resume it</Link>
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+function explainOpen(
+  { waitingFor, nextAttemptAt, orderingKey, roundAttempts }: CallbackView,
+  now: number,
+): Explanation {
+  if (waitingFor === 'reply') return ['An attempt is in flight'];
+  if (waitingFor === 'lane') {
+    return ['Waiting for its turn', `an earlier callback with the ordering key “${orderingKey}” has not ended yet`];
+  }
+  if (waitingFor === 'resume') return ['Paused', 'its tenant or endpoint is paused, so it waits and spends no attempt'];
+  if (waitingFor === 'destination') {
+    return ['Waiting for its destination', 'that is down, or takes no more for now. Waiting spends no attempt'];
+  }
+  const aheadMs = Date.parse(nextAttemptAt ?? '') - now;
+  const when = aheadMs >= 1000 ? formatRelative(aheadMs) : 'now';
+  return [`The ${roundAttempts === 0 ? 'first' : 'next'} attempt is due ${when}`];
+}
+
+function explainEnded({ status, reason, roundAttempts, lastStatusCode, finishedAt, type }: CallbackView): Explanation {
+  const when = formatTime(finishedAt ?? '', { zone: true });
+  if (status === 'delivered') {
+    return [`Delivered on attempt ${roundAttempts}`, `the receiver acknowledged it with ${lastStatusCode} on ${when}`];
+  }
+  if (status === 'cancelled') return ['Cancelled', `a command ended it on ${when}`];
+  if (status === 'expired') return ['Expired before it was acknowledged', 'no attempt may start after its expiry'];
+  if (status === 'unrouted') return ['Not sent', `no endpoint of the tenant subscribed to ${type ?? 'it'}`];
+  const failures: Record<NonNullable<typeof reason>, Explanation> = {
+    exhausted: [`Gave up after ${plural(roundAttempts, 'attempt')}`],
+    gone: [`Gave up: the receiver answered ${lastStatusCode}`, 'the policy takes that status as “stop sending”'],
+    blocked_address: ['Not sent: the address may not be called'],
+    unreachable: ['Gave up: the destination stayed down', 'it was down for as long as all attempts would have taken'],
+    endpoint_removed: ['Gave up: its endpoint was removed'],
+    tenant_removed: ['Gave up: its tenant was removed', 'it can’t be sent again'],
+  };
+  return failures[reason ?? 'exhausted'];
+}

@@ -1,7 +1,0 @@
-export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-/** The service words its details as clauses. */
-export const sentence = (clause: string): string => capitalized(clause) + (/[.!?]$/.test(clause) ? '' : '.');
-
-export const oneOf = (items: string[]): string => new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(items);
-export const allOf = (items: string[]): string => new Intl.ListFormat('en-GB').format(items);
