@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { until } from '../support/until.js';
-import { FULL, startTrial } from './support/trial.js';
+import { FULL, startFaultRun } from './support/fault-run.js';
 
 describe('the service', { concurrent: !FULL }, () => {
-  it('is killed again and again', async (test) => {
-    const trial = await startTrial(test);
-    const { service, receiver } = trial;
-    await trial.underLoad();
+  it('loses nothing when it is killed again and again, and repeats only attempts that were in flight', async (test) => {
+    const run = await startFaultRun(test);
+    const { service, receiver } = run;
+    await run.startLoad();
     const kills: number[] = [];
     for (let round = 0; round < (FULL ? 6 : 2); round++) {
-      await trial.fault('crash', async () => {
+      await run.fault('crash', async () => {
         await service.kill();
         kills.push(Date.now());
         await service.start({ ready: false });
         await until(() => service.logs.filter(({ msg }) => msg === 'listening').length > kills.length);
       });
-      await trial.flowing();
+      await run.untilFlowing();
     }
-    const { repeats } = await trial.judge();
+    const { repeats } = await run.judge();
 
     // An attempt is in flight from its request until its result is saved, and it is logged only after that.
     const saved = service.logs.filter(({ msg }) => msg === 'attempt').map(({ id, attempt }) => `${id} ${attempt}`);
@@ -30,48 +30,51 @@ describe('the service', { concurrent: !FULL }, () => {
     expect(repeats).toBeLessThanOrEqual(inFlight.length);
   });
 
-  it.runIf(FULL)('is frozen past its session, while another takes over, and then thaws', async (test) => {
-    const trial = await startTrial(test);
-    const { service } = trial;
-    const other = await trial.another();
-    await trial.underLoad();
-    const lastShare = ({ logs }) => logs.findLast(({ group }) => group === `${service.prefix}.retry`)?.partitions;
-    await trial.fault('stall', async () => {
-      service.signal('SIGSTOP');
-      await until(() => lastShare(other) === 60);
-      // Its claims lapse too, and are taken over before it wakes.
-      await Promise.all([trial.flowing(), sleep(15_000)]);
-      service.signal('SIGCONT');
-    });
-    await until(() => lastShare(other) === 30);
-    await trial.flowing();
-    await trial.judge();
-  });
+  it.runIf(FULL)(
+    'keeps its guarantees when an instance is frozen past its session, another takes over, and the first resumes',
+    async (test) => {
+      const run = await startFaultRun(test);
+      const { service } = run;
+      const other = await run.another();
+      await run.startLoad();
+      const lastShare = ({ logs }) => logs.findLast(({ group }) => group === `${service.prefix}.retry`)?.partitions;
+      await run.fault('stall', async () => {
+        service.signal('SIGSTOP');
+        await until(() => lastShare(other) === 60);
+        // The frozen instance's claims lapse too, and are taken over before it resumes.
+        await Promise.all([run.untilFlowing(), sleep(15_000)]);
+        service.signal('SIGCONT');
+      });
+      await until(() => lastShare(other) === 30);
+      await run.untilFlowing();
+      await run.judge();
+    },
+  );
 
-  it('is restarted one instance at a time', async (test) => {
-    const trial = await startTrial(test);
-    await trial.another();
-    await trial.underLoad();
-    for (const instance of FULL ? [...trial.instances, ...trial.instances] : trial.instances) {
-      await trial.fault('restart', async () => {
+  it('repeats nothing in a rolling restart', async (test) => {
+    const run = await startFaultRun(test);
+    await run.another();
+    await run.startLoad();
+    for (const instance of FULL ? [...run.instances, ...run.instances] : run.instances) {
+      await run.fault('restart', async () => {
         expect(await instance.stop()).toBe(0);
         await instance.start();
       });
-      await trial.flowing();
+      await run.untilFlowing();
     }
-    expect(await trial.judge()).toMatchObject({ repeats: 0 });
+    expect(await run.judge()).toMatchObject({ repeats: 0 });
   });
 
-  it.runIf(FULL)('is scaled from one to three and back', async (test) => {
-    const trial = await startTrial(test);
-    await trial.underLoad();
-    await trial.fault('restart', () => Promise.all([trial.another(), trial.another()]));
-    await trial.flowing();
-    await until(() => trial.instances.every(({ logs }) => logs.some(({ msg }) => msg === 'attempt')));
-    await trial.fault('restart', async () => {
-      expect(await Promise.all(trial.instances.slice(0, 2).map((instance) => instance.stop()))).toEqual([0, 0]);
+  it.runIf(FULL)('repeats nothing when it is scaled from one instance to three and back', async (test) => {
+    const run = await startFaultRun(test);
+    await run.startLoad();
+    await run.fault('restart', () => Promise.all([run.another(), run.another()]));
+    await run.untilFlowing();
+    await until(() => run.instances.every(({ logs }) => logs.some(({ msg }) => msg === 'attempt')));
+    await run.fault('restart', async () => {
+      expect(await Promise.all(run.instances.slice(0, 2).map((instance) => instance.stop()))).toEqual([0, 0]);
     });
-    await trial.flowing();
-    expect(await trial.judge()).toMatchObject({ repeats: 0 });
+    await run.untilFlowing();
+    expect(await run.judge()).toMatchObject({ repeats: 0 });
   });
 });

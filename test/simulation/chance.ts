@@ -8,7 +8,7 @@ export class Chance {
     this.state = new Uint32Array(Uint8Array.from(createHash('sha256').update(String(seed)).digest()).buffer, 0, 4);
   }
 
-  /** In [0, 1). */
+  /** Returns a number from 0 up to, but not including, 1. */
   readonly next = (): number => {
     const { state } = this;
     const result = (state[0] + state[1] + state[3]++) >>> 0;
@@ -22,14 +22,14 @@ export class Chance {
     return this.next() < probability;
   }
 
-  /** Both ends included. */
-  between(least: number, most: number) {
-    return least + Math.floor(this.next() * (most - least + 1));
+  /** Returns a whole number in the range, both ends included. */
+  between(min: number, max: number) {
+    return min + Math.floor(this.next() * (max - min + 1));
   }
 
-  /** As likely to be milliseconds as seconds or hours, since races hide at every scale. */
-  scale(least: number, most: number) {
-    return Math.round(least * (most / least) ** this.next());
+  /** Draws on a log scale, so that milliseconds are as likely as seconds or hours. Races hide at every scale. */
+  scale(min: number, max: number) {
+    return Math.round(min * (max / min) ** this.next());
   }
 
   pick<Item>(items: readonly Item[]): Item {

@@ -1,10 +1,10 @@
 import type { Callback, State } from '../../src/domain/callback/callback.js';
 import type { Mutation } from './world.js';
 
-// Each takes one safeguard away from the unchanged engine, by changing what its ports or its partitions do.
+// Each mutation removes one safeguard from the unchanged engine, by changing what its ports or its partitions do.
 
 const OF_PORTS = {
-  // A follow-up counts as published at once, so its record may be committed first.
+  // A ticket or an outcome counts as published at once, so the record behind it may be committed first.
   'commit before publish': (ports) => {
     const { publisher, observer } = ports;
     const failed = (error: unknown) => observer.failed(error);
@@ -39,7 +39,7 @@ const OF_PORTS = {
     return { ...ports, store: { ...ports.store, save } };
   },
 
-  // A record that is read again never finds itself as the cause.
+  // A record that is read again never finds itself as the stored cause, and so publishes nothing again.
   'no re-publish': (ports) => {
     const load = async (key: string) => {
       const callback = await ports.store.load(key);
@@ -53,7 +53,7 @@ const OF_PORTS = {
   // Every instance may send whenever it likes.
   'no shared rate': (ports) => ({ ...ports, rates: { take: async (_key, _rate, count) => Array(count).fill(0) } }),
 
-  // Nothing ever looks overdue.
+  // No callback ever looks overdue.
   'no reconciler': (ports) => ({ ...ports, openCallbacks: { ...ports.openCallbacks, overdue: async () => [] } }),
 
   // Every partition claims that all its commands have been applied.
@@ -69,7 +69,7 @@ const OF_PORTS = {
     return { ...ports, commandPartitions: { ...ports.commandPartitions, watermarks } };
   },
 
-  // A destination has been down for all the time since its breaker opened, whether or not anyone was looking.
+  // A destination counts as down for all the time since its breaker opened, even while callbackd was not probing it.
   'outages timed by the wall clock': (ports) => {
     const load = async (destination: string) => {
       const stored = await ports.health.load(destination);
@@ -84,7 +84,7 @@ const OF_PORTS = {
   // A removed tenant's callbacks go on as those of a tenant that was never registered.
   'no memory of a removal': (ports) => ({ ...ports, directory: { ...ports.directory, isTenantRemoved: () => false } }),
 
-  // They end only when they fall due.
+  // A removed tenant's callbacks end only when they fall due.
   'no tickets for a removal': (ports) => ({
     ...ports,
     openCallbacks: { ...ports.openCallbacks, ofTenant: async () => [] },

@@ -2,22 +2,30 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { MUTATIONS } from './mutations.js';
 import { simulate } from './simulate.js';
-import { Story } from './story.js';
+import { Trace } from './trace.js';
 import { HOUR, START } from './time.js';
 
 const SEEDS = 300;
 const timeout = 600_000;
 
 describe('the simulation', { timeout }, () => {
-  it(`finds every promise kept in seeds 1 to ${SEEDS}, which cover every fault and every ending`, async () => {
+  it(`finds every guarantee kept in seeds 1 to ${SEEDS}, which cover every fault and every ending`, async () => {
     const met = new Set<string>();
     for (let seed = 1; seed <= SEEDS; seed++) {
       const { world, repeats } = await simulate(seed);
       const { outcomes, reconciled, skewMs, tenants } = world.history;
-      const whole = outcomes.some((each) => each.attempts === 22 && Date.parse(each.finishedAt) > START + 25 * HOUR);
-      const notes = { whole, repeats, reconciled, skewMs, rounds: outcomes.some(({ round }) => round > 2) };
+      const wholeLadder = outcomes.some(
+        (each) => each.attempts === 22 && Date.parse(each.finishedAt) > START + 25 * HOUR,
+      );
+      const notes = {
+        whole: wholeLadder,
+        repeats,
+        reconciled,
+        skewMs,
+        rounds: outcomes.some(({ round }) => round > 2),
+      };
       const endings = outcomes.map(({ reason, status }) => reason ?? status);
-      for (const each of [...world.faults.struck, ...Object.keys(tenants), ...endings]) met.add(each);
+      for (const each of [...world.faults.injected, ...Object.keys(tenants), ...endings]) met.add(each);
       for (const [name, value] of Object.entries(notes)) if (value) met.add(name);
       await setImmediate();
     }
@@ -31,7 +39,7 @@ describe('the simulation', { timeout }, () => {
           'Kafka outage',
           'MongoDB outage',
           'skewMs',
-          'whole',
+          'wholeLadder',
           'repeats',
           'reconciled',
           'rounds',
@@ -45,19 +53,19 @@ describe('the simulation', { timeout }, () => {
     );
   });
 
-  it('replays a seed exactly, also while its story is being told', async () => {
-    const story = new Story();
-    const [first, second, other] = [await simulate(19), await simulate(19, story.listen), await simulate(20)];
-    expect(story.tell(second.world)).toMatch(/pay-1 instance-\d+ send {attempt:1}/);
+  it('replays a seed exactly, also while it is being traced', async () => {
+    const trace = new Trace();
+    const [first, second, other] = [await simulate(19), await simulate(19, trace.listen), await simulate(20)];
+    expect(trace.format(second.world)).toMatch(/pay-1 instance-\d+ send {attempt:1}/);
     expect(second.world.history).toEqual(first.world.history);
     expect(other.world.history).not.toEqual(first.world.history);
   });
 
   it.each([
-    ['commit before publish', /nothing is lost|the reconciler rests/],
+    ['commit before publish', /nothing is lost|the reconciler issues no needless ticket/],
     ['no claim', /no step is sent twice/],
     ['no version check', /no step is sent twice|a round has one outcome/],
-    ['no re-publish', /nothing is lost|the reconciler rests/],
+    ['no re-publish', /nothing is lost|the reconciler issues no needless ticket/],
     ['no shared rate', /rates and concurrency hold/],
     ['no reconciler', /lost tier.*nothing is lost/s],
     ['no watermark', /a command that is in time comes first/],
@@ -69,10 +77,10 @@ describe('the simulation', { timeout }, () => {
     ['no memory of a removal', /a removed tenant's callbacks end unsent: \S+ was sent/],
     ['no tickets for a removal', /a removed tenant's callbacks end unsent: \S+ stayed open/],
     ['no learned pace', /an overloaded receiver's pace is learned/],
-  ])('catches an engine with %s, and names the seed', async (name, breach) => {
+  ])('catches an engine with %s, and names the seed', async (name, violation) => {
     for (let seed = 1; seed <= SEEDS; seed++) {
       const message = await simulate(seed, MUTATIONS[name]).then(() => '', String);
-      if (!breach.test(message)) continue;
+      if (!violation.test(message)) continue;
       return expect(message).toContain(`npm run simulate -- --seed ${seed}`);
     }
     expect.fail(`${SEEDS} seeds passed`);

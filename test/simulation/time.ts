@@ -5,7 +5,7 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const START = Date.UTC(2026, 0, 1);
 
-/** Virtual time: it jumps from one event to the next. */
+/** Virtual time, which jumps from one event to the next. */
 export class Time {
   now = START;
   private count = 0;
@@ -24,7 +24,7 @@ export class Time {
 
   async runUntil(done: () => boolean) {
     while (!done()) {
-      // A tick that is queued from a promise job runs once every promise job has, so each event settles before the next.
+      // A tick that is queued from a promise job runs after all promise jobs, so each event settles before the next.
       await new Promise((resolve) => process.nextTick(resolve));
       const { at, task } = this.events.pop()!;
       this.now = at;

@@ -2,9 +2,9 @@ import type { Removal } from '../../src/domain/tenant/removal.js';
 import type { Ports } from '../../src/delivery/ports.js';
 import type { Partition } from '../../src/kafka/intake/partition.js';
 import type { Bounds } from '../../src/kafka/intake/tenant-queues.js';
-import type { Fault, History } from '../support/promises.js';
+import type { Fault, History } from '../support/guarantees/judge.js';
 import { Chance } from './chance.js';
-import { nextNeededAt } from './model/alarm.js';
+import { nextNeededAt } from './model/idle-time.js';
 import { ModelBacklogs } from './model/backlogs.js';
 import { Group } from './model/group.js';
 import { ModelLog } from './model/log.js';
@@ -19,21 +19,21 @@ import { TENANTS } from './scenario/tenants.js';
 import { mixedTraffic } from './scenario/traffic.js';
 import { HOUR, MINUTE, SECOND, START, Time } from './time.js';
 
-/** Breaks one of the safeguards that the promises rest on, to show that the simulation notices. */
+/** Breaks one of the safeguards behind the guarantees, to show that the simulation notices. */
 export interface Mutation {
   ports?: (ports: Ports, process: Process, world: World) => Ports;
   partition?: (partition: Partition) => void;
 }
 
-/** Periodic jobs are woken this long before they are needed. */
+/** Periodic jobs are resumed this long before they are needed. */
 const WAKE_EARLY_MS = 3 * SECOND;
-const PULSE_MS = 10 * SECOND;
+const IDLE_TICK_MS = 10 * SECOND;
 /** No scenario goes this long without a request or an outcome, unless something is stuck. */
 const LONGEST_SILENCE_MS = 24 * HOUR;
-/** The most calls to servers that stand between a due time and its request. */
+/** The most calls to servers that can come between a due time and its request. */
 const CALLS_IN_A_ROW = 12;
 
-/** One run: everything in it follows from the seed. */
+/** One run of the simulation. Everything in it follows from the seed. */
 export class World {
   readonly time = new Time();
   readonly store = new ModelStore();
@@ -41,28 +41,34 @@ export class World {
   readonly group = new Group(this);
   readonly receivers = new Receivers(this);
   readonly producer = new Producer(this);
-  /** By tenant. */
+  /** The removals, by tenant. */
   readonly removals = new Map<string, Removal>();
   readonly chance: Chance;
   readonly log: ModelLog;
   readonly faults: Faults;
   readonly history: Required<History>;
-  /** What the engine threw of its own accord. */
+  /** The errors that the engine threw, other than the injected ones. */
   readonly errors: unknown[] = [];
   /** Small buffers make the intakes skip records and come back for them. */
   bounds: Bounds | undefined;
-  /** Small only in a flood: a tenant that fills its share of these has its own short waits held up by its longer ones. */
+  /**
+   * These are small only in a flood, because a tenant that fills its share has its short waits held up by its longer
+   * ones.
+   */
   tierBounds: Bounds | undefined;
   hasWrongClocks = false;
   hasFormat1Tickets = false;
-  /** Its tenant's calls to the store go one at a time, and it lasts until the latest of them. */
+  /**
+   * The fault of a flooding tenant. Its calls to the store go one at a time, and the fault lasts until the latest of
+   * them.
+   */
   slowness: Fault | undefined;
   lastWriteAt = 0;
   private readonly latencyMs: number;
-  private readonly dozers: (() => void)[] = [];
+  private readonly suspendedJobs: (() => void)[] = [];
   private awake = true;
   private over = false;
-  private news = { count: 0, at: START };
+  private progress = { count: 0, at: START };
   private stateIds = 0;
 
   constructor(
@@ -93,7 +99,7 @@ export class World {
     const tenants = scenarios.map(([tenant]) => tenant);
     if (chance.of(0.3)) this.bounds = { queued: chance.pick([4, 32]), running: 20_000 };
     this.hasWrongClocks = chance.of(0.3);
-    // Such tickets name no tenant, so nothing can keep a flood of them apart.
+    // Tickets of format 1 name no tenant, so a flood of them can't be kept apart from other tenants' tickets.
     this.hasFormat1Tickets = chance.of(0.2) && !tenants.includes('flood');
     for (const [tenant, [, setUp]] of scenarios) setUp(this, tenant);
     mixedTraffic(this, tenants);
@@ -102,12 +108,12 @@ export class World {
       if (kind === 'pause') time.at(to, () => this.backlogs.makeDue(tenant!));
     }
     for (let count = 0; count < this.history.instances; count++) this.group.start();
-    this.pulse();
+    this.tick();
     await this.time.runUntil(() => this.over);
     return this;
   }
 
-  /** One way, to a server or back. */
+  /** The one-way latency to or from a server. */
   latency() {
     return this.chance.between(1, this.latencyMs);
   }
@@ -116,15 +122,15 @@ export class World {
     return String(++this.stateIds).padStart(24, '0');
   }
 
-  /** Runs a periodic job now, or has `resume` run it once the world is awake. */
+  /** Runs a periodic job now or, while such jobs are suspended, hands it to `resume` when they are needed again. */
   whenAwake(task: () => void, resume: (task: () => void) => void) {
     if (this.awake) task();
-    else this.dozers.push(() => resume(task));
+    else this.suspendedJobs.push(() => resume(task));
   }
 
   wake() {
     this.awake = true;
-    for (const task of this.dozers.splice(0)) task();
+    for (const task of this.suspendedJobs.splice(0)) task();
   }
 
   wrote() {
@@ -132,19 +138,19 @@ export class World {
     if (!this.awake) this.wake();
   }
 
-  private pulse() {
+  private tick() {
     const { backlogs, faults, history, log, producer, store, time } = this;
     const wakeInMs = nextNeededAt(this) - WAKE_EARLY_MS - history.skewMs - time.now;
     if (wakeInMs <= 0) this.wake();
     else this.awake = false;
 
-    const settled = time.now > Math.max(faults.calmFrom, START) + MINUTE;
+    const settled = time.now > Math.max(faults.lastFaultEndsAt, START) + MINUTE;
     const isRead = () => log.partitions.every(({ committed, entries }) => committed === entries.length);
     const isEmpty = store.open.size === 0 && backlogs.backlogs.size === 0;
-    const atRest = settled && isEmpty && producer.nextAt() === Infinity && isRead();
-    const news = history.received.length + history.outcomes.length;
-    if (news > this.news.count) this.news = { count: news, at: time.now };
-    this.over = atRest || time.now > this.news.at + LONGEST_SILENCE_MS || this.errors.length > 0;
-    time.after(this.awake ? SECOND : Math.min(wakeInMs, PULSE_MS), () => this.pulse());
+    const isFinished = settled && isEmpty && producer.nextAt() === Infinity && isRead();
+    const events = history.received.length + history.outcomes.length;
+    if (events > this.progress.count) this.progress = { count: events, at: time.now };
+    this.over = isFinished || time.now > this.progress.at + LONGEST_SILENCE_MS || this.errors.length > 0;
+    time.after(this.awake ? SECOND : Math.min(wakeInMs, IDLE_TICK_MS), () => this.tick());
   }
 }

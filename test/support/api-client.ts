@@ -1,6 +1,9 @@
 export type ApiClient = ReturnType<typeof apiClient>;
 
-/** Calls the HTTP API with `key`. No status throws. A string or Buffer is sent as it is, any other body as JSON. */
+/**
+ * Calls the HTTP API with `key`, and never throws for a status. A string or Buffer is sent as it is, any other body as
+ * JSON.
+ */
 export function apiClient(origin: string, key?: string) {
   async function request(method: string, path: string, body?: unknown, headers?: Record<string, string>) {
     const response = await fetch(origin + path, {
@@ -24,7 +27,7 @@ export function apiClient(origin: string, key?: string) {
     put: (path: string, body?: unknown) => request('PUT', path, body),
     patch: (path: string, body?: unknown) => request('PATCH', path, body),
     delete: (path: string) => request('DELETE', path),
-    /** The same client with another key, or with none. */
+    /** Returns the same client with another key, or with none. */
     withKey: (other?: string): ApiClient => apiClient(origin, other),
   };
 }

@@ -3,7 +3,7 @@ import { apiClient } from './api-client.js';
 import { BIN } from './instance.js';
 import type { Job } from './terminal.js';
 
-/** The built program, as a shell's command. */
+/** The shell command that runs the built program. */
 export const CALLBACKD = `'${process.execPath}' '${BIN}'`;
 
 /** Waits until a `callbackd dev` is running, and reads what it printed. */
@@ -14,7 +14,7 @@ export async function devBanner(dev: Job) {
 }
 
 export function expectWholeDemo(output: string) {
-  const story = [
+  const expected = [
     /attempt 1: 503/,
     /waits \d+s in callback\.retry\.5s/,
     /attempt 2: 200, but .*busy/,
@@ -23,5 +23,5 @@ export function expectWholeDemo(output: string) {
     /callback\.outcome/,
     /"status": "delivered"/,
   ];
-  expect(output).toMatch(new RegExp(story.map(({ source }) => source).join('[^]*')));
+  expect(output).toMatch(new RegExp(expected.map(({ source }) => source).join('[^]*')));
 }

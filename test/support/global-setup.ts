@@ -5,7 +5,9 @@ import { startKafka } from '../../src/dev/servers/kafka.js';
 import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { startRegistry } from './registry.js';
 
-/** Starts each server that its TEST_ variable does not name. The first project's servers thus serve the later ones. */
+/**
+ * Starts each server that its TEST_ variable does not name. It sets the variables, so later projects reuse the servers.
+ */
 export default async function startServers() {
   const { env } = process;
   const folder = await mkdtemp(join(tmpdir(), 'callbackd-test-'));

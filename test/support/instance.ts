@@ -8,7 +8,10 @@ import { until } from './until.js';
 
 export const BIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
-/** This process's environment without its callbackd settings, then `settings`. An undefined value unsets one. */
+/**
+ * Returns this process's environment, with `settings` in place of its callbackd settings. An undefined value unsets
+ * one.
+ */
 export function environment(settings: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(CALLBACKD_|OTEL_|NODE_ENV$)/.test(name));
   return { ...Object.fromEntries(inherited), ...settings };
@@ -18,16 +21,16 @@ export function environment(settings: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv
 export class Instance {
   readonly url: string;
   readonly api: ApiClient;
-  /** Every line of standard output and error, over all its runs. */
+  /** Every line of standard output and error, over all the instance's runs. */
   readonly output: string[] = [];
   /** The lines of `output` that are JSON, parsed. */
   readonly logs: Record<string, any>[] = [];
   private child: ChildProcess | undefined;
 
   constructor(
-    /** Its settings. A change takes effect at the next `start`. */
+    /** The instance's settings. A change takes effect at the next `start`. */
     readonly env: NodeJS.ProcessEnv,
-    /** Its working directory, which is the test's to use. */
+    /** The instance's working directory, which the test may use too. */
     readonly folder: string,
     private readonly role?: string,
   ) {
@@ -96,7 +99,7 @@ export class Instance {
     try {
       this.logs.push(JSON.parse(line));
     } catch {
-      // Not a log line: a crash, or a message about a setting.
+      // The line is not a log line, but a crash or a message about a setting.
     }
   }
 }

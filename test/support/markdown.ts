@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import GithubSlugger from 'github-slugger';
 import { marked, type Token, type Tokens } from 'marked';
 
-/** What a Markdown page holds, as GitHub shows it. */
+/** Parses a Markdown page as GitHub does. */
 export function readPage(path: string) {
   const text = readFileSync(path, 'utf8');
   const tokens: Token[] = [];

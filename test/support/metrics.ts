@@ -1,6 +1,6 @@
 import type { Instance } from './instance.js';
 
-/** Every series that an instance's /metrics has now. */
+/** Returns every series that an instance's /metrics has now. */
 export async function scrape({ api }: Instance) {
   const { text } = await api.get('/metrics');
   return [...text.matchAll(/^(\w+)(?:\{(.*)\})? (\S+)$/gm)].map(([, name, labels = '', value]) => ({

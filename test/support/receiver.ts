@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Patience, until } from './until.js';
+import { type WaitOptions, until } from './until.js';
 
 export interface Received {
   /** When the request's head arrived. */
@@ -28,12 +28,12 @@ export type Reply =
   | 'reset'
   | { status?: number; body?: string | Buffer; headers?: Record<string, string>; delayMs?: number };
 
-/** A function may answer through `response` itself and return nothing. */
+/** A function may answer through `response` itself, and then returns nothing. */
 type Step = Reply | ((request: Received, response: ServerResponse) => Reply | void | Promise<Reply | void>);
 
 export type Receiver = Awaited<ReturnType<typeof startReceiver>>;
 
-/** An HTTP server on loopback that records every request. A path with no script answers as `otherwise` says. */
+/** Starts an HTTP server on loopback that records every request. A path with no script answers as `otherwise` says. */
 export async function startReceiver({ port = 0, otherwise = 200 }: { port?: number; otherwise?: Step } = {}) {
   const requests: Received[] = [];
   const scripts = new Map<string, Step[]>();
@@ -68,7 +68,7 @@ export async function startReceiver({ port = 0, otherwise = 200 }: { port?: numb
     origin,
     port: address.port,
     requests,
-    /** The URL of `path`. Its requests get `steps` in turn, and the last step from then on. */
+    /** Returns the URL of `path`. Its requests get `steps` in order, and the last step from then on. */
     url(path = '/', ...steps: Step[]) {
       if (steps.length > 0) scripts.set(path.split('?')[0], steps);
       return origin + path;
@@ -76,8 +76,8 @@ export async function startReceiver({ port = 0, otherwise = 200 }: { port?: numb
     /** The requests to `path` so far. */
     at,
     /** Waits until `path` has had `count` requests, and returns all that it has had. */
-    received: (path: string, count = 1, patience?: Patience) =>
-      until(() => at(path).length >= count && at(path), { what: `request ${count} to ${path}`, ...patience }),
+    received: (path: string, count = 1, options?: WaitOptions) =>
+      until(() => at(path).length >= count && at(path), { what: `request ${count} to ${path}`, ...options }),
     async close() {
       server.close();
       server.closeAllConnections();

@@ -24,7 +24,7 @@ export function uniqueName(): string {
   return `test${randomBytes(5).toString('hex')}`;
 }
 
-/** `url` with `database` for its path. `URL` cannot parse a list of hosts. */
+/** Returns `url` with `database` as its path. `URL` can't be used, since it does not parse a list of hosts. */
 export function databaseUrl(database: string, url = servers.mongodbUrl): string {
   return url.replace(/^([^/]+\/\/[^/?]+)[^?]*/, `$1/${database}`);
 }

@@ -7,7 +7,7 @@ import { freePort } from '../../src/dev/servers/ports.js';
 import { Instance } from './instance.js';
 import { databaseUrl, servers, uniqueName } from './servers.js';
 import { type Consumed, Topics } from './topics.js';
-import { type Patience, until } from './until.js';
+import { type WaitOptions, until } from './until.js';
 
 export const KEYS = {
   admin: 'admin-key-for-tests-0123456789abcdef',
@@ -16,32 +16,36 @@ export const KEYS = {
 };
 
 interface InstanceOptions {
-  /** Variables by their full names, over the defaults. `undefined` unsets one. */
+  /** Environment variables by their full names, which override the defaults. `undefined` unsets one. */
   env?: NodeJS.ProcessEnv;
   role?: 'all' | 'worker' | 'api';
-  /** False returns as soon as the process is spawned. */
+  /** If false, the start returns as soon as the process is spawned. */
   ready?: boolean;
 }
 
 interface ServiceOptions extends InstanceOptions {
   /** The text of callbackd.yaml. */
   config?: string;
-  /** For a test that makes topics before the start. */
+  /** The topic prefix, for a test that creates topics before the start. */
   prefix?: string;
-  /** Makes `requested` first, as an operator might, so that its records keep the timestamps that the test gives them. */
+  /**
+   * Creates `requested` first, as an operator might, so that its records keep the timestamps that the test gives them.
+   */
   producerTimestamps?: boolean;
   /** A test's own servers, in place of the shared ones. `close` leaves these alone, since they may be down. */
   brokers?: string[];
   mongodbUrl?: string;
 }
 
-/** A callbackd with a topic prefix and a database of its own. It is its first instance; `another` adds more. */
+/**
+ * A callbackd with its own topic prefix and database. The object is also the first instance, and `another` adds more.
+ */
 export class Service extends Instance {
   readonly prefix: string;
   readonly topics: Topics;
-  /** Every JSON outcome so far, a repeated one as often as it was published. */
+  /** Every JSON outcome so far, including repeats. */
   readonly outcomes: Record<string, any>[] = [];
-  /** The same with keys, headers and bytes, and Avro outcomes too. */
+  /** The outcomes' Kafka records, with keys, headers and bytes. Avro outcomes are included. */
   readonly outcomeRecords: Consumed[] = [];
   /** The records of the `rejected` topic so far. */
   readonly rejected: Consumed[] = [];
@@ -91,12 +95,12 @@ export class Service extends Instance {
   }
 
   /** Waits for the first outcome with this id, or with all of these fields. */
-  async outcome(match: string | Record<string, unknown>, patience?: Patience) {
+  async outcome(match: string | Record<string, unknown>, options?: WaitOptions) {
     const fields = Object.entries(typeof match === 'string' ? { id: match } : match);
     await this.watching;
     return until(() => this.outcomes.find((outcome) => fields.every(([name, value]) => outcome[name] === value)), {
       what: `the outcome ${JSON.stringify(match)}`,
-      ...patience,
+      ...options,
     });
   }
 

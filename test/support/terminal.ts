@@ -8,12 +8,12 @@ import { hasExited, lastLines, spawnChild } from '../../src/dev/servers/child-pr
 import { environment } from './instance.js';
 import { until } from './until.js';
 
-/** What npm sets for the tests' own script, and which would steer any npm that runs in a test. */
+/** npm sets these variables for the test script, and they would affect any npm that a test runs. */
 const SET_BY_NPM = /^npm_(?!config_)|^npm_config_(\w*prefix|loglevel)$|^INIT_CWD$/;
 
 /** A command line that was typed and may still be running. */
 export class Job {
-  /** Standard output and error, as they came. */
+  /** Standard output and error, interleaved as they arrived. */
   output = '';
   private readonly closed: Promise<unknown>;
 
@@ -27,7 +27,7 @@ export class Job {
     this.closed = once(child, 'close');
   }
 
-  /** Waits for output that matches, and returns the match's first group, else all of it. */
+  /** Waits for output that matches, and returns the match's first group, or else the whole match. */
   async shows(pattern: RegExp, timeoutMs = 150_000) {
     await until(() => pattern.test(this.output) || hasExited(this.child), { timeoutMs }).catch(() => {});
     if (hasExited(this.child)) await this.closed;
@@ -54,7 +54,10 @@ export class Job {
   }
 }
 
-/** A user's shell in an empty folder. It has the installed servers, but its own temporary files and its own `dev`. */
+/**
+ * A user's shell in an empty folder. It shares the installed servers, but has its own temporary files and its own
+ * `dev`.
+ */
 export class Terminal {
   readonly home = mkdtempSync(join(tmpdir(), 'callbackd-user-'));
   readonly folder = join(this.home, 'work');

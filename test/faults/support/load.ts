@@ -1,30 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kafka, logLevel, Partitioners, type Producer } from 'kafkajs';
-import type { Produced } from '../../support/promises.js';
+import type { Produced } from '../../support/guarantees/judge.js';
 import type { Received, Reply } from '../../support/receiver.js';
 
 const TICK_MS = 100;
 
-/** Of every twenty requests, how many fail how often before they are acknowledged. */
+/** The kinds of request in every twenty, each with how many times it fails before it is acknowledged. */
 const KINDS = [
   ...Array.from({ length: 8 }, () => ({ fails: 0, ladder: ['1s'] })),
   ...Array.from({ length: 5 }, () => ({ fails: 1, ladder: ['1s'] })),
   ...Array.from({ length: 2 }, () => ({ fails: 2, ladder: ['500ms', '3s'] })),
   ...Array.from({ length: 2 }, () => ({ fails: 1, ladder: ['10s'] })),
   { fails: 9, ladder: ['1s', '2s'] },
-  // Slow enough for a stand-in.
+  // This reply is slow enough for the attempt to get a stand-in.
   { fails: 0, ladder: ['1s'], replyMs: 2300 },
   { fails: 1, ladder: ['200ms'], inLane: true },
 ] as { fails: number; ladder: string[]; replyMs?: number; inLane?: boolean }[];
 
-/** The receiver's side of the load. It goes by the attempt's number, so a repeat gets the same answer. */
+/** The receiver's side of the load. It decides by the attempt's number, so that a repeat gets the same answer. */
 export function answer({ url, headers }: Received): Reply {
   const query = new URLSearchParams(url.split('?')[1]);
   const fails = Number(headers['callbackd-attempt']) <= Number(query.get('fails'));
   return { status: fails ? 500 : 200, delayMs: Number(query.get('replyMs')) };
 }
 
-/** A domain service that produces steadily, and keeps at each record until Kafka has it. */
+/** Plays a domain service that produces steadily, and retries each record until Kafka has it. */
 export class Load {
   readonly produced: Produced[] = [];
   private producer?: Producer;
@@ -54,7 +54,7 @@ export class Load {
     await this.producer?.disconnect();
   }
 
-  /** Resolves once Kafka has them, or the load is stopped while Kafka is away. */
+  /** Resolves once Kafka has the records, or once the load is stopped while Kafka is down. */
   async send(records: Record<string, any>[]) {
     const at = Date.now();
     const messages = records.map((record) => ({

@@ -6,13 +6,13 @@ const FIRST_TICKETS = 4;
 const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
 const inOrder = (a: ParkedTicket, b: ParkedTicket) => a.parkedAt - b.parkedAt || compare(idOfParked(a), idOfParked(b));
 
-/** The parked tickets and their backlogs, as MongoDB keeps them. The real store is tested against it. */
+/** A model of the parked tickets and their backlogs in MongoDB. The real store is tested against it. */
 export class ModelBacklogs {
   readonly backlogs = new Map<
     string,
     Addressee & { dueAt: number; token?: number; isInUse?: boolean; additions: number }
   >();
-  /** By destination, and then by id. */
+  /** The tickets by destination, and then by id. */
   private readonly parked = new Map<string | undefined, Map<string, ParkedTicket>>();
   private tokens = 0;
 
@@ -20,7 +20,7 @@ export class ModelBacklogs {
     return [...this.parked.values()].flatMap((own) => [...own.values()]);
   }
 
-  /** The real store does this and `open` as two writes, and so does the simulation. */
+  /** The real store makes `insert` and `open` as two separate writes, and so does the simulation. */
   insert(ticket: ParkedTicket) {
     const own = this.parked.get(ticket.destination) ?? new Map<string, ParkedTicket>();
     this.parked.set(ticket.destination, own);

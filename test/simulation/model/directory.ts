@@ -3,7 +3,7 @@ import { precedesRemoval } from '../../../src/domain/tenant/removal.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';
 
-/** The tenants as one process knows them: a pause, its end and a removal reach it up to 2 s late. */
+/** The tenants as one process knows them. It hears of a pause, a resume or a removal up to 2 s late. */
 export function directoryOf({ chance, history, removals, time }: World, process: Process): Directory {
   const lagMs = chance.between(0, 2000);
   const pauses = history.faults.filter(({ kind }) => kind === 'pause');

@@ -7,9 +7,9 @@ import { Reader } from './reader.js';
 const SESSION_MS = 10_000;
 const FINISH_WITHIN_MS = 10_000;
 
-/** The running instances, and who reads which partition. */
+/** A model of the consumer group: the running instances, and which of them reads which partition. */
 export class Group {
-  /** A dead or stalled instance stays one until its session ends. */
+  /** A dead or stalled instance stays a member until its session ends. */
   readonly members = new Set<Instance>();
   readonly running = new Set<Instance>();
   private started = 0;
@@ -20,7 +20,7 @@ export class Group {
     return [...this.world.log.of(COMMAND)[0].readers].some((reader) => reader.instance === instance);
   }
 
-  /** Nothing starts before this. */
+  /** No instance starts before this time. */
   downUntil = 0;
 
   start() {
@@ -45,7 +45,10 @@ export class Group {
     instance.process.clock.after(ms + 1000, () => instance.stopping || this.join(instance));
   }
 
-  /** As on SIGTERM: stop reading, let the records finish, commit, leave, finish the attempts. */
+  /**
+   * Stops an instance as SIGTERM does: stop reading, let the records finish, commit, leave the group, finish the
+   * attempts.
+   */
   async terminate(instance: Instance) {
     const backlogs = instance.stopTaking();
     const until = this.world.time.now + FINISH_WITHIN_MS;
@@ -60,7 +63,10 @@ export class Group {
     this.kill(instance);
   }
 
-  /** An old owner hears of it up to `unawareMs` later, and till then a partition has two. */
+  /**
+   * Reassigns the partitions. An old owner hears of it up to `unawareMs` later, and until then a partition has two
+   * readers.
+   */
   rebalance(unawareMs = 0, partitions: LogPartition[] = this.world.log.partitions) {
     const { chance } = this.world;
     const takers = [...this.members].filter(({ stopping, process }) => !stopping && !process.dead);

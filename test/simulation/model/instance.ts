@@ -50,18 +50,18 @@ export class Instance {
     const tiers = dispatcher.add(new TierIntake({ warn: onError }, handler, signals, tierBounds));
     this.intakes = { tiers, [COMMAND]: inputs(), [REQUESTED]: inputs() };
 
-    const dozing: Clock = {
+    const suspendable: Clock = {
       ...clock,
       after: (ms, task) => clock.after(ms, () => world.whenAwake(task, (later) => clock.after(0, later))),
     };
     const schedule = {
-      clock: dozing,
+      clock: suspendable,
       isLeader: () => group.isLeader(this),
-      mayReconcile: () => this.isCalm(),
+      mayReconcile: () => this.mayReconcile(),
       onError,
     };
     this.stopJobs = startEngineJobs(this.engine, ports, schedule);
-    repeat(dozing, IDLE_FETCH_MS, async () => this.readers.forEach((reader) => reader.fetch(true)), onError);
+    repeat(suspendable, IDLE_FETCH_MS, async () => this.readers.forEach((reader) => reader.fetch(true)), onError);
   }
 
   get isIdle() {
@@ -72,7 +72,7 @@ export class Instance {
     return this.intakes[topic] ?? this.intakes.tiers;
   }
 
-  /** Resolves once its backlogs have been given back. */
+  /** Stops taking new work, and resolves once the instance has released its backlog leases. */
   stopTaking() {
     this.stopping = true;
     this.stopJobs();
@@ -85,7 +85,7 @@ export class Instance {
     return [...this.readers].find((reader) => reader.partition === partition);
   }
 
-  /** Notes how long each record holds its offset, and has it committed. */
+  /** Wraps the engine to record how long each record holds its offset, and to trigger a commit afterwards. */
   private timed(engine: Engine): RecordHandler {
     const { history, time } = this.world;
     const timed = async (handled: Promise<void>, { topic }: { topic: string }) => {
@@ -105,9 +105,9 @@ export class Instance {
     };
   }
 
-  private async isCalm() {
+  private async mayReconcile() {
     const { faults, group } = this.world;
-    if (!group.isLeader(this) || faults.backIn('kafka') + faults.backIn('mongodb') > 0) return false;
+    if (!group.isLeader(this) || faults.waitMsFor('kafka') + faults.waitMsFor('mongodb') > 0) return false;
     const readers = [...group.running].flatMap((instance) => [...instance.readers]);
     return readers.every((reader) => reader.overdueMs() < 30 * SECOND);
   }

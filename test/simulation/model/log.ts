@@ -5,9 +5,9 @@ import type { FetchedRecord } from '../../../src/kafka/record-batch/read.js';
 import type { Reader } from './reader.js';
 
 export interface Entry extends FetchedRecord {
-  /** What the value is, on a tier. */
+  /** The parsed value, for a record on a tier. */
   ticket?: Ticket;
-  /** It belongs to a transaction that is open, or was aborted. */
+  /** The record belongs to a transaction that is open, or was aborted. */
   isUncommitted?: boolean;
 }
 
@@ -16,7 +16,7 @@ export class LogPartition {
   committed = 0;
   /** Where an open transaction begins, and when it will end. */
   transaction?: { from: number; until: number };
-  /** Only this one may commit. One that has lost the partition without knowing it still reads. */
+  /** Only the owner may commit. A reader that has lost the partition without knowing it still reads. */
   owner?: Reader;
   readonly readers = new Set<Reader>();
 

@@ -9,12 +9,12 @@ import { sleep } from '../../../src/runtime/clock.js';
 import type { World } from '../world.js';
 import { directoryOf } from './directory.js';
 import { COMMAND, REQUESTED } from './log.js';
-import { LostAnswer, type Process } from './process.js';
+import { LostReplyError, type Process } from './process.js';
 import type { Reader } from './reader.js';
 
 const SLOW_CALL_MS = 25;
 
-/** Every body of an odd length counts as large. */
+/** A body of odd length counts as large, so that about half of all loads leave the body out. */
 function withoutLargeBody(callback: Callback | undefined) {
   const accepted = callback?.accepted;
   if (!accepted || accepted.bodyBytes % 2 === 0) return callback;
@@ -30,7 +30,7 @@ function storeOf(world: World, process: Process): Store {
     const token = {};
     return write(() => store.save(callback, next, token, attempt));
   };
-  /** The flood's calls get a thin share of the store, which stands for there being thousands of times more of them. */
+  /** Slows down the flooding tenant's calls to the store, to stand for there being thousands of times more of them. */
   const slowly = async (tenant: string | undefined) => {
     const { slowness, time } = world;
     if (!slowness || tenant !== slowness.tenant) return;
@@ -74,7 +74,7 @@ function backlogsOf({ backlogs }: World, process: Process): Backlogs {
   };
 }
 
-/** What one process sees of the world. */
+/** Builds the engine's ports for one simulated process. */
 export function portsOf(world: World, process: Process, readers: Set<Reader>): Ports {
   const { history, log, receivers, store, time } = world;
   const { clock } = process;
@@ -135,7 +135,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
       ended: nothing,
       rejected: nothing,
       reconciled: (count) => void (history.reconciled += count),
-      failed: (error) => error instanceof LostAnswer || world.errors.push(error),
+      failed: (error) => error instanceof LostReplyError || world.errors.push(error),
     },
     policies: PRESETS,
     socketLimit: Infinity,

@@ -3,7 +3,7 @@ import type { World } from '../world.js';
 
 export type Server = 'kafka' | 'mongodb';
 
-/** One life of an operating-system process: its clock, and its calls to servers. It can stand still, and die. */
+/** One run of an operating-system process, with its clock and its calls to servers. It can stall, and it can die. */
 export class Process {
   dead = false;
   stalledUntil = 0;
@@ -30,12 +30,17 @@ export class Process {
     return this.call(server, effect, false);
   }
 
-  /** A call that is made all the time. No fault is aimed at it, or few would be left for the calls that matter. */
+  /**
+   * Makes a call of the kind that runs all the time. It gets no faults, or few would be left for the calls that matter.
+   */
   poll<Result>(server: Server, effect: () => Result): Promise<Result> {
     return this.call(server, effect, false, false);
   }
 
-  /** Its answer may be lost. It is then done again, as the adapters do, or it throws although it took effect. */
+  /**
+   * Makes a write, whose reply may be lost. It is then repeated, as the real adapters do, or throws although it took
+   * effect.
+   */
   write<Result>(server: Server, effect: () => Result): Promise<Result> {
     return this.call(server, effect, true);
   }
@@ -46,28 +51,28 @@ export class Process {
       const send = () => time.after(this.world.latency(), arrive);
       const answer = (task: () => void) => time.after(this.world.latency(), () => this.step(task, exposed));
       const arrive = () => {
-        // What a dead process had sent may still land.
+        // A call that a process sent before it died may still arrive.
         if (this.dead && chance.of(0.5)) return;
-        const backIn = faults.backIn(server);
-        if (backIn > 0) return void this.clock.after(backIn, send);
+        const waitMs = faults.waitMsFor(server);
+        if (waitMs > 0) return void this.clock.after(waitMs, send);
         const result = effect();
         if (writes) this.world.wrote();
-        const mishap = writes ? faults.mishap(server) : undefined;
-        if (mishap === 'throws') answer(() => reject(new LostAnswer()));
-        else answer(mishap === 'repeats' ? send : () => resolve(result));
+        const writeFault = writes ? faults.writeFault(server) : undefined;
+        if (writeFault === 'throws') answer(() => reject(new LostReplyError()));
+        else answer(writeFault === 'repeats' ? send : () => resolve(result));
       };
       if (!this.dead) send();
     });
   }
 
-  /** All that the process does starts here, so this is where a fault can come between any two steps. */
+  /** Everything that the process does starts here, so a fault that is injected here can come between any two steps. */
   private step(task: () => void, exposed = false) {
     const { time, faults } = this.world;
-    if (exposed && !this.dead) faults.mayStrike(this);
+    if (exposed && !this.dead) faults.maybeInject(this);
     if (this.dead) return;
     if (time.now < this.stalledUntil) time.at(this.stalledUntil, () => this.step(task));
     else task();
   }
 }
 
-export class LostAnswer extends Error {}
+export class LostReplyError extends Error {}

@@ -5,10 +5,10 @@ import type { Instance } from './instance.js';
 import type { Entry, LogPartition } from './log.js';
 
 const COMMIT_EVERY_MS = 500;
-const RECORDS_A_FETCH = 200;
+const RECORDS_PER_FETCH = 200;
 const RESUME_BEFORE_MS = 5000;
 
-/** One instance's hold on one partition, from an assignment to its end. It stands in for the Kafka client alone. */
+/** One instance's reading of one partition, from an assignment to its revocation. It replaces only the Kafka client. */
 export class Reader {
   readonly partition: Partition;
   private readonly entries: Entry[];
@@ -29,21 +29,24 @@ export class Reader {
     this.fetch();
   }
 
-  /** How long the oldest ticket that it knows of has been due. */
+  /** For how long the oldest unfinished ticket of the partition has been due. */
   overdueMs() {
     if (!this.log.isTier) return 0;
     const unread = this.entries.slice(this.partition.position).map(({ ticket }) => ticket!.wakeAt);
     return this.instance.process.clock.now() - Math.min(this.partition.earliestDue(), ...unread);
   }
 
-  /** What has begun goes on. */
+  /** Stops reading. The records that have been started are still finished. */
   stop() {
     this.partition.revoke();
     this.log.readers.delete(this);
     this.instance.readers.delete(this);
   }
 
-  /** Fetches for every feed that has something to get. With `isPoll`, also to learn that there is nothing. */
+  /**
+   * Fetches for every feed that has records to get. With `isPoll` it also makes empty fetches, to learn where the log
+   * ends.
+   */
   fetch(isPoll = false) {
     const { partition, log, instance } = this;
     const { clock } = instance.process;
@@ -53,7 +56,7 @@ export class Reader {
       const isWorthIt = (isPoll && !log.isTier) || feed.position! < this.endFor(feed);
       if (isWorthIt && feed.needsFetch(clock.now()) && !this.fetching.has(feed)) void this.fetchFor(feed);
     }
-    // A tier that is paused at a ticket which is far off.
+    // A tier that is paused at a far-off ticket resumes shortly before that ticket is due.
     const resumeAt = partition.nextDueAt - RESUME_BEFORE_MS;
     if (log.isTier && resumeAt < Infinity && resumeAt > clock.now() && resumeAt !== this.resumeAt) {
       clock.after((this.resumeAt = resumeAt) - clock.now(), () => this.fetch());
@@ -64,7 +67,7 @@ export class Reader {
   commit() {
     const { log, entries } = this;
     if (log.owner !== this || log.entries !== entries) return;
-    if (this.world.faults.backIn('kafka') === 0) log.committed = this.partition.committable()!;
+    if (this.world.faults.waitMsFor('kafka') === 0) log.committed = this.partition.committable()!;
     else this.commitSoon();
   }
 
@@ -72,7 +75,7 @@ export class Reader {
     const { chance, faults } = this.world;
     if (this.isCommitting || this.partition.isRevoked || this.partition.committable() === this.log.committed) return;
     this.isCommitting = true;
-    this.instance.process.clock.after(chance.between(1, COMMIT_EVERY_MS) + faults.backIn('kafka'), () => {
+    this.instance.process.clock.after(chance.between(1, COMMIT_EVERY_MS) + faults.waitMsFor('kafka'), () => {
       this.isCommitting = false;
       if (!this.partition.isRevoked) this.commit();
     });
@@ -90,7 +93,7 @@ export class Reader {
     if (slowMs > 0) await new Promise<void>((resolve) => process.clock.after(slowMs, resolve));
 
     const askedAt = process.clock.now();
-    const [from, to] = [feed.fetchOffset(askedAt), feed.position! + (slowMs > 0 ? 1 : RECORDS_A_FETCH)];
+    const [from, to] = [feed.fetchOffset(askedAt), feed.position! + (slowMs > 0 ? 1 : RECORDS_PER_FETCH)];
     const { records, end } = await process.poll('kafka', () => ({
       records: this.entries
         .slice(from, Math.min(to, this.endFor(feed)))

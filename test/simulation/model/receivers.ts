@@ -1,14 +1,14 @@
 import type { AttemptResult } from '../../../src/domain/callback/attempt.js';
 import { requestIdOf, WEBHOOK_ID_PREFIX } from '../../../src/domain/callback/ids.js';
 import type { Delivery } from '../../../src/domain/ports.js';
-import type { Seen } from '../../support/promises.js';
+import type { Seen } from '../../support/guarantees/judge.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';
 
-/** A status, or what happens in place of one. */
+/** A status, or what happens in place of a reply. */
 export type Answer = number | 'hang' | 'refuse';
 
-/** How a receiver treats one callback: these answers in turn, then 200. */
+/** How a receiver treats one callback: it gives these answers in order, and then 200. */
 export interface Script {
   answers: Answer[];
   delayMs: number;
@@ -23,9 +23,9 @@ function resultOf(answer: Answer): AttemptResult {
   return answer === 200 ? { kind: 'acknowledged', reply } : { kind: 'refused', reply, error: 'bad_status', detail: '' };
 }
 
-/** The network and everyone on it. */
+/** A model of the network and of all receivers. */
 export class Receivers {
-  /** By the request's id. */
+  /** The scripts, by request id. */
   readonly scripts = new Map<string, Script>();
   readonly outages: { tenant: string; from: number; to: number; answer: Answer }[] = [];
   private readonly counts = new Map<string, number>();

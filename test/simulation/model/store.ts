@@ -7,7 +7,7 @@ import type { TicketDraft } from '../../../src/domain/scheduling/ticket.js';
 import type { Watermark } from '../../../src/domain/scheduling/watermark.js';
 
 export interface Stored extends Callback {
-  /** Stands for the save that wrote it. A save that is repeated knows its own work by it. */
+  /** Identifies the save that wrote this state, so that a repeated save recognises its own write. */
   token?: object;
   /** A first claim is hidden from queries until it is loaded, exposed or saved again. */
   listed: boolean;
@@ -23,13 +23,16 @@ const draftOf = ({ key, stateId, accepted, state }: Stored): TicketDraft => ({
   dueAt: state.dueAt ?? 0,
 });
 
-/** What MongoDB is to the engine: one document a callback, changed atomically. The real store is tested against it. */
+/**
+ * A model of MongoDB as the engine sees it: one document for each callback, changed atomically. The real store is
+ * tested against it.
+ */
 export class ModelStore {
   readonly callbacks = new Map<string, Stored>();
   readonly open = new Set<Stored>();
   readonly holders = new Map<string, LaneHolder>();
   readonly health = new Map<string, StoredHealth>();
-  /** By instance. */
+  /** The watermarks that each instance has published. */
   readonly watermarks = new Map<string, Watermark[]>();
   private readonly rejections = new Map<string, { rejection: Rejection; place: RecordPosition }>();
   private readonly lastSlots = new Map<string, number>();

@@ -1,5 +1,5 @@
 import { TIERS, tierTopic } from '../../../src/domain/scheduling/tiers.js';
-import type { Fault } from '../../support/promises.js';
+import type { Fault } from '../../support/guarantees/judge.js';
 import type { Instance } from '../model/instance.js';
 import { REQUESTED } from '../model/log.js';
 import type { Process, Server } from '../model/process.js';
@@ -7,56 +7,62 @@ import { HOUR, MINUTE, SECOND } from '../time.js';
 import type { World } from '../world.js';
 
 const BACK_OFF_MS = 2000;
-const MOST_STRIKES = 16;
+const MAX_FAULTS = 16;
 
-/** What goes wrong on our side. Each seed allows a random few kinds, since one kind's excuses can hide another's bug. */
+/**
+ * Injects faults on callbackd's side. Each seed allows only a few kinds, since the delays and repeats that one kind
+ * excuses can hide a bug that another would show.
+ */
 export class Faults {
-  readonly struck: string[] = [];
+  readonly injected: string[] = [];
   private readonly downUntil = { kafka: 0, mongodb: 0 };
   private readonly allowed: string[];
-  private readonly strikeChance: number;
-  private readonly mishapChance: number;
-  private readonly longestLullMs: number;
-  private nextStrikeAt = 0;
+  private readonly faultChance: number;
+  private readonly callFaultChance: number;
+  private readonly maxGapMs: number;
+  private nextFaultAt = 0;
   private hasLostTier = false;
-  /** Until then each partition yields a record only this often, as if a flood of others stood in between. */
+  /**
+   * Until `until`, each partition yields only one record every `gapMs`, as if a flood of other records stood in
+   * between.
+   */
   backlog = { until: 0, gapMs: 0 };
   /** When the last fault ends. */
-  calmFrom = 0;
+  lastFaultEndsAt = 0;
 
   constructor(private readonly world: World) {
     const { chance } = world;
     const share = chance.pick([0, 0.15, 0.3, 0.3, 0.6, 1]);
     this.allowed = Object.keys(this.kinds).filter(() => chance.of(share));
-    this.strikeChance = chance.pick([0.01, 0.05, 0.2]);
-    this.longestLullMs = chance.pick([5 * SECOND, MINUTE, HOUR]);
-    this.mishapChance = chance.of(share) ? chance.pick([0.01, 0.1]) : 0;
+    this.faultChance = chance.pick([0.01, 0.05, 0.2]);
+    this.maxGapMs = chance.pick([5 * SECOND, MINUTE, HOUR]);
+    this.callFaultChance = chance.of(share) ? chance.pick([0.01, 0.1]) : 0;
   }
 
-  /** How long a call must wait for the server, with its back-off. */
-  backIn(server: Server) {
+  /** Returns how long a call must wait for the server to be back, including its back-off. */
+  waitMsFor(server: Server) {
     const left = this.downUntil[server] - this.world.time.now;
     return left > 0 ? left + this.world.chance.between(0, BACK_OFF_MS) : 0;
   }
 
-  mishap(server: Server) {
+  writeFault(server: Server) {
     const { chance } = this.world;
-    if (!chance.of(this.mishapChance)) return undefined;
+    if (!chance.of(this.callFaultChance)) return undefined;
     if (chance.of(0.95)) return 'repeats';
-    this.struck.push('a write that throws');
+    this.injected.push('a write that throws');
     this.record(server, 0);
     return 'throws';
   }
 
-  /** Whether a request can't be made for a reason of ours, such as having no socket left. */
+  /** Decides whether a request fails for a reason on our side, such as having no socket left. */
   interrupts() {
-    if (!this.world.chance.of(this.mishapChance / 2)) return false;
-    this.struck.push('no socket');
+    if (!this.world.chance.of(this.callFaultChance / 2)) return false;
+    this.injected.push('no socket');
     this.record('backlog', 0);
     return true;
   }
 
-  /** Every instance stops, by SIGTERM or a crash, and none runs for this long. */
+  /** Stops every instance, by SIGTERM or a crash, and starts none for this long. */
   downtime(ms: number) {
     const { chance, group, time } = this.world;
     const isCrash = !this.hasLostTier && chance.of(0.5);
@@ -66,19 +72,19 @@ export class Faults {
       else void group.terminate(instance);
       group.start();
     }
-    this.struck.push('downtime');
+    this.injected.push('downtime');
     this.record(isCrash ? 'crash' : 'restart', group.downUntil - time.now);
   }
 
-  mayStrike(process: Process) {
+  maybeInject(process: Process) {
     const { chance, group, time } = this.world;
-    if (this.allowed.length === 0 || time.now < this.nextStrikeAt || !chance.of(this.strikeChance)) return;
+    if (this.allowed.length === 0 || time.now < this.nextFaultAt || !chance.of(this.faultChance)) return;
     const instance = [...group.running].find((each) => each.process === process)!;
     const kind = chance.pick(this.allowed);
     if (process.stalledUntil > time.now || this.kinds[kind](instance) === false) return;
-    this.struck.push(kind);
-    // Some come on top of each other, and some far up a ladder.
-    this.nextStrikeAt = this.struck.length < MOST_STRIKES ? time.now + chance.scale(1, this.longestLullMs) : Infinity;
+    this.injected.push(kind);
+    // The gaps vary widely, so that some faults overlap and others come when callbacks are far up their ladders.
+    this.nextFaultAt = this.injected.length < MAX_FAULTS ? time.now + chance.scale(1, this.maxGapMs) : Infinity;
   }
 
   private readonly kinds: Record<string, (instance: Instance) => false | void> = {
@@ -122,7 +128,7 @@ export class Faults {
       this.backlog = { until: time.now + ms, gapMs: chance.scale(100, 20 * SECOND) };
       this.record('backlog', ms);
     },
-    // It holds back the records behind it, and excuses nothing else. What it has written is aborted in the end.
+    // An open transaction holds back the records behind it, and excuses nothing else. It is aborted in the end.
     'open transaction': () => {
       const { chance, log, time } = this.world;
       const partition = chance.pick(log.of(REQUESTED));
@@ -139,8 +145,9 @@ export class Faults {
     'MongoDB outage': () => this.outage('mongodb'),
     'lost tier': () => {
       const { chance, group, log, time } = this.world;
-      // A record that is lost while a crash has it owing an outcome takes the outcome with it: docs/guarantees.md.
-      if (time.now < this.calmFrom + MINUTE) return false;
+      // No tier is lost soon after another fault. If a crash has kept a record from publishing its outcome, losing that
+      // record loses the outcome, which docs/guarantees.md states as a limit.
+      if (time.now < this.lastFaultEndsAt + MINUTE) return false;
 
       const waiting = TIERS.map(tierTopic).filter((topic) =>
         log.of(topic).some((each) => each.committed < each.entries.length),
@@ -164,7 +171,7 @@ export class Faults {
   private record(kind: Fault['kind'], ms: number) {
     const { history, time } = this.world;
     history.faults.push({ kind, from: time.now, to: time.now + ms });
-    this.calmFrom = Math.max(this.calmFrom, time.now + ms);
+    this.lastFaultEndsAt = Math.max(this.lastFaultEndsAt, time.now + ms);
     this.world.wake();
   }
 }

@@ -5,7 +5,7 @@ import { burst, outage, type TenantScenario } from './tenants.js';
 const iso = (at: number) => new Date(at).toISOString();
 const AT_ONCE = { answers: [], delayMs: 20 };
 
-/** Tenants that each meet one kind of bad day. */
+/** Each of these tenants meets one kind of incident. */
 export const INCIDENTS: Record<string, TenantScenario> = {
   // Orders are closed unless they are paid, and the service is down while they are paid and when they fall due.
   closing: [
@@ -16,7 +16,7 @@ export const INCIDENTS: Record<string, TenantScenario> = {
       time.at(from, () => faults.downtime(downMs));
       for (let left = chance.between(3, 20); left > 0; left--) {
         const dueAt = from + chance.between(8 * SECOND, downMs);
-        // It is stored and scheduled, or waits for a retry, or is itself still unread.
+        // The callback is stored and scheduled, or waits for a retry, or its request is still unread.
         const [at, fields, answers] = chance.pick([
           [START + SECOND, { deliverAt: iso(dueAt) }, []],
           [START + SECOND, { ladder: [`${dueAt - START}ms`] }, [500]],
@@ -39,7 +39,7 @@ export const INCIDENTS: Record<string, TenantScenario> = {
     },
   ],
 
-  // The merchant is down for a moment on both sides of a long time in which we are down, or it is paused.
+  // The merchant is down just before and just after a long time in which callbackd is down or the tenant is paused.
   unlucky: [
     0.1,
     (world, tenant) => {
@@ -52,10 +52,11 @@ export const INCIDENTS: Record<string, TenantScenario> = {
     },
   ],
 
-  // More records than fit in memory, which the store is slow to take. They are requests, tickets or commands.
+  // The tenant has more records than fit in memory, and the store takes them slowly. They are requests, tickets or
+  // commands.
   flood: [0.08, flood],
 
-  // The merchant takes so many a second, and says 429 to the rest.
+  // The merchant accepts a fixed number of requests a second, and answers 429 to the others.
   overloaded: [
     0.08,
     (world, tenant) => {
@@ -79,9 +80,9 @@ function flood(world: World, tenant: string) {
     const command = chance.of(0.8) ? { action: 'cancel' } : { action: 'reschedule', deliverAt: iso(START + HOUR) };
     producer.produce(START + chance.between(SECOND + 1, 3 * SECOND), { ...command, tenant, id });
   }
-  // It excuses the flood's own lateness for as long as the store is slow to take it, and nobody else's.
+  // This fault excuses the flooding tenant's own lateness for as long as the store is slow, and no other tenant's.
   history.faults.push((world.slowness = { kind: 'backlog', tenant, from: START, to: START }));
-  // The others' records are behind several fetches.
+  // The other tenants' records are behind several fetches of the flood.
   history.slackMs += 500;
   world.bounds = { queued: 64, running: 128 };
   world.tierBounds = { queued: 200, running: 128 };

@@ -33,7 +33,10 @@ export class Producer {
     this.at(at, () => this.append(REQUESTED, record, { rejected }));
   }
 
-  /** An operator's command goes by its own topic, so it races the others. The API refuses one for an unknown callback. */
+  /**
+   * An operator's command goes through the API's topic, so it races the others. The API refuses one for an unknown
+   * callback.
+   */
   operate(at: number, record: Fields) {
     this.at(at, () => {
       const stored = this.world.store.callbacks.get(keyOf(record.tenant, record.id));
@@ -53,7 +56,7 @@ export class Producer {
     const { chance, hasWrongClocks, history, log, time } = this.world;
     const partition = log.partitionFor(topic, this.keys.get(requestIdOf(record.id)) ?? record.id);
     history.produced.push({ at: time.now, readableAt: partition.transaction?.until, record, ...notes });
-    // Nothing counts from a command's timestamp here, since the scenarios give `deliverAt` and not `delay`.
+    // A wrong timestamp does not move a command's due time here, since the scenarios give `deliverAt` and not `delay`.
     const skewMs = hasWrongClocks && record.action ? chance.between(-HOUR, HOUR) : 0;
     partition.append(record, time.now + skewMs);
   }

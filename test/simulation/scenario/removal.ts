@@ -4,7 +4,10 @@ import type { World } from '../world.js';
 
 export const REMOVAL_SHARE = 0.15;
 
-/** A tenant is removed while its callbacks wait in every way, or are still unread. Requests and retries follow. */
+/**
+ * A tenant is removed while its callbacks are waiting in every possible way, or are still unread. More requests and
+ * retries follow the removal.
+ */
 export function removedTenant(world: World, tenant: string) {
   const { chance, faults, history, log, producer, removals, time } = world;
   const at = START + chance.between(3 * SECOND, 30 * SECOND);

@@ -10,15 +10,15 @@ export function burst({ chance, producer }: World, count: number, fields: (index
 }
 
 export function outage({ history, receivers }: World, tenant: string, from: number, ms: number, answer: Answer) {
-  // After a time of 429 the pace starts again from one a second, which takes this much longer.
+  // After a time of 429s the pace starts again from one a second, so recovery takes 10 s longer.
   history.faults.push({ kind: 'receiver', tenant, from, to: from + ms + (answer === 429 ? 10 * SECOND : 0) });
   receivers.outages.push({ tenant, from, to: from + ms, answer });
 }
 
-/** In what share of the seeds it takes part, and what it does. */
+/** The share of the seeds in which the tenant takes part, and the function that sets up what it does. */
 export type TenantScenario = [share: number, setUp: (world: World, tenant: string) => void];
 
-/** Tenants that each put one promise to the test, and how often they take part. All call the same host as the others. */
+/** Each of these tenants tests one guarantee. They all call the same host. */
 export const TENANTS: Record<string, TenantScenario> = {
   shop: [1, () => {}],
   rated: [
@@ -57,7 +57,7 @@ export const TENANTS: Record<string, TenantScenario> = {
       burst(world, chance.scale(5, 80), () => ({ tenant, ladder, expiresAt: expiresAt?.toISOString() }));
     },
   ],
-  // Enough receivers that hang to use up all the room there is for slow ones.
+  // This many receivers that hang fill the whole bulkhead for slow destinations.
   crowd: [
     0.004,
     (world, tenant) => {

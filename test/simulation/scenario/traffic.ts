@@ -7,7 +7,7 @@ type Fields = Record<string, any>;
 const ENDPOINTS = ['ledger', 'mail', 'stock'];
 const iso = (at: number) => new Date(at).toISOString();
 
-/** A few callbacks that use every feature at once, with repeats, conflicts and commands around them. */
+/** Adds a few callbacks that use every feature at once, with repeats, conflicts and commands around them. */
 export function mixedTraffic(world: World, tenants: string[]) {
   const { chance, history, producer } = world;
   for (const tenant of tenants) {
@@ -24,7 +24,7 @@ export function mixedTraffic(world: World, tenants: string[]) {
     if (chance.of(lanes)) fields.orderingKey = chance.pick(['order-1', 'order-1', 'order-2']);
     if (chance.of(fanOuts / 2)) fields.endpoint = '*';
     const script = scriptFor(world, fields);
-    // A receiver that hangs has a host of its own, or it would rightly slow its neighbours.
+    // A receiver that hangs gets a host of its own, or it would rightly slow down other callbacks to that host.
     if (script.answers.includes('hang')) fields.url = `http://hangs-${left}.example/`;
     const request = producer.request(at, fields, script);
 
@@ -54,7 +54,7 @@ function timing({ chance }: World, at: number): Fields {
 }
 
 function scriptFor({ chance }: World, { endpoint, orderingKey }: Fields): Script {
-  // Failing 22 times takes the default ladder to its end, 26 hours on.
+  // 22 failures take the default ladder to its end, after 26 hours.
   const failures = chance.pick([0, 0, 0, 1, 1, 2, 3, 6, orderingKey ? 10 : 22]);
   const answers: Answer[] = Array.from({ length: failures }, () => 500);
   if (!endpoint && failures > 0 && chance.of(0.2)) answers[chance.between(0, failures - 1)] = 'hang';

@@ -5,28 +5,28 @@ import * as x509 from '@peculiar/x509';
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const DAY = 86_400_000;
 
-interface Particulars {
+interface CertificateOptions {
   authority?: boolean;
   /** Host names and IP addresses. */
   hosts?: string[];
-  /** From now; negative for one that has expired. */
+  /** For how many days from now it is valid. A negative number makes an expired certificate. */
   days?: number;
 }
 
 export interface Identity {
   cert: string;
   key: string;
-  issue(name: string, particulars?: Particulars): Promise<Identity>;
+  issue(name: string, options?: CertificateOptions): Promise<Identity>;
 }
 
-/** A root authority of its own, which issues certificates and further authorities. */
+/** Creates a root certificate authority, which issues certificates and intermediate authorities. */
 export function newAuthority(name = 'Root'): Promise<Identity> {
   return identity(name, { authority: true });
 }
 
 async function identity(
   name: string,
-  { authority = false, hosts = ['127.0.0.1', 'localhost'], days = 2 }: Particulars,
+  { authority = false, hosts = ['127.0.0.1', 'localhost'], days = 2 }: CertificateOptions,
   issuer?: { name: string; key: webcrypto.CryptoKey },
 ): Promise<Identity> {
   const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
@@ -47,6 +47,6 @@ async function identity(
   return {
     cert: `${certificate.toString('pem')}\n`,
     key: KeyObject.from(privateKey).export({ format: 'pem', type: 'pkcs8' }).toString(),
-    issue: (subject, particulars = {}) => identity(subject, particulars, { name, key: privateKey }),
+    issue: (subject, options = {}) => identity(subject, options, { name, key: privateKey }),
   };
 }

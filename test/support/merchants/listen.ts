@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
 
-/** Puts any server on a free port of loopback. `sockets` holds each connection that it has had. */
+/** Starts any server on a free loopback port. `sockets` holds every connection that it has accepted. */
 export async function listen(server: Server, scheme = 'http') {
   const sockets: Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));

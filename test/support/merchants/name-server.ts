@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import packet from 'dns-packet';
 
-/** IPv4 addresses, none for a name that does not exist, or nothing to leave the question unanswered. */
+/** Returns IPv4 addresses, an empty list for a name that does not exist, or undefined to leave the query unanswered. */
 type Zone = (name: string, type: string) => string[] | undefined;
 
 export async function startNameServer(zone: Zone) {

@@ -12,7 +12,7 @@ export async function startOAuthServer({
   const server = createServer();
   const listening = await listen(server);
   const client = { client_id: clientId, client_secret: clientSecret, grant_types: ['client_credentials'] };
-  // It warns of each setting that would not do in production.
+  // The provider warns about each setting that is unfit for production.
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   const provider = new Provider(listening.url, {
     clients: [{ ...client, redirect_uris: [], response_types: [] }],
@@ -30,7 +30,7 @@ export async function startOAuthServer({
     ...listening,
     auth: { type: 'oauth2' as const, tokenUrl: `${listening.url}/token`, clientId, clientSecret, scope: 'notify' },
     issued,
-    /** A receiver's step: 200 for a live token with the scope, else 401. */
+    /** A step for a receiver's script. It answers 200 for a live token with the scope, and otherwise 401. */
     guard: async ({ headers }: { headers: { authorization?: string } }) =>
       (await find(headers.authorization))?.scope === 'notify' ? 200 : 401,
     revoke: async (token: string) => (await find(token))?.destroy(),

@@ -3,7 +3,10 @@ import { createServer as createTlsServer } from 'node:https';
 import { createProxy } from 'proxy';
 import { listen } from './listen.js';
 
-/** A forward proxy that wants `credentials`, as `user:password`. `asked` holds each method and target. */
+/**
+ * Starts a forward proxy that requires `credentials`, as `user:password`. `asked` holds each request's method and
+ * target.
+ */
 export async function startProxy(credentials: string, tls?: { cert: string; key: string }) {
   const server = tls ? createTlsServer({ cert: tls.cert, key: tls.key }) : createServer();
   const asked: string[] = [];

@@ -8,7 +8,7 @@ export const RESET = (socket: Socket) => void socket.resetAndDestroy();
 /** Text and bytes are sent, a number is a wait in milliseconds, and a function is given the socket. */
 export type SocketStep = string | Buffer | number | ((socket: Socket) => void | Promise<void>);
 
-/** Sends `bytes` again and again, for as long as the socket takes them. */
+/** Sends `bytes` again and again, for as long as the socket is writable. */
 export function endlessly(bytes: string, everyMs = 0): SocketStep {
   return async (socket) => {
     while (socket.writable) {
@@ -25,8 +25,11 @@ export function reply(status: number, body: string | Buffer = '', headers: Recor
   return Buffer.concat([Buffer.from(`HTTP/1.1 ${status} X\r\n${lines.join('\r\n')}\r\n\r\n`), Buffer.from(body)]);
 }
 
-/** Answers each request on the bare socket, and leaves it open. `onKept` is for all but a connection's first. */
-export async function startSocketReceiver(steps: SocketStep[], onKept = steps) {
+/**
+ * Answers each request with raw bytes, and leaves the socket open. `onReuse` is the script for all but a connection's
+ * first request.
+ */
+export async function startSocketReceiver(steps: SocketStep[], onReuse = steps) {
   const requests: Buffer[] = [];
 
   async function answer(socket: Socket, script: SocketStep[]) {
@@ -48,7 +51,7 @@ export async function startSocketReceiver(steps: SocketStep[], onKept = steps) {
       requests.push(bytes);
       bytes = Buffer.alloc(0);
       void answer(socket, script);
-      script = onKept;
+      script = onReuse;
     });
   });
   return { ...(await listen(server)), requests };

@@ -2,7 +2,7 @@ import { createServer, type ServerOptions } from 'node:https';
 import type { TLSSocket } from 'node:tls';
 import { listen } from './listen.js';
 
-/** Answers `ok` over TLS. With `ca`, only to clients that have a certificate from it. */
+/** Answers `ok` over TLS. With `ca`, it accepts only clients that have a certificate from that authority. */
 export async function startTlsReceiver({ cert, key, ca, ...options }: ServerOptions) {
   const requests: { client?: string; servername: unknown; authorization?: string }[] = [];
   const server = createServer({ cert, key, ca, requestCert: Boolean(ca), maxVersion: options.maxVersion });

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { metric } from '../../../support/metrics.js';
-import { expectPromises } from '../../../support/promises.js';
+import { expectGuarantees } from '../../../support/guarantees/judge.js';
 import { type Receiver, startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';
 import { until } from '../../../support/until.js';
@@ -28,7 +28,7 @@ describe.concurrent('300 callbacks on the ladder 5s, 10s', () => {
     );
     const history = await (await produceBatch(service, receiver, 'ladder', 300, { ladder: ['5s', '10s'] })).ended();
 
-    expect(expectPromises(history)).toEqual({ callbacks: 300, attempts: 75 * (1 + 2 + 3 + 3), repeats: 0 });
+    expect(expectGuarantees(history)).toEqual({ callbacks: 300, attempts: 75 * (1 + 2 + 3 + 3), repeats: 0 });
     for (let number = 0; number < 300; number++) {
       const requests = receiver.at(`/ladder/${number}`);
       expect(requests).toHaveLength(Math.min(failuresOf(number) + 1, 3));

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { metric } from '../../../support/metrics.js';
-import { expectPromises } from '../../../support/promises.js';
+import { expectGuarantees } from '../../../support/guarantees/judge.js';
 import { startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';
 import { until } from '../../../support/until.js';
@@ -46,7 +46,7 @@ describe.concurrent('an orderingKey', () => {
       const history = await lane.ended();
       expect(history.received.map(numberOf)).toEqual([0, 1, 1, 2, 3, 3, 3, 4, 5]);
       expect(mostAtOnce(history.received)).toBe(1);
-      expectPromises(history);
+      expectGuarantees(history);
     }
     for (const instance of [service, second]) expect(attemptsBy(instance, 'ordered')).not.toEqual([]);
   });

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Course, finishedAt } from './courses.js';
+import { type CallbackHistory, finishedAt } from './callback-history.js';
 import { clock, deadline, during, groupBy, type History, type Seen, slackOf } from './history.js';
 import { CLAIM_MARGIN_MS, mayBeForgotten } from './steps.js';
 
 const isSuccess = ({ status = 0 }: Seen) => status >= 200 && status < 300;
 
-export function* nothingLost(all: Course[], { produced, outcomes }: History) {
+export function* nothingLost(all: CallbackHistory[], { produced, outcomes }: History) {
   for (const { name, ends, steps } of all) {
     const rounds = Math.max(1, ...ends.keys(), ...steps.map(({ round }) => round));
     for (let round = 1; round <= rounds; round++)
@@ -25,7 +25,7 @@ export function* nothingLost(all: Course[], { produced, outcomes }: History) {
   }
 }
 
-export function* oneOutcomeARound(all: Course[], { outcomes }: History) {
+export function* oneOutcomePerRound(all: CallbackHistory[], { outcomes }: History) {
   for (const { name, ends, outcomes: own } of all) {
     for (const outcome of own) {
       const first = ends.get(outcome.round);
@@ -39,13 +39,16 @@ export function* oneOutcomeARound(all: Course[], { outcomes }: History) {
   }
 }
 
-/** Among other things: every attempt that was spent reached the receiver, so none went on an outage of ours. */
-export function* outcomesAreTrue(all: Course[], history: History) {
-  for (const course of all) {
-    const { name, policy, record, commands, tenant } = course;
-    for (const [round, end] of course.ends) {
+/**
+ * Among other things, this checks that every counted attempt reached the receiver, so that none was lost to our own
+ * outage.
+ */
+export function* outcomesAreTrue(all: CallbackHistory[], history: History) {
+  for (const callback of all) {
+    const { name, policy, record, commands, tenant } = callback;
+    for (const [round, end] of callback.ends) {
       const says = `${name} round ${round} ended ${end.reason ?? end.status} after ${end.attempts} attempts`;
-      const steps = course.steps.filter((step) => step.round === round);
+      const steps = callback.steps.filter((step) => step.round === round);
       const counted = steps.filter(({ number }) => number <= end.attempts);
       const down = during(history, 0, finishedAt(end), 'receiver').some((fault) => (fault.tenant ?? tenant) === tenant);
       if (counted.length < end.attempts && !down) yield `${says}, of which the receiver saw ${counted.length}`;
@@ -57,14 +60,14 @@ export function* outcomesAreTrue(all: Course[], history: History) {
         gone: last.some(({ status }) => status === 410),
         unreachable: down,
         cancelled: commands.some(({ action }) => action === 'cancel'),
-        expired: finishedAt(end) >= course.expiresAt,
-        tenant_removed: finishedAt(end) + (history.skewMs ?? 0) >= course.removedAt,
+        expired: finishedAt(end) >= callback.expiresAt,
+        tenant_removed: finishedAt(end) + (history.skewMs ?? 0) >= callback.removedAt,
         unrouted: record.endpoint === '*',
       }[(end.reason ?? end.status) as string];
       if (!grounds) yield `${says}, with no grounds`;
 
       for (const { number, sends } of steps) {
-        for (const seen of sends.filter((each) => !mayBeForgotten(each, course, history))) {
+        for (const seen of sends.filter((each) => !mayBeForgotten(each, callback, history))) {
           if (number > end.attempts) yield `${says}, but the receiver saw attempt ${number}`;
           const inTime = (seen.answeredAt ?? Infinity) + slackOf(history) < seen.at + policy.timeout;
           const acknowledged = isSuccess(seen) && inTime && !record.ack && !record.policy;
@@ -77,7 +80,7 @@ export function* outcomesAreTrue(all: Course[], history: History) {
   }
 }
 
-export function* commandsTakeEffect(all: Course[], history: History) {
+export function* commandsTakeEffect(all: CallbackHistory[], history: History) {
   const { skewMs = 0 } = history;
   for (const { name, tenant, commands, ends, steps, seen, policy } of all) {
     const retries = commands.filter(({ action, before }) => action === 'retry' && !before);
@@ -91,7 +94,7 @@ export function* commandsTakeEffect(all: Course[], history: History) {
     ) {
       yield `${name} was sent though its cancel came first`;
     }
-    // Each command may have to wait out a claim, and they go one after another.
+    // Each command may have to wait for a claim to lapse, and the commands are applied one after another.
     let appliedBy = 0;
     let mayBeUndoneUntil = 0;
     for (const [index, { action, at, readableAt, dueAt, before }] of commands.entries()) {

@@ -1,4 +1,4 @@
-import { type Course, endOf, finishedAt } from './courses.js';
+import { type CallbackHistory, endOf, finishedAt } from './callback-history.js';
 import { clock, deadline, during, groupBy, type History, slackOf } from './history.js';
 import { mayBeForgotten } from './steps.js';
 
@@ -9,28 +9,28 @@ const LONGEST_RECORD_MS = 180_000;
 export const SETTINGS_SPREAD_MS = 2000;
 const BREAKER = { opensAfter: 10, probeEveryMs: 1000, overlapAfterMs: 10_000, forgottenAfterMs: 120_000 };
 
-/** Each request with its course and its end, in the order of arrival. */
-function exchanges(all: Course[]) {
+/** Returns each request with its callback and its end time, in the order of arrival. */
+function exchanges(all: CallbackHistory[]) {
   return all
-    .flatMap((course) => course.seen.map((seen) => ({ ...seen, course, end: endOf(seen, course) })))
+    .flatMap((callback) => callback.seen.map((seen) => ({ ...seen, callback, end: endOf(seen, callback) })))
     .sort((a, b) => a.at - b.at);
 }
 
-export function* lanesKeepOrder(all: Course[], history: History) {
+export function* lanesKeepOrder(all: CallbackHistory[], history: History) {
   const { skewMs = 0 } = history;
   const ordered = all.filter(({ record }) => record.orderingKey !== undefined);
   for (const lane of groupBy(ordered, ({ tenant, record }) => `${tenant}/${record.orderingKey}`).values()) {
-    let before: Course[] = [];
-    for (const course of lane) {
-      const at = course.seen[0]?.at ?? Infinity;
+    let before: CallbackHistory[] = [];
+    for (const callback of lane) {
+      const at = callback.seen[0]?.at ?? Infinity;
       const open = before.find(
-        ({ ends, record }) => record !== course.record && finishedAt(ends.get(1)!) > at + skewMs,
+        ({ ends, record }) => record !== callback.record && finishedAt(ends.get(1)!) > at + skewMs,
       );
-      if (open) yield `${course.name} began at ${clock(at)}, before ${open.name} had ended`;
-      if (course.ends.has(1)) before = [...before.slice(-50), course];
+      if (open) yield `${callback.name} began at ${clock(at)}, before ${open.name} had ended`;
+      if (callback.ends.has(1)) before = [...before.slice(-50), callback];
     }
 
-    // A round keeps its turn from its first attempt to its end.
+    // A round keeps the lane's turn from its first attempt to its end.
     const turns = lane
       .flatMap(({ name, steps, ends }) =>
         steps
@@ -45,22 +45,22 @@ export function* lanesKeepOrder(all: Course[], history: History) {
   }
 }
 
-export function* limitsHold(all: Course[], history: History) {
+export function* limitsHold(all: CallbackHistory[], history: History) {
   for (const [tenant, { ratePerSecond, concurrency }] of Object.entries(history.tenants ?? {})) {
-    const sent = exchanges(all.filter((course) => course.tenant === tenant));
-    const most = Math.ceil((ratePerSecond ?? Infinity) * RATE_TOLERANCE) + Number((ratePerSecond ?? 0) < 10);
-    const crowded = sent.find(({ at }, index) => at - (sent[index - most]?.at ?? -Infinity) < 1000);
-    if (crowded) yield `${tenant} got over ${most} requests in the second before ${clock(crowded.at)}`;
+    const sent = exchanges(all.filter((callback) => callback.tenant === tenant));
+    const max = Math.ceil((ratePerSecond ?? Infinity) * RATE_TOLERANCE) + Number((ratePerSecond ?? 0) < 10);
+    const crowded = sent.find(({ at }, index) => at - (sent[index - max]?.at ?? -Infinity) < 1000);
+    if (crowded) yield `${tenant} got over ${max} requests in the second before ${clock(crowded.at)}`;
 
-    // A command can leave a time unused that had been set aside for its callback.
-    const unusedTimes = all.flatMap((course) => (course.tenant === tenant ? course.commands : [])).length;
+    // A command can leave a rate slot unused that had been booked for its callback.
+    const unusedSlots = all.flatMap((callback) => (callback.tenant === tenant ? callback.commands : [])).length;
     const waiting = all.filter(
       ({ record, seen }) => record.tenant === tenant && !record.orderingKey && seen.length > 0,
     );
     for (const { name, dueAt, requestedAt, commands, seen } of ratePerSecond && !history.faults?.length
       ? waiting
       : []) {
-      const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length + unusedTimes;
+      const sentBefore = sent.filter(({ at }) => at <= seen[0].at).length + unusedSlots;
       const latest =
         Math.max(dueAt, requestedAt) +
         (1000 * (sentBefore + 1)) / (ratePerSecond! * LEAST_USE_OF_RATE) +
@@ -81,23 +81,23 @@ export function* limitsHold(all: Course[], history: History) {
   }
 }
 
-export function* pausesHold(all: Course[], history: History) {
+export function* pausesHold(all: CallbackHistory[], history: History) {
   for (const { tenant, from, to } of during(history, 0, Infinity, 'pause')) {
-    // What was admitted before the pause still goes, however long its claim takes.
+    // An attempt that was admitted before the pause is still sent, however long its claim takes.
     let known = from + SETTINGS_SPREAD_MS + slackOf(history);
     for (const fault of during(history, from - slackOf(history), to, 'stall', 'mongodb').sort(
       (a, b) => a.from - b.from,
     )) {
       if (fault.from <= known) known = Math.max(known, fault.to + SETTINGS_SPREAD_MS + slackOf(history));
     }
-    for (const { name, seen } of all.filter((course) => course.tenant === tenant)) {
+    for (const { name, seen } of all.filter((callback) => callback.tenant === tenant)) {
       for (const { at } of seen) if (at > known && at < to) yield `${name} was sent at ${clock(at)}`;
     }
   }
 }
 
-/** Each instance sends probes of its own, so this needs to know the sender. */
-export function* breakerHolds(all: Course[], history: History) {
+/** Each instance sends its own probes, so this checks only requests whose sender is known. */
+export function* breakerHolds(all: CallbackHistory[], history: History) {
   const known = exchanges(all).filter(({ instance }) => instance);
   for (const sent of groupBy(known, ({ instance, destination }) => `${instance} ${destination}`).values()) {
     const byEnd = sent.toSorted((a, b) => a.end - b.end);
@@ -107,14 +107,14 @@ export function* breakerHolds(all: Course[], history: History) {
     let openedAt = Infinity;
     for (const [index, each] of sent.entries()) {
       for (; byEnd[ended]?.end <= each.at && byEnd[ended] !== each; ended++) {
-        const { status = 503, at, end, course } = byEnd[ended];
-        const foundNobody = status >= 502 && status <= 504 && !mayBeForgotten(byEnd[ended], course, history);
+        const { status = 503, at, end, callback } = byEnd[ended];
+        const foundNobody = status >= 502 && status <= 504 && !mayBeForgotten(byEnd[ended], callback, history);
         if (!foundNobody) answeredAt = Math.max(answeredAt, at);
         run = foundNobody ? run + Number(at >= answeredAt) : 0;
         openedAt = run < BREAKER.opensAfter ? Infinity : Math.min(openedAt, end);
       }
       const last = sent[index - 1];
-      // It may then have to read the destination's health again, and sends meanwhile.
+      // After a long gap the instance may have to load the destination's health again, and it sends meanwhile.
       if (last && each.at - last.end > BREAKER.forgottenAfterMs) [run, openedAt] = [0, Infinity];
       const settled = last?.at > openedAt + slackOf(history);
       if (!settled || during(history, last.at - slackOf(history), each.at, 'stall', 'mongodb').length > 0) continue;
@@ -133,8 +133,8 @@ export function* breakerHolds(all: Course[], history: History) {
   }
 }
 
-/** Not a slow receiver, a stuck lane or a pause either. */
-export function* offsetsMove(_all: Course[], history: History) {
+/** No record holds up its partition's offset for long. A slow receiver, a stuck lane or a pause is no excuse. */
+export function* offsetsMove(_all: CallbackHistory[], history: History) {
   const ours = { ...history, faults: history.faults?.filter(({ tenant }) => !tenant) };
   for (const { from, to } of history.handled ?? []) {
     const isSlow =

@@ -8,7 +8,8 @@ import type { Permit } from '../../src/delivery/destinations/permit.js';
 import type { Ports } from '../../src/delivery/ports.js';
 import { Reconciler } from '../../src/delivery/jobs/reconciler.js';
 
-// What the simulation has found, pinned without a seed: any change to the engine's timing gives a seed another run.
+// Regression tests for bugs that the simulation found. They use no seed, since any change to the engine's timing gives
+// a seed a different run.
 
 function manualClock() {
   const clock = {
@@ -25,7 +26,7 @@ function manualClock() {
 }
 
 describe('a rate', () => {
-  it('does not use a slot whose answer a stall held up', async () => {
+  it('does not use a slot that has passed while the process was stalled', async () => {
     const clock = manualClock();
     const slots = [0, 700];
     const take = async () => {
@@ -40,23 +41,26 @@ describe('a rate', () => {
   });
 });
 
-describe('the breaker', () => {
+describe('the circuit breaker', () => {
   const timedOut: AttemptResult = { kind: 'unreachable', error: 'timeout', detail: '' };
 
   it.each([
     ['stays closed for time-outs of requests that left before', 1000, false],
     ['opens on time-outs of requests that left after', 3000, true],
-  ])('%s one that was answered', (_, sentAt, open) => {
+  ])('%s a request that was answered', (_, sentAt, open) => {
     const breaker = new CircuitBreaker();
-    const rest = { now: 20_000, servedLastSecond: 0, wasPaced: false };
-    breaker.record({ kind: 'acknowledged', reply: { statusCode: 200, response: '' } }, { sentAt: 2000, ...rest });
-    for (let count = 0; count < 30; count++) breaker.record(timedOut, { sentAt, ...rest });
+    const observation = { now: 20_000, servedLastSecond: 0, wasPaced: false };
+    breaker.record(
+      { kind: 'acknowledged', reply: { statusCode: 200, response: '' } },
+      { sentAt: 2000, ...observation },
+    );
+    for (let count = 0; count < 30; count++) breaker.record(timedOut, { sentAt, ...observation });
     expect(breaker.isOpen).toBe(open);
   });
 });
 
 describe('the reconciler', () => {
-  it('replaces several pages of lost tickets in one pass, though a slow receiver has finished none', async () => {
+  it('replaces several pages of lost tickets in one pass, even if a slow receiver has finished none', async () => {
     const clock = manualClock();
     const dueAt = clock.ms - 600_000;
     const lost = Array.from({ length: 1700 }, (_, n) => ({ callback: `${n}`, state: `${n}`, version: 1, dueAt }));
@@ -75,7 +79,7 @@ describe('the reconciler', () => {
     expect(unfinished.map(({ callback }) => callback)).toEqual(lost.map(({ callback }) => callback));
   });
 
-  it("waits longer for a lane's ticket than a backlog can hold it up, and then restarts the lane", async () => {
+  it("waits longer for a lane's ticket than a backlog can delay it, and then restarts the lane", async () => {
     const clock = manualClock();
     const holder = { key: 'key', stateId: 'state', round: 1 };
     const state = { status: 'pending', parked: 'lane', round: 1, version: 1 };

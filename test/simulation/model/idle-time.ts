@@ -3,12 +3,12 @@ import type { World } from '../world.js';
 import type { Stored } from './store.js';
 
 /**
- * Periodic jobs and idle fetches would be nearly all of a simulated day's events, so they doze while they can have no
- * effect. This says when they next can: they are woken a few seconds before.
+ * Returns when periodic jobs and idle fetches can next have an effect. They would be nearly all of a simulated day's
+ * events, so they are suspended until a few seconds before that time.
  */
 export function nextNeededAt(world: World): number {
   const { backlogs, faults, history, log, producer, store, time } = world;
-  if (time.now < Math.max(faults.calmFrom + MINUTE, START + 5 * SECOND, world.lastWriteAt + 4 * SECOND))
+  if (time.now < Math.max(faults.lastFaultEndsAt + MINUTE, START + 5 * SECOND, world.lastWriteAt + 4 * SECOND))
     return time.now;
 
   for (const { isSettled } of world.removals.values()) if (!isSettled) return time.now;

@@ -5,7 +5,7 @@ import { expect, type TestContext } from 'vitest';
 import type { Servers } from '../../../src/dev/servers/server.js';
 import type { Instance } from '../../support/instance.js';
 import { metric } from '../../support/metrics.js';
-import { expectPromises, type Fault, type History } from '../../support/promises.js';
+import { expectGuarantees, type Fault, type History } from '../../support/guarantees/judge.js';
 import { type Receiver, startReceiver } from '../../support/receiver.js';
 import { type Service, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
@@ -13,14 +13,17 @@ import { answer, Load } from './load.js';
 
 /** `npm run test:faults` has more load, more rounds of each fault, and the faults that need a cluster. */
 export const FULL = process.env.FAULTS === 'full';
-/** In tens. */
+/** This must be a multiple of ten, since the load sends ten times a second. */
 const PER_SECOND = Number(process.env.FAULTS_PER_SECOND ?? (FULL ? 100 : 20));
-/** The short form shares the machine with other trials, so it must not time how fast a large backlog is worked off. */
-const MOST_UNSENT = 3 * PER_SECOND;
+/**
+ * The short run shares the machine with other tests, so it limits its backlog: draining a large one would be a test of
+ * speed.
+ */
+const MAX_UNSENT = 3 * PER_SECOND;
 const RESUMES_WITHIN_MS = 30_000;
 
-/** A service under load, the faults that are done to it, and the verdict. */
-export class Trial {
+/** A service under load, the faults that are injected into it, and the check of its guarantees. */
+export class FaultRun {
   readonly load: Load;
   readonly instances: Instance[];
   readonly faults: Fault[] = [];
@@ -36,14 +39,14 @@ export class Trial {
   }
 
   /** Starts the load, and waits until retries are in flight. */
-  async underLoad({ lanes = true } = {}) {
+  async startLoad({ lanes = true } = {}) {
     const unsent = () => this.load.produced.length - new Set(this.receiver.requests.map(orderOf)).size;
-    this.load.start(PER_SECOND, { lanes, hasRoom: () => FULL || unsent() < MOST_UNSENT });
-    await this.flowing();
+    this.load.start(PER_SECOND, { lanes, hasRoom: () => FULL || unsent() < MAX_UNSENT });
+    await this.untilFlowing();
   }
 
   /** Waits until two seconds' worth of new requests have reached the receiver. */
-  async flowing() {
+  async untilFlowing() {
     const { produced } = this.load;
     const { requests } = this.receiver;
     const [from, seen] = [produced.length, requests.length];
@@ -63,27 +66,27 @@ export class Trial {
     return instance;
   }
 
-  /** The fault lasts as long as `cause` does. */
+  /** Records a fault that lasts for as long as `cause` runs. */
   async fault(kind: Fault['kind'], cause: () => Promise<unknown>) {
     const from = Date.now();
     await cause();
     this.faults.push({ kind, from, to: Date.now() });
   }
 
-  /** Ends the load, waits for every outcome and judges the whole. Prints the figures for docs/testing.md. */
+  /** Stops the load, waits for every outcome and checks the guarantees. Prints the figures for docs/testing.md. */
   async judge(more: Partial<History> = {}) {
     await this.load.stop();
     const { produced } = this.load;
     const { outcomes } = this.service;
     const ended = () => new Set(outcomes.map(({ id }) => id)).size >= produced.length;
-    // If some never end, the verdict says which.
+    // If some callbacks never end, the check below says which.
     await until(ended, { timeoutMs: 150_000, everyMs: 250 }).catch(() => {});
 
     const running = this.instances.filter((instance) => instance.running);
     const counts = await Promise.all(running.map((instance) => metric(instance, 'callbackd_reconciled_total')));
     const reconciled = counts.reduce((sum: number, count) => sum + count!, 0);
     const history = { produced, received: this.receiver.requests, outcomes, faults: this.faults, reconciled, ...more };
-    const figures = { ...expectPromises(history), reconciled, resumedMs: this.resumedMs() };
+    const figures = { ...expectGuarantees(history), reconciled, resumedMs: this.resumedMs() };
 
     for (const { api } of running) expect((await api.get('/healthz')).status).toBe(200);
     const logs = this.instances.flatMap((instance) => instance.logs);
@@ -94,8 +97,8 @@ export class Trial {
   }
 
   /**
-   * The longest, from the end of a fault, that a request made just after it waited for its first attempt.
-   * If another fault struck meanwhile, the wait counts from the end of that one.
+   * The longest that a request made just after a fault waited for its first attempt, counted from the end of the fault.
+   * If another fault happened meanwhile, the wait counts from the end of that one.
    */
   private resumedMs() {
     const firstSeen = new Map(this.receiver.requests.toReversed().map((request) => [orderOf(request), request.at]));
@@ -113,29 +116,35 @@ export class Trial {
 
 const orderOf = ({ text }: { text: string }): number => JSON.parse(text).order;
 
-/** Everything that it starts ends with the test. */
-export async function startTrial({ task, onTestFinished }: TestContext, options?: Parameters<typeof startService>[0]) {
+/** Starts a service and a receiver, which are stopped when the test ends. */
+export async function startFaultRun(
+  { task, onTestFinished }: TestContext,
+  options?: Parameters<typeof startService>[0],
+) {
   const receiver = await startReceiver({ otherwise: answer });
   onTestFinished(() => receiver.close());
   // The judge works out due times from the timestamps that the load gave its records.
-  const trial = new Trial(await startService({ producerTimestamps: true, ...options }), receiver, task.name);
+  const run = new FaultRun(await startService({ producerTimestamps: true, ...options }), receiver, task.name);
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') console.log(trial.faults, troubles(trial));
-    await trial.load.stop();
-    await trial.service.close();
+    if (task.result?.state === 'fail') console.log(run.faults, unusualLogs(run));
+    await run.load.stop();
+    await run.service.close();
   });
-  return trial;
+  return run;
 }
 
-function troubles({ instances }: Trial) {
+function unusualLogs({ instances }: FaultRun) {
   const isRoutine = ({ msg, result }) =>
     msg === 'attempt' ? /acknowledged|bad_status/.test(result) : msg.startsWith('callback not');
   const logs = instances.flatMap(({ logs }) => logs.filter((line) => !isRoutine(line as never)).slice(0, 60));
   return logs.map((line) => JSON.stringify(line)).join('\n');
 }
 
-/** Servers for one test to break. */
-export async function own<S extends Servers>({ onTestFinished }: TestContext, start: (folder: string) => Promise<S>) {
+/** Starts servers of the test's own, which it may break. */
+export async function startOwnServers<S extends Servers>(
+  { onTestFinished }: TestContext,
+  start: (folder: string) => Promise<S>,
+) {
   const folder = await mkdtemp(join(tmpdir(), 'callbackd-faults-'));
   onTestFinished(() => rm(folder, { recursive: true, force: true }));
   const servers = await start(folder);
@@ -143,7 +152,7 @@ export async function own<S extends Servers>({ onTestFinished }: TestContext, st
   return servers;
 }
 
-/** Starts the service while a store is away, and waits until it says so in its log and on /readyz. */
+/** Starts the service while a store is down, and waits until it says so in its log and on /readyz. */
 export async function expectWaitingFor(store: 'Kafka' | 'MongoDB', service: Service) {
   const before = service.logs.length;
   await service.start({ ready: false });

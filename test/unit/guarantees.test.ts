@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
-import { breaches, expectPromises, type History, type Seen } from '../support/promises.js';
+import { violations, expectGuarantees, type History, type Seen } from '../support/guarantees/judge.js';
 
 // The judge of the simulation and of the fault tests must itself be able to fail.
 
@@ -70,7 +70,7 @@ describe('the judge', () => {
       { ...secondAt(1000), produced: [request('a'), command('retry', 900)] },
     ],
   ])('accepts %s', (_, change) => {
-    expect(expectPromises({ ...KEPT, ...change })).toMatchObject({ callbacks: 1, attempts: 2 });
+    expect(expectGuarantees({ ...KEPT, ...change })).toMatchObject({ callbacks: 1, attempts: 2 });
   });
 
   it.each<[string, Partial<History>]>([
@@ -127,12 +127,12 @@ describe('the judge', () => {
     ['a pause holds', { faults: [{ kind: 'pause', tenant: 'shop', from: T + 100, to: T + 9000 }] }],
     ['gets only probes', many(14, 500, {}, { status: 503, instance: 'one' })],
     ['nothing holds an offset', { handled: [{ from: T, to: T + 3_600_000 }] }],
-    ['the reconciler rests', { reconciled: 1 }],
+    ['the reconciler issues no needless ticket', { reconciled: 1 }],
   ])('finds "%s"', (breach, change) => {
-    expect(breaches({ ...KEPT, ...change }).join('\n')).toContain(breach);
+    expect(violations({ ...KEPT, ...change }).join('\n')).toContain(breach);
   });
 
   it('refuses an empty history', () => {
-    expect(() => expectPromises({ produced: [], received: [], outcomes: [] })).toThrow('empty');
+    expect(() => expectGuarantees({ produced: [], received: [], outcomes: [] })).toThrow('empty');
   });
 });

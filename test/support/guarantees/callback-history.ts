@@ -3,31 +3,31 @@ import { keyOf, webhookIdOf } from '../../../src/domain/callback/ids.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { groupBy, type History, type Produced, type Seen } from './history.js';
 
-/** One rung of a ladder. It was sent more than once if `sends` has more than one. */
+/** One attempt of a ladder. It was repeated if `sends` has more than one entry. */
 export interface Step {
   round: number;
   number: number;
   sends: Seen[];
 }
 
-/** All that a history holds about one callback. */
-export interface Course {
+/** Everything that a history holds about one callback. */
+export interface CallbackHistory {
   name: string;
   tenant: string;
   webhookId: string;
   record: Record<string, any>;
-  /** When its request could first be read. */
+  /** When the callback's request could first be read. */
   requestedAt: number;
   dueAt: number;
   expiresAt: number;
   /** When its tenant was removed, if that was after its request was written. */
   removedAt: number;
   policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
-  /** Each once, however often it was produced. `before` says that it came before the request. */
+  /** Each command once, however often it was produced. `before` says that it came before the request. */
   commands: { action: string; at: number; readableAt: number; dueAt: number; before: boolean; racing?: boolean }[];
   seen: Seen[];
   steps: Step[];
-  /** Every one that was published. */
+  /** Every outcome that was published, repeats included. */
   outcomes: Record<string, any>[];
   /** The first outcome of each round, by round. */
   ends: Map<number, Record<string, any>>;
@@ -39,10 +39,10 @@ const dueOf = ({ at, record }: Produced) => (time(record.deliverAt) ?? at) + (du
 const nameOf = ({ tenant = 'default', id }: Record<string, any>) => `${tenant}/${id}`;
 
 export const finishedAt = (outcome: Record<string, any>) => Date.parse(outcome.finishedAt);
-export const endOf = (seen: Seen, { policy }: Course) =>
+export const endOf = (seen: Seen, { policy }: CallbackHistory) =>
   Math.min(seen.answeredAt ?? Infinity, seen.at + policy.timeout);
 
-function policyOf(record: Record<string, any>): Course['policy'] {
+function policyOf(record: Record<string, any>): CallbackHistory['policy'] {
   const named = PRESETS.get(record.policy ?? 'default');
   if (!named) throw new Error(`${nameOf(record)}: only presets can be judged; give the request a ladder of its own`);
   const ladder = record.ladder?.map(duration);
@@ -50,8 +50,8 @@ function policyOf(record: Record<string, any>): Course['policy'] {
   return { ...named, ladder: ladder ?? named.ladder, maxAttempts, timeout: duration(record.timeout) ?? named.timeout };
 }
 
-function stepsOf(seen: Seen[], ends: Course['ends']): Step[] {
-  // A receiver is not told the round, so it is the first that had not ended yet.
+function stepsOf(seen: Seen[], ends: CallbackHistory['ends']): Step[] {
+  // A receiver is not told the round, so a request is assigned to the first round that had not ended yet.
   const roundOf = ({ at, round }: Seen) =>
     round ?? Math.min(Math.max(1, ...ends.keys()), 1 + [...ends.values()].filter((end) => finishedAt(end) < at).length);
   const numberOf = ({ headers }: Seen) => Number(headers['callbackd-attempt']);
@@ -62,8 +62,8 @@ function stepsOf(seen: Seen[], ends: Course['ends']): Step[] {
   }));
 }
 
-/** The callbacks that the produced records call for, in the order of their requests. */
-export function courses({ produced, received, outcomes, tenants = {} }: History): Course[] {
+/** Works out the callbacks that the produced records ask for, in the order of their requests. */
+export function callbackHistories({ produced, received, outcomes, tenants = {} }: History): CallbackHistory[] {
   const seenBy = groupBy(
     received.toSorted((a, b) => a.at - b.at),
     ({ headers }) => headers['webhook-id'],
@@ -83,7 +83,7 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
     const children = record.endpoint === '*' ? (tenants[tenant]?.endpoints ?? []) : [];
     const ids = children.length > 0 ? children.map((endpoint) => `${record.id}~${endpoint}`) : [String(record.id)];
 
-    return ids.map((id): Course => {
+    return ids.map((id): CallbackHistory => {
       const name = nameOf({ tenant, id });
       const webhookId = webhookIdOf(keyOf(tenant, id));
       const issued = [...new Set([nameOf(record), name])].flatMap((each) => commandsBy.get(each) ?? []);
@@ -108,8 +108,8 @@ export function courses({ produced, received, outcomes, tenants = {} }: History)
         expiresAt: time(record.expiresAt) ?? Infinity,
         removedAt: request.at < removedAt ? removedAt : Infinity,
       };
-      const story = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
-      return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...story };
+      const events = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
+      return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...events };
     });
   });
 }

@@ -1,10 +1,10 @@
 import { keyOf, WEBHOOK_ID_PREFIX } from '../../src/domain/callback/ids.js';
-import { clock } from '../support/promises/history.js';
+import { clock } from '../support/guarantees/history.js';
 import type { Mutation, World } from './world.js';
 
 interface Line {
   at: number;
-  /** The callback's. */
+  /** The key of the callback that the line is about. */
   key?: string;
   text: string;
 }
@@ -14,8 +14,8 @@ const brief = (value: unknown) =>
   (JSON.stringify(value) ?? 'done').replace(EPOCH_MS, (ms) => clock(Number(ms))).replaceAll('"', '');
 const keyIn = (webhookId?: string) => webhookId?.slice(WEBHOOK_ID_PREFIX.length);
 
-/** For each call worth telling: whose it is, and what to show of it. */
-const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefined, unknown]>> = {
+/** For each call that is traced, a function that returns the callback's key and what to show of the call. */
+const TRACED: Record<string, Record<string, (...args: any[]) => [string | undefined, unknown]>> = {
   store: {
     insert: (key, _, state) => [key, state],
     save: ({ key }, state) => [key, state],
@@ -36,17 +36,19 @@ const TOLD: Record<string, Record<string, (...args: any[]) => [string | undefine
   observer: { reconciled: (count) => [undefined, count] },
 };
 
-/** Tells a run event by event: what was produced, the faults, and every write and request. It changes nothing. */
-export class Story {
+/**
+ * Records a run event by event: what was produced, the faults, and every write and request. It does not change the run.
+ */
+export class Trace {
   private readonly lines: Line[] = [];
 
   readonly listen: Mutation = {
     ports: (ports, process, { time }) => {
-      for (const [port, methods] of Object.entries(TOLD)) {
-        for (const [method, tell] of Object.entries(methods)) {
+      for (const [port, methods] of Object.entries(TRACED)) {
+        for (const [method, describe] of Object.entries(methods)) {
           const real = ports[port][method];
           ports[port][method] = (...args: unknown[]) => {
-            const [key, what] = tell(...args);
+            const [key, what] = describe(...args);
             const line = { at: time.now, key, text: `${process.name} ${method} ${brief(what)}` };
             const ended = (how: string) => (line.text += ` -> ${how} at ${clock(time.now)}`);
             this.lines.push(line);
@@ -63,7 +65,7 @@ export class Story {
     },
   };
 
-  tell({ history, store }: World): string {
+  format({ history, store }: World): string {
     const produced = history.produced.map(({ at, record }): Line => {
       return { at, key: keyOf(record.tenant ?? 'default', record.id), text: `produced ${brief(record)}` };
     });
