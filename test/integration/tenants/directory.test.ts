@@ -86,10 +86,10 @@ describe('the directory', () => {
     const known = await directory();
     expect(tenants.filter((tenant) => known.policyOf({ tenant }) !== 'quick')).toEqual([]);
 
-    const learn = vi.spyOn(known, 'learn');
+    const apply = vi.spyOn(known, 'apply');
     await registrar().patch({ tenant: '102500' }, { policy: 'alipay' });
     await until(() => known.policyOf({ tenant: '102500' }) === 'alipay');
-    expect(new Set(learn.mock.calls.map(([{ tenant }]) => tenant))).toEqual(new Set(['102500']));
+    expect(new Set(apply.mock.calls.map(([{ tenant }]) => tenant))).toEqual(new Set(['102500']));
   });
 });
 
