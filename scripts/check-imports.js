@@ -24,8 +24,10 @@ const LAYERS = [
 
 /** The only folders that may import these packages. */
 const CONFINED = [
-  [/^(kafkajs|@kafkajs)\b/, ['kafka']],
+  [/^kafkajs\b/, ['kafka/client/kafkajs']],
+  [/^@kafkajs\//, ['kafka/schema-registry']],
   [/^mongodb\b/, ['mongo']],
+  [/^mongodb\//, ['mongo/driver']],
   [/^undici\b/, ['http']],
   [/^(@nestjs|@fastify|fastify)\b/, ['api', 'modules', 'app']],
   [
@@ -34,8 +36,12 @@ const CONFINED = [
   ],
 ];
 
+/** The rest of the code gets the Kafka client through its interface, so that the library can be replaced. */
+const KAFKA_CLIENT = { folder: 'kafka/client', adapter: 'kafka/client/kafkajs', errorNames: /\bKafkaJS[A-Z]\w*/ };
+
 const [root = 'src'] = process.argv.slice(2);
 const partOf = (file) => file.split(sep)[0].replace(/\.js$/, '.ts');
+const isIn = (folder, file) => file === folder || file.startsWith(join(folder, sep));
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 const faults = [];
 /** For each folder, the folders that it imports, each with one file that does. */
@@ -44,13 +50,21 @@ const uses = new Map();
 for (const file of readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'))) {
   const from = partOf(file);
   if (layerOf(from) < 0) faults.push(`${file}: ${from} is in no layer; add it to scripts/check-imports.js`);
-  for (const { fileName: name } of ts.preProcessFile(readFileSync(join(root, file), 'utf8')).importedFiles) {
+  const text = readFileSync(join(root, file), 'utf8');
+  const [errorName] = isIn(KAFKA_CLIENT.adapter, file) ? [] : (KAFKA_CLIENT.errorNames.exec(text) ?? []);
+  if (errorName) faults.push(`${file} names ${errorName}; use the errors in ${KAFKA_CLIENT.folder}/errors.ts`);
+  // The last argument makes it find calls of `require` too.
+  for (const { fileName: name } of ts.preProcessFile(text, true, true).importedFiles) {
     if (name.startsWith('.')) {
-      const to = partOf(join(dirname(file), name));
+      const target = join(dirname(file), name);
+      if (isIn(KAFKA_CLIENT.adapter, target) && !isIn(KAFKA_CLIENT.folder, file)) {
+        faults.push(`${file} imports ${name}, which only ${KAFKA_CLIENT.folder} may`);
+      }
+      const to = partOf(target);
       if (layerOf(to) < layerOf(from)) faults.push(`${file} imports ${name}, but ${to} is not below ${from}`);
       else if (to !== from) uses.set(from, (uses.get(from) ?? new Map()).set(to, file));
-    } else if (CONFINED.some(([packages, parts]) => packages.test(name) && !parts.includes(from))) {
-      faults.push(`${file} imports ${name}, which ${from} may not`);
+    } else if (CONFINED.some(([packages, folders]) => packages.test(name) && !folders.some((it) => isIn(it, file)))) {
+      faults.push(`${file} imports ${name}, which ${dirname(file)} may not`);
     }
   }
 }

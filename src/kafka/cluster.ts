@@ -1,49 +1,52 @@
-import type { Admin } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { systemClock } from '../runtime/clock.js';
-import { WaitLogger } from '../runtime/wait-logger.js';
-import { retryForever } from '../runtime/retry-forever.js';
 import { repeat } from '../runtime/repeat.js';
+import { retryForever } from '../runtime/retry-forever.js';
+import { WaitLogger } from '../runtime/wait-logger.js';
 import { withTimeout } from '../runtime/with-timeout.js';
-import { Registry } from './schema-registry/registry.js';
-import { type Brokers, Client } from './client/client.js';
-import { Link } from './client/link.js';
+import type { KafkaClient, PartitionMetadata } from './client/client.js';
+import { createClient } from './client/create-client.js';
 import { createTopics } from './create-topics.js';
 import { explain, isMissingTopic } from './errors.js';
-import { edgeOffsets, readLag } from './offsets.js';
+import { HIGH_WATERMARK, listOffsets, listPartitions, LOG_START, readLag } from './offsets.js';
+import { ReconnectingClient } from './reconnecting-client.js';
+import { Registry } from './schema-registry/registry.js';
 import { StallTracker } from './stall-tracker.js';
 import { type PlannedTopic, shortName, type TopicPlan, topicPlan } from './topic-plan.js';
 
 const CHECK_EVERY_MS = 2000;
-const OPENED_WITHIN_MS = 5000;
+const LEADERS_TIMEOUT_MS = 5000;
 const LAG_TIMEOUT_MS = 4000;
 
-/** The Kafka cluster: hands out clients, keeps the topics in being, and knows what is wrong. */
+/**
+ * This process's view of the Kafka cluster. It hands out clients, checks every two seconds that the brokers answer,
+ * creates the topics that are missing, and reports why Kafka can't be used.
+ */
 export class Cluster {
   readonly registry?: Registry;
   isClosed = false;
   private readonly plan: TopicPlan;
-  private readonly names: string[];
-  private readonly clients = new Set<Client>();
-  private readonly watch = this.link((client) => client.brokers());
-  /** Lag counts up to the high watermark, or the records behind a hanging transaction would not show. */
-  private readonly offsets = this.link((client) => client.brokers({ readUncommitted: true }));
+  private readonly topicNames: string[];
+  private readonly openClients = new Set<KafkaClient>();
+  private readonly healthClient = this.newClient();
+  private readonly offsetsClient = this.newClient();
   private readonly stalls = new StallTracker<unknown>();
-  private readonly complaints: WaitLogger;
+  private readonly waitLogger: WaitLogger;
   private readonly partitionCounts = new Map<string, number>();
-  private missing: PlannedTopic[] = [];
-  private isServed = false;
-  private trouble?: string = 'not connected yet';
+  private missingTopics: PlannedTopic[] = [];
+  private areLeadersReady = false;
+  /** Why the latest check failed, if it did. */
+  private checkFailure?: string = 'not connected yet';
   private stopChecking?: () => void;
 
   constructor(
     readonly settings: Settings,
     readonly logger: Logger,
   ) {
-    this.complaints = new WaitLogger(logger, explain);
+    this.waitLogger = new WaitLogger(logger, explain);
     this.plan = topicPlan(settings);
-    this.names = this.plan.topics.map(({ name }) => name);
+    this.topicNames = this.plan.topics.map(({ name }) => name);
     if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
   }
 
@@ -59,57 +62,63 @@ export class Cluster {
     this.isClosed = true;
     this.stopChecking?.();
     this.registry?.close();
-    for (const client of this.clients) client.destroy();
+    for (const client of this.openClients) client.close();
   }
 
   /**
-   * Why Kafka can't be used, as of the last two seconds, or else what has held up a write or an Avro record for some
-   * seconds. Only a worker can have a problem of the second kind.
+   * Why the latest check of the cluster failed. If it passed: why a write, or the look-up of a record's schema, has been
+   * failing for some seconds, which happens only on a worker.
    */
   problem(): string | undefined {
-    return this.trouble ?? this.stalls.problem(Date.now()) ?? this.registry?.problem();
+    return this.checkFailure ?? this.stalls.problem(Date.now()) ?? this.registry?.problem();
   }
 
-  has(topic: string): boolean {
-    return !this.missing.some(({ name }) => name === topic);
+  /** False only for one of callbackd's own topics that has been found missing. */
+  hasTopic(topic: string): boolean {
+    return !this.missingTopics.some(({ name }) => name === topic);
   }
 
-  /** As last seen, so a topic that has been deleted keeps its count. */
-  partitions(topic: string): number {
+  /** The count at the last check that found the topic, so a topic that has been deleted keeps its count. */
+  partitionCount(topic: string): number {
     return this.partitionCounts.get(topic) ?? 0;
   }
 
-  /** As the brokers see it, so it needs no consumer here. */
+  /** Each consumed topic's lag. It comes from the brokers, so this process need not run a consumer. */
   async lag(): Promise<{ topic: string; lag: number }[]> {
-    const groups = this.plan.groups.map(({ name, topics }) => ({ name, topics: topics.filter((t) => this.has(t)) }));
-    const read = (brokers: Brokers): Promise<Map<string, number>> => readLag(brokers, groups);
-    const lag = await withTimeout(LAG_TIMEOUT_MS, this.offsets.use(read));
+    const groups = this.plan.groups.map(({ name, topics }) => ({
+      name,
+      topics: topics.filter((topic) => this.hasTopic(topic)),
+    }));
+    const reading = this.offsetsClient.use((client) => readLag(client, groups));
+    const lag = await withTimeout(LAG_TIMEOUT_MS, reading);
     return [...lag].map(([topic, lag]) => ({ topic: shortName(this.settings, topic), lag }));
   }
 
-  /** The offset that each partition's next record will get, by partition. */
+  /** The offset that each partition's next record will get, indexed by partition. */
   ends(topic: string): Promise<number[]> {
-    return this.offsets.use(async (brokers) => {
-      await brokers.addMultipleTargetTopics([topic]);
-      await brokers.refreshMetadata();
-      const partitions = (await edgeOffsets(brokers, [topic], false)).flatMap((each) => each.partitions);
-      return partitions.sort((a, b) => a.partition - b.partition).map(({ offset }) => Number(offset));
+    return this.offsetsClient.use(async (client) => {
+      const ends = await listOffsets(client, await listPartitions(client, [topic]), HIGH_WATERMARK);
+      return ends.sort((a, b) => a.partition - b.partition).map(({ offset }) => offset);
     });
   }
 
-  /** A client that ends with the cluster, if not before. */
-  client(): Client {
-    if (this.isClosed) throw new Error('the connection to Kafka is closed');
-    const client: Client = new Client(this.settings, () => this.clients.delete(client));
-    this.clients.add(client);
-    return client;
+  /** A client with connections of its own, which `close` ends for good. */
+  newClient(): ReconnectingClient {
+    return new ReconnectingClient(
+      () => {
+        if (this.isClosed) throw new Error('the connection to Kafka is closed');
+        const client = createClient(this.settings);
+        this.openClients.add(client);
+        return client;
+      },
+      (client) => {
+        client.close();
+        this.openClients.delete(client);
+      },
+    );
   }
 
-  link<T extends { connect(): Promise<void> }>(open: (client: Client) => T): Link<T> {
-    return new Link(() => this.client(), open);
-  }
-
-  /** Repeats a task that delivery depends on until it succeeds, and shows in `problem` while it does not. */
+  /** Retries a task that delivery depends on until it succeeds. While it keeps failing, `problem` says why. */
   async retryUntilDone<T>(what: string, task: () => Promise<T>): Promise<T> {
     try {
       return await retryForever(task, (error) => {
@@ -121,63 +130,61 @@ export class Cluster {
     }
   }
 
-  /** For `persist`: says what is being waited for, and ends the wait once the cluster is closed. */
+  /** An error handler for `retryForever`. It logs what is being waited for, or throws once the cluster is closed. */
   waitFor(what: string, error: unknown): void {
     if (this.isClosed) throw error;
     this.logWait(what, error);
   }
 
   logWait(what: string, error: unknown): void {
-    // While the cluster as a whole is in trouble, its own line speaks for all who wait for it.
-    if (this.trouble !== undefined && what !== 'Kafka') return;
-    if (!this.isClosed) this.complaints.waitingFor(what, error);
+    // While the whole cluster is unavailable, one line about that is enough.
+    if (this.checkFailure !== undefined && what !== 'Kafka') return;
+    if (!this.isClosed) this.waitLogger.waitingFor(what, error);
   }
 
   private async check(): Promise<void> {
     try {
-      await this.countPartitions().catch(async (error) => {
+      await this.refreshPartitions().catch(async (error) => {
         if (!isMissingTopic(error)) throw error;
-        await this.createMissing();
-        this.isServed = false;
+        await this.createMissingTopics();
+        this.areLeadersReady = false;
       });
-      if (!this.isServed) await this.awaitLeaders();
-      this.isServed = true;
-      this.missing = [];
-      this.trouble = undefined;
+      if (!this.areLeadersReady) await this.awaitLeaders();
+      this.areLeadersReady = true;
+      this.missingTopics = [];
+      this.checkFailure = undefined;
     } catch (error) {
-      this.trouble = explain(error);
+      this.checkFailure = explain(error);
       throw error;
     }
   }
 
-  private countPartitions(): Promise<void> {
-    return this.watch.use(async (brokers) => {
-      await brokers.addMultipleTargetTopics(this.names);
-      await brokers.refreshMetadata();
-      for (const name of this.names) this.partitionCounts.set(name, brokers.findTopicPartitionMetadata(name).length);
-    });
+  private async refreshPartitions(): Promise<PartitionMetadata[]> {
+    const { topics } = await this.healthClient.use((client) => client.metadata(this.topicNames));
+    for (const [topic, partitions] of topics) this.partitionCounts.set(topic, partitions.length);
+    return [...topics.values()].flat();
   }
 
-  /** A new topic takes a moment to reach every broker, and is listed before its leaders have opened it. */
+  /** A new topic takes a moment to reach every broker, and is in the metadata before its leaders can serve it. */
   private async awaitLeaders(): Promise<void> {
-    const deadline = Date.now() + OPENED_WITHIN_MS;
-    const ask = async (): Promise<void> => {
-      await this.countPartitions();
-      await this.watch.use((brokers) => edgeOffsets(brokers, this.names, true));
+    const deadline = Date.now() + LEADERS_TIMEOUT_MS;
+    const askLeaders = async (): Promise<void> => {
+      const partitions = await this.refreshPartitions();
+      await this.healthClient.use((client) => listOffsets(client, partitions, LOG_START));
     };
-    await retryForever(ask, (error) => {
+    await retryForever(askLeaders, (error) => {
       if (this.isClosed || Date.now() > deadline) throw error;
     });
   }
 
-  private async createMissing(): Promise<void> {
-    const link = this.link((client) => client.kafka.admin());
-    const create = async (admin: Admin): Promise<void> => {
-      const present = new Set(await admin.listTopics());
-      this.missing = this.plan.topics.filter(({ name }) => !present.has(name));
-      if (this.missing.length === 0 || !(await createTopics(admin, this.missing, this.settings))) return;
-      this.logger.info({ topics: this.missing.map(({ name }) => name) }, 'created topics');
+  private async createMissingTopics(): Promise<void> {
+    const create = async (client: KafkaClient): Promise<void> => {
+      const { topics } = await client.metadata('all');
+      const missing = (this.missingTopics = this.plan.topics.filter(({ name }) => !topics.has(name)));
+      if (missing.length === 0 || !(await createTopics(client, missing, this.settings))) return;
+      this.logger.info({ topics: missing.map(({ name }) => name) }, 'created topics');
     };
-    await link.use(create).finally(() => link.close());
+    const adminClient = this.newClient();
+    await adminClient.use(create).finally(() => adminClient.disconnect());
   }
 }

@@ -64,7 +64,10 @@ export class Consumers implements CommandPartitions {
   names(): string[] {
     const { cluster } = this;
     return [COMMAND, REQUESTED].flatMap((topic) =>
-      Array.from({ length: cluster.partitions(fullName(cluster.settings, topic)) }, (_, index) => `${topic}:${index}`),
+      Array.from(
+        { length: cluster.partitionCount(fullName(cluster.settings, topic)) },
+        (_, index) => `${topic}:${index}`,
+      ),
     );
   }
 

@@ -1,56 +1,49 @@
-import type { Admin } from 'kafkajs';
 import type { Settings } from '../config/settings.js';
-import { explain, typeOf } from './errors.js';
+import type { KafkaClient, NewTopic } from './client/client.js';
+import { hasCode } from './client/errors.js';
+import { explain } from './errors.js';
 import { minInSyncFor, type PlannedTopic, REPLICAS } from './topic-plan.js';
 
-const CLUSTER_DEFAULT = -1;
-const TOO_FEW_BROKERS = 'INVALID_REPLICATION_FACTOR';
-/** How a hosted cluster refuses a setting that is not the customer's to choose. */
-const NOT_ALLOWED = ['POLICY_VIOLATION', 'INVALID_CONFIG'];
-
-/** Returns false if another instance was quicker. */
-export async function createTopics(admin: Admin, missing: PlannedTopic[], settings: Settings): Promise<boolean> {
+/** Returns false if another instance has created them first. */
+export async function createTopics(client: KafkaClient, missing: PlannedTopic[], settings: Settings): Promise<boolean> {
   const names = missing.map(({ name }) => name).join(', ');
-  const lacking = (why: string): Error =>
+  const stillMissing = (why: string): Error =>
     new Error(`missing topics: ${names}. ${why}; create them as \`callbackd topics\` shows`);
-  if (!settings.createTopics) throw lacking('CALLBACKD_CREATE_TOPICS is false');
+  if (!settings.createTopics) throw stillMissing('CALLBACKD_CREATE_TOPICS is false');
 
-  return createReplicated(admin, missing, REPLICAS)
+  return createReplicated(client, missing, REPLICAS)
     .catch((error) => {
-      if (!NOT_ALLOWED.includes(typeOf(error) ?? '')) throw error;
-      return create(admin, missing, CLUSTER_DEFAULT, { 'segment.ms': undefined });
+      // A hosted cluster may forbid choosing the replication or the segment time. Its defaults then apply.
+      if (!hasCode(error, 'POLICY_VIOLATION', 'INVALID_CONFIG')) throw error;
+      return client.createTopics(newTopics(missing, { 'segment.ms': undefined }));
     })
     .catch((error) => {
-      const forbidden = typeOf(error) === 'TOPIC_AUTHORIZATION_FAILED';
-      throw lacking(forbidden ? 'This user may not create or describe them' : explain(error));
+      const isForbidden = hasCode(error, 'TOPIC_AUTHORIZATION_FAILED');
+      throw stillMissing(isForbidden ? 'This user may not create or describe them' : explain(error));
     });
 }
 
-/** The cluster is asked for each number in turn. Its metadata lists only live brokers, and one may be restarting. */
-async function createReplicated(admin: Admin, topics: PlannedTopic[], replicas: number): Promise<boolean> {
+/**
+ * Tries one replica fewer each time that the cluster refuses. Counting the brokers in the metadata would not do, since
+ * that leaves out a broker that is restarting.
+ */
+async function createReplicated(client: KafkaClient, topics: PlannedTopic[], replicas: number): Promise<boolean> {
   try {
-    return await create(admin, topics, replicas, { 'min.insync.replicas': String(minInSyncFor(replicas)) });
+    const overrides = { 'min.insync.replicas': String(minInSyncFor(replicas)) };
+    return await client.createTopics(newTopics(topics, overrides, replicas));
   } catch (error) {
-    if (typeOf(error) !== TOO_FEW_BROKERS || replicas === 1) throw error;
-    // A cluster that has too few brokers for its own default is still starting. This then fails, and is tried again.
-    await admin.createTopics({ topics: [{ topic: topics[0]!.name }], validateOnly: true, waitForLeaders: false });
-    return createReplicated(admin, topics, replicas - 1);
+    if (!hasCode(error, 'INVALID_REPLICATION_FACTOR') || replicas === 1) throw error;
+    // A cluster with too few brokers for its own default is still starting. This call then fails, and the caller retries.
+    await client.createTopics([{ name: topics[0]!.name }], { validateOnly: true });
+    return createReplicated(client, topics, replicas - 1);
   }
 }
 
-function create(
-  admin: Admin,
-  planned: PlannedTopic[],
-  replicationFactor: number,
-  overrides: Partial<PlannedTopic['config']>,
-): Promise<boolean> {
-  const topics = planned.map(({ name, partitions, config }) => ({
-    topic: name,
-    numPartitions: partitions,
+function newTopics(planned: PlannedTopic[], overrides: NewTopic['config'], replicationFactor?: number): NewTopic[] {
+  return planned.map(({ name, partitions, config }) => ({
+    name,
+    partitions,
     replicationFactor,
-    configEntries: Object.entries({ ...config, ...overrides }).flatMap(([name, value]) =>
-      value === undefined ? [] : { name, value },
-    ),
+    config: { ...config, ...overrides },
   }));
-  return admin.createTopics({ topics, waitForLeaders: false, timeout: 8000 });
 }

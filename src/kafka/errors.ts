@@ -1,49 +1,36 @@
-interface KafkaError extends Error {
-  /** The protocol's name for it. */
-  type?: string;
-  code?: string | number;
-  broker?: string;
-  errors?: unknown[];
-}
+import { ConnectionError, hasCode } from './client/errors.js';
 
-/** The topic does not take this record even on its own, and will not until someone changes its settings. */
+/** The topic does not accept this record even in a batch of its own, and will not until its settings are changed. */
 export class RecordRefused extends Error {}
 
-/** Kafka has not taken some records in time. It may later. */
+/** Kafka did not acknowledge some records in time. It may still have written them. */
 export class KafkaOutage extends Error {}
 
-/** Kafka shows a topic that may not be described as forbidden, whether or not it exists. */
+/** For a topic that the user may not describe, Kafka reports an authorization failure whether or not it exists. */
 export function isMissingTopic(error: unknown): boolean {
-  return ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'].includes(typeOf(error) ?? '');
+  return hasCode(error, 'UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED');
 }
 
-/** kafkajs wraps an error each time it gives up on it. */
-function rootOf(error: unknown): KafkaError {
-  const { cause, errors } = error as KafkaError;
-  const inner = cause ?? errors?.[0];
-  return inner instanceof Error ? rootOf(inner) : (error as KafkaError);
+export function isUnauthorized(error: unknown): boolean {
+  return hasCode(error, 'TOPIC_AUTHORIZATION_FAILED', 'GROUP_AUTHORIZATION_FAILED', 'CLUSTER_AUTHORIZATION_FAILED');
 }
 
-/** Such as `TOPIC_AUTHORIZATION_FAILED`. */
-export function typeOf(error: unknown): string | undefined {
-  return rootOf(error).type;
-}
-
-/** What went wrong and, where the error shows it, which setting to look at. */
+/** Says what went wrong and, where the error shows it, which setting to check. */
 export function explain(error: unknown): string {
-  const { name, message, type, code, broker } = rootOf(error);
-  if (name === 'KafkaJSSASLAuthenticationError' || type?.includes('SASL')) {
-    return `${message}; check CALLBACKD_KAFKA_SASL_MECHANISM, _USERNAME and _PASSWORD`;
-  }
-  if (type?.endsWith('AUTHORIZATION_FAILED')) return `${message}; grant the ACLs that \`callbackd topics\` prints`;
-  if (type?.startsWith('NOT_ENOUGH_REPLICAS')) {
+  if (error instanceof ConnectionError) return explainConnectionError(error);
+  const { message } = error as Error;
+  if (isUnauthorized(error)) return `${message}; grant the ACLs that \`callbackd topics\` prints`;
+  if (hasCode(error, 'NOT_ENOUGH_REPLICAS', 'NOT_ENOUGH_REPLICAS_AFTER_APPEND')) {
     return `${message}; start the brokers that are down, or check the topic's min.insync.replicas`;
   }
-  if (name === 'KafkaJSConnectionClosedError') {
+  return message;
+}
+
+function explainConnectionError({ kind, message, broker }: ConnectionError): string {
+  if (kind === 'authentication') return `${message}; check CALLBACKD_KAFKA_SASL_MECHANISM, _USERNAME and _PASSWORD`;
+  if (kind === 'closed') {
     return 'the broker closed the connection; if it does so each time, check CALLBACKD_KAFKA_TLS and _SASL_MECHANISM';
   }
-  if (name !== 'KafkaJSConnectionError') return message;
-  const what = message.replace(/^Connection error: /, '').trim() || code;
   const setting = /certificate|TLS|SSL/i.test(message) ? 'CALLBACKD_KAFKA_TLS and _TLS_CA' : 'CALLBACKD_KAFKA_BROKERS';
-  return `${broker}: ${what}; check ${setting}`;
+  return `${broker}: ${message}; check ${setting}`;
 }

@@ -1,53 +1,56 @@
-import type { TopicOffsets } from 'kafkajs';
-import type { Brokers } from './client/client.js';
-import { coordinatorOf } from './client/coordinator.js';
+import type { KafkaClient, OffsetQuery, PartitionMetadata, PartitionOffset, TopicPartition } from './client/client.js';
 import type { TopicPlan } from './topic-plan.js';
 
-type Offsets = Map<string, number>;
+/** Counts the records behind an open transaction too, so that a hanging one shows as lag. */
+export const HIGH_WATERMARK: OffsetQuery = { at: 'latest', isolation: 'read_uncommitted' };
+export const LAST_STABLE_OFFSET: OffsetQuery = { at: 'latest', isolation: 'read_committed' };
+export const LOG_START: OffsetQuery = { at: 'earliest', isolation: 'read_committed' };
 
-/** For each topic of each group, how many offsets lie between what the group has committed and the end. */
-export async function readLag(brokers: Brokers, groups: TopicPlan['groups']): Promise<Map<string, number>> {
+export function partitionKey({ topic, partition }: TopicPartition): string {
+  return `${topic}:${partition}`;
+}
+
+export async function listPartitions(client: KafkaClient, topics: string[]): Promise<PartitionMetadata[]> {
+  return [...(await client.metadata(topics)).topics.values()].flat();
+}
+
+/** Asks each partition's leader. The results are in no particular order. */
+export async function listOffsets(
+  client: KafkaClient,
+  partitions: PartitionMetadata[],
+  query: OffsetQuery,
+): Promise<PartitionOffset[]> {
+  const requests = Array.from(new Set(partitions.map(({ leader }) => leader)), (leader) => {
+    const led = partitions.filter((partition) => partition.leader === leader);
+    return client.listOffsets(leader, led, query);
+  });
+  return (await Promise.all(requests)).flat();
+}
+
+/** For each topic of each group, how many offsets lie between what the group has committed and the end of the log. */
+export async function readLag(client: KafkaClient, groups: TopicPlan['groups']): Promise<Map<string, number>> {
   const topics = groups.flatMap((group) => group.topics);
-  await brokers.addMultipleTargetTopics(topics);
-  await brokers.refreshMetadata();
-
-  const committed = await Promise.all(
-    groups.map(async ({ name: groupId, topics }) => {
-      const coordinator = await coordinatorOf(brokers, groupId);
-      const asked = topics.map((topic) => ({ topic, partitions: partitionsOf(brokers, topic) })) as TopicOffsets[];
-      return (await coordinator.offsetFetch({ groupId, topics: asked })).responses;
+  const partitions = await listPartitions(client, topics);
+  const committedByGroup = await Promise.all(
+    groups.map(async (group) => {
+      const consumed = partitions.filter(({ topic }) => group.topics.includes(topic));
+      return client.committedOffsets(await client.findCoordinator(group.name), group.name, consumed);
     }),
   );
-  const commits = indexed(committed.flat());
-  const starts = indexed(await edgeOffsets(brokers, topics, true));
+  const commits = byPartition(committedByGroup.flat());
+  const starts = byPartition(await listOffsets(client, partitions, LOG_START));
 
   const lag = new Map(topics.map((topic) => [topic, 0]));
-  for (const { topic, partitions } of await edgeOffsets(brokers, topics, false)) {
-    for (const { partition, offset } of partitions) {
-      const key = `${topic}:${partition}`;
-      const [start, commit, end] = [starts.get(key) ?? 0, commits.get(key) ?? -1, Number(offset)];
-      // A consumer whose offset is out of range starts again at the earliest.
-      lag.set(topic, lag.get(topic)! + end - (commit >= start && commit <= end ? commit : start));
-    }
+  for (const end of await listOffsets(client, partitions, HIGH_WATERMARK)) {
+    const start = starts.get(partitionKey(end)) ?? 0;
+    const committed = commits.get(partitionKey(end)) ?? -1;
+    // A consumer whose offset is out of range starts again at the earliest.
+    const position = committed >= start && committed <= end.offset ? committed : start;
+    lag.set(end.topic, lag.get(end.topic)! + end.offset - position);
   }
   return lag;
 }
 
-/** Where each partition starts, or ends. */
-export function edgeOffsets(brokers: Brokers, topics: string[], fromBeginning: boolean): Promise<TopicOffsets[]> {
-  return brokers.fetchTopicsOffset(
-    topics.map((topic) => ({ topic, partitions: partitionsOf(brokers, topic), fromBeginning })),
-  );
-}
-
-function partitionsOf(brokers: Brokers, topic: string): { partition: number }[] {
-  return brokers.findTopicPartitionMetadata(topic).map(({ partitionId }) => ({ partition: partitionId }));
-}
-
-function indexed(topics: TopicOffsets[]): Offsets {
-  return new Map(
-    topics.flatMap(({ topic, partitions }) =>
-      partitions.map(({ partition, offset }) => [`${topic}:${partition}`, Number(offset)] as const),
-    ),
-  );
+function byPartition(offsets: PartitionOffset[]): Map<string, number> {
+  return new Map(offsets.map((each) => [partitionKey(each), each.offset]));
 }

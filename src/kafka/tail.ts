@@ -7,24 +7,27 @@ import { Cluster } from './cluster.js';
 import { explain, isMissingTopic } from './errors.js';
 import { Feed } from './fetch/feed.js';
 import { Fetcher } from './fetch/fetcher.js';
-import { edgeOffsets } from './offsets.js';
+import { LAST_STABLE_OFFSET, listOffsets, listPartitions, LOG_START } from './offsets.js';
 import { fullName, OUTCOME } from './topic-plan.js';
 
-export interface Tailing {
+export interface TailOptions {
   fromBeginning?: boolean;
   signal: AbortSignal;
-  /** Every outcome that is published from now on will be seen. */
+  /** Called once the starting offsets are known. Every outcome that is published after that will be seen. */
   onReady: () => void;
   onOutcome: (outcome: Outcome) => void;
 }
 
-/** Reads `outcome`, in no group, until the signal. It rejects if it can't begin; after that it waits out a broker's absence. */
-export async function tailOutcomes(settings: Settings, tailing: Tailing): Promise<void> {
+/**
+ * Reads the outcome topic, without a consumer group, until the signal aborts. It rejects if it can't start. Once it has
+ * started, it waits for a broker that goes down.
+ */
+export async function tailOutcomes(settings: Settings, options: TailOptions): Promise<void> {
   const cluster = new Cluster(settings, pino({ enabled: false }));
   const topic = fullName(settings, OUTCOME);
-  const aborted = tailing.signal.aborted ? Promise.resolve() : once(tailing.signal, 'abort');
+  const aborted = options.signal.aborted ? Promise.resolve() : once(options.signal, 'abort');
   try {
-    await Promise.race([aborted, follow(cluster, topic, tailing)]);
+    await Promise.race([aborted, follow(cluster, topic, options)]);
   } catch (error) {
     throw new Error(isMissingTopic(error) ? `${topic} is missing, or hidden from this user` : explain(error));
   } finally {
@@ -32,34 +35,34 @@ export async function tailOutcomes(settings: Settings, tailing: Tailing): Promis
   }
 }
 
-async function follow(cluster: Cluster, topic: string, tailing: Tailing): Promise<void> {
-  const link = cluster.link((client) => client.brokers());
-  const [edges] = await link.use(async (brokers) => {
-    await brokers.addTargetTopic(topic);
-    return edgeOffsets(brokers, [topic], tailing.fromBeginning ?? false);
-  });
-  link.close();
-  const feeds = edges!.partitions.map(({ partition, offset }) => new Feed(topic, partition, Number(offset)));
-  tailing.onReady();
+async function follow(cluster: Cluster, topic: string, options: TailOptions): Promise<void> {
+  const query = options.fromBeginning ? LOG_START : LAST_STABLE_OFFSET;
+  const offsetsClient = cluster.newClient();
+  const starts = await offsetsClient.use(async (client) =>
+    listOffsets(client, await listPartitions(client, [topic]), query),
+  );
+  offsetsClient.disconnect();
+  const feeds = starts.map(({ partition, offset }) => new Feed(topic, partition, offset));
+  options.onReady();
 
   await new Promise((resolve, reject) => {
-    const reader: Fetcher<Feed> = new Fetcher(cluster, {
+    const fetcher: Fetcher<Feed> = new Fetcher(cluster, {
       feeds: () => feeds,
-      onRecords: (feed) => void drain(feed, cluster.registry, tailing).then(() => reader.wake(), reject),
-      onTrouble: (error) => isMissingTopic(error) && reject(error as Error),
+      onRecords: (feed) => void emitOutcomes(feed, cluster.registry, options).then(() => fetcher.wake(), reject),
+      onPersistentFailure: (error) => isMissingTopic(error) && reject(error as Error),
     });
-    reader.run().then(resolve, reject);
+    fetcher.run().then(resolve, reject);
   });
 }
 
-async function drain(feed: Feed, registry: Registry | undefined, { onOutcome }: Tailing): Promise<void> {
+async function emitOutcomes(feed: Feed, registry: Registry | undefined, { onOutcome }: TailOptions): Promise<void> {
   for (let record = feed.peek(); record; feed.advance(), record = feed.peek()) {
     const outcome = record.value && (await readOutcome(record.value, registry));
     if (typeof outcome?.eventId === 'string') onOutcome(outcome);
   }
 }
 
-/** Nothing for a record that someone else put on the topic. */
+/** Returns undefined for a record that can't be decoded, which someone else must have written. */
 async function readOutcome(value: Buffer, registry: Registry | undefined): Promise<Outcome | undefined> {
   const id = schemaIdOf(value);
   if (id !== undefined && !registry) throw new Error('they are in Avro; set CALLBACKD_SCHEMA_REGISTRY_URL');

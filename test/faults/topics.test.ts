@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadSettings } from '../../src/config/settings.js';
-import { Client } from '../../src/kafka/client/client.js';
-import { coordinatorOf } from '../../src/kafka/client/coordinator.js';
+import { createClient } from '../../src/kafka/client/create-client.js';
 import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { metric, scrape } from '../support/metrics.js';
 import { expectGuarantees } from '../support/guarantees/judge.js';
@@ -13,20 +12,20 @@ const EXCEEDED_TIME_LIMIT = 262;
 const READ = ['requested', 'retry.5s', 'retry.10s'];
 
 /** Moves the groups' offsets as `kafka-consumer-groups --reset-offsets` does. The service must be stopped. */
-async function moveOffsets({ prefix, env }: Service, offset: string) {
-  const client = new Client(loadSettings(env));
-  const brokers = client.brokers();
-  await brokers.addTargetTopic(`${prefix}.requested`);
+async function moveOffsets({ prefix, env }: Service, offset: number) {
+  const client = createClient(loadSettings(env));
+  await client.connect();
+  await client.metadata([`${prefix}.requested`]);
   for (const name of READ) {
     const groupId = `${prefix}.${name.split('.')[0]}`;
-    const partitions = Array.from({ length: 6 }, (_, partition) => ({ partition, offset }));
-    const topics = [{ topic: `${prefix}.${name}`, partitions }];
-    const coordinator = await coordinatorOf(brokers, groupId);
-    const commit = () => coordinator.offsetCommit({ groupId, groupGenerationId: -1, memberId: '', topics });
+    const offsets = Array.from({ length: 6 }, (_, partition) => ({ topic: `${prefix}.${name}`, partition, offset }));
+    const coordinator = await client.findCoordinator(groupId);
+    const nonMember = { groupId, generationId: -1, memberId: '' };
+    const commit = () => client.commitOffsets(coordinator, nonMember, offsets).then(() => true);
     // Kafka refuses the commit until the group is empty.
     await until(() => commit().catch(() => false), { everyMs: 250, what: `the offsets of ${groupId} to move` });
   }
-  client.destroy();
+  client.close();
 }
 
 describe('damage to the topics', { concurrent: !FULL }, () => {
@@ -102,7 +101,7 @@ describe('damage to the topics', { concurrent: !FULL }, () => {
     const run = await startFaultRun(test);
     const { service } = run;
     await run.startLoad();
-    for (const offset of ['0', '1000000']) {
+    for (const offset of [0, 1_000_000]) {
       await run.fault('restart', async () => {
         expect(await service.stop()).toBe(0);
         await moveOffsets(service, offset);

@@ -4,6 +4,7 @@ import { loadSettings } from '../../src/config/settings.js';
 import { Cluster } from '../../src/kafka/cluster.js';
 import { Feed } from '../../src/kafka/fetch/feed.js';
 import { Fetcher } from '../../src/kafka/fetch/fetcher.js';
+import { listPartitions } from '../../src/kafka/offsets.js';
 import type { FetchedRecord } from '../../src/kafka/record-batch/read.js';
 import { until } from './until.js';
 
@@ -17,7 +18,7 @@ export interface Consumed {
   headers: Record<string, string>;
 }
 
-/** A test's own view of the topics under one prefix, as a producer and a consumer outside the service have it. */
+/** Lets a test write, read and administer the topics under one prefix, as a program outside the service would. */
 export class Topics {
   readonly kafka: Kafka;
   readonly admin;
@@ -60,7 +61,7 @@ export class Topics {
   }
 
   /**
-   * Hands over each record of the named topics from their beginning, once they exist. It uses the service's reader,
+   * Calls back with each record of the named topics, from their beginning, once they exist. It uses the service's fetcher,
    * because kafkajs's consumer can die unnoticed on a new topic or a slow broker.
    */
   async watch(names: string[], onRecord: (record: Consumed) => void) {
@@ -76,7 +77,7 @@ export class Topics {
         onRecord({ topic, partition, offset, timestamp, key: key?.toString(), value, headers: asText(headers) });
       }
     };
-    void new Fetcher(this.cluster, { feeds: () => feeds, onRecords, onTrouble() {} }).run();
+    void new Fetcher(this.cluster, { feeds: () => feeds, onRecords, onPersistentFailure() {} }).run();
   }
 
   /** Disconnects, and deletes the prefix's topics and groups unless told to `keep` them. */
@@ -93,20 +94,17 @@ export class Topics {
     await this.admin.disconnect();
   }
 
+  /** Undefined while a topic is missing. */
   private async feeds(names: string[]) {
-    const link = this.cluster.link((client) => client.brokers());
+    const metadataClient = this.cluster.newClient();
     try {
       await this.admin.connect();
-      return await link.use(async (brokers) => {
-        await brokers.addMultipleTargetTopics(names);
-        return names.flatMap((name) =>
-          brokers.findTopicPartitionMetadata(name).map((each) => new Feed(name, each.partitionId)),
-        );
-      });
+      const partitions = await metadataClient.use((client) => listPartitions(client, names));
+      return partitions.map(({ topic, partition }) => new Feed(topic, partition));
     } catch {
       return undefined;
     } finally {
-      link.close();
+      metadataClient.disconnect();
     }
   }
 }

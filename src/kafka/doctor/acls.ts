@@ -1,38 +1,39 @@
-import type { Brokers } from '../client/client.js';
-import { anyBroker } from '../client/coordinator.js';
-import { typeOf } from '../errors.js';
-import { fetchFrom } from '../client/kafkajs/fetch.js';
+import type { BrokerId, KafkaClient } from '../client/client.js';
+import { BrokerError } from '../client/errors.js';
+import { isUnauthorized } from '../errors.js';
+import { writeBatch } from '../record-batch/write.js';
 
-/** A broker checks the right before it looks for the partition, so asking for this one tests it and changes nothing. */
-const NO_PARTITION = 2 ** 31 - 1;
+/** A broker checks the ACL before it looks for the partition, so a request for this one tests it and changes nothing. */
+const NO_SUCH_PARTITION = 2 ** 31 - 1;
 
-/** The rights that this user lacks, each as "Write on topic NAME". Listing ACLs would take a right on the cluster. */
+/**
+ * The ACLs that this user lacks, each as "Write on topic NAME". They are found by sending requests to `broker`, which
+ * may be any, because listing ACLs would need a right on the cluster.
+ */
 export async function missingAcls(
-  brokers: Brokers,
+  client: KafkaClient,
+  broker: BrokerId,
   needs: { read: string[]; write: string[]; groups: string[] },
 ): Promise<string[]> {
-  const broker = await anyBroker(brokers);
-  const lacked: string[] = [];
-  const note = (right: string, error: unknown): void => {
-    const type = typeOf(error);
-    if (type === undefined) throw error;
-    if (type.endsWith('AUTHORIZATION_FAILED')) lacked.push(right);
+  const missing: string[] = [];
+  const check = (acl: string, error: unknown): void => {
+    if (isUnauthorized(error)) missing.push(acl);
+    else if (error && !(error instanceof BrokerError)) throw error;
   };
 
   for (const topic of needs.read) {
-    const [answer] = await fetchFrom(broker, [{ topic, partition: NO_PARTITION, offset: 0, bytes: 1 }], {
-      maxWaitMs: 0,
-      isolation: 'committed',
-    });
-    if (answer?.error) note(`Read on topic ${topic}`, answer.error);
+    const partition = { topic, partition: NO_SUCH_PARTITION, offset: 0, maxBytes: 1 };
+    const [result] = await client.fetch(broker, [partition], { maxWaitMs: 0, isolation: 'read_committed' });
+    check(`Read on topic ${topic}`, result?.error);
   }
+  const batch = writeBatch([{ key: null, value: null, headers: [] }], Date.now());
   for (const topic of needs.write) {
-    const topicData = [{ topic, partitions: [{ partition: NO_PARTITION, messages: [{ value: null }] }] }];
-    await broker.produce({ topicData }).catch((error) => note(`Write on topic ${topic}`, error));
+    const errors = await client.produce(broker, topic, new Map([[NO_SUCH_PARTITION, batch]]));
+    check(`Write on topic ${topic}`, errors.get(NO_SUCH_PARTITION));
   }
   for (const groupId of needs.groups) {
-    const stranger = { groupId, memberId: 'doctor', groupGenerationId: -1 };
-    await broker.heartbeat(stranger).catch((error) => note(`Read on group ${groupId}`, error));
+    const nonMember = { groupId, memberId: 'doctor', generationId: -1 };
+    await client.heartbeat(broker, nonMember).catch((error) => check(`Read on group ${groupId}`, error));
   }
-  return lacked;
+  return missing;
 }

@@ -1,78 +1,72 @@
 import type { Settings } from '../../config/settings.js';
 import type { Finding } from '../../runtime/finding.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
-import { type Brokers, Client } from '../client/client.js';
+import type { BrokerId, KafkaClient, Metadata } from '../client/client.js';
+import { createClient } from '../client/create-client.js';
 import { explain } from '../errors.js';
-import { inspectRegistry } from './registry.js';
-import { missingAcls } from './acls.js';
-import { checkMissing, checkSettings } from './topics.js';
 import { topicPlan } from '../topic-plan.js';
+import { missingAcls } from './acls.js';
+import { inspectRegistry } from './registry.js';
+import { checkMissing, checkSettings } from './topics.js';
 
-const CONNECT_WITHIN_MS = 15_000;
+const CONNECT_TIMEOUT_MS = 15_000;
 
-/** Checks that Kafka and the registry are fit for the service. It changes nothing. */
+/** The checks of Kafka and the schema registry that `callbackd doctor` runs. They change nothing. */
 export async function inspectKafka(settings: Settings): Promise<Finding[]> {
-  const client = new Client(settings);
+  const client = createClient(settings);
   const cluster = inspectCluster(client, settings)
     .catch((error): Finding => {
       const fix = "check CALLBACKD_KAFKA_BROKERS, and the TLS and SASL settings, against the brokers' listener";
       return { check: 'brokers', status: 'fail', detail: explain(error), fix };
     })
-    .finally(() => client.destroy());
+    .finally(() => client.close());
   return (await Promise.all([cluster, inspectRegistry(settings)])).flat();
 }
 
-async function inspectCluster(client: Client, settings: Settings): Promise<Finding[]> {
-  const brokers = client.brokers();
-  await withTimeout(CONNECT_WITHIN_MS, brokers.connect());
-  await brokers.refreshMetadata();
-  const reach = await judgeBrokers(brokers);
-  if (reach.status === 'fail') return [reach];
+async function inspectCluster(client: KafkaClient, settings: Settings): Promise<Finding[]> {
+  await withTimeout(CONNECT_TIMEOUT_MS, client.connect());
+  const { brokers, topics } = await client.metadata('all');
+  const reachability = await checkBrokers(client, brokers);
+  if (reachability.status === 'fail') return [reachability];
 
-  const admin = client.kafka.admin();
-  await admin.connect();
   const plan = topicPlan(settings);
-  const listed = new Set(await admin.listTopics());
   const names = plan.topics.map(({ name }) => name);
-  const present = names.filter((name) => listed.has(name));
-  const missing = names.filter((name) => !listed.has(name));
-  const lacked = await missingAcls(brokers, {
-    read: plan.groups.flatMap(({ topics }) => topics).filter((name) => listed.has(name)),
+  const present = names.filter((name) => topics.has(name));
+  const missing = names.filter((name) => !topics.has(name));
+  const lackedAcls = await missingAcls(client, brokers[0]!, {
+    read: plan.groups.flatMap((group) => group.topics).filter((name) => topics.has(name)),
     write: present,
     groups: plan.groups.map(({ name }) => name),
   });
   return [
-    reach,
-    await checkMissing(admin, missing, settings),
-    ...judgeLeaders(brokers, present),
-    judgeRights(lacked),
-    ...(present.length > 0 ? await checkSettings(admin, present, brokers.getNodeIds().length, settings) : []),
+    reachability,
+    await checkMissing(client, missing, settings),
+    ...checkLeaders(topics, present),
+    checkAcls(lackedAcls),
+    ...(present.length > 0 ? await checkSettings(client, present, brokers.length, settings) : []),
   ];
 }
 
-/** The first broker may answer though the addresses that the cluster gives out can't be reached from here. */
-async function judgeBrokers(brokers: Brokers): Promise<Finding> {
+/** A bootstrap broker may answer even though the addresses that the cluster advertises can't be reached from here. */
+async function checkBrokers(client: KafkaClient, brokers: BrokerId[]): Promise<Finding> {
   const check = 'brokers';
-  const ids = brokers.getNodeIds();
-  const tries = await Promise.allSettled(ids.map((id) => brokers.findBroker({ nodeId: String(id) })));
-  const failures = tries.filter((each) => each.status === 'rejected').map(({ reason }) => explain(reason));
-  const answer = `${ids.length - failures.length} of ${ids.length} answer`;
-  if (failures.length === 0) return { check, status: 'ok', detail: answer };
+  const results = await Promise.allSettled(brokers.map((broker) => client.connectToBroker(broker)));
+  const failures = results.filter((each) => each.status === 'rejected').map(({ reason }) => explain(reason));
+  const summary = `${brokers.length - failures.length} of ${brokers.length} answer`;
+  if (failures.length === 0) return { check, status: 'ok', detail: summary };
   const fix = "each address in the brokers' advertised.listeners must be reachable from here";
-  return { check, status: 'fail', detail: `${answer}. ${failures.join('. ')}`, fix };
+  return { check, status: 'fail', detail: `${summary}. ${failures.join('. ')}`, fix };
 }
 
-/** Nothing while every partition has a leader. */
-function judgeLeaders(brokers: Brokers, topics: string[]): Finding[] {
-  const leaderless = topics.filter((topic) =>
-    brokers.findTopicPartitionMetadata(topic).some(({ leader }) => leader < 0),
-  );
+/** Returns no finding if every partition has a leader. */
+function checkLeaders(topics: Metadata['topics'], names: string[]): Finding[] {
+  const leaderless = names.filter((name) => topics.get(name)!.some(({ leader }) => leader < 0));
   if (leaderless.length === 0) return [];
   const detail = `a partition has no leader in ${leaderless.join(', ')}`;
   return [{ check: 'leaders', status: 'fail', detail, fix: 'start the brokers that hold its replicas' }];
 }
 
-function judgeRights(lacked: string[]): Finding {
+function checkAcls(lacked: string[]): Finding {
   const check = 'Kafka rights';
   if (lacked.length === 0) return { check, status: 'ok', detail: 'this user may read, write and join the groups' };
   const fix = 'grant the ACLs that `callbackd topics` prints';

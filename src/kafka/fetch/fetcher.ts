@@ -1,197 +1,205 @@
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { FailureStreak } from '../../runtime/failure-streak.js';
-import { type Brokers, inTime } from '../client/client.js';
-import type { Link } from '../client/link.js';
+import type { BrokerId, FetchResult, IsolationLevel, KafkaClient, Metadata } from '../client/client.js';
+import { hasCode } from '../client/errors.js';
 import type { Cluster } from '../cluster.js';
-import { explain, typeOf } from '../errors.js';
+import { explain } from '../errors.js';
+import { LOG_START, partitionKey } from '../offsets.js';
+import type { ReconnectingClient } from '../reconnecting-client.js';
 import { readBatches } from '../record-batch/read.js';
 import type { Feed } from './feed.js';
-import { type Answer, fetchFrom } from '../client/kafkajs/fetch.js';
 
-/** A partition that gets hungry has to wait for the fetch in flight, so that is short while any is about to. */
-const WAIT_MS = { idle: 1000, busy: 50 };
-const MOST_HELD_BYTES = 16 * 2 ** 20;
-/** After an answer of this size there is probably more, so the next fetch does not wait. */
-const BACKLOG_BYTES = 256 * 1024;
+/**
+ * How long a broker may hold a fetch. A feed that runs out of records has to wait for the fetch in flight, so the time
+ * is short while any feed still has some.
+ */
+const MAX_WAIT_MS = { idle: 1000, busy: 50 };
+const MAX_BUFFERED_BYTES = 16 * 2 ** 20;
+/** After a response of this size there is probably more, so the next fetch is sent without a delay. */
+const LARGE_RESPONSE_BYTES = 256 * 1024;
 
 export interface FetcherOptions<F extends Feed> {
+  /** The feeds to fetch for. It is called before each round of fetches, so they may change. */
   feeds(): F[];
-  /** The feed has records to take. */
+  /** Called when a feed has received records. */
   onRecords(feed: F): void;
-  /** Fetches have been failing for some seconds. */
-  onTrouble: (error: unknown) => void;
-  /** The least time between two fetches from one broker. Records that are in no hurry then come in larger batches. */
-  restMs?: number;
-  /** Retention has deleted records before the feed could read them. */
+  /** Called at each failure once fetches have been failing for some seconds. */
+  onPersistentFailure: (error: unknown) => void;
+  /** Called when retention has deleted records before the feed could read them. */
   onLost?: (feed: F, count: number) => void;
-  /** How long a broker may wait for records, when nothing else is going on. */
+  /** The delay between two fetches from one broker, which makes records that are not urgent come in larger batches. */
+  delayMs?: number;
+  /** How long a broker may hold a fetch while no feed has records. */
   idleWaitMs?: number;
-  mostHeldBytes?: number;
-  readsUncommitted?: boolean;
+  /** No fetch is sent while the feeds together hold this much. */
+  maxBufferedBytes?: number;
+  /** `read_committed` by default. */
+  isolation?: IsolationLevel;
 }
 
-/** Keeps feeds filled, with one fetch at a time from each broker. It outlasts any failure. */
+/** Keeps feeds filled with records, with at most one fetch in flight to each broker. It retries after any failure. */
 export class Fetcher<F extends Feed> {
-  readonly trouble: FailureStreak;
-  private readonly link: Link<Brokers>;
+  readonly failures: FailureStreak;
+  private readonly client: ReconnectingClient;
   private wakeUp?: () => void;
   private isClosed = false;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly reading: FetcherOptions<F>,
+    private readonly options: FetcherOptions<F>,
   ) {
-    this.trouble = new FailureStreak(explain, reading.onTrouble);
-    this.link = cluster.link((client) => client.brokers());
+    this.failures = new FailureStreak(explain, options.onPersistentFailure);
+    this.client = cluster.newClient();
   }
 
+  /** Resolves after `close`. */
   async run(): Promise<void> {
     while (!this.isClosed) {
-      if (this.reading.feeds().length === 0) {
-        this.trouble.clear();
+      if (this.options.feeds().length === 0) {
+        this.failures.clear();
         await this.nextWake();
         continue;
       }
       try {
-        await this.link.use((brokers) => this.read(brokers));
+        await this.client.use((client) => this.fetchLoop(client));
       } catch (error) {
         if (this.isClosed || this.cluster.isClosed) return;
-        this.trouble.record(error);
-        for (const feed of this.reading.feeds()) feed.requireLogCheck();
-        await sleep(systemClock, this.trouble.backoffMs());
+        this.failures.record(error);
+        for (const feed of this.options.feeds()) feed.requireLogCheck();
+        await sleep(systemClock, this.failures.backoffMs());
       }
     }
   }
 
-  /** A feed has become hungry. */
+  /** Call this when a feed may need a fetch, or the fetcher notices only within a second. */
   wake(): void {
     this.wakeUp?.();
   }
 
   close(): void {
     this.isClosed = true;
-    this.link.close();
+    this.client.disconnect();
     this.wake();
   }
 
-  private async read(brokers: Brokers): Promise<void> {
-    const { idleWaitMs = WAIT_MS.idle, mostHeldBytes = MOST_HELD_BYTES } = this.reading;
-    const fetches = new Map<number, Promise<unknown>>();
-    const answered = new Set<number>();
-    const failures: unknown[] = [];
-    while (!this.isClosed && failures.length === 0) {
-      const feeds = this.reading.feeds().filter(({ topic }) => this.cluster.has(topic));
-      const unknown = feeds.filter((feed) => leaderOf(brokers, feed) === undefined);
-      if (unknown.length > 0) await inTime(discover(brokers, unknown));
+  /** Runs until a fetch fails, as one does when a leader has moved. The next run loads the metadata anew. */
+  private async fetchLoop(client: KafkaClient): Promise<void> {
+    const { idleWaitMs = MAX_WAIT_MS.idle, maxBufferedBytes = MAX_BUFFERED_BYTES } = this.options;
+    const inFlight = new Map<BrokerId, Promise<unknown>>();
+    const answered = new Set<BrokerId>();
+    const errors: unknown[] = [];
+    let topics: Metadata['topics'] = new Map();
+    while (!this.isClosed && errors.length === 0) {
+      const feeds = this.options.feeds().filter(({ topic }) => this.cluster.hasTopic(topic));
+      if (feeds.some((feed) => leaderOf(topics, feed) === undefined)) topics = await loadMetadata(client, feeds);
 
-      const heldBytes = feeds.reduce((sum, feed) => sum + feed.heldBytes, 0);
-      const waitMs = Math.min(idleWaitMs, heldBytes > 0 ? WAIT_MS.busy : Infinity);
-      for (const [leader, led] of heldBytes < mostHeldBytes ? hungryByLeader(brokers, feeds) : []) {
-        if (fetches.has(leader)) continue;
-        const fetch = inTime(this.fetch(brokers, leader, led, waitMs))
+      const bufferedBytes = feeds.reduce((sum, feed) => sum + feed.heldBytes, 0);
+      const waitMs = Math.min(idleWaitMs, bufferedBytes > 0 ? MAX_WAIT_MS.busy : Infinity);
+      for (const [leader, led] of bufferedBytes < maxBufferedBytes ? fetchableByLeader(topics, feeds) : []) {
+        if (inFlight.has(leader)) continue;
+        const fetch = this.fetch(client, leader, led, waitMs)
           .then(
             () => answered.add(leader),
-            (error) => failures.push(error),
+            (error) => errors.push(error),
           )
           .finally(() => {
-            fetches.delete(leader);
+            inFlight.delete(leader);
             this.wake();
           });
-        fetches.set(leader, fetch);
+        inFlight.set(leader, fetch);
       }
-      if ([...fetches.keys()].every((leader) => answered.has(leader))) this.trouble.clear();
-      if (failures.length === 0) await this.nextWake();
+      if ([...inFlight.keys()].every((leader) => answered.has(leader))) this.failures.clear();
+      if (errors.length === 0) await this.nextWake();
     }
-    // The other brokers get to answer, or one that is down would starve them all.
-    await Promise.all(fetches.values());
-    if (failures.length > 0) throw failures[0];
+    // The other brokers' fetches may finish first. Otherwise one broker that is down would keep cancelling them all.
+    await Promise.all(inFlight.values());
+    if (errors.length > 0) throw errors[0];
   }
 
   private async nextWake(): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve) => (timer = setTimeout((this.wakeUp = resolve), WAIT_MS.idle).unref()));
+    await new Promise<void>((resolve) => (timer = setTimeout((this.wakeUp = resolve), MAX_WAIT_MS.idle).unref()));
     clearTimeout(timer);
   }
 
-  private async fetch(brokers: Brokers, leader: number, feeds: F[], waitMs: number): Promise<void> {
-    const unplaced = feeds.filter(({ position }) => position === undefined);
-    await Promise.all(unplaced.map((feed) => this.rewind(brokers, feed)));
-    const broker = await brokers.findBroker({ nodeId: String(leader) });
+  private async fetch(client: KafkaClient, leader: BrokerId, feeds: F[], maxWaitMs: number): Promise<void> {
+    const { isolation = 'read_committed', delayMs } = this.options;
+    const withoutPosition = feeds.filter(({ position }) => position === undefined);
+    await Promise.all(withoutPosition.map((feed) => this.resetToEarliest(client, leader, feed)));
     const now = Date.now();
-    // The broker fills the response in the order asked, so each partition gets its turn at the front.
+    // The broker fills the response in the order of the request, so a random start keeps any partition from starving.
     const first = Math.floor(Math.random() * feeds.length);
-    // One request can name a partition only once, and it may have several feeds.
-    const byName = new Map([...feeds.slice(first), ...feeds.slice(0, first)].map((feed) => [nameOf(feed), feed]));
-    const asked = Array.from(byName.values(), (feed) => ({
+    const rotated = [...feeds.slice(first), ...feeds.slice(0, first)];
+    // A partition may have several feeds, but a request can name it only once.
+    const byPartition = new Map(rotated.map((feed) => [partitionKey(feed), feed]));
+    const partitions = Array.from(byPartition.values(), (feed) => ({
       topic: feed.topic,
       partition: feed.partition,
       offset: feed.fetchOffset(now),
-      bytes: feed.fetchBytes,
+      maxBytes: feed.fetchBytes,
     }));
-    const isolation = this.reading.readsUncommitted ? 'uncommitted' : 'committed';
-    const answers = await fetchFrom(broker, asked, { maxWaitMs: waitMs, isolation });
-    const size = answers.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
-    // With nothing to send, the broker has waited out the time and then looked again.
-    const time = size === 0 && Date.now() >= now + waitMs ? now + waitMs : now;
+    const results = await client.fetch(leader, partitions, { maxWaitMs, isolation });
+    const size = results.reduce((sum, { batches }) => sum + (batches?.length ?? 0), 0);
+    // An empty response after the full wait shows where the log ended when the wait was over, and not just at its start.
+    const time = size === 0 && Date.now() >= now + maxWaitMs ? now + maxWaitMs : now;
 
-    const astray: F[] = [];
+    const needingReset: F[] = [];
     let failure: Error | undefined;
-    for (const answer of answers) {
-      const feed = byName.get(nameOf(answer))!;
-      if (answer.error && typeOf(answer.error) !== 'OFFSET_OUT_OF_RANGE') failure = answer.error;
-      else if (answer.error || !this.fill(feed, answer, now)) astray.push(feed);
-      else feed.sawEnd({ offset: answer.highWatermark, stable: answer.lastStableOffset, time });
+    for (const result of results) {
+      const feed = byPartition.get(partitionKey(result))!;
+      if (result.error && !hasCode(result.error, 'OFFSET_OUT_OF_RANGE')) failure = result.error;
+      else if (result.error || !this.fill(feed, result, now)) needingReset.push(feed);
+      else feed.sawEnd({ offset: result.highWatermark, stable: result.lastStableOffset, time });
     }
-    await Promise.all(astray.map((feed) => this.rewind(brokers, feed)));
+    await Promise.all(needingReset.map((feed) => this.resetToEarliest(client, leader, feed)));
     if (failure) throw failure;
-    if (this.reading.restMs && size < BACKLOG_BYTES) await sleep(systemClock, this.reading.restMs);
+    if (delayMs && size < LARGE_RESPONSE_BYTES) await sleep(systemClock, delayMs);
   }
 
-  private fill(feed: F, { bytes, aborted }: Answer, now: number): boolean {
-    // A copy, or the partition that is read last would keep the whole response in memory.
-    const own = Buffer.from(bytes ?? '');
-    if (!feed.fill(readBatches(own, aborted), own.length, now)) return false;
-    if (feed.peek()) this.reading.onRecords(feed);
+  /** Returns false if the records show that the topic has been deleted and created again. */
+  private fill(feed: F, { batches, abortedTransactions }: FetchResult, now: number): boolean {
+    // Without a copy, the partition that is read last would keep the whole response in memory.
+    const copy = Buffer.from(batches ?? '');
+    if (!feed.fill(readBatches(copy, abortedTransactions), copy.length, now)) return false;
+    if (feed.peek()) this.options.onRecords(feed);
     return true;
   }
 
-  private async rewind(brokers: Brokers, feed: F): Promise<void> {
+  private async resetToEarliest(client: KafkaClient, leader: BrokerId, feed: F): Promise<void> {
     const { topic, partition, position } = feed;
-    const [found] = await brokers.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning: true }]);
-    const earliest = Number(found!.partitions[0]!.offset);
+    const [start] = await client.listOffsets(leader, [{ topic, partition }], LOG_START);
+    const earliest = start!.offset;
     if (position !== undefined && position !== earliest) {
       const fields = { topic, partition, offset: position, earliest };
       this.cluster.logger.warn(fields, 'the offset is not in this log; reading from the earliest');
-      if (earliest > position) this.reading.onLost?.(feed, earliest - position);
+      if (earliest > position) this.options.onLost?.(feed, earliest - position);
     }
     feed.startAt(earliest, Date.now());
   }
 }
 
-function nameOf({ topic, partition }: Pick<Feed, 'topic' | 'partition'>): string {
-  return `${topic}:${partition}`;
+function leaderOf(topics: Metadata['topics'], { topic, partition }: Feed): BrokerId | undefined {
+  return topics.get(topic)?.[partition]?.leader;
 }
 
-function leaderOf(brokers: Brokers, { topic, partition }: Feed): number | undefined {
-  if (brokers.getNodeIds().length === 0) return undefined;
-  return brokers.findTopicPartitionMetadata(topic).find(({ partitionId }) => partitionId === partition)?.leader;
+async function loadMetadata(client: KafkaClient, feeds: Feed[]): Promise<Metadata['topics']> {
+  const { topics } = await client.metadata([...new Set(feeds.map(({ topic }) => topic))]);
+  const unknown = feeds.find((feed) => leaderOf(topics, feed) === undefined);
+  if (unknown) throw new Error(`${unknown.topic} has no partition ${unknown.partition}`);
+  return topics;
 }
 
-async function discover(brokers: Brokers, feeds: Feed[]): Promise<void> {
-  await brokers.addMultipleTargetTopics(feeds.map(({ topic }) => topic));
-  await brokers.refreshMetadata();
-  const lost = feeds.find((feed) => leaderOf(brokers, feed) === undefined);
-  if (lost) throw new Error(`${lost.topic} has no partition ${lost.partition}`);
-}
-
-/** Leaves out a leader with a feed that is just being read. That will be hungry in a moment, and must not miss the fetch. */
-function hungryByLeader<F extends Feed>(brokers: Brokers, feeds: F[]): Map<number, F[]> {
+/**
+ * The feeds that need a fetch, by leader. A leader is left out while another of its feeds is being read: that feed will
+ * run out in a moment, and would have to wait for a fetch that does not include it.
+ */
+function fetchableByLeader<F extends Feed>(topics: Metadata['topics'], feeds: F[]): Map<BrokerId, F[]> {
   const now = Date.now();
-  const beingRead = feeds.filter((feed) => feed.peek() && !feed.isBlocked).map((feed) => leaderOf(brokers, feed));
-  const byLeader = new Map<number, F[]>();
+  const deferred = feeds.filter((feed) => feed.peek() && !feed.isBlocked).map((feed) => leaderOf(topics, feed));
+  const byLeader = new Map<BrokerId, F[]>();
   for (const feed of feeds) {
-    const leader = feed.needsFetch(now) ? leaderOf(brokers, feed)! : undefined;
-    if (leader === undefined || beingRead.includes(leader)) continue;
+    const leader = feed.needsFetch(now) ? leaderOf(topics, feed)! : undefined;
+    if (leader === undefined || deferred.includes(leader)) continue;
     (byLeader.get(leader) ?? byLeader.set(leader, []).get(leader)!).push(feed);
   }
   return byLeader;

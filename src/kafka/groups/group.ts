@@ -7,26 +7,29 @@ import type { Intake, PartitionFeed } from '../intake/intake.js';
 import { Membership } from './membership.js';
 import { Backfill, CommandScan, type Partition } from '../intake/partition.js';
 
-/** A slow attempt lets its record finish after 2 s, so only an outage or a command behind a claim takes this long. */
-const FINISH_WITHIN_MS = 10_000;
 /**
- * A ticket is read well before its time, but a request is due already. Where commands can come, every answer to a fetch
- * renews the watermark, so even an idle partition is asked often.
+ * How long a shutdown waits for records to finish. A slow attempt releases its record after 2 s, so only an outage, or a
+ * command that waits for a running attempt, takes this long.
  */
-const PACING: Record<GroupName, Pick<FetcherOptions<Feed>, 'restMs' | 'idleWaitMs'>> = {
-  command: { restMs: 0, idleWaitMs: 300 },
-  requested: { restMs: 10, idleWaitMs: 300 },
-  retry: { restMs: 25 },
+const FINISH_TIMEOUT_MS = 10_000;
+/**
+ * Tickets are read well before they are due, so their fetches can be delayed the most. On the topics that carry commands,
+ * each fetch response advances the partition's watermark, so even an idle partition is fetched often.
+ */
+const FETCH_TIMING: Record<GroupName, Pick<FetcherOptions<Feed>, 'delayMs' | 'idleWaitMs'>> = {
+  command: { delayMs: 0, idleWaitMs: 300 },
+  requested: { delayMs: 10, idleWaitMs: 300 },
+  retry: { delayMs: 25 },
 };
-/** Backfills can be held up for long, and must not keep each other from fetching. */
-const MOST_BACKFILL_BYTES = 64 * 2 ** 20;
+/** Higher than usual, because a backfill can hold its records for long and must not keep the others from fetching. */
+const MAX_BACKFILL_BYTES = 64 * 2 ** 20;
 
 /** One consumer group: its membership, the fetching of its partitions, and the intake of their records. */
 export class Group {
   private readonly intake: Intake;
   private readonly membership: Membership;
-  /** Each has connections of its own, so that none waits for another's fetch. */
-  private readonly readers: Record<'partitions' | 'backfills' | 'scans', Fetcher<PartitionFeed>>;
+  /** One for each kind of feed. Each has connections of its own, so that none waits for another's fetch. */
+  private readonly fetchers: Record<'partitions' | 'backfills' | 'scans', Fetcher<PartitionFeed>>;
 
   constructor(
     private readonly cluster: Cluster,
@@ -35,31 +38,31 @@ export class Group {
     onLost: (topic: string, count: number) => void,
   ) {
     const full = (each: string): string => fullName(cluster.settings, each);
-    const reader = (
-      reading: Partial<FetcherOptions<PartitionFeed>> & Pick<FetcherOptions<PartitionFeed>, 'feeds'>,
+    const fetcher = (
+      options: Partial<FetcherOptions<PartitionFeed>> & Pick<FetcherOptions<PartitionFeed>, 'feeds'>,
     ): Fetcher<PartitionFeed> =>
       new Fetcher(cluster, {
         onRecords: (feed) => this.intake.offer(feed),
-        onTrouble: (error) => cluster.logWait(`the records of ${full(name)}`, error),
+        onPersistentFailure: (error) => cluster.logWait(`the records of ${full(name)}`, error),
         onLost: ({ topic }, count) => onLost(shortName(cluster.settings, topic), count),
-        ...reading,
+        ...options,
       });
-    this.readers = {
-      partitions: reader({ feeds: () => this.partitions, ...PACING[name] }),
-      backfills: reader({
+    this.fetchers = {
+      partitions: fetcher({ feeds: () => this.partitions, ...FETCH_TIMING[name] }),
+      backfills: fetcher({
         feeds: () => this.partitions.flatMap((partition) => partition.activeBackfills()),
-        mostHeldBytes: MOST_BACKFILL_BYTES,
+        maxBufferedBytes: MAX_BACKFILL_BYTES,
       }),
-      scans: reader({
+      scans: fetcher({
         feeds: () => (name === 'retry' ? [] : this.partitions.flatMap((it) => it.scanIfStuck(Date.now()) ?? [])),
         onLost: undefined,
         idleWaitMs: 0,
-        readsUncommitted: true,
+        isolation: 'read_uncommitted',
       }),
     };
-    this.intake = newIntake((feed) => this.wakeFor(feed));
+    this.intake = newIntake((feed) => this.wakeFetcherOf(feed));
     const group = { name: full(name), topics: GROUPS[name].map(full) };
-    this.membership = new Membership(cluster, group, () => this.readers.partitions.wake());
+    this.membership = new Membership(cluster, group, () => this.fetchers.partitions.wake());
   }
 
   get partitions(): Partition[] {
@@ -68,28 +71,29 @@ export class Group {
 
   /** Resolves after `stop`. */
   async run(): Promise<void> {
-    await Promise.all([this.membership.run(), ...Object.values(this.readers).map((reader) => reader.run())]);
+    await Promise.all([this.membership.run(), ...Object.values(this.fetchers).map((fetcher) => fetcher.run())]);
   }
 
   /** Starts a scan for commands in any partition whose watermark is stuck. */
   scanIfStuck(): void {
-    this.readers.scans.wake();
+    this.fetchers.scans.wake();
   }
 
   problem(): string | undefined {
-    const problem = this.membership.problem() ?? this.readers.partitions.trouble.persistentReason();
+    const problem = this.membership.problem() ?? this.fetchers.partitions.failures.persistentReason();
     return problem && `${fullName(this.cluster.settings, this.name)}: ${problem}`;
   }
 
+  /** Stops fetching, waits for the records in progress, commits and leaves the group. */
   async stop(): Promise<void> {
-    for (const reader of Object.values(this.readers)) reader.close();
-    const deadline = Date.now() + FINISH_WITHIN_MS;
+    for (const fetcher of Object.values(this.fetchers)) fetcher.close();
+    const deadline = Date.now() + FINISH_TIMEOUT_MS;
     while (this.intake.running > 0 && Date.now() < deadline) await sleep(20);
     await this.membership.leave();
   }
 
-  private wakeFor(feed: Feed): void {
-    const { partitions, backfills, scans } = this.readers;
+  private wakeFetcherOf(feed: Feed): void {
+    const { partitions, backfills, scans } = this.fetchers;
     if (feed instanceof CommandScan) return scans.wake();
     if (feed instanceof Backfill) return backfills.wake();
     partitions.wake();

@@ -2,32 +2,38 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { FailureStreak } from '../../runtime/failure-streak.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
-import { type Brokers, inTime } from '../client/client.js';
-import { type Coordinator, coordinatorOf, type Member } from '../client/coordinator.js';
-import type { Link } from '../client/link.js';
+import type { BrokerId, GroupMember, KafkaClient, TopicPartition } from '../client/client.js';
+import { hasCode } from '../client/errors.js';
 import type { Cluster } from '../cluster.js';
-import { explain, typeOf } from '../errors.js';
-import { shortName } from '../topic-plan.js';
-import { byTopic, join } from './assignor.js';
+import { explain } from '../errors.js';
 import { Partition } from '../intake/partition.js';
+import { partitionKey } from '../offsets.js';
+import type { ReconnectingClient } from '../reconnecting-client.js';
+import { shortName } from '../topic-plan.js';
+import { ASSIGNOR_NAME, assignRoundRobin } from './assignor.js';
 
-const BEAT_MS = 1000;
-const LEAVE_WITHIN_MS = 3000;
+/** Offsets are committed at the same interval. */
+const HEARTBEAT_INTERVAL_MS = 1000;
+/** How long the partitions of a killed instance go unread. Brokers allow no less than 6 s. */
+const SESSION_TIMEOUT_MS = 8000;
+const LEAVE_TIMEOUT_MS = 3000;
 
 /**
- * This instance's place in one consumer group: joins, beats and commits, whatever the records are doing. kafkajs's own
- * consumer can't: it beats only between batches, starts every partition afresh at a rebalance, and can die unnoticed.
+ * This instance's membership of one consumer group. It joins, sends heartbeats and commits in a loop of its own, so
+ * that slow records can't make the session expire.
  *
- * Work goes on during a rebalance, and a partition that stays here is not disturbed. Claims make two owners harmless.
+ * Records are still handled during a rebalance, and a partition that stays here is not disturbed. Two instances may then
+ * hold the same record for a moment, which is safe because only one of them can claim its callback.
  */
 export class Membership {
+  /** The partitions that are assigned to this instance. */
   partitions: Partition[] = [];
-  private readonly link: Link<Brokers>;
-  private readonly member: Member;
+  private readonly client: ReconnectingClient;
+  private readonly member: GroupMember;
   private readonly leaving = new AbortController();
-  /** The partition counts that the present generation was joined with. Nothing means that it is time to join. */
+  /** Each topic's partition count when this generation was joined. Undefined when it is time to join again. */
   private joinedWith?: Map<string, number>;
-  private readonly trouble: FailureStreak;
+  private readonly failures: FailureStreak;
   private isMember = false;
 
   constructor(
@@ -35,95 +41,88 @@ export class Membership {
     private readonly group: { name: string; topics: string[] },
     private readonly onAssigned: () => void,
   ) {
-    this.trouble = new FailureStreak(explain, (error) => cluster.logWait(`the group ${group.name}`, error));
-    this.link = cluster.link((client) => client.brokers());
-    this.member = { groupId: group.name, memberId: '', groupGenerationId: -1 };
+    this.failures = new FailureStreak(explain, (error) => cluster.logWait(`the group ${group.name}`, error));
+    this.client = cluster.newClient();
+    this.member = { groupId: group.name, memberId: '', generationId: -1 };
   }
 
   problem(): string | undefined {
-    return this.isMember ? this.trouble.persistentReason() : (this.trouble.latestReason() ?? 'not joined yet');
+    return this.isMember ? this.failures.persistentReason() : (this.failures.latestReason() ?? 'not joined yet');
   }
 
+  /** Keeps up the membership through any failure, and resolves after `leave`. */
   async run(): Promise<void> {
     while (!this.leaving.signal.aborted) {
       try {
-        await this.withCoordinator((coordinator) => this.takePart(coordinator));
+        await this.withCoordinator((client, coordinator) => this.heartbeatLoop(client, coordinator));
       } catch (error) {
         if (this.leaving.signal.aborted || this.cluster.isClosed) return;
-        this.trouble.record(error);
-        await this.rest(this.trouble.backoffMs());
+        this.failures.record(error);
+        await this.sleepUnlessLeaving(this.failures.backoffMs());
       }
     }
   }
 
-  /** If Kafka can't be told, the session runs out and the records are read again. */
+  /** Commits once more and leaves. If Kafka can't be reached, the session expires and some records are read again. */
   async leave(): Promise<void> {
     this.leaving.abort();
-    this.link.close();
+    this.client.disconnect();
     if (this.member.memberId === '') return;
-    const leaving = this.withCoordinator(async (coordinator) => {
-      await this.commit(coordinator).finally(() => coordinator.leaveGroup(this.member));
+    const leaving = this.withCoordinator(async (client, coordinator) => {
+      await this.commit(client, coordinator).finally(() => client.leaveGroup(coordinator, this.member));
     });
-    await withTimeout(LEAVE_WITHIN_MS, leaving).catch((error) => {
+    await withTimeout(LEAVE_TIMEOUT_MS, leaving).catch((error) => {
       this.cluster.logger.warn({ group: this.group.name, error: explain(error) }, 'left without a last commit');
     });
-    this.link.close();
+    this.client.disconnect();
   }
 
-  private withCoordinator(call: (coordinator: Coordinator) => Promise<void>): Promise<void> {
-    return this.link.use(async (brokers) => {
-      // With no topic named, the broker would describe every one in the cluster.
-      await inTime(brokers.addMultipleTargetTopics(this.group.topics.filter((topic) => this.cluster.has(topic))));
-      await call(await inTime(coordinatorOf(brokers, this.group.name)));
+  private withCoordinator(call: (client: KafkaClient, coordinator: BrokerId) => Promise<void>): Promise<void> {
+    return this.client.use(async (client) => {
+      // This tells the client the brokers' addresses. Naming topics keeps the rest of the cluster out of the response.
+      await client.metadata(this.group.topics.filter((topic) => this.cluster.hasTopic(topic)));
+      await call(client, await client.findCoordinator(this.group.name));
     });
   }
 
-  private async takePart(coordinator: Coordinator): Promise<void> {
+  private async heartbeatLoop(client: KafkaClient, coordinator: BrokerId): Promise<void> {
     while (!this.leaving.signal.aborted) {
       try {
-        await inTime(this.beat(coordinator));
-        this.trouble.clear();
-        await this.rest(BEAT_MS);
+        await this.commit(client, coordinator);
+        const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitionCount(topic)]));
+        if (isDeepStrictEqual(counts, this.joinedWith)) await client.heartbeat(coordinator, this.member);
+        else await this.rebalance(client, coordinator, counts);
+        this.failures.clear();
+        await this.sleepUnlessLeaving(HEARTBEAT_INTERVAL_MS);
       } catch (error) {
-        const type = typeOf(error);
-        if (type === 'UNKNOWN_MEMBER_ID') this.expelled();
-        else if (type === 'REBALANCE_IN_PROGRESS' || type === 'ILLEGAL_GENERATION') this.joinedWith = undefined;
+        if (hasCode(error, 'UNKNOWN_MEMBER_ID')) this.loseMembership();
+        else if (hasCode(error, 'REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION')) this.joinedWith = undefined;
         else throw error;
       }
     }
   }
 
-  private async beat(coordinator: Coordinator): Promise<void> {
-    await this.commit(coordinator);
-    const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitions(topic)]));
-    if (isDeepStrictEqual(counts, this.joinedWith)) await coordinator.heartbeat(this.member);
-    else await this.rejoin(coordinator, counts);
-  }
-
-  /** Others have had the partitions since, or an operator has moved the offsets. */
-  private expelled(): void {
+  /** The session has expired, so no position can be kept: others may have had the partitions, or reset their offsets. */
+  private loseMembership(): void {
     for (const partition of this.partitions.splice(0)) partition.revoke();
     this.member.memberId = '';
     this.joinedWith = undefined;
     this.isMember = false;
   }
 
-  private async rejoin(coordinator: Coordinator, counts: Map<string, number>): Promise<void> {
+  private async rebalance(client: KafkaClient, coordinator: BrokerId, counts: Map<string, number>): Promise<void> {
     this.joinedWith = undefined;
-    const assignment = await join(coordinator, this.member, counts);
-    const isKept = ({ topic, partition }: Partition): boolean => assignment[topic]?.includes(partition) ?? false;
+    const assigned = await this.join(client, coordinator, counts);
+    const assignedKeys = new Set(assigned.map(partitionKey));
+    const isKept = (partition: Partition): boolean => assignedKeys.has(partitionKey(partition));
     for (const partition of this.partitions) if (!isKept(partition)) partition.revoke();
     this.partitions = this.partitions.filter(isKept);
 
-    const added = Object.entries(assignment)
-      .flatMap(([topic, partitions]) => partitions.map((partition) => ({ topic, partition })))
-      .filter((one) => !this.partitions.some((kept) => kept.topic === one.topic && kept.partition === one.partition));
-    const asked = { groupId: this.group.name, topics: byTopic(added) };
-    for (const { topic, partitions } of added.length > 0 ? (await coordinator.offsetFetch(asked)).responses : []) {
-      for (const { partition, offset } of partitions) {
-        const committed = Number(offset) < 0 ? undefined : Number(offset);
-        this.partitions.push(new Partition(topic, shortName(this.cluster.settings, topic), partition, committed));
-      }
+    const keptKeys = new Set(this.partitions.map(partitionKey));
+    const added = assigned.filter((partition) => !keptKeys.has(partitionKey(partition)));
+    for (const { topic, partition, offset } of await client.committedOffsets(coordinator, this.group.name, added)) {
+      const committed = offset < 0 ? undefined : offset;
+      this.partitions.push(new Partition(topic, shortName(this.cluster.settings, topic), partition, committed));
     }
     this.joinedWith = counts;
     this.isMember = true;
@@ -131,24 +130,36 @@ export class Membership {
     this.onAssigned();
   }
 
-  /** A group that is rebalancing may refuse it. Then it waits for the next beat, or the new owner reads them again. */
-  private async commit(coordinator: Coordinator): Promise<void> {
-    const moved = this.partitions
-      .map((owner) => ({ owner, topic: owner.topic, partition: owner.partition, offset: owner.committable() }))
-      .filter(
-        ({ owner, topic, offset }) => offset !== undefined && offset !== owner.committed && this.cluster.has(topic),
-      );
-    if (moved.length === 0) return;
+  /** Joins the group's next generation, and returns the partitions that this member has in it. */
+  private async join(
+    client: KafkaClient,
+    coordinator: BrokerId,
+    counts: Map<string, number>,
+  ): Promise<TopicPartition[]> {
+    const subscription = { topics: this.group.topics, assignor: ASSIGNOR_NAME, sessionTimeoutMs: SESSION_TIMEOUT_MS };
+    const { memberId, generationId, members } = await client.joinGroup(coordinator, this.member, subscription);
+    Object.assign(this.member, { memberId, generationId });
+    return client.syncGroup(coordinator, this.member, assignRoundRobin(counts, members));
+  }
+
+  private async commit(client: KafkaClient, coordinator: BrokerId): Promise<void> {
+    const offsets = this.partitions.flatMap((assigned) => {
+      const { topic, partition, committed } = assigned;
+      const offset = assigned.committable();
+      const hasMoved = offset !== undefined && offset !== committed;
+      return hasMoved && this.cluster.hasTopic(topic) ? { assigned, topic, partition, offset } : [];
+    });
+    if (offsets.length === 0) return;
     try {
-      await coordinator.offsetCommit({ ...this.member, topics: byTopic(moved) });
-      for (const { owner, offset } of moved) owner.committed = offset;
+      await client.commitOffsets(coordinator, this.member, offsets);
+      for (const { assigned, offset } of offsets) assigned.committed = offset;
     } catch (error) {
-      const passing = ['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_TOPIC_OR_PARTITION'];
-      if (!passing.includes(typeOf(error) ?? '')) throw error;
+      // These pass. The commit is tried again at the next heartbeat, or the new owner reads the records again.
+      if (!hasCode(error, 'REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_TOPIC_OR_PARTITION')) throw error;
     }
   }
 
-  private async rest(ms: number): Promise<void> {
+  private async sleepUnlessLeaving(ms: number): Promise<void> {
     await sleep(ms, undefined, { signal: this.leaving.signal }).catch(() => {});
   }
 }

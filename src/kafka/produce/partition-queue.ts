@@ -2,8 +2,8 @@ import type { RecordRefused } from '../errors.js';
 import { type OutgoingRecord, writeBatch } from '../record-batch/write.js';
 
 /**
- * The records of one write that are bound for one partition, in order. A batch that the topic refuses is halved until
- * the topic takes it or it is a single record, so that no record is refused for its neighbours or written twice.
+ * The records of one write that go to one partition, in order. A batch that the topic refuses is halved until it is
+ * accepted or is a single record, so that no record is refused because of the others in its batch, or written twice.
  */
 export class PartitionQueue {
   private readonly records: OutgoingRecord[] = [];
@@ -21,13 +21,14 @@ export class PartitionQueue {
     this.records.push(record);
   }
 
-  /** What to send next. `settle` must hear the broker's answer before this is called again. */
+  /** Encodes the batch to send next. Call `onResponse` before calling this again. */
   nextBatch(now: number): Buffer {
     this.batchLength = Math.min(this.batchLength, this.records.length);
     return writeBatch(this.records.slice(0, this.batchLength), now, { gzip: this.isCompressing });
   }
 
-  settle(refusal: RecordRefused | undefined): void {
+  /** `refusal` is undefined if the batch was written. */
+  onResponse(refusal: RecordRefused | undefined): void {
     if (refusal && this.batchLength > 1) {
       this.batchLength = Math.ceil(this.batchLength / 2);
     } else if (refusal && this.records[0]!.mayCompress && !this.isCompressing) {

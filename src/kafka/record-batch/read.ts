@@ -1,4 +1,5 @@
 import type { RawRecord } from '../../domain/callback/record.js';
+import type { AbortedTransaction } from '../client/client.js';
 import { FIELD_OFFSET, HEADER_BYTES, LOG_OVERHEAD, MAGIC } from './layout.js';
 import { decompress } from './compression.js';
 
@@ -9,11 +10,6 @@ const MOST_HEADERS = 256;
 export interface FetchedRecord extends Pick<RawRecord, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
   /** Why it could not be read. With no value, it stands for the rest of its batch. */
   unreadable?: string;
-}
-
-export interface AbortedTransaction {
-  producerId: bigint;
-  firstOffset: bigint;
 }
 
 const FLAG = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };

@@ -1,26 +1,28 @@
-import type { Admin } from 'kafkajs';
 import { expect, it } from 'vitest';
 import { loadSettings } from '../../../src/config/settings.js';
+import type { KafkaClient } from '../../../src/kafka/client/client.js';
+import { BrokerError, type ErrorCode } from '../../../src/kafka/client/errors.js';
 import { createTopics } from '../../../src/kafka/create-topics.js';
 import { topicPlan } from '../../../src/kafka/topic-plan.js';
 
 const settings = loadSettings({});
-const refusal = (type: string) => Object.assign(new Error(type), { type });
+const refusal = (code: ErrorCode) => new BrokerError(code, code);
 
 /** The replicas and the settings that `requested` gets on such a cluster. */
 async function createdOn({ brokers = 3, defaultReplicas = 1, forbidden = '' }) {
   let created;
-  const admin = {
-    async createTopics({ topics: [{ replicationFactor = -1, configEntries = [] }], validateOnly }) {
-      const replicas = replicationFactor < 0 ? defaultReplicas : replicationFactor;
-      const config = Object.fromEntries(configEntries.map(({ name, value }) => [name, value]));
+  const client = {
+    async createTopics(
+      [{ replicationFactor: replicas = defaultReplicas, config = {} }],
+      { validateOnly = false } = {},
+    ) {
       if (replicas > brokers) throw refusal('INVALID_REPLICATION_FACTOR');
-      if (forbidden in config) throw refusal('POLICY_VIOLATION');
+      if (config[forbidden] !== undefined) throw refusal('POLICY_VIOLATION');
       if (!validateOnly) created = { replicas, ...config };
       return true;
     },
   };
-  await createTopics(admin as unknown as Admin, topicPlan(settings).topics, settings);
+  await createTopics(client as unknown as KafkaClient, topicPlan(settings).topics, settings);
   return created;
 }
 

@@ -4,11 +4,11 @@ import { KafkaOutage } from '../../../src/kafka/errors.js';
 import { KafkaPublisher } from '../../../src/kafka/publisher.js';
 import { COMMAND } from '../../../src/kafka/topic-plan.js';
 
-it('fails a submission that Kafka does not take as an outage, and logs the wait', async () => {
+it('rejects with KafkaOutage, and logs what it waited for, when Kafka does not acknowledge a submission', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
   const silent = { use: () => new Promise(() => {}) };
-  const cluster = { settings: { topicPrefix: 'p' }, link: () => silent, logWait: vi.fn() };
+  const cluster = { settings: { topicPrefix: 'p' }, newClient: () => silent, logWait: vi.fn() };
 
   const submitted = new KafkaPublisher(cluster as unknown as Cluster).submit(COMMAND, [{ key: 'k', value: 'v' }]);
   await Promise.all([expect(submitted).rejects.toThrow(KafkaOutage), vi.advanceTimersByTimeAsync(5000)]);

@@ -1,10 +1,10 @@
+// The parts of kafkajs that it does not export or leaves out of its types. Its version is pinned for their sake.
 import { createRequire } from 'node:module';
-import type { Broker } from 'kafkajs';
+import kafkajs, { type Broker, type Cluster, type Kafka, type PartitionMetadata, type TopicOffsets } from 'kafkajs';
 
 const require = createRequire(import.meta.url);
 
-/** A module that kafkajs does not export. Its version is pinned, and tests cover each use. */
-export function internal<T>(path: string): T {
+export function requireInternal<T>(path: string): T {
   return require(`kafkajs/src/${path}`) as T;
 }
 
@@ -18,7 +18,7 @@ export interface Decoder {
   readArray<T>(read: () => T): T[];
 }
 
-export const Decoder = internal<new (bytes: Buffer) => Decoder>('protocol/decoder');
+export const Decoder = requireInternal<new (bytes: Buffer) => Decoder>('protocol/decoder');
 
 export interface Encoder {
   writeInt8(value: number): this;
@@ -29,13 +29,57 @@ export interface Encoder {
   writeBytes(value: Buffer): this;
 }
 
-export const Encoder = internal<new (expectedBytes: number) => Encoder>('protocol/encoder');
+export const Encoder = requireInternal<new (expectedBytes: number) => Encoder>('protocol/encoder');
 
-interface Pooled {
-  connectionPool: { send<Answer>(exchange: { request: object; response: object }): Promise<Answer> };
+interface JoinResponse {
+  generationId: number;
+  leaderId: string;
+  memberId: string;
+  members: { memberId: string }[];
 }
 
-/** Sends a request that was not made by one of the broker's own methods. `response` decodes and parses the answer. */
-export function ask<Answer>(broker: Broker, request: object, response: object): Promise<Answer> {
-  return (broker as unknown as Pooled).connectionPool.send({ request, response });
+export interface InternalBroker extends Broker {
+  listOffsets(request: object): Promise<{ responses: TopicOffsets[] }>;
+  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
+  joinGroup(request: object): Promise<JoinResponse>;
+  syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
+  heartbeat(request: object): Promise<unknown>;
+  leaveGroup(request: object): Promise<unknown>;
+  connectionPool: {
+    /** Sends a request that the caller encodes. `response` has the functions that decode and parse the answer. */
+    send<Answer>(exchange: { request: object; response: object }): Promise<Answer>;
+  };
+}
+
+export interface InternalCluster extends Cluster {
+  findBroker(node: { nodeId: string }): Promise<InternalBroker>;
+  brokerPool: {
+    /** The latest response. Each refresh replaces the object. */
+    metadata: {
+      brokers: { nodeId: number }[];
+      topicMetadata: { topic: string; partitionMetadata: PartitionMetadata[] }[];
+    } | null;
+    /** With no topics, it asks for all. */
+    refreshMetadata(topics: string[]): Promise<void>;
+    findConnectedBroker(): Promise<InternalBroker>;
+  };
+}
+
+/**
+ * The layer under kafkajs's consumer, which keeps the metadata and the connections. kafkajs hands it only to a partition
+ * assigner, so this makes a consumer that is never started.
+ */
+export function clusterOf(kafka: Kafka): InternalCluster {
+  let cluster!: Cluster;
+  kafka.consumer({
+    groupId: 'never-joined',
+    allowAutoTopicCreation: false,
+    partitionAssigners: [
+      (context) => {
+        cluster = context.cluster;
+        return kafkajs.PartitionAssigners.roundRobin(context);
+      },
+    ],
+  });
+  return cluster as InternalCluster;
 }

@@ -1,6 +1,6 @@
-import { internal } from './internals.js';
+import { requireInternal } from './internals.js';
 
-// What kafkajs 2.2.4 gets wrong and has no option for. It is no longer maintained, so it is mended here, on import.
+// Faults of kafkajs 2.2.4 that it has no option for. It is no longer maintained, so importing this file patches it.
 
 const TIMEOUT_CHECK_MS = 1000;
 
@@ -14,15 +14,15 @@ interface RequestQueue {
   scheduleRequestTimeoutCheck: (this: RequestQueue) => void;
 }
 
-const queue = internal<{ prototype: RequestQueue }>('network/requestQueue').prototype;
+const queue = requireInternal<{ prototype: RequestQueue }>('network/requestQueue').prototype;
 const { scheduleCheckPendingRequests } = queue;
 
-// Every connection would re-arm a 1 ms timer for ever.
+// Without this, every connection would re-arm a 1 ms timer for ever.
 queue.scheduleCheckPendingRequests = function () {
   if (this.pending.length > 0) scheduleCheckPendingRequests.call(this);
 };
 
-// Every connection would look for time-outs ten times a second, and keep the process alive to do so.
+// Without this, every connection would look for time-outs ten times a second, and keep the process alive to do so.
 queue.scheduleRequestTimeoutCheck = function () {
   this.destroy();
   this.requestTimeoutIntervalId = setInterval(() => {
@@ -33,14 +33,19 @@ queue.scheduleRequestTimeoutCheck = function () {
   }, TIMEOUT_CHECK_MS).unref();
 };
 
-type MetadataCall = (asked: { topics: string[] }) => { request: object; response: object };
+type MetadataCall = (query: { topics: string[] }) => { request: object; response: object };
 
-const metadata = internal<{ protocol: (chosen: { version: number }) => MetadataCall }>('protocol/requests/metadata');
+const metadata = requireInternal<{ protocol: (chosen: { version: number }) => MetadataCall }>(
+  'protocol/requests/metadata',
+);
 const { protocol } = metadata;
 
-// A list of all topics would fail for a partition with no leader in anyone's topic. A call that names its topics still
-// does, so that no reader or writer ever takes -1 for a leader.
-metadata.protocol = (chosen) => (asked) => {
-  const { request, response } = protocol(chosen)(asked);
-  return { request, response: asked.topics.length > 0 ? response : { ...response, parse: (read: unknown) => read } };
+// Without this, listing all topics would fail whenever any topic in the cluster has a partition with no leader. A request
+// that names its topics still fails, so that no fetch or write is ever routed to the broker -1.
+metadata.protocol = (chosen) => (query) => {
+  const { request, response } = protocol(chosen)(query);
+  return {
+    request,
+    response: query.topics.length > 0 ? response : { ...response, parse: (decoded: unknown) => decoded },
+  };
 };

@@ -1,11 +1,10 @@
-import type { Broker } from 'kafkajs';
 import { describe, expect, it } from 'vitest';
-import { internal } from '../../../../src/kafka/client/kafkajs/internals.js';
+import { requireInternal } from '../../../../src/kafka/client/kafkajs/internals.js';
 import '../../../../src/kafka/client/kafkajs/patches.js';
-import { fetchFrom } from '../../../../src/kafka/client/kafkajs/fetch.js';
+import { sendFetch } from '../../../../src/kafka/client/kafkajs/fetch.js';
 
 describe('a partition with no leader', () => {
-  const { requests, lookup } = internal<any>('protocol/requests');
+  const { requests, lookup } = requireInternal<any>('protocol/requests');
   const METADATA = 3;
   const LEADER_NOT_AVAILABLE = 5;
   const partitionMetadata = [{ partitionErrorCode: LEADER_NOT_AVAILABLE, partitionId: 0, leader: -1 }];
@@ -13,14 +12,14 @@ describe('a partition with no leader', () => {
   const call = lookup({ [METADATA]: { maxVersion: 12 } })(METADATA, requests.Metadata);
   const parsed = async (topics: string[]) => call({ topics }).response.parse(reply);
 
-  it('does not fail a list of all topics', () => expect(parsed([])).resolves.toEqual(reply));
+  it('does not fail a metadata request for all topics', () => expect(parsed([])).resolves.toEqual(reply));
 
-  it('fails a call that names its topic', () =>
+  it('fails a metadata request that names its topic', () =>
     expect(parsed(['orders'])).rejects.toMatchObject({ type: 'LEADER_NOT_AVAILABLE' }));
 });
 
-it('fetches in a version that a follower refuses', async () => {
-  const send = async ({ request }) => ({ answers: [request.apiVersion] });
-  const [version] = await fetchFrom({ connectionPool: { send } } as unknown as Broker, [], 0);
+it('uses a version of Fetch that only a leader serves', async () => {
+  const send = async ({ request }) => ({ results: [request.apiVersion] });
+  const [version] = await sendFetch({ connectionPool: { send } } as never, [], {} as never);
   expect(version).toBeLessThan(11);
 });

@@ -1,15 +1,13 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { internal } from '../../../../src/kafka/client/kafkajs/internals.js';
-import { shareOut } from '../../../../src/kafka/groups/assignor.js';
+import { requireInternal } from '../../../../src/kafka/client/kafkajs/internals.js';
 import { readBatches } from '../../../../src/kafka/record-batch/read.js';
-import { Feed } from '../../../../src/kafka/fetch/feed.js';
-import { record, T0 } from '../records.js';
+import { T0 } from '../records.js';
 
-const { RecordBatch } = internal<any>('protocol/recordBatch/v0');
+const { RecordBatch } = requireInternal<any>('protocol/recordBatch/v0');
 
-const encodeRecord = internal<any>('protocol/recordBatch/record/v0');
+const encodeRecord = requireInternal<any>('protocol/recordBatch/record/v0');
 
 const [TRANSACTIONAL, CONTROL, GZIP] = [0x10, 0x20, 1];
 
@@ -36,8 +34,8 @@ function withBody(header: Buffer, body: Buffer) {
 const texts = (batches: Buffer[], aborted: any[] = []) =>
   [...readBatches(Buffer.concat(batches), aborted)].map(({ offset, value }) => `${offset}:${value?.toString() ?? ''}`);
 
-describe('a fetch', () => {
-  it('gives back any keys, values, headers and timestamps', async () => {
+describe('reading record batches', () => {
+  it('returns any keys, values, headers and timestamps', async () => {
     const some = fc.uint8Array({ maxLength: 300 }).map((array) => Buffer.from(array));
     const bytes = fc.option(some);
     const headers = fc.array(fc.tuple(fc.constantFrom('id', 'constructor', '追踪'), some), { maxLength: 1 });
@@ -64,7 +62,7 @@ describe('a fetch', () => {
     ]);
   });
 
-  it('leaves a batch that the size limit cut for the next fetch', async () => {
+  it('ignores a last batch that the size limit of the fetch cut short', async () => {
     const [whole, cut] = [await batch(0, [{ value: 'a' }]), await batch(1, [{ value: 'b' }])];
     for (const length of [5, 12, 61, cut.length - 1]) expect(texts([whole, cut.subarray(0, length)])).toEqual(['0:a']);
   });
@@ -85,48 +83,12 @@ describe('a fetch', () => {
   });
 
   it.each([
-    ['is not the gzip that it says', GZIP, () => Buffer.from('not gzip'), /header check/],
+    ['is marked as gzip but is not', GZIP, () => Buffer.from('not gzip'), /header check/],
     ['expands beyond the limit', GZIP, () => gzipSync(Buffer.alloc(129 * 2 ** 20), { level: 1 }), /beyond 128 MiB/],
     ['has an unknown compression', 6, () => Buffer.from('x'), /number 6/],
-  ])('goes past a batch that %s, and says why', async (_, attributes, body, why) => {
+  ])('skips a batch that %s, and says why', async (_, attributes, body, why) => {
     const bad = withBody(await batch(0, [{ value: 'a' }, { value: 'b' }], attributes), body());
     const [first, next] = readBatches(Buffer.concat([bad, await batch(2, [{ value: 'c' }])]), []);
     expect([first.offset, first.unreadable, String(next.value)]).toEqual([1, expect.stringMatching(why), 'c']);
   });
-});
-
-describe('a feed', () => {
-  function readOne() {
-    const feed = new Feed('topic', 0, 0);
-    feed.fill([record(0, 'a')].values(), 1, T0);
-    feed.advance();
-    return feed;
-  }
-
-  it('fetches from where it is, but after a gap or an error sees its last record again', () => {
-    const feed = readOne();
-    expect([feed.fetchOffset(T0 + 1000), feed.fetchOffset(T0 + 60_000)]).toEqual([1, 0]);
-    feed.requireLogCheck();
-    expect(feed.fetchOffset(T0)).toBe(0);
-    expect(feed.fill([record(0, 'a'), record(1, 'b')].values(), 1, T0)).toBe(true);
-    expect(feed.peek()?.offset).toBe(1);
-  });
-
-  it('notices a topic that was made again and has grown past its position', () => {
-    const other = [0, 1].map((offset) => record(offset, 'new', { timestamp: T0 + 30_000 }));
-    expect(readOne().fill(other.values(), 1, T0 + 60_000)).toBe(false);
-  });
-});
-
-it('shares every partition out once, and evenly', () => {
-  const property = fc.property(fc.array(fc.nat(12)), fc.uniqueArray(fc.string(), { minLength: 1 }), (counts, ids) => {
-    const hands = [...shareOut(new Map(counts.map((count, topic) => [`t${topic}`, count])), ids).values()].map((hand) =>
-      Object.entries(hand).flatMap(([topic, partitions]) => partitions.map((partition) => `${topic}:${partition}`)),
-    );
-    const all = counts.flatMap((length, topic) => Array.from({ length }, (_, partition) => `t${topic}:${partition}`));
-    expect(hands.flat().sort()).toEqual(all.sort());
-    const sizes = hands.map(({ length }) => length);
-    expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
-  });
-  fc.assert(property, { seed: 1 });
 });

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { internal } from '../../../../src/kafka/client/kafkajs/internals.js';
+import { requireInternal } from '../../../../src/kafka/client/kafkajs/internals.js';
 import { readBatches } from '../../../../src/kafka/record-batch/read.js';
 import { writeBatch } from '../../../../src/kafka/record-batch/write.js';
 import { T0 } from '../records.js';
 
-const { RecordBatch } = internal<any>('protocol/recordBatch/v0');
-const encodeRecord = internal<any>('protocol/recordBatch/record/v0');
+const { RecordBatch } = requireInternal<any>('protocol/recordBatch/v0');
+const encodeRecord = requireInternal<any>('protocol/recordBatch/record/v0');
 
 // Either side of each length at which a varint grows by a byte.
 const lengths = fc.oneof(fc.nat(130), fc.integer({ min: 8100, max: 8200 }));
@@ -19,7 +19,7 @@ const recordsWith = (headers: fc.Arbitrary<[string, Buffer | null][]>) =>
     size: 'max',
   });
 
-it('writes the very bytes that kafkajs would, checksum and all', async () => {
+it('writes the same bytes as kafkajs does, including the checksum', async () => {
   const property = fc.asyncProperty(recordsWith(fc.array(fc.tuple(name, bytes), { maxLength: 1 })), async (records) => {
     const { buffer } = await RecordBatch({
       firstTimestamp: T0,
