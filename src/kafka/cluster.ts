@@ -66,8 +66,8 @@ export class Cluster {
   }
 
   /**
-   * Why the latest check of the cluster failed. If it passed: why a write, or the look-up of a record's schema, has been
-   * failing for some seconds, which happens only on a worker.
+   * Why the latest check of the cluster failed. If it passed: why a write, or the look-up of a record's schema, has
+   * been failing for some seconds, which happens only on a worker.
    */
   problem(): string | undefined {
     return this.checkFailure ?? this.stalls.problem(Date.now()) ?? this.registry?.problem();

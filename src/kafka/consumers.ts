@@ -9,26 +9,26 @@ import type { Intake, Signals } from './intake/intake.js';
 import { TierIntake } from './intake/tier-intake.js';
 import { COMMAND, fullName, type GroupName, GROUPS, REQUESTED } from './topic-plan.js';
 
-/** Reads every topic that the engine works from, as fast as the engine has room. */
+/** Runs the three consumer groups and hands their records to the engine, as fast as it has room for them. */
 export class Consumers implements CommandPartitions {
   private readonly command: Group;
   private readonly requested: Group;
   private readonly groups: Group[];
   private readonly dispatcher: Dispatcher;
   private isStopped = false;
-  private death?: string;
+  private crashReason?: string;
 
   constructor(
     private readonly cluster: Cluster,
     engine: RecordHandler,
     onLost: (topic: string, count: number) => void,
   ) {
-    const dispatcher = (this.dispatcher = new Dispatcher(systemClock, setImmediate, this.die));
+    const dispatcher = (this.dispatcher = new Dispatcher(systemClock, setImmediate, this.onCrash));
     const group = (name: GroupName, intakeOf: (signals: Signals) => Intake): Group =>
       new Group(
         cluster,
         name,
-        (stopped) => dispatcher.add(intakeOf({ stopped, ready: dispatcher.wake, failed: this.die })),
+        (stopped) => dispatcher.add(intakeOf({ stopped, ready: dispatcher.wake, failed: this.onCrash })),
         onLost,
       );
     const retry = group('retry', (signals) => new TierIntake(cluster.logger, engine, signals));
@@ -38,7 +38,7 @@ export class Consumers implements CommandPartitions {
   }
 
   start(): void {
-    for (const group of this.groups) group.run().catch(this.die);
+    for (const group of this.groups) group.run().catch(this.onCrash);
   }
 
   /** Stops reading, lets the records finish, commits and leaves. */
@@ -48,15 +48,17 @@ export class Consumers implements CommandPartitions {
     await Promise.all(this.groups.map((group) => group.stop()));
   }
 
+  /** Why a group can't join or fetch, if one can't. */
   notReady(): string | undefined {
     return this.isStopped ? 'stopping' : this.groups.map((group) => group.problem()).find(Boolean);
   }
 
-  /** Kafka's failures are waited out, so this is only ever a fault in callbackd. */
+  /** Why a consumer has crashed, if one has. Kafka's failures are retried, so this always means a bug in callbackd. */
   dead(): string | undefined {
-    return this.death;
+    return this.crashReason;
   }
 
+  /** The instance that owns partition 0 of the command topic runs the background jobs. */
   isLeader(): boolean {
     return !this.isStopped && this.command.partitions.some(({ partition }) => partition === 0);
   }
@@ -80,13 +82,13 @@ export class Consumers implements CommandPartitions {
 
   readingOf(topic: string, partition: number): object | undefined {
     const { partitions } = topic === COMMAND ? this.command : this.requested;
-    // A partition gets a new window with each assignment, and whenever it goes back.
+    // A partition gets a new offset window with each assignment, and whenever it seeks back.
     return partitions.find((each) => each.partition === partition)?.window;
   }
 
   /**
-   * For each topic, how long its oldest unfinished record here has been due. A request is due at its timestamp or, if
-   * it can't be read yet, from when it was first known to be there.
+   * For each topic, how long the oldest unfinished record on this instance has been due. A request is due at its
+   * timestamp or, if it can't be read yet, from when it was first known to be there.
    */
   overdue(): { topic: string; seconds: number }[] {
     const now = Date.now();
@@ -100,9 +102,9 @@ export class Consumers implements CommandPartitions {
       });
   }
 
-  private readonly die = (error: unknown): void => {
+  private readonly onCrash = (error: unknown): void => {
     if (this.isStopped) return;
-    this.death ??= `a consumer failed: ${error instanceof Error ? error.message : String(error)}`;
+    this.crashReason ??= `a consumer failed: ${error instanceof Error ? error.message : String(error)}`;
     this.cluster.logger.error({ err: error }, 'a consumer failed');
   };
 }

@@ -33,7 +33,8 @@ async function createReplicated(client: KafkaClient, topics: PlannedTopic[], rep
     return await client.createTopics(newTopics(topics, overrides, replicas));
   } catch (error) {
     if (!hasCode(error, 'INVALID_REPLICATION_FACTOR') || replicas === 1) throw error;
-    // A cluster with too few brokers for its own default is still starting. This call then fails, and the caller retries.
+    // A cluster with too few brokers for its own default is still starting. This call then fails, and the caller
+    // retries.
     await client.createTopics([{ name: topics[0]!.name }], { validateOnly: true });
     return createReplicated(client, topics, replicas - 1);
   }

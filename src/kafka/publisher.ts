@@ -15,11 +15,14 @@ import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
 import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
 
-const SUBMIT_WITHIN_MS = 5000;
+const SUBMIT_TIMEOUT_MS = 5000;
 
-/** `moved`: so much time passed in the queue that the draft now belongs in a shorter tier. */
-type Written = RecordRefused | 'moved' | undefined;
-type Write<Item> = Batched<Item, Written>;
+/**
+ * Undefined if the record was written. `wrong_tier` if a ticket was queued for so long that it now belongs in a shorter
+ * tier.
+ */
+type WriteResult = RecordRefused | 'wrong_tier' | undefined;
+type Write<Item> = Batched<Item, WriteResult>;
 
 export interface Submission {
   key: string | Buffer;
@@ -28,8 +31,8 @@ export interface Submission {
 }
 
 /**
- * Everything that callbackd writes to Kafka. Each topic has its own batches, so none waits for another. A ticket, an
- * outcome or a rejected copy is never dropped: one that its topic refuses waits, and `Cluster.problem` says why.
+ * Writes all that callbackd publishes. Each topic is batched separately, so none waits for another. A ticket, an
+ * outcome or a rejected copy is never dropped: if its topic refuses it, it is retried, and `Cluster.problem` says why.
  */
 export class KafkaPublisher implements Publisher {
   private readonly tiers: Map<Tier, Write<TicketDraft>>;
@@ -37,26 +40,26 @@ export class KafkaPublisher implements Publisher {
     typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED,
     Write<OutgoingRecord>
   >;
-  private avro?: Promise<(outcome: Outcome) => Buffer>;
+  private outcomeEncoder?: Promise<(outcome: Outcome) => Buffer>;
 
   constructor(private readonly cluster: Cluster) {
-    this.tiers = new Map(TIERS.map((tier) => [tier, this.ticketBatches(tier)]));
+    this.tiers = new Map(TIERS.map((tier) => [tier, this.ticketBatcher(tier)]));
     this.topics = {
-      [REQUESTED]: this.batches(REQUESTED),
-      [COMMAND]: this.batches(COMMAND),
-      [OUTCOME]: this.batches(OUTCOME, BATCH_INTERVAL_MS.relaxed),
-      [REJECTED]: this.batches(REJECTED, BATCH_INTERVAL_MS.relaxed),
+      [REQUESTED]: this.batcher(REQUESTED),
+      [COMMAND]: this.batcher(COMMAND),
+      [OUTCOME]: this.batcher(OUTCOME, BATCH_INTERVAL_MS.relaxed),
+      [REJECTED]: this.batcher(REJECTED, BATCH_INTERVAL_MS.relaxed),
     };
   }
 
   ticket(draft: TicketDraft): Promise<void> {
     return this.cluster.retryUntilDone('Kafka to take tickets', async () => {
-      let written: Written;
+      let result: WriteResult;
       do {
         const now = Date.now();
-        written = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
-      } while (written === 'moved');
-      failIfRefused(written);
+        result = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+      } while (result === 'wrong_tier');
+      throwIfRefused(result);
     });
   }
 
@@ -68,49 +71,52 @@ export class KafkaPublisher implements Publisher {
       headers: traceparent === undefined ? [] : textHeaders({ traceparent }),
       mayCompress: true,
     };
-    await this.cluster.retryUntilDone(this.takingOf(OUTCOME), async () => {
-      failIfRefused(await this.topics[OUTCOME](record, canWait));
+    await this.cluster.retryUntilDone(this.describeWait(OUTCOME), async () => {
+      throwIfRefused(await this.topics[OUTCOME](record, canWait));
     });
   }
 
   rejected(rejection: Rejection, source: RawRecord): Promise<void> {
     const copies = rejectedCopies(rejection, source);
-    return this.cluster.retryUntilDone(this.takingOf(REJECTED), async () => {
-      let refusal: Written;
+    return this.cluster.retryUntilDone(this.describeWait(REJECTED), async () => {
+      let refusal: WriteResult;
       for (const copy of copies) {
         refusal = await this.topics[REJECTED](copy);
         if (!refusal) return;
       }
-      failIfRefused(refusal);
+      throwIfRefused(refusal);
     });
   }
 
-  /** For a caller who waits: rejects within seconds. Some of the records may have been written even so. */
+  /**
+   * For a caller that is waiting for an answer, so it rejects within seconds. Some records may have been written even
+   * then.
+   */
   async submit(topic: typeof REQUESTED | typeof COMMAND, submissions: Submission[]): Promise<void> {
-    const records = submissions.map(outgoing);
-    const deadline = Date.now() + SUBMIT_WITHIN_MS;
+    const records = submissions.map(toOutgoingRecord);
+    const deadline = Date.now() + SUBMIT_TIMEOUT_MS;
     let reason: unknown;
-    const writeAll = (): Promise<Written[]> => Promise.all(records.map((record) => this.topics[topic](record)));
+    const writeAll = (): Promise<WriteResult[]> => Promise.all(records.map((record) => this.topics[topic](record)));
     const writing = retryForever(writeAll, (error) => {
       reason = error;
       if (Date.now() > deadline) throw error;
     });
-    const results = await withTimeout(SUBMIT_WITHIN_MS, writing).catch((error) => {
-      this.cluster.logWait(this.takingOf(topic), reason ?? error);
+    const results = await withTimeout(SUBMIT_TIMEOUT_MS, writing).catch((error) => {
+      this.cluster.logWait(this.describeWait(topic), reason ?? error);
       throw new KafkaOutage(`Kafka did not take the records: ${explain(reason ?? error)}`);
     });
     const refusal = results.find(Boolean);
     if (refusal) throw refusal as RecordRefused;
   }
 
-  /** What is being waited for, in the log and on `/readyz`. */
-  private takingOf(topic: string): string {
+  /** Completes "waiting for …" in the log and on `/readyz`. */
+  private describeWait(topic: string): string {
     return `Kafka to take records on ${fullName(this.cluster.settings, topic)}`;
   }
 
   private avroEncoder(): Promise<(outcome: Outcome) => Buffer> {
     const { registry, settings } = this.cluster;
-    return (this.avro ??= this.cluster.retryUntilDone('the schema registry', () =>
+    return (this.outcomeEncoder ??= this.cluster.retryUntilDone('the schema registry', () =>
       registry!.outcomeEncoder(fullName(settings, OUTCOME), settings.registerSchemas),
     ));
   }
@@ -119,29 +125,29 @@ export class KafkaPublisher implements Publisher {
     return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
   }
 
-  private batches(topic: string, restMs?: number): Write<OutgoingRecord> {
+  private batcher(topic: string, restMs?: number): Write<OutgoingRecord> {
     const writer = this.writer(topic);
     return batched((records: OutgoingRecord[]) => writer.write(records), restMs);
   }
 
-  private ticketBatches(tier: Tier): Write<TicketDraft> {
+  private ticketBatcher(tier: Tier): Write<TicketDraft> {
     const writer = this.writer(tierTopic(tier));
     return batched(async (drafts: TicketDraft[]) => {
       const now = Date.now();
-      const made = drafts.map((draft) => ticketFor(draft, now));
-      const records = made
+      const tickets = drafts.map((draft) => ticketFor(draft, now));
+      const records = tickets
         .filter((each) => each.tier === tier)
-        .map(({ ticket }) => outgoing({ key: ticket.callback, value: JSON.stringify(ticket) }));
+        .map(({ ticket }) => toOutgoingRecord({ key: ticket.callback, value: JSON.stringify(ticket) }));
       const refusals = (await writer.write(records)).values();
-      return made.map((each): Written => (each.tier === tier ? refusals.next().value : 'moved'));
+      return tickets.map((each): WriteResult => (each.tier === tier ? refusals.next().value : 'wrong_tier'));
     }, BATCH_INTERVAL_MS.relaxed);
   }
 }
 
-function failIfRefused(written: Written): void {
-  if (written instanceof RecordRefused) throw new Error(`${written.message}; raise the topic's max.message.bytes`);
+function throwIfRefused(result: WriteResult): void {
+  if (result instanceof RecordRefused) throw new Error(`${result.message}; raise the topic's max.message.bytes`);
 }
 
-function outgoing({ key, value, headers = {} }: Submission): OutgoingRecord {
+function toOutgoingRecord({ key, value, headers = {} }: Submission): OutgoingRecord {
   return { key: Buffer.from(key), value: Buffer.from(value), headers: textHeaders(headers) };
 }

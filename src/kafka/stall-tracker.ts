@@ -1,12 +1,20 @@
-/** Longer than it takes to move a partition's leader, or for a registry's nodes to agree. */
-const PASSING_MS = 3000;
+/**
+ * Shorter failures are not reported. This is longer than it takes to move a leader, or for a registry's nodes to agree.
+ */
+const TRANSIENT_MS = 3000;
 
-/** Work that keeps failing, and so holds up delivery. Each piece is tracked, since others beside it may succeed. */
+/**
+ * Tracks the tasks that keep failing and so hold up delivery. Each has its own entry, since others may succeed
+ * meanwhile.
+ */
 export class StallTracker<Key> {
   /** In the order in which they first failed. */
   private readonly failing = new Map<Key, { since: number; lastAt: number; reason: string }>();
 
-  /** `forgetAfterMs` is for work whose caller may go away without a word. It must be longer than a try and its rest. */
+  /**
+   * `forgetAfterMs` is for tasks that may be abandoned without a call of `ended`. It must be longer than one try and
+   * the back-off after it.
+   */
   constructor(private readonly forgetAfterMs = Infinity) {}
 
   failed(key: Key, reason: string, now: number): void {
@@ -17,11 +25,11 @@ export class StallTracker<Key> {
     this.failing.delete(key);
   }
 
-  /** Why the work that has waited longest fails, once that is more than a passing fault. */
+  /** Why the task that has been failing for longest fails, once that has lasted some seconds. */
   problem(now: number): string | undefined {
     for (const [key, { since, lastAt, reason }] of this.failing) {
       if (now - lastAt > this.forgetAfterMs) this.failing.delete(key);
-      else return now - since >= PASSING_MS ? reason : undefined;
+      else return now - since >= TRANSIENT_MS ? reason : undefined;
     }
     return undefined;
   }

@@ -2,12 +2,13 @@ import { DAY } from '../domain/text/duration.js';
 import { TIERS, tierTopic } from '../domain/scheduling/tiers.js';
 import type { Settings } from '../config/settings.js';
 
-// Inside callbackd a topic or group goes by its name without the prefix.
+// Inside callbackd, topics and groups are named without the prefix. `fullName` adds it.
 export const REQUESTED = 'requested';
 export const COMMAND = 'internal.command';
 export const OUTCOME = 'outcome';
 export const REJECTED = 'rejected';
 
+/** The topics that each consumer group reads. */
 export const GROUPS = {
   requested: [REQUESTED],
   retry: TIERS.map(tierTopic),
@@ -16,16 +17,21 @@ export const GROUPS = {
 export type GroupName = keyof typeof GROUPS;
 
 const PARTITIONS = 6;
-/** A ticket outlasts its wait by a long weekend of downtime. After that the reconciler makes up for it. */
+/**
+ * A tier keeps tickets this much longer than they wait, enough for a long weekend of downtime. Tickets that are deleted
+ * unread are replaced by the reconciler.
+ */
 const TICKET_GRACE_MS = 3 * DAY;
-/** Room for a record of 1 MiB with its key and headers, and for one that is rejected as a little too large. */
-const MESSAGE_BYTES = 2 * 2 ** 20;
+/**
+ * Room for a record of 1 MiB with its key and headers, and for the copy of one that is rejected as slightly too large.
+ */
+const MAX_MESSAGE_BYTES = 2 * 2 ** 20;
 /** Kafka deletes whole segments, so a record can outlive `retention.ms` by this much. Its own default is a week. */
 const SEGMENT_MS = DAY;
-/** As far as the cluster has brokers for them. */
+/** A cluster with fewer brokers gets one replica on each. */
 export const REPLICAS = 3;
 
-/** One replica may be away, so that a broker can restart without stopping writes. */
+/** One replica may be down, so that a broker can restart without stopping writes. */
 export function minInSyncFor(replicas: number): number {
   return Math.max(1, replicas - 1);
 }
@@ -34,12 +40,13 @@ export interface PlannedTopic {
   name: string;
   partitions: number;
   config: Record<string, string>;
+  /** What the topic is for, as `callbackd topics` prints it. */
   holds: string;
 }
 
 export interface TopicPlan {
   topics: PlannedTopic[];
-  /** Of every topic, on a cluster of three brokers or more. */
+  /** The same for every topic, on a cluster of three brokers or more. */
   replication: { factor: number; minInSyncReplicas: number };
   groups: { name: string; topics: string[] }[];
   acls: { resource: 'topic' | 'group'; name: string; operations: string[] }[];
@@ -65,13 +72,13 @@ export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics
       'cleanup.policy': 'delete',
       'retention.ms': String(7 * DAY),
       'segment.ms': String(SEGMENT_MS),
-      'max.message.bytes': String(MESSAGE_BYTES),
+      'max.message.bytes': String(MAX_MESSAGE_BYTES),
       ...config,
     },
     holds,
   });
   const topics = [
-    // Retention goes by a record's timestamp. By the producer's, an old one could be deleted before it is read.
+    // Retention counts from a record's timestamp. If the producer set that, an old one could have it deleted unread.
     topic(REQUESTED, 'requests and commands from domain services', { 'message.timestamp.type': 'LogAppendTime' }),
     ...TIERS.map((tier) =>
       topic(tierTopic(tier), `tickets that wait ${tier.name}`, { 'retention.ms': String(tier.ms + TICKET_GRACE_MS) }),

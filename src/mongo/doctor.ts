@@ -8,8 +8,8 @@ import { Mongo } from './mongo.js';
 const UNAUTHORIZED = 13;
 const AUTHENTICATION_FAILED = 18;
 const ACTIONS = ['find', 'insert', 'update', 'remove', 'createIndex'];
-/** A claim allows 10 s for two saves and for clocks to differ. */
-const MOST_SKEW_MS = 2000;
+/** A claim has a margin of 10 s, which must cover two saves as well as the difference between clocks. */
+const MAX_SKEW_MS = 2000;
 const FULL_DISK = 0.9;
 export const KEY_CHECK = 'encryption key';
 
@@ -26,7 +26,7 @@ export interface Privilege {
   actions: string[];
 }
 
-/** Checks that MongoDB is fit for the service. It writes nothing. */
+/** The checks of MongoDB that `callbackd doctor` runs. They write nothing. */
 export async function inspectMongo(url: string, sealer: Sealer | undefined): Promise<Finding[]> {
   let mongo: Mongo | undefined;
   try {
@@ -38,19 +38,19 @@ export async function inspectMongo(url: string, sealer: Sealer | undefined): Pro
     return [
       { check: 'MongoDB', status: 'ok', detail: `version ${version}, database ${db.databaseName}` },
       checkReplication(hello),
-      await rights(db),
+      await inspectPrivileges(db),
       checkClock(skewMs),
-      ...(await disk(db)),
-      ...(sealer ? [await keys(mongo, sealer)] : []),
+      ...(await inspectDisk(db)),
+      ...(sealer ? [await inspectKeys(mongo, sealer)] : []),
     ];
   } catch (error) {
-    return [{ check: 'MongoDB', status: 'fail', detail: (error as Error).message, fix: remedy(error, !mongo) }];
+    return [{ check: 'MongoDB', status: 'fail', detail: (error as Error).message, fix: fixFor(error, !mongo) }];
   } finally {
     await mongo?.close();
   }
 }
 
-function remedy(error: unknown, malformed: boolean): string {
+function fixFor(error: unknown, malformed: boolean): string {
   if (malformed) return 'correct CALLBACKD_MONGODB_URL; write @ : / and % in a password as %40 %3A %2F and %25';
   if (error instanceof MongoServerError && [UNAUTHORIZED, AUTHENTICATION_FAILED].includes(Number(error.code))) {
     return 'check the user, the password and authSource in CALLBACKD_MONGODB_URL';
@@ -71,13 +71,13 @@ export function checkReplication({ setName, hosts = [], arbiters = [], msg }: He
   return { check, status: 'warn', detail: `${detail} and an arbiter`, fix };
 }
 
-async function rights(db: Db): Promise<Finding> {
+async function inspectPrivileges(db: Db): Promise<Finding> {
   const { authInfo } = (await db.command({ connectionStatus: 1, showPrivileges: true })) as {
     authInfo: { authenticatedUsers: { user: string }[]; authenticatedUserPrivileges?: Privilege[] };
   };
   const [user] = authInfo.authenticatedUsers;
   if (user) return checkPrivileges(user.user, authInfo.authenticatedUserPrivileges ?? [], db.databaseName);
-  // Throws if the server does ask for a user.
+  // No user has logged in. This throws if the server requires one.
   await db.listCollections({}, { nameOnly: true }).toArray();
   return { check: 'MongoDB rights', status: 'ok', detail: 'the server asks for no user' };
 }
@@ -96,16 +96,16 @@ export function checkPrivileges(user: string, privileges: Privilege[], database:
   return { check, status: 'fail', detail: `${user} lacks ${missing.join(', ')} on ${database}`, fix };
 }
 
-async function keys(mongo: Mongo, sealer: Sealer): Promise<Finding> {
+async function inspectKeys(mongo: Mongo, sealer: Sealer): Promise<Finding> {
   try {
-    return judgeKeys(await prefixesInUse(mongo, sealer.prefix.length), sealer);
+    return checkKeys(await prefixesInUse(mongo, sealer.prefix.length), sealer);
   } catch (error) {
     const detail = `is set, but the stored secrets can't be searched: ${(error as Error).message}`;
     return { check: KEY_CHECK, status: 'warn', detail, fix: 'start the service, which makes the indexes for that' };
   }
 }
 
-function judgeKeys(inUse: string[], { prefix, olderPrefixes }: Pick<Sealer, 'prefix' | 'olderPrefixes'>): Finding {
+function checkKeys(inUse: string[], { prefix, olderPrefixes }: Pick<Sealer, 'prefix' | 'olderPrefixes'>): Finding {
   const others = inUse.filter((each) => each !== prefix);
   if (others.length === 0)
     return { check: KEY_CHECK, status: 'ok', detail: 'every stored secret is under the first key' };
@@ -119,13 +119,13 @@ function judgeKeys(inUse: string[], { prefix, olderPrefixes }: Pick<Sealer, 'pre
 
 export function checkClock(skewMs: number): Finding {
   const check = 'MongoDB clock';
-  if (Math.abs(skewMs) <= MOST_SKEW_MS) return { check, status: 'ok', detail: "agrees with this machine's" };
+  if (Math.abs(skewMs) <= MAX_SKEW_MS) return { check, status: 'ok', detail: "agrees with this machine's" };
   const detail = `${Math.round(Math.abs(skewMs) / 1000)} s ${skewMs > 0 ? 'ahead of' : 'behind'} this machine's`;
   return { check, status: 'warn', detail, fix: 'run NTP on both: due times are compared across machines' };
 }
 
-/** Nothing where the server does not tell, or not this user. */
-async function disk(db: Db): Promise<Finding[]> {
+/** Returns no finding if the server does not report its disk, or not to this user. */
+async function inspectDisk(db: Db): Promise<Finding[]> {
   const stats: { fsUsedSize?: number; fsTotalSize?: number } = await db.stats().catch(() => ({}));
   return stats.fsUsedSize && stats.fsTotalSize ? [checkDisk(stats.fsUsedSize / stats.fsTotalSize)] : [];
 }

@@ -7,26 +7,27 @@ import { patchDriver } from './driver/patch.js';
 
 patchDriver();
 
-/** The one connection to MongoDB. Reads and writes are `majority`, on the primary. */
+/** The process's client for MongoDB. Reads and writes use `majority`, on the primary. */
 export class Mongo {
   readonly db: Db;
   private readonly client: MongoClient;
-  private readonly complaints: WaitLogger;
-  /** One for each patient call that has failed and is being repeated. */
-  private readonly troubles = new Set<FailureStreak>();
+  private readonly waitLogger: WaitLogger;
+  /** One for each call in `retrying` that has failed and is being retried. */
+  private readonly failingCalls = new Set<FailureStreak>();
   private opened = false;
   private closed = false;
 
   constructor(url: string, logger: Logger) {
-    this.complaints = new WaitLogger(logger, explain);
+    this.waitLogger = new WaitLogger(logger, explain);
     this.client = new MongoClient(url, {
       appName: 'callbackd',
       writeConcern: { w: 'majority', wtimeoutMS: 10_000 },
-      // Under this name, since the URL's own `readConcernLevel` would override a `readConcern`.
+      // The option `readConcern` would be overridden by a `readConcernLevel` in the URL. This one is not.
       readConcernLevel: 'majority',
       readPreference: 'primary',
       ignoreUndefined: true,
-      // `retrying` repeats the path's writes, which is safe, so the server need not keep a record of each.
+      // The writes of delivery are idempotent and `retrying` repeats them, so the server need not keep a record of
+      // each.
       retryWrites: false,
       serverSelectionTimeoutMS: 3000,
       connectTimeoutMS: 5000,
@@ -37,22 +38,24 @@ export class Mongo {
   }
 
   /**
-   * Repeats `call` until it succeeds, whether MongoDB is away or refuses it, since nothing on the path may be lost.
-   * A route that a person waits on should fail instead.
+   * Repeats `call` until it succeeds, whether MongoDB is unreachable or refuses it, because delivery must not lose a
+   * write. Don't use it for an API call, which should fail rather than hang.
    */
   retrying<T>(call: () => Promise<T>): Promise<T> {
-    const trouble = new FailureStreak(explain);
+    const failures = new FailureStreak(explain);
     return retryForever(this.opened ? call : () => this.open().then(call), (error) => {
       if (this.closed) throw error;
-      trouble.record(error);
-      this.troubles.add(trouble);
-      this.complaints.waitingFor('MongoDB (CALLBACKD_MONGODB_URL)', error);
-    }).finally(() => this.troubles.delete(trouble));
+      failures.record(error);
+      this.failingCalls.add(failures);
+      this.waitLogger.waitingFor('MongoDB (CALLBACKD_MONGODB_URL)', error);
+    }).finally(() => this.failingCalls.delete(failures));
   }
 
-  /** Why a patient call has been failing for some seconds. A server that refuses a write still answers a ping. */
+  /**
+   * Why a call in `retrying` has been failing for some seconds. `ping` would miss a server that only refuses writes.
+   */
   problem(): string | undefined {
-    return Array.from(this.troubles, (trouble) => trouble.persistentReason()).find(Boolean);
+    return Array.from(this.failingCalls, (failures) => failures.persistentReason()).find(Boolean);
   }
 
   /** Rejects with the reason if there is no primary to talk to. */
@@ -61,7 +64,7 @@ export class Mongo {
     await this.db.command({ ping: 1 }, { timeoutMS: 2000 });
   }
 
-  /** The server's clock, which retention goes by. */
+  /** The time by the server's clock, which retention is measured with. */
   async now(): Promise<number> {
     const { localTime } = (await this.db.command({ hello: 1 })) as { localTime: Date };
     return localTime.getTime();
@@ -80,7 +83,7 @@ export class Mongo {
   }
 }
 
-/** Without the command or the document that a refusal goes on to quote. */
+/** Leaves out the command or document that the server's error quotes, since that may hold a secret. */
 function explain(error: unknown): string {
   return String(error).replace(/\s*\{[^]*/, '');
 }

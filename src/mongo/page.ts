@@ -8,10 +8,10 @@ export interface Page<Item> {
   next: string | null;
 }
 
-/** A query that a person waits on is given up after this. */
+/** The time limit of a query that an API call waits for. */
 export const SEARCH_TIME_MS = 10_000;
 
-/** `found` holds one item more than `limit` if there is another page. */
+/** The query must ask for `limit + 1` items. The extra one only shows that there is another page. */
 export function pageFrom<Item>(found: Item[], limit: number, cursorAfter: (last: Item) => string): Page<Item> {
   const items = found.slice(0, limit);
   const last = items.at(-1);

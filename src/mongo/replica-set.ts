@@ -1,6 +1,6 @@
 import { MongoClient, MongoServerError } from 'mongodb';
 
-const ELECTION_LIMIT_MS = 60_000;
+const ELECTION_TIMEOUT_MS = 60_000;
 
 /** Makes a replica set of servers that were just started on `hosts`, and waits for its primary. */
 export async function initiateReplicaSet(name: string, hosts: string[]): Promise<void> {
@@ -12,14 +12,14 @@ export async function initiateReplicaSet(name: string, hosts: string[]): Promise
   const first = new MongoClient(`mongodb://${hosts[0]}`, { directConnection: true });
   const set = new MongoClient(`mongodb://${hosts.join()}`, {
     replicaSet: name,
-    serverSelectionTimeoutMS: ELECTION_LIMIT_MS,
+    serverSelectionTimeoutMS: ELECTION_TIMEOUT_MS,
     minHeartbeatFrequencyMS: 50,
   });
   try {
     await first.db('admin').command({ replSetInitiate: config });
   } catch (error) {
     if (!(error instanceof MongoServerError && error.codeName === 'AlreadyInitialized')) throw error;
-    // The data is an earlier run's, whose ports may have been others.
+    // The data is from an earlier run, which may have used other ports.
     await first.db('admin').command({ replSetReconfig: { ...config, version: 1 }, force: true });
   } finally {
     await first.close();

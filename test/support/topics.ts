@@ -61,8 +61,8 @@ export class Topics {
   }
 
   /**
-   * Calls back with each record of the named topics, from their beginning, once they exist. It uses the service's fetcher,
-   * because kafkajs's consumer can die unnoticed on a new topic or a slow broker.
+   * Calls back with each record of the named topics, from their beginning, once they exist. It uses the service's
+   * fetcher, because kafkajs's consumer can die unnoticed on a new topic or a slow broker.
    */
   async watch(names: string[], onRecord: (record: Consumed) => void) {
     const topics = names.map((name) => `${this.prefix}.${name}`);

@@ -5,7 +5,7 @@
  *
  * - Call `connect` first, and `metadata` before any method that takes a broker's id.
  * - Calls may overlap, and each settles within a bounded time.
- * - A call rejects with a `BrokerError` if a broker refused it, and with a `ConnectionError` if none could be talked to.
+ * - A call rejects with a `BrokerError` if a broker refused it, and with a `ConnectionError` if none was reached.
  * - After a rejection the client may fail calls that a new one would not, so callers replace it. It stays usable after
  *   a `BrokerError` from a group's request or from `createTopics`.
  */
@@ -22,13 +22,17 @@ export interface KafkaClient {
    * with no leader. `'all'` lists the topics that this user may see, whatever their state.
    */
   metadata(topics: string[] | 'all'): Promise<Metadata>;
-  /** Returns false if they all exist already. With `validateOnly`, it rejects as it would otherwise but creates nothing. */
+  /**
+   * Returns false if they all exist already. With `validateOnly`, it rejects as it would otherwise but creates nothing.
+   */
   createTopics(topics: NewTopic[], options?: { validateOnly: boolean }): Promise<boolean>;
   /** Each topic's settings, with those that it inherits from the broker. */
   describeConfigs(topics: string[]): Promise<Map<string, Record<string, string>>>;
 
   listOffsets(leader: BrokerId, partitions: TopicPartition[], query: OffsetQuery): Promise<PartitionOffset[]>;
-  /** A broker that is not a partition's leader must answer with an error for it, so that the caller notices the move. */
+  /**
+   * A broker that is not a partition's leader must answer with an error for it, so that the caller notices the move.
+   */
   fetch(leader: BrokerId, partitions: PartitionFetch[], options: FetchOptions): Promise<FetchResult[]>;
   /**
    * Writes one encoded record batch to each of some partitions, with `acks=all`, and does not retry. Resolves with the
@@ -105,7 +109,9 @@ export interface FetchResult extends TopicPartition {
   error?: Error;
   highWatermark: number;
   lastStableOffset: number;
-  /** Record batches as the broker sent them: still compressed, aborted ones included, and the last perhaps cut short. */
+  /**
+   * Record batches as the broker sent them: still compressed, aborted ones included, and the last perhaps cut short.
+   */
   batches: Buffer | null;
   abortedTransactions: AbortedTransaction[];
 }

@@ -30,7 +30,9 @@ export class BrokerError extends Error {
   }
 }
 
-/** The client could not talk to a broker. `failed` covers DNS, TCP and TLS, and `closed` means that the broker hung up. */
+/**
+ * The client could not talk to a broker. `failed` covers DNS, TCP and TLS, and `closed` means that the broker hung up.
+ */
 export class ConnectionError extends Error {
   constructor(
     readonly kind: 'failed' | 'closed' | 'authentication',

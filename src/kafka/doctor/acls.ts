@@ -3,7 +3,9 @@ import { BrokerError } from '../client/errors.js';
 import { isUnauthorized } from '../errors.js';
 import { writeBatch } from '../record-batch/write.js';
 
-/** A broker checks the ACL before it looks for the partition, so a request for this one tests it and changes nothing. */
+/**
+ * A broker checks the ACL before it looks for the partition, so a request for this one tests it and changes nothing.
+ */
 const NO_SUCH_PARTITION = 2 ** 31 - 1;
 
 /**

@@ -6,7 +6,7 @@ import { fullName, OUTCOME } from '../topic-plan.js';
 
 const check = 'schema registry';
 
-/** Whether the registry answers and, for Avro outcomes, has their schema or would take it. */
+/** Checks that the registry answers and, if outcomes are in Avro, that it has their schema or would accept it. */
 export async function inspectRegistry(settings: Settings): Promise<Finding> {
   const { schemaRegistryUrl, outcomeFormat, registerSchemas } = settings;
   if (!schemaRegistryUrl) return { check, status: 'ok', detail: 'none is set, so requests must be JSON' };

@@ -1,36 +1,42 @@
 import type { FetchedRecord } from '../record-batch/read.js';
 
-/** A partition that has gone unwatched for this long may since have been deleted and made again. */
-const TRUSTED_FOR_MS = 3000;
+/**
+ * If a partition has not been fetched for this long, its topic may have been deleted and created again in the meantime.
+ */
+const RECHECK_LOG_AFTER_MS = 3000;
 
-/** Where a partition's log ended at `time` or later, by this instance's clock. */
+/** Where a partition's log ended. It was observed at `time` or later, by this instance's clock. */
 export interface LogEnd {
+  /** The high watermark. */
   offset: number;
-  /** The same for committed records alone. It is lower while a transaction is open. */
+  /** The last stable offset. It is lower than `offset` while a transaction is open. */
   stable: number;
   time: number;
 }
 
-/** One partition's records, in order: where to fetch next, and what has been fetched but not yet taken. */
+/**
+ * A read position in one partition, with the records that have been fetched from there. A `Fetcher` fills it, and its
+ * consumer takes the records in order with `peek` and `advance`.
+ */
 export class Feed {
   static readonly USUAL_FETCH_BYTES = 512 * 1024;
-  /** How much to ask for. A broker sends the first batch whole, however large. */
+  /** How many bytes to ask for. A broker sends the first batch whole, however large. */
   fetchBytes = Feed.USUAL_FETCH_BYTES;
-  /** It has records that can't be taken for now. */
+  /** Set by the consumer while it can't take the next record, so that the fetcher does not wait for this feed. */
   isBlocked = false;
-  /** The size of the fetch that is being read. */
+  /** The size of the fetched batches that are being read. */
   heldBytes = 0;
   private records?: Iterator<FetchedRecord, undefined>;
   private head?: FetchedRecord;
-  /** Of the record before `position`. It tells this log from another of the same name. */
+  /** The timestamp of the record before `position`. It tells this log from that of a topic that was created again. */
   private lastTimestamp?: number;
-  private seenAt = -Infinity;
+  private logCheckedAt = -Infinity;
   private pausedUntil = 0;
 
   constructor(
     readonly topic: string,
     readonly partition: number,
-    /** The offset of the next record. Nothing stands for the earliest that there is. */
+    /** The offset of the next record. Undefined means the earliest that the partition has. */
     public position?: number,
   ) {}
 
@@ -38,30 +44,32 @@ export class Feed {
     return this.records === undefined && now >= this.pausedUntil;
   }
 
-  /** After a gap it is one back, so as to see the last record again. */
+  /**
+   * After an idle time or an error this is one before `position`, so that `fill` can check that the log is the same.
+   */
   fetchOffset(now: number): number {
-    return now - this.seenAt > TRUSTED_FOR_MS ? Math.max(0, this.position! - 1) : this.position!;
+    return now - this.logCheckedAt > RECHECK_LOG_AFTER_MS ? Math.max(0, this.position! - 1) : this.position!;
   }
 
-  /** Takes what a fetch brought. Returns false if that is not the log that has been read so far. */
+  /** Stores the records of a fetch. Returns false if they are not from the log that has been read so far. */
   fill(records: Iterator<FetchedRecord, undefined>, bytes: number, now: number): boolean {
     if (this.records || this.pausedUntil === Infinity) return true;
     const position = this.position!;
     let record = records.next().value;
     if (!record) {
-      if (this.fetchOffset(now) === position) this.seenAt = now;
+      if (this.fetchOffset(now) === position) this.logCheckedAt = now;
       return true;
     }
     for (; record && record.offset < position; record = records.next().value) {
       if (record.offset === position - 1 && record.timestamp !== (this.lastTimestamp ??= record.timestamp))
         return false;
     }
-    this.seenAt = now;
+    this.logCheckedAt = now;
     if (record) [this.records, this.head, this.heldBytes] = [records, record, bytes];
     return true;
   }
 
-  /** Hears of every answer to a fetch. */
+  /** Called after each successful fetch, for subclasses that track the end of the log. */
   sawEnd(_end: LogEnd): void {}
 
   peek(): FetchedRecord | undefined {
@@ -77,7 +85,7 @@ export class Feed {
     if (!this.head) this.pause(0);
   }
 
-  /** Lets go of what has not been taken. It is fetched again from `until` on. */
+  /** Drops the records that have not been taken. They are fetched again once the time is `until`. */
   pause(until: number): void {
     this.records = this.head = undefined;
     this.heldBytes = 0;
@@ -85,15 +93,15 @@ export class Feed {
     this.pausedUntil = until;
   }
 
-  /** After an error, which may have been the topic's deletion. */
+  /** Makes the next fetch check that the log is the same. An error may have meant that the topic was deleted. */
   requireLogCheck(): void {
-    this.seenAt = -Infinity;
+    this.logCheckedAt = -Infinity;
   }
 
-  /** Goes on from `offset`, with no regard to what was read before. */
+  /** Seeks to `offset`, and forgets what was read before. */
   startAt(offset: number, now: number): void {
     this.position = offset;
     this.lastTimestamp = undefined;
-    this.seenAt = now;
+    this.logCheckedAt = now;
   }
 }

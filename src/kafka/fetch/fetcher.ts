@@ -140,7 +140,8 @@ export class Fetcher<F extends Feed> {
     }));
     const results = await client.fetch(leader, partitions, { maxWaitMs, isolation });
     const size = results.reduce((sum, { batches }) => sum + (batches?.length ?? 0), 0);
-    // An empty response after the full wait shows where the log ended when the wait was over, and not just at its start.
+    // An empty response after the full wait shows where the log ended when the wait was over, and not just at its
+    // start.
     const time = size === 0 && Date.now() >= now + maxWaitMs ? now + maxWaitMs : now;
 
     const needingReset: F[] = [];

@@ -8,13 +8,13 @@ import { Membership } from './membership.js';
 import { Backfill, CommandScan, type Partition } from '../intake/partition.js';
 
 /**
- * How long a shutdown waits for records to finish. A slow attempt releases its record after 2 s, so only an outage, or a
- * command that waits for a running attempt, takes this long.
+ * How long a shutdown waits for records to finish. A slow attempt releases its record after 2 s, so only an outage, or
+ * a command that waits for a running attempt, takes this long.
  */
 const FINISH_TIMEOUT_MS = 10_000;
 /**
- * Tickets are read well before they are due, so their fetches can be delayed the most. On the topics that carry commands,
- * each fetch response advances the partition's watermark, so even an idle partition is fetched often.
+ * Tickets are read well before they are due, so their fetches can be delayed the most. On the topics that carry
+ * commands, each fetch response advances the partition's watermark, so even an idle partition is fetched often.
  */
 const FETCH_TIMING: Record<GroupName, Pick<FetcherOptions<Feed>, 'delayMs' | 'idleWaitMs'>> = {
   command: { delayMs: 0, idleWaitMs: 300 },

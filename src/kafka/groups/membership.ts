@@ -22,8 +22,8 @@ const LEAVE_TIMEOUT_MS = 3000;
  * This instance's membership of one consumer group. It joins, sends heartbeats and commits in a loop of its own, so
  * that slow records can't make the session expire.
  *
- * Records are still handled during a rebalance, and a partition that stays here is not disturbed. Two instances may then
- * hold the same record for a moment, which is safe because only one of them can claim its callback.
+ * Records are still handled during a rebalance, and a partition that stays here is not disturbed. Two instances may
+ * then hold the same record for a moment, which is safe because only one of them can claim its callback.
  */
 export class Membership {
   /** The partitions that are assigned to this instance. */
@@ -102,7 +102,9 @@ export class Membership {
     }
   }
 
-  /** The session has expired, so no position can be kept: others may have had the partitions, or reset their offsets. */
+  /**
+   * The session has expired, so no position can be kept: others may have had the partitions, or reset their offsets.
+   */
   private loseMembership(): void {
     for (const partition of this.partitions.splice(0)) partition.revoke();
     this.member.memberId = '';

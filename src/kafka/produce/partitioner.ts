@@ -2,8 +2,8 @@ const SEED = 0x9747b28c;
 const MIX = 0x5bd1e995;
 
 /**
- * Java's choice for a key, by MurmurHash2, so that a command follows its request whoever wrote either. kafkajs gets the
- * same answer through BigInt, at many times the cost.
+ * The partition that Java's default partitioner picks for a key, by MurmurHash2. A command thus lands in its request's
+ * partition, whichever client wrote either. kafkajs gets the same answer through BigInt, at many times the cost.
  */
 export function partitionOf(bytes: Buffer, partitions: number): number {
   const tail = bytes.length % 4;

@@ -10,8 +10,8 @@ export const FIELD_OFFSET = {
   producer: 43,
   count: 57,
 };
-/** A batch's length counts from here. */
+/** The bytes of the base offset and the length field, which a batch's length does not count. */
 export const LOG_OVERHEAD = 12;
 export const HEADER_BYTES = 61;
-/** The format of batches since Kafka 0.11. */
+/** The version of the batch format, which has been 2 since Kafka 0.11. */
 export const MAGIC = 2;

@@ -3,50 +3,55 @@ import type { AbortedTransaction } from '../client/client.js';
 import { FIELD_OFFSET, HEADER_BYTES, LOG_OVERHEAD, MAGIC } from './layout.js';
 import { decompress } from './compression.js';
 
-/** An empty header takes two bytes, and less once compressed, but a hundred times that in memory. */
-const MOST_HEADERS = 256;
+/**
+ * A limit is needed because an empty header takes two bytes in a batch, less once compressed, but a hundred times that
+ * in memory.
+ */
+const MAX_HEADERS = 256;
 
-/** Its bytes are views of the batch. */
+/** Its buffers are views into the batch, so keeping one keeps the whole batch in memory. */
 export interface FetchedRecord extends Pick<RawRecord, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'> {
-  /** Why it could not be read. With no value, it stands for the rest of its batch. */
+  /** Why it could not be read. If it has no value either, it stands for all the remaining records of its batch. */
   unreadable?: string;
 }
 
 const FLAG = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
 
 /**
- * The committed records in one partition's part of a fetch. A batch is expanded only when it is reached. Each ends in a
- * record, a tombstone if need be, so that a reader moves past transaction markers, aborted records and compacted gaps.
+ * Yields the records in one partition's fetched batches, without the aborted ones. A batch is decompressed only when it
+ * is reached. If no record has a batch's last offset, a tombstone is yielded for it, so that the consumer's position
+ * moves past transaction markers, aborted records and the gaps that compaction leaves.
  */
 export function* readBatches(bytes: Buffer, aborted: AbortedTransaction[]): Generator<FetchedRecord, undefined> {
-  // The broker lists them in the order in which they ended.
-  const ahead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
-  const aborting = new Set<bigint>();
+  // The broker lists them in the order in which they ended. Sorted so, the one that began first can be popped.
+  const upcomingAborts = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
+  const abortingProducers = new Set<bigint>();
 
   for (const batch of wholeBatches(bytes)) {
-    const firstOffset = long(batch, 0);
+    const firstOffset = readInt64(batch, 0);
     if (batch[FIELD_OFFSET.magic] !== MAGIC) {
       yield tombstone(firstOffset, -1, 'the record is in a format from before Kafka 0.11; produce it again');
       continue;
     }
     const attributes = batch.readInt16BE(FIELD_OFFSET.attributes);
     const lastOffset = firstOffset + batch.readInt32BE(FIELD_OFFSET.lastDelta);
-    const maxTime = long(batch, FIELD_OFFSET.maxTime);
+    const maxTime = readInt64(batch, FIELD_OFFSET.maxTime);
     const producerId = batch.readBigInt64BE(FIELD_OFFSET.producer);
-    while ((ahead.at(-1)?.firstOffset ?? Infinity) <= lastOffset) aborting.add(ahead.pop()!.producerId);
+    while ((upcomingAborts.at(-1)?.firstOffset ?? Infinity) <= lastOffset)
+      abortingProducers.add(upcomingAborts.pop()!.producerId);
 
     let reached = -1;
     let unreadable: string | undefined;
-    if (attributes & FLAG.control) aborting.delete(producerId);
-    else if (!(attributes & FLAG.transactional && aborting.has(producerId))) {
+    if (attributes & FLAG.control) abortingProducers.delete(producerId);
+    else if (!(attributes & FLAG.transactional && abortingProducers.has(producerId))) {
       try {
-        const cursor = new RecordCursor(decompress(attributes & FLAG.codec, batch.subarray(HEADER_BYTES)), {
+        const decoder = new RecordDecoder(decompress(attributes & FLAG.codec, batch.subarray(HEADER_BYTES)), {
           firstOffset,
-          firstTimestamp: long(batch, FIELD_OFFSET.firstTime),
+          firstTimestamp: readInt64(batch, FIELD_OFFSET.firstTime),
           appendTime: attributes & FLAG.logAppendTime ? maxTime : undefined,
         });
         for (let left = batch.readInt32BE(FIELD_OFFSET.count); left > 0; left--) {
-          const record = cursor.next();
+          const record = decoder.next();
           reached = record.offset;
           yield record;
         }
@@ -58,7 +63,7 @@ export function* readBatches(bytes: Buffer, aborted: AbortedTransaction[]): Gene
   }
 }
 
-/** The broker cuts the last one off where the fetch's size limit falls. */
+/** Leaves out a last batch that the broker has cut off at the fetch's size limit. */
 function* wholeBatches(bytes: Buffer): Generator<Buffer> {
   for (let start = 0; start + LOG_OVERHEAD <= bytes.length;) {
     const end = start + LOG_OVERHEAD + bytes.readUInt32BE(start + FIELD_OFFSET.length);
@@ -68,7 +73,7 @@ function* wholeBatches(bytes: Buffer): Generator<Buffer> {
   }
 }
 
-function long(bytes: Buffer, at: number): number {
+function readInt64(bytes: Buffer, at: number): number {
   return Number(bytes.readBigInt64BE(at));
 }
 
@@ -87,7 +92,7 @@ interface BatchHeader {
  * Reads the records of one batch, one at a time. kafkajs's own decoder makes them all at once, at several times the
  * cost, and loses the order of headers.
  */
-class RecordCursor {
+class RecordDecoder {
   private at = 0;
 
   constructor(
@@ -105,12 +110,12 @@ class RecordCursor {
     const value = this.field();
     const headers: FetchedRecord['headers'] = [];
     const count = this.varint();
-    if (count > MOST_HEADERS && end >= this.at && end <= this.bytes.length) {
+    if (count > MAX_HEADERS && end >= this.at && end <= this.bytes.length) {
       this.at = end;
-      const unreadable = `the record has ${count} headers, over the limit of ${MOST_HEADERS}; write it with fewer`;
+      const unreadable = `the record has ${count} headers, over the limit of ${MAX_HEADERS}; write it with fewer`;
       return { offset, timestamp: appendTime ?? timestamp, key, value, headers, unreadable };
     }
-    for (let left = Math.min(count, MOST_HEADERS); left > 0; left--) headers.push([String(this.field()), this.field()]);
+    for (let left = Math.min(count, MAX_HEADERS); left > 0; left--) headers.push([String(this.field()), this.field()]);
     if (this.at !== end) throw new Error('a record is not as long as it says');
     return { offset, timestamp: appendTime ?? timestamp, key, value, headers };
   }
@@ -120,7 +125,7 @@ class RecordCursor {
     return length < 0 ? null : this.bytes.subarray(this.at, (this.at += length));
   }
 
-  /** Zig-zag coded. Arithmetic, because a difference of timestamps can pass 32 bits. */
+  /** Reads a zig-zag varint. It multiplies rather than shifts, because a timestamp delta can exceed 32 bits. */
   private varint(): number {
     let sum = 0;
     for (let weight = 1; ; weight *= 0x80) {

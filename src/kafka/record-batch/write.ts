@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import crc32c from 'crc-32/crc32c.js';
 import { FIELD_OFFSET, HEADER_BYTES, LOG_OVERHEAD, MAGIC } from './layout.js';
 
-/** Kafka's number for it, which goes into a batch's attributes. */
+/** The codec's number in a batch's attributes. */
 const GZIP = 1;
 
 export interface OutgoingRecord {
@@ -10,7 +10,7 @@ export interface OutgoingRecord {
   value: Buffer | null;
   /** In order. A name may repeat. */
   headers: [name: string, value: Buffer | null][];
-  /** It is of use only when whole, so it is compressed if the topic refuses it as it is. */
+  /** Set for a record that must not be truncated. It is compressed if the topic refuses it as too large. */
   mayCompress?: boolean;
 }
 
@@ -19,8 +19,8 @@ export function textHeaders(texts: Record<string, string>): OutgoingRecord['head
 }
 
 /**
- * Records as one batch, all with this timestamp. kafkajs's own encoder costs five times as much, and
- * throws on a header with no value, which a rejected record may have come with.
+ * Encodes records as one batch, all with this timestamp. kafkajs's own encoder costs five times as much, and throws on
+ * a header with no value, which a rejected record may have.
  */
 export function writeBatch(records: OutgoingRecord[], timestamp: number, { gzip = false } = {}): Buffer {
   const sizes = records.map(sizeOf);
@@ -30,7 +30,7 @@ export function writeBatch(records: OutgoingRecord[], timestamp: number, { gzip 
   records.forEach(({ key, value, headers }, index) => {
     at = writeVarint(bytes, at, sizes[index]!);
     bytes[at++] = 0; // attributes
-    bytes[at++] = 0; // the time since the batch's
+    bytes[at++] = 0; // timestamp delta
     at = writeVarint(bytes, at, index);
     at = writeField(bytes, at, key);
     at = writeField(bytes, at, value);
@@ -54,7 +54,7 @@ export function writeBatch(records: OutgoingRecord[], timestamp: number, { gzip 
   return bytes;
 }
 
-/** What follows the length of a batch's record number `index`. */
+/** The encoded size of a record at `index` in its batch, without its length prefix. */
 export function sizeOf({ key, value, headers }: OutgoingRecord, index: number): number {
   let size = 2 + varintBytes(index) + fieldBytes(key?.length) + fieldBytes(value?.length) + varintBytes(headers.length);
   for (const [name, content] of headers) size += fieldBytes(Buffer.byteLength(name)) + fieldBytes(content?.length);
@@ -73,8 +73,8 @@ function writeField(bytes: Buffer, at: number, field: Buffer | null): number {
 }
 
 function writeVarint(bytes: Buffer, at: number, value: number): number {
-  let rest = zigzag(value);
-  for (; rest >= 0x80; rest >>= 7) bytes[at++] = 0x80 | rest;
-  bytes[at] = rest;
+  let remaining = zigzag(value);
+  for (; remaining >= 0x80; remaining >>= 7) bytes[at++] = 0x80 | remaining;
+  bytes[at] = remaining;
   return at + 1;
 }

@@ -1,6 +1,6 @@
-// Java writes names that Avro's specification forbids: a hyphen or a `$` in a namespace, and any alphabet in a field or
-// a symbol. avsc refuses them, and must, because it puts names into the code that it generates. So a schema is read
-// under other names, and each value gets the writer's names back.
+// Java's Avro library writes names that Avro's specification forbids: a hyphen or a `$` in a namespace, and any
+// alphabet in a field or a symbol. avsc refuses them, and must, because it puts names into the code that it generates.
+// So a schema is read under other names, and each value gets the writer's names back.
 
 /** A schema in its object form. */
 export interface SchemaObject {
@@ -28,7 +28,7 @@ export function portableName(name: string): string {
   return name.replaceAll(/[^\w.]|(?<=^|\.)\d/g, (character) => `_u${character.charCodeAt(0)}_`);
 }
 
-/** What to change in a schema so that avsc takes its names. Nothing if it takes them as they are. */
+/** The changes that make avsc accept a schema's names, or undefined if it accepts them as they are. */
 export function renaming({ name, namespace, aliases, fields, symbols }: SchemaObject): SchemaObject | undefined {
   if (name && name !== portableName(name)) return { name: portableName(name) };
   if (namespace && namespace !== portableName(namespace)) return { namespace: portableName(namespace) };
@@ -46,7 +46,7 @@ export function renaming({ name, namespace, aliases, fields, symbols }: SchemaOb
   };
 }
 
-/** A renamed enum's symbol, or a renamed record, as its writer named it. */
+/** Gives a decoded enum symbol, or the fields of a decoded record, the names that the writer used. */
 export function restoreNames(value: string | Record<string, unknown>, { writtenNames = [] }: SchemaObject): unknown {
   if (typeof value === 'string') return writtenNames[Number(value.slice(1))];
   return Object.fromEntries(writtenNames.map((name, index) => [name, value[byPosition(index)]]));

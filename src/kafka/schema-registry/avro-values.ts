@@ -5,12 +5,12 @@ import { portableName, RENAMED, renaming, restoreNames, type SchemaObject } from
 
 const { LogicalType, LongType } = avsc.types;
 
-/** A logical type of our own, which is given to every float. */
+/** A custom logical type that is put on every float, so that `shortestFloat` is applied to it. */
 const FLOAT = 'callbackd-float';
-/** This many digits tell any two floats apart. */
+/** This many significant digits are enough to tell any two floats apart. */
 const FLOAT_DIGITS = 9;
 
-/** avsc's own long throws beyond 2^53. Only reading is needed. */
+/** Replaces avsc's long, which throws beyond 2^53. It can only be read. */
 function long(read: (value: bigint) => unknown): Type {
   return LongType.__with({
     fromBuffer: (bytes: Buffer) => read(bytes.readBigInt64LE()),
@@ -24,7 +24,7 @@ function long(read: (value: bigint) => unknown): Type {
 
 const exact = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 
-/** RFC 3339. A local time has no zone, and stays as ambiguous as it would be in JSON. */
+/** Reads a timestamp as RFC 3339 text. A local one has no zone, and stays as ambiguous as it would be in JSON. */
 function timestamp(perMs: bigint, zone: 'Z' | ''): Type {
   return long((value) => {
     const date = new Date(Number(value / perMs));
@@ -54,7 +54,7 @@ function logical<T>(read: (value: T, schema: SchemaObject) => unknown): LogicalC
   };
 }
 
-/** As text, so that 10.10 keeps its digits. */
+/** Returns text, so that 10.10 keeps its digits. */
 function decimal(bytes: Buffer, { scale = 0 }: SchemaObject): string {
   const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
   const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
@@ -83,21 +83,24 @@ function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
   }
   const written = schema as SchemaObject;
   const { type, logicalType, fields } = written;
-  const amended = (change: SchemaObject): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
+  const withChanges = (change: SchemaObject): Type => avsc.Type.forSchema({ ...written, ...change } as Schema, options);
   if (schema === 'long' || type === 'long') return TIMESTAMPS.get(logicalType) ?? EXACT_LONG;
-  if (type === 'float' && logicalType !== FLOAT) return amended({ logicalType: FLOAT });
-  if (annotatesWrongType(written)) return amended({ logicalType: undefined });
+  if (type === 'float' && logicalType !== FLOAT) return withChanges({ logicalType: FLOAT });
+  if (annotatesWrongType(written)) return withChanges({ logicalType: undefined });
   // A writer's defaults are never used, and avsc refuses a schema over some that other libraries take.
   if (fields?.some((field) => field.default !== undefined)) {
-    return amended({ fields: fields.map((field) => ({ ...field, default: undefined })) });
+    return withChanges({ fields: fields.map((field) => ({ ...field, default: undefined })) });
   }
   const change = renaming(written);
-  return change && amended(change);
+  return change && withChanges(change);
 }
 
-/** How any writer's schema is read: with itself, so that no evolution can make it incompatible. */
+/**
+ * The options for parsing a writer's schema. A value is decoded with that schema alone and no reader's schema, so no
+ * evolution of it can be incompatible.
+ */
 export const READ_OPTIONS: Partial<ForSchemaOptions> = {
-  // Unwrapped, avsc refuses a union of two records, or of an int and a long.
+  // Without this, avsc refuses a union of two records, or of an int and a long.
   wrapUnions: true,
   typeHook,
   logicalTypes: {
@@ -110,7 +113,10 @@ export const READ_OPTIONS: Partial<ForSchemaOptions> = {
 
 const { Tap } = createRequire(import.meta.url)('avsc/lib/utils') as { Tap: new (bytes: Buffer) => { buf: Buffer } };
 
-/** avsc notices the end of the bytes only afterwards, so a garbled array length would have it read billions of items. */
+/**
+ * avsc's byte reader with bounds checks. avsc checks for the end only after decoding, so a corrupt array length would
+ * have it read billions of items.
+ */
 class BoundedTap extends Tap {
   declare private at: number;
 
@@ -133,7 +139,7 @@ function plain(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]));
 }
 
-/** Nothing if the registry's schema is not an Avro one. */
+/** Returns undefined if the registry's schema is not an Avro one. */
 export function decoder(schema: unknown): ((payload: Buffer) => unknown) | undefined {
   if (!avsc.Type.isType(schema)) return undefined;
   const type = schema as { _read(tap: BoundedTap): unknown };

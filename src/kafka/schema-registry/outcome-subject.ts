@@ -9,7 +9,7 @@ const UNPROCESSABLE = 422;
 
 const body = { schema: JSON.stringify(OUTCOME_AVRO) };
 
-/** The outcome topic's subject in the registry. A call that rejects says what to do. */
+/** The outcome topic's subject in the registry. Its errors say what the operator should do. */
 export class OutcomeSubject {
   private readonly subject: string;
 
@@ -29,15 +29,18 @@ export class OutcomeSubject {
     return idIn(await this.registry.subjects.register({ subject, body }).catch(this.fail));
   }
 
-  /** Whether the schema is registered. If it is not, this rejects where registering it would fail. It changes nothing. */
+  /**
+   * Whether the schema is registered. If it is not, this rejects where registering it would fail. It changes nothing.
+   */
   async check(): Promise<boolean> {
     const { subject } = this;
     const { subjects } = this.registry;
     if ((await this.lookUp()) !== undefined) return true;
 
-    // Not every registry answers these two, and a subject with no version yet is not found.
-    const verdict = await subjects.compatible({ subject, body }).catch(() => undefined);
-    if (verdict?.data().is_compatible === false) throw this.refusal('it does not fit the schema that is there', true);
+    // Failures of the next two checks are ignored: not every registry has them, and a subject with no version is a 404.
+    const compatibility = await subjects.compatible({ subject, body }).catch(() => undefined);
+    if (compatibility?.data().is_compatible === false)
+      throw this.refusal('it does not fit the schema that is there', true);
     const modeAt = (path: string): Promise<unknown> =>
       subjects.all({ path }).then((reply) => (reply.data() as { mode?: unknown }).mode);
     const mode = await modeAt(`/mode/${subject}`).catch(() => modeAt('/mode').catch(() => undefined));
@@ -76,7 +79,7 @@ export class OutcomeSubject {
   }
 }
 
-/** A page from a proxy has no id, and outcomes that named the schema 0 could never be read. */
+/** Checked because a proxy's HTML page has no id, and outcomes that were written with the id 0 could never be read. */
 function idIn(reply: { data(): { id?: unknown } }): number {
   const { id } = reply.data();
   if (typeof id !== 'number') throw registryUnavailable(new Error('what answers is not a schema registry'));

@@ -10,7 +10,7 @@ type Posted = { subject: string; body: object };
 
 /** The client's own `register` overwrites the subject's compatibility level, so its HTTP layer is called instead. */
 interface Subjects {
-  /** With `path`, it gets that in place of the list of subjects. */
+  /** Gets the list of subjects, or whatever is at `path` if that is given. */
   all(call?: { path: string }): Reply<unknown>;
   register(call: Posted): Reply<{ id: number }>;
   registered(call: Posted): Reply<{ id: number }>;
@@ -23,7 +23,10 @@ export interface RegistryClient {
   avro: Pick<typeof import('./avro-values.js'), 'decoder' | 'encoder'>;
 }
 
-/** The library brings protobufjs and ajv along, so call this only once Avro is met. It connects to nothing. */
+/**
+ * The library loads protobufjs and ajv, which is slow, so call this only when a schema is needed. It connects to
+ * nothing.
+ */
 export async function loadRegistryClient(url: string): Promise<RegistryClient> {
   const [{ SchemaRegistry, SchemaType }, { decoder, encoder, READ_OPTIONS }] = await Promise.all([
     import('@kafkajs/confluent-schema-registry'),
@@ -36,7 +39,9 @@ export async function loadRegistryClient(url: string): Promise<RegistryClient> {
       clientId: 'callbackd',
       auth: username ? { username: unescape(username), password: unescape(password) } : undefined,
       retry: { retries: 0 },
-      middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }), response: inTime })],
+      middlewares: [
+        () => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }), response: withResponseTimeout }),
+      ],
     },
     { [SchemaType.AVRO]: READ_OPTIONS },
   );
@@ -44,17 +49,17 @@ export async function loadRegistryClient(url: string): Promise<RegistryClient> {
   return { client, subjects, avro: { decoder, encoder } };
 }
 
-/** Rejects with the reason unless a registry answers. A proxy with none behind it says 404, or sends a page. */
+/** Rejects unless a real registry answers. A proxy with no registry behind it answers 404, or with an HTML page. */
 export async function ping({ subjects }: RegistryClient): Promise<void> {
   const reply = await subjects.all().catch((error: unknown) => Promise.reject(registryUnavailable(error)));
   if (!Array.isArray(reply.data())) throw registryUnavailable(new Error('what answers is not a schema registry'));
 }
 
 /**
- * The client waits for ever on a reply that is cut off after its headers, and so does every later call for that schema.
- * The status marks the failure as the registry's, and not the schema's.
+ * Without this, the library waits for ever on a reply that is cut off after its headers, and so does every later call
+ * for that schema. The status makes callers treat the failure as an outage, and not as a bad schema.
  */
-function inTime<T>(call: () => Promise<T>): Promise<T> {
+function withResponseTimeout<T>(call: () => Promise<T>): Promise<T> {
   return withTimeout(TIMEOUT_MS, call()).catch((error: Error) => {
     throw Object.assign(error, { status: statusOf(error) ?? GATEWAY_TIMEOUT });
   });
@@ -64,7 +69,7 @@ export function statusOf(error: unknown): number | undefined {
   return (error as { status?: number }).status;
 }
 
-/** The registry's own words. The client reports a failure to connect as status 400. */
+/** The error's message without the library's prefix, which claims status 400 even for a failure to connect. */
 export function reasonOf(error: unknown): string {
   return (error as Error).message.replace(/^callbackd - (?:Error, status 400: )?/, '').slice(0, 300);
 }

@@ -15,7 +15,7 @@ import {
   TIMEOUT_MS,
 } from './registry-client.js';
 
-/** How long an id stays unusable before the registry is asked again. It only spares the registry. */
+/** How long an unusable id is cached before the registry is asked again. This only limits the load on the registry. */
 const UNUSABLE_FOR_MS = 5000;
 /**
  * What a registry answers for an id that it does not have. With ACLs, Redpanda's answers 403, so as not to show which
@@ -23,19 +23,23 @@ const UNUSABLE_FOR_MS = 5000;
  */
 const UNKNOWN_ID = [403, 404];
 
-/** A producer registers its schema before it writes, but another node of the registry may hear of it this much later. */
-const LAG_WAIT_MS = 20_000;
-const ASK_EVERY_MS = { first: 25, longest: 1000 };
-const LEAST_ASKS = 3;
 /**
- * Records of garbage can each name another id, and each wait holds up a partition. So the waits that end in vain share
- * a budget, which comes back at this share of the time that passes.
+ * A producer registers its schema before it writes, but another node of the registry may hear of it this much later.
  */
-const BUDGET = { ms: 3 * LAG_WAIT_MS, share: 0.1 };
-/** An id that was waited for in vain is not waited for again so soon. Later it may have been given to a real schema. */
+const LAG_WAIT_MS = 20_000;
+const POLL_INTERVAL_MS = { first: 25, longest: 1000 };
+const MIN_POLLS = 3;
+/**
+ * Malformed records can each name a different id, and each wait holds up a partition. So the waits that find no schema
+ * share a time budget, which refills by `refillRate` milliseconds in each millisecond.
+ */
+const BUDGET = { ms: 3 * LAG_WAIT_MS, refillRate: 0.1 };
+/**
+ * After a wait that found no schema, the id is not waited for again for this long. By then a real schema may have it.
+ */
 const GIVEN_UP_FOR_MS = 10 * MINUTE;
 
-/** A zero, then the schema's id. */
+/** The Confluent wire format starts with a zero byte and then the schema's id in four bytes. */
 export const PREFIX_BYTES = 5;
 
 export function schemaIdOf(value: Buffer): number | undefined {
@@ -45,13 +49,13 @@ export function schemaIdOf(value: Buffer): number | undefined {
 /** How to read what was written with one schema, or why that can't be done. */
 export type Schema = { decode(payload: Buffer): unknown } | { unusable: string };
 
-/** The schema registry. A call rejects while it is away; whoever can wait calls again. */
+/** Looks up and caches writers' schemas. A call rejects while the registry is unavailable, and the caller may retry. */
 export class Registry {
   private readonly schemas = new LRUCache<number, Schema>({ max: 1000 });
   private readonly resolving = new Map<number, Promise<Schema>>();
   private readonly givenUpAt = new LRUCache<number, number>({ max: 1000 });
   private spent = { ms: 0, at: 0 };
-  /** A consumer stops asking for an id when it loses the partition. */
+  /** Entries expire, because a consumer that loses its partition just stops asking for the id. */
   private readonly stalls = new StallTracker<number>(3 * TIMEOUT_MS);
   private loading?: Promise<RegistryClient>;
   private isClosed = false;
@@ -104,29 +108,32 @@ export class Registry {
     }
   }
 
-  /** An outage ends the wait, and the next call starts it anew, since a registry that has restarted may lag too. */
+  /**
+   * Polls for an id that the registry does not know. An outage rejects, and the next call waits the full time again,
+   * since a registry that has restarted may lag too.
+   */
   private async awaitSchema(id: number): Promise<Schema> {
     const { clock } = this;
     const startedAt = clock.now();
     const isGivenUp = startedAt - (this.givenUpAt.get(id) ?? -Infinity) < GIVEN_UP_FOR_MS;
     const waitMs = Math.min(LAG_WAIT_MS, BUDGET.ms - this.spentMs());
-    for (let asks = 1; ; asks++) {
+    for (let polls = 1; ; polls++) {
       const answer = await this.fetch(id);
       if (!('unknown' in answer)) return answer;
       if (isGivenUp) return { unusable: answer.unknown };
-      if (asks >= LEAST_ASKS && clock.now() - startedAt >= waitMs) {
+      if (polls >= MIN_POLLS && clock.now() - startedAt >= waitMs) {
         this.spent = { ms: Math.min(BUDGET.ms, this.spentMs() + clock.now() - startedAt), at: clock.now() };
         this.givenUpAt.set(id, clock.now());
         return { unusable: answer.unknown };
       }
       this.stall(id, `${answer.unknown}. They are rejected if that lasts for ${LAG_WAIT_MS / 1000} s`);
-      await sleep(clock, Math.min(ASK_EVERY_MS.first * 2 ** (asks - 1), ASK_EVERY_MS.longest));
+      await sleep(clock, Math.min(POLL_INTERVAL_MS.first * 2 ** (polls - 1), POLL_INTERVAL_MS.longest));
       if (this.isClosed) throw new Error('the connection to the schema registry is closed');
     }
   }
 
   private spentMs(): number {
-    return Math.max(0, this.spent.ms - (this.clock.now() - this.spent.at) * BUDGET.share);
+    return Math.max(0, this.spent.ms - (this.clock.now() - this.spent.at) * BUDGET.refillRate);
   }
 
   private stall(id: number, reason: string): void {

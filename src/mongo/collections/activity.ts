@@ -4,7 +4,10 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 
-/** Each count goes into a period of each length, so that a chart of any window reads two thousand at most. */
+/**
+ * Each count is added to a short and to a long period, so that a chart of any time span reads at most about 2,000
+ * documents.
+ */
 const FINE = { ms: 10 * SECOND, keptMs: 2 * HOUR };
 const COARSE = { ms: 5 * MINUTE, keptMs: 8 * DAY };
 
@@ -16,12 +19,15 @@ interface PeriodDocument extends Activity {
 
 const floor = (time: number, step: number): number => time - (time % step);
 
-/** Counts over time, which every worker adds to. Its cost does not depend on how many callbacks are stored. */
+/**
+ * Counts of attempts and outcomes over time, which every worker adds to. Reading them costs the same however many
+ * callbacks are stored.
+ */
 export class ActivityStore {
   private readonly periods: Collection<PeriodDocument>;
 
   constructor(mongo: Mongo) {
-    // A write that timed out waiting for a majority has still been applied, and would be counted again.
+    // Not `majority`: a write that timed out waiting for one has still been applied, and its retry would count twice.
     this.periods = mongo.db.collection('activity', { writeConcern: { w: 1 } });
   }
 

@@ -7,7 +7,7 @@ import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 
-const BY_PLACE = { topic: 1, partition: 1, offset: 1 } as const;
+const BY_POSITION = { topic: 1, partition: 1, offset: 1 } as const;
 
 /** What the API shows of a rejection. The record itself is on the topic `rejected`. */
 export interface RejectionDocument extends Rejection, RecordPosition {
@@ -15,7 +15,7 @@ export interface RejectionDocument extends Rejection, RecordPosition {
   _id: string;
   format: number;
   rejectedAt: Date;
-  /** MongoDB deletes it then. */
+  /** When the TTL index deletes it. */
   keptUntil: Date;
 }
 
@@ -30,7 +30,7 @@ export class RejectionStore implements Rejections {
   async prepare(): Promise<void> {
     await rejectionsOf(this.mongo).createIndexes([
       { key: { rejectedAt: 1, _id: 1 } },
-      { key: BY_PLACE },
+      { key: BY_POSITION },
       { key: { keptUntil: 1 }, expireAfterSeconds: 0 },
     ]);
   }
@@ -41,9 +41,9 @@ export class RejectionStore implements Rejections {
     return this.write({ updateOne: { filter: { _id: eventId }, update: { $setOnInsert }, upsert: true } });
   }
 
-  readonly of = batched(async (places: RecordPosition[]) => {
+  readonly of = batched(async (positions: RecordPosition[]) => {
     const partitions = new Map<string, { topic: string; partition: number; offset: { $in: number[] } }>();
-    for (const { topic, partition, offset } of places) {
+    for (const { topic, partition, offset } of positions) {
       const name = `${topic}:${partition}`;
       if (!partitions.get(name)?.offset.$in.push(offset))
         partitions.set(name, { topic, partition, offset: { $in: [offset] } });
@@ -53,10 +53,10 @@ export class RejectionStore implements Rejections {
         .find({ $or: [...partitions.values()] })
         .toArray(),
     );
-    // The id tells a record from one at the same offset of a topic that was deleted and made again.
-    return places.map((place) =>
+    // The event id tells this record from one at the same offset of a topic that was deleted and created again.
+    return positions.map((position) =>
       found
-        .filter((it) => it.offset === place.offset && it._id === rejectionEventId(it, place))
+        .filter((it) => it.offset === position.offset && it._id === rejectionEventId(it, position))
         .map((it) => rejectionOf(it, it.reason, it.message)),
     );
   }, BATCH_INTERVAL_MS.urgent);

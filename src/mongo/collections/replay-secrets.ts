@@ -2,9 +2,9 @@ import type { Sealer } from '../../domain/secrets/credentials.js';
 import { MASK, maskUrl } from '../../domain/secrets/mask.js';
 import type { Replay } from '../../domain/replay/replay.js';
 
-const IN_THE_CLEAR = /^https?:/i;
+const UNENCRYPTED_URL = /^https?:/i;
 
-/** The replay as it is stored: each address that holds a credential is encrypted. */
+/** Returns the replay as it is stored, with each URL that holds a credential encrypted. */
 export function sealReplay(replay: Replay, sealer: Sealer): Replay {
   return withUrls(replay, (url) => (maskUrl(url) === url ? url : sealer.seal(url, replay.id)));
 }
@@ -12,17 +12,17 @@ export function sealReplay(replay: Replay, sealer: Sealer): Replay {
 export function openReplay(stored: Replay, sealer: Sealer): Replay {
   let keyLost: true | undefined;
   const replay = withUrls(stored, (text) => {
-    const url = IN_THE_CLEAR.test(text) ? text : sealer.open(text, stored.id);
+    const url = UNENCRYPTED_URL.test(text) ? text : sealer.open(text, stored.id);
     if (url === undefined) keyLost = true;
     return url ?? MASK;
   });
   return { ...replay, keyLost };
 }
 
-/** Whether its `rewriteUrl`, as it is stored, has a credential that is in the clear or under an older key. */
+/** Whether a stored replay's `rewriteUrl` has a credential that is unencrypted, or encrypted under an older key. */
 export function needsResealing({ rewriteUrl }: Pick<Replay, 'rewriteUrl'>, sealer: Sealer): boolean {
   return Object.values({ ...rewriteUrl }).some((text) =>
-    IN_THE_CLEAR.test(text) ? maskUrl(text) !== text : !text.startsWith(sealer.prefix),
+    UNENCRYPTED_URL.test(text) ? maskUrl(text) !== text : !text.startsWith(sealer.prefix),
   );
 }
 

@@ -15,7 +15,7 @@ import { matchesMoreThan, scanRetriable } from '../search/callbacks.js';
 
 const PAGE_SIZE = 1000;
 const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
-/** Longer than the largest replay takes at the slowest pace that anyone would sit through. */
+/** Longer than the largest replay takes at any realistic rate. */
 const PAGES_KEPT_MS = 366 * DAY;
 
 interface ReplayDocument extends Omit<Replay, 'id'> {
@@ -24,13 +24,15 @@ interface ReplayDocument extends Omit<Replay, 'id'> {
   keptUntil?: Date;
 }
 
-/** A thousand of a replay's members. Both pages and members are newest first. */
+/**
+ * Up to a thousand of the callbacks that a replay matched. Pages, and the members in each, are ordered newest first.
+ */
 interface PageDocument {
   replay: string;
   number: number;
   format: number;
   members: ReplayMember[];
-  /** Only pages that a crash left behind live to see it. */
+  /** Pages are deleted when their replay ends, so this expiry only removes those that a crash left behind. */
   keptUntil: Date;
 }
 
@@ -71,7 +73,10 @@ export class ReplayStore {
     await this.pages.insertOne({ replay, number, format: FORMAT, members, keptUntil });
   }
 
-  /** After its pages, since a runner may take it up at once. False if another replay has its idempotency key. */
+  /**
+   * Add the pages first, since a runner may start the replay at once. Returns false if another replay has its
+   * idempotency key.
+   */
   async add(added: Replay): Promise<boolean> {
     const { id, ...replay } = sealReplay(added, this.sealer);
     try {
@@ -108,14 +113,14 @@ export class ReplayStore {
     return (await this.replays.find({ status: 'running' }).toArray()).map(this.replayOf);
   }
 
-  /** The ids of those that are running, or have ended at `time` or later. */
+  /** The ids of the replays that are running, or that ended at `time` or later. */
   underWaySince(time: number): Promise<string[]> {
     return this.replays.distinct('_id', {
       $or: [{ status: 'running' }, { status: { $in: ['completed', 'stopped'] }, finishedAt: { $gte: time } }],
     });
   }
 
-  /** Up to `count` of the oldest members that have not had their turn. */
+  /** Up to `count` of the oldest members that have been neither queued nor skipped yet. */
   async nextMembers({ id, matched, queued, skipped }: Replay, count: number): Promise<ReplayMember[]> {
     const left = matched - queued - skipped;
     if (left <= 0) return [];
@@ -127,13 +132,13 @@ export class ReplayStore {
     return page?.members.reverse() ?? [];
   }
 
-  /** With their credentials, which a new address may keep. */
+  /** Loads callbacks with their credentials decrypted, since a rewritten URL may keep them. */
   async load(keys: string[]): Promise<Map<string, Callback>> {
     const loaded = await loadCallbacks(this.mongo, keys);
     return new Map(Array.from(loaded, ([key, callback]) => [key, openCallback(callback, this.sealer)]));
   }
 
-  /** Brings the credentials in each `rewriteUrl` under the first key, and says in how many replays. */
+  /** Encrypts the credentials in each `rewriteUrl` under the first key, and returns how many replays it changed. */
   async reseal(): Promise<number> {
     let moved = 0;
     for await (const document of this.replays.find({ rewriteUrl: { $exists: true } }, { projection: { unsent: 0 } })) {
@@ -148,14 +153,17 @@ export class ReplayStore {
     return moved;
   }
 
-  /** Does nothing, and says so, if the replay has been stopped or another runner has moved it on. */
+  /**
+   * Saves a replay's progress. Returns false, and changes nothing, if it has been stopped or another runner has
+   * advanced it.
+   */
   async advance(from: Replay, to: Replay): Promise<boolean> {
     const { queued, skipped, unsent } = sealReplay(to, this.sealer);
     const unchanged = { _id: from.id, status: 'running' as const, queued: from.queued, skipped: from.skipped };
     return (await this.replays.updateOne(unchanged, { $set: { queued, skipped, unsent } })).matchedCount === 1;
   }
 
-  /** One that has ended already stays as it is. */
+  /** A replay that has ended already keeps its status. */
   async end(id: string, status: 'completed' | 'stopped'): Promise<void> {
     await this.replays.updateOne(
       { _id: id, status: 'running' },

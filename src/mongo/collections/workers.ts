@@ -6,11 +6,11 @@ import type { Mongo } from '../mongo.js';
 export const REPORT_EVERY_MS = 2000;
 const STALE_AFTER_MS = 5 * REPORT_EVERY_MS;
 
-/** What one worker knows and the others, and the API, can't see for themselves. */
+/** What each worker shares, through MongoDB, with the other workers and the API. */
 export interface WorkerReport {
   /** For each topic that it reads, named without the prefix: how long its oldest unhandled record has been due. */
   overdue: { topic: string; seconds: number }[];
-  /** Those that fail most, and the busiest. */
+  /** The destinations that fail most on this worker, and its busiest. */
   destinations: DestinationReport[];
 }
 

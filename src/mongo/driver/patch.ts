@@ -1,9 +1,11 @@
 import { Connection } from 'mongodb/lib/cmap/connection.js';
 
 /**
- * A command that its socket does not take at once makes the driver wait for `drain` or `error`. A socket that times out,
- * or that the server has just closed, gives neither: the call never ends, and every later batch waits behind it.
- * With this the wait ends when the connection closes, and the driver then throws the connection's error.
+ * When a socket can't take a whole command at once, the driver waits for its `drain` or `error` event. A socket that
+ * times out, or that the server has just closed, emits neither, so the call never ends and every later batch waits
+ * behind it. This patch also ends the wait when the connection closes, and the driver then throws that connection's
+ * error. It replaces a private method, so the driver's version is pinned.
+ * test/integration/mongo/driver/contract.test.ts shows whether a new version still needs it.
  */
 export function patchDriver(): void {
   const { writeCommand } = Connection.prototype;

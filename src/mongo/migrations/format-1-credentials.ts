@@ -13,9 +13,9 @@ import {
 import { migrationsOf } from './format-1.js';
 import type { Mongo } from '../mongo.js';
 
-const PAGE = 1000;
+const PAGE_SIZE = 1000;
 const PROGRESS = { _id: 'credentials of format 1' };
-/** A URL with none of these holds no secret. */
+/** A URL with none of these characters holds no secret. */
 const MAY_HOLD_SECRET = /[?#@]/;
 
 /**
@@ -27,7 +27,10 @@ export async function sealFormat1(mongo: Mongo, sealer: Sealer): Promise<boolean
   if (progress?.doneAt) return true;
   const projection = { format: 1, stateId: 1, 'accepted.request.url': 1, 'accepted.request.headers': 1 };
   const page = await requestsOf(mongo)
-    .find({ _id: { $gt: progress?.after ?? '' } }, { sort: { _id: 1 }, limit: PAGE, batchSize: PAGE, projection })
+    .find(
+      { _id: { $gt: progress?.after ?? '' } },
+      { sort: { _id: 1 }, limit: PAGE_SIZE, batchSize: PAGE_SIZE, projection },
+    )
     .toArray();
 
   const old = page.filter(({ format }) => format === 1);
@@ -42,32 +45,38 @@ export async function sealFormat1(mongo: Mongo, sealer: Sealer): Promise<boolean
     sealer,
   );
 
-  const isDone = page.length < PAGE;
+  const isDone = page.length < PAGE_SIZE;
   const update = isDone ? ({ $currentDate: { doneAt: true } } as const) : { $max: { after: page.at(-1)!._id } };
   await migrationsOf(mongo).updateOne(PROGRESS, update, { upsert: true });
   return isDone;
 }
 
 async function sealRequests(mongo: Mongo, keys: string[], sealer: Sealer): Promise<void> {
-  const inTheClear = { 'accepted.sealed': { $exists: false }, 'first.erased': { $exists: false } };
+  const unencrypted = { 'accepted.sealed': { $exists: false }, 'first.erased': { $exists: false } };
   const operations: AnyBulkWriteOperation<RequestDocument>[] = [];
-  for await (const document of requestsOf(mongo).find({ _id: { $in: keys }, ...inTheClear })) {
+  for await (const document of requestsOf(mongo).find({ _id: { $in: keys }, ...unencrypted })) {
     const { _id, stateId, first } = document;
     const clear = callbackOf(document, first).accepted;
     if (!clear) continue;
     // The old hash covers the credentials, so a password could be guessed against it.
     const { accepted } = contentOf(sealAccepted({ ...clear, hash: storedHash(clear.request) }, _id, sealer));
-    operations.push({ updateOne: { filter: { _id, stateId, ...inTheClear }, update: { $set: { accepted } } } });
+    operations.push({ updateOne: { filter: { _id, stateId, ...unencrypted }, update: { $set: { accepted } } } });
   }
   if (operations.length > 0) await requestsOf(mongo).bulkWrite(operations, { ordered: false });
 }
 
-/** An operator's address is encrypted. The addresses in the log of attempts, which kept their tokens, are masked. */
+/**
+ * Encrypts the URL that an operator has set on a callback, and masks the credentials in the URLs of its logged
+ * attempts.
+ */
 async function sealStates(mongo: Mongo, stateIds: ObjectId[], sealer: Sealer): Promise<void> {
-  const suspects = { _id: { $in: stateIds }, $or: [{ 'state.url': MAY_HOLD_SECRET }, { 'log.url': MAY_HOLD_SECRET }] };
+  const candidates = {
+    _id: { $in: stateIds },
+    $or: [{ 'state.url': MAY_HOLD_SECRET }, { 'log.url': MAY_HOLD_SECRET }],
+  };
   const projection = { key: 1, 'state.url': 1, 'log.url': 1 };
   const operations: AnyBulkWriteOperation<StateDocument>[] = [];
-  for await (const { _id, key, state, log } of statesOf(mongo).find(suspects, { projection })) {
+  for await (const { _id, key, state, log } of statesOf(mongo).find(candidates, { projection })) {
     const { url, sealedUrl } = sealUrl(state, key, sealer);
     if (sealedUrl) {
       const update = { $set: { 'state.url': url, 'state.sealedUrl': sealedUrl } };

@@ -4,13 +4,13 @@ import { statesOf } from '../callbacks/documents.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 
-const PAGE = 500;
+const PAGE_SIZE = 500;
 const DONE = { _id: 'format 2' };
 const INDEX_NOT_FOUND = 27;
 
 interface MigrationDocument {
   _id: string;
-  /** The key that it has come to. */
+  /** The key of the last callback that the migration has handled. */
   after?: string;
   doneAt?: Date;
 }
@@ -18,8 +18,8 @@ interface MigrationDocument {
 export const migrationsOf = (mongo: Mongo): Collection<MigrationDocument> => mongo.db.collection('migrations');
 
 /**
- * Format 1 did not note an open callback's destination, and had no parked tickets. This hands each such callback to
- * `upgrade`, which returns its destination. It is safe to repeat, and to run beside the engine.
+ * Format 1 did not store an open callback's destination, and had no parked tickets. This calls `upgrade` with each such
+ * callback, and stores the destination that it returns. It is safe to repeat, and to run while the engine does.
  */
 export async function migrateFormat1(
   mongo: Mongo,
@@ -30,7 +30,12 @@ export async function migrateFormat1(
   const unmigrated = { status: { $in: OPEN_STATUSES }, 'state.destination': { $exists: false } };
 
   for (let after = new ObjectId('0'.repeat(24)); ;) {
-    const options = { sort: { _id: 1 }, limit: PAGE, projection: { key: 1 }, hint: { status: 1, _id: 1 } } as const;
+    const options = {
+      sort: { _id: 1 },
+      limit: PAGE_SIZE,
+      projection: { key: 1 },
+      hint: { status: 1, _id: 1 },
+    } as const;
     const page = await states.find({ ...unmigrated, _id: { $gt: after } }, options).toArray();
     if (page.length === 0) break;
     after = page.at(-1)!._id;

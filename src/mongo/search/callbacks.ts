@@ -8,7 +8,7 @@ import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 import { timeOf } from '../callbacks/state-id.js';
 import { type Branch, planSearch, SEARCH_INDEXES } from './plan.js';
 
-/** What `states` alone knows of a callback. */
+/** The fields of a callback that a list shows. All are in `states`, so a list needs no second query. */
 export interface ListedCallback {
   key: string;
   tenant: string;
@@ -20,10 +20,10 @@ export interface ListedCallback {
 }
 
 type Found = Omit<ListedCallback, 'requestedAt'> & { _id: ObjectId };
-const LISTED = { key: 1, tenant: 1, id: 1, reference: 1, type: 1, state: 1 };
+const LIST_PROJECTION = { key: 1, tenant: 1, id: 1, reference: 1, type: 1, state: 1 };
 
 export async function prepareSearch(mongo: Mongo): Promise<void> {
-  // A callback with no reference or type costs those two indexes nothing.
+  // These two are partial, so that a callback with no reference or type adds no entry to them.
   const indexes = Object.entries(SEARCH_INDEXES).map(([field, key]) =>
     field === 'reference' || field === 'type'
       ? { key, partialFilterExpression: { [field]: { $exists: true } } }
@@ -39,21 +39,23 @@ export async function searchCallbacks(
   { limit, cursor }: Paging,
 ): Promise<Page<ListedCallback>> {
   const before = cursor === undefined ? {} : { _id: { $lt: new ObjectId(cursor) } };
-  const found = await find<Found>(mongo, await planSearch(mongo, filter), before, LISTED, limit + 1);
+  const found = await find<Found>(mongo, await planSearch(mongo, filter), before, LIST_PROJECTION, limit + 1);
   const { items, next } = pageFrom(found, limit, ({ _id }) => _id.toHexString());
   return { items: items.map(({ _id, ...fields }) => ({ ...fields, requestedAt: timeOf(_id) })), next };
 }
 
-export async function matchesMoreThan(mongo: Mongo, filter: CallbackFilter, most: number): Promise<boolean> {
-  if ((await statesOf(mongo).estimatedDocumentCount()) <= most) return false;
+export async function matchesMoreThan(mongo: Mongo, filter: CallbackFilter, threshold: number): Promise<boolean> {
+  if ((await statesOf(mongo).estimatedDocumentCount()) <= threshold) return false;
   const branches = await planSearch(mongo, filter);
-  const counts = branches.map(({ query, hint }) => statesOf(mongo).countDocuments(query, { hint, limit: most + 1 }));
-  return (await Promise.all(counts)).reduce((sum, count) => sum + count) > most;
+  const counts = branches.map(({ query, hint }) =>
+    statesOf(mongo).countDocuments(query, { hint, limit: threshold + 1 }),
+  );
+  return (await Promise.all(counts)).reduce((sum, count) => sum + count) > threshold;
 }
 
 export type Retriable = Pick<StateDocument, '_id' | 'key'> & { state: Matchable };
 
-/** All that match and can be retried, newest first. Every page but the last is full. */
+/** Yields all callbacks that match and can be retried, newest first. Every page but the last is full. */
 export async function* scanRetriable(mongo: Mongo, filter: CallbackFilter, size: number): AsyncGenerator<Retriable[]> {
   const branches = await planSearch(mongo, filter);
   const projection = { key: 1, 'state.round': 1, 'state.status': 1, 'state.totalAttempts': 1, 'state.commands': 1 };

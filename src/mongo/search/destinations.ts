@@ -8,19 +8,19 @@ import { SEARCH_TIME_MS } from '../page.js';
 
 export interface DestinationFilter {
   tenant?: string;
-  /** A part of its host, tenant or endpoint, in any case. */
+  /** Matches a part of the host, tenant or endpoint, ignoring case. */
   q?: string;
   state?: DestinationState;
-  /** It has been failing for at least this many milliseconds. */
+  /** Matches destinations that have been failing for at least this many milliseconds. */
   failingFor?: number;
 }
 
-/** A place in the order of the unwell: whether it is up, since when it is unwell, and its name. */
+/** A cursor into the list of unhealthy destinations: the three values by which it is sorted. */
 export type UnhealthyPosition = [isUp: boolean, since: number, destination: string];
 
 type Query = Filter<HealthDocument>;
 
-/** The same rule as `stateOfHealth`. */
+/** `stateOfHealth` as a query. Keep the two in step. With no state, it matches every unhealthy destination. */
 function inState(state: DestinationState | undefined, now: number): Query {
   const failing = { 'health.failingSince': { $exists: true } };
   const throttled = {
@@ -44,29 +44,29 @@ function inState(state: DestinationState | undefined, now: number): Query {
   }
 }
 
-function unwell({ tenant, q, state, failingFor }: DestinationFilter, now: number): Query[] {
-  const holdsQ = (field: string): object => ({
+function unhealthyConditions({ tenant, q, state, failingFor }: DestinationFilter, now: number): Query[] {
+  const containsQ = (field: string): object => ({
     $gte: [{ $indexOfCP: [{ $toLower: field }, { $toLower: { $literal: q } }] }, 0],
   });
   return [
     { 'unwell.since': { $gte: 0 }, tenant },
     inState(state, now),
-    q ? { $expr: { $or: ['$host', '$tenant', '$endpoint'].map(holdsQ) } } : {},
+    q ? { $expr: { $or: ['$host', '$tenant', '$endpoint'].map(containsQ) } } : {},
     failingFor === undefined ? {} : { 'health.failingSince': { $lte: now - failingFor } },
   ];
 }
 
 export function countUnhealthy(mongo: Mongo, filter: DestinationFilter, now: number): Promise<number> {
-  return healthOf(mongo).countDocuments({ $and: unwell(filter, now) }, { maxTimeMS: SEARCH_TIME_MS });
+  return healthOf(mongo).countDocuments({ $and: unhealthyConditions(filter, now) }, { maxTimeMS: SEARCH_TIME_MS });
 }
 
-/** Those that are down first, then those that have been unwell for longest. */
+/** Returns those that are down first, then those that have been unhealthy for longest. */
 export async function findUnhealthy(
   mongo: Mongo,
   filter: DestinationFilter,
   { now, after, limit }: { now: number; after?: UnhealthyPosition; limit: number },
 ): Promise<(StoredHealth & { position: UnhealthyPosition })[]> {
-  const $and = unwell(filter, now);
+  const $and = unhealthyConditions(filter, now);
   if (after) {
     const [isUp, since, _id] = after;
     const same = { 'unwell.isUp': isUp };

@@ -6,36 +6,41 @@ import { type RegistrationDocument, registrationOf, registrationsOf, PENDING_DAT
 /** How far the clocks of a replica set's members may differ without a change being missed at a fail-over. */
 const SKEW_MS = 2000;
 
-/** Follows the tenants by asking, which unlike a change stream also works on a MongoDB that is no replica set. */
+/** Polls for changes to tenants and endpoints. Unlike a change stream, that also works on a standalone MongoDB. */
 export class TenantChanges {
   private readonly registrations: Collection<RegistrationDocument>;
-  /** By MongoDB's clock: all that became visible before this has been read. */
+  /** Every change that became visible before this time, by MongoDB's clock, has been read. */
   private readUpTo = 0;
-  /** The last read found nothing, so moving `readUpTo` would spare none and the time need not be asked. */
-  private quiet = false;
+  /**
+   * If the last poll found nothing, advancing `readUpTo` would not shorten the next, so the server's time is not asked
+   * for.
+   */
+  private wasLastPollEmpty = false;
 
   constructor(private readonly mongo: Mongo) {
     this.registrations = registrationsOf(mongo);
   }
 
-  /** Hands over all that changed since the last call, and some of it twice. One call at a time. */
-  async read(learn: (registration: Registration) => void): Promise<void> {
-    const now = this.quiet ? this.readUpTo : await this.mongo.now();
+  /**
+   * Calls `onChange` with everything that has changed since the last call, some of it again. Calls must not overlap.
+   */
+  async read(onChange: (registration: Registration) => void): Promise<void> {
+    const now = this.wasLastPollEmpty ? this.readUpTo : await this.mongo.now();
     const since = new Date(Math.min(now, this.readUpTo) - SKEW_MS);
-    const unsettled: RegistrationDocument[] = [];
-    // Newest first, so that a document that is settled meanwhile moves ahead of the cursor and not behind it.
+    const undated: RegistrationDocument[] = [];
+    // Newest first, so that a document that gets its real date meanwhile moves ahead of the cursor and not behind it.
     const changed = this.registrations.find({ changedAt: { $gte: since } }, { sort: { changedAt: -1 } });
-    this.quiet = true;
+    this.wasLastPollEmpty = true;
     for await (const document of changed.batchSize(2000)) {
-      this.quiet = false;
-      learn(registrationOf(document));
-      if (document.changedAt >= PENDING_DATE) unsettled.push(document);
+      this.wasLastPollEmpty = false;
+      onChange(registrationOf(document));
+      if (document.changedAt >= PENDING_DATE) undated.push(document);
     }
-    await this.settle(unsettled);
+    await this.setRealDates(undated);
     this.readUpTo = now;
   }
 
-  private async settle(changes: RegistrationDocument[]): Promise<void> {
+  private async setRealDates(changes: RegistrationDocument[]): Promise<void> {
     if (changes.length === 0) return;
     const update = { $currentDate: { changedAt: true } } as const;
     await this.registrations.bulkWrite(

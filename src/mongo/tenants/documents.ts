@@ -3,8 +3,9 @@ import type { Registration } from '../../domain/tenant/registration.js';
 import type { Mongo } from '../mongo.js';
 
 /**
- * A change may become visible long after it was dated, and a reader that goes by the date would then miss it. So it is
- * saved with this date, which every reader picks up, and gets its real one from the first reader that sees it.
+ * A write may become visible long after its date was set, and an instance that polls by date would then miss it. So a
+ * change is saved with this date in the far future, which every poll matches. The first instance that sees it sets the
+ * real date.
  */
 export const PENDING_DATE = new Date('9999-01-01T00:00:00Z');
 

@@ -8,15 +8,15 @@ import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 import { type RegistrationDocument, registrationOf, registrationsOf, PENDING_DATE } from './documents.js';
 
-const RESEAL_PAGE = 500;
-const PRESENT = { removed: { $exists: false } };
+const RESEAL_PAGE_SIZE = 500;
+const NOT_REMOVED = { removed: { $exists: false } };
 
 export interface Listing extends Paging {
-  /** How the name starts. */
+  /** A prefix of the name. */
   q?: string;
 }
 
-/** A registration as it was read, and the same settings encrypted anew. */
+/** A registration as it was read, with its secrets encrypted again under the current key. */
 export interface Resealed extends Required<Pick<Registration, 'shown' | 'sealed'>> {
   stored: Registration;
 }
@@ -32,13 +32,13 @@ export class TenantStore {
     await this.registrations.createIndexes([{ key: { changedAt: 1 } }, { key: { endpoint: 1, tenant: 1 } }]);
   }
 
-  /** Finds a removed one too, whose revision the next save must follow. */
+  /** Also finds one that has been removed, since the next save must continue from its revision. */
   async load(addressee: Addressee): Promise<Registration | undefined> {
     const document = await this.registrations.findOne({ _id: nameOf(addressee) });
     return document ? registrationOf(document) : undefined;
   }
 
-  /** False unless the stored revision is the one before. */
+  /** Saves only if the stored revision is the previous one. Returns false if someone else has saved first. */
   async save(registration: Registration): Promise<boolean> {
     const _id = nameOf(registration);
     const document = { ...registration, format: FORMAT, changedAt: PENDING_DATE };
@@ -51,26 +51,27 @@ export class TenantStore {
     }
   }
 
-  /** False if there was no such thing. */
+  /** Returns false if the endpoint does not exist. */
   removeEndpoint(addressee: Required<Addressee>): Promise<boolean> {
-    return this.empty({ _id: nameOf(addressee) });
+    return this.markRemoved({ _id: nameOf(addressee) });
   }
 
   /**
-   * The removal is noted first, so that no worker sees the settings gone and sends without them. The tenant goes last,
-   * so that repeating the call finishes it. False if there was no such thing.
+   * The removal is recorded first, so that no worker finds the settings gone and sends without them. The tenant's own
+   * document is cleared last, so that calling this again finishes an interrupted removal. Returns false if the tenant
+   * does not exist.
    */
   async removeTenant(tenant: string, removal: Removal): Promise<boolean> {
     const _id = nameOf({ tenant });
     await this.registrations.updateOne(
-      { _id, ...PRESENT },
+      { _id, ...NOT_REMOVED },
       { $set: { removal, changedAt: PENDING_DATE }, $inc: { revision: 1 } },
     );
-    const hadEndpoints = await this.empty(endpointsOf(tenant));
-    return (await this.empty({ _id })) || hadEndpoints;
+    const hadEndpoints = await this.markRemoved(endpointsOf(tenant));
+    return (await this.markRemoved({ _id })) || hadEndpoints;
   }
 
-  /** Does nothing if the tenant has been removed again since. */
+  /** Marks a removal as finished, unless the tenant has been removed again since. */
   async settleRemoval(tenant: string, { at }: Removal): Promise<void> {
     await this.registrations.updateOne(
       { _id: nameOf({ tenant }), 'removal.at': at, 'removal.isSettled': { $exists: false } },
@@ -78,7 +79,7 @@ export class TenantStore {
     );
   }
 
-  /** In the order of their names. */
+  /** Sorted by name. */
   async tenants({ q = '', cursor, limit }: Listing): Promise<Page<Registration>> {
     const filter = { endpoint: { $exists: false }, tenant: { ...startingWith(q), $gt: nameIn(cursor) } };
     return pageFrom(await this.find(filter, { endpoint: 1, tenant: 1 }, limit), limit, cursorAfter);
@@ -93,7 +94,7 @@ export class TenantStore {
   async *pages(): AsyncGenerator<Registration[]> {
     for (let after = ''; ;) {
       const page = await this.registrations
-        .find({ _id: { $gt: after }, ...PRESENT }, { sort: { _id: 1 }, limit: RESEAL_PAGE })
+        .find({ _id: { $gt: after }, ...NOT_REMOVED }, { sort: { _id: 1 }, limit: RESEAL_PAGE_SIZE })
         .toArray();
       const last = page.at(-1);
       if (!last) return;
@@ -103,8 +104,8 @@ export class TenantStore {
   }
 
   /**
-   * Passes over those that have changed since they were read. It is no change itself, so an instance that lacks the new
-   * key goes on with what it has in memory.
+   * Skips registrations that have changed since they were read. It does not count as a change itself, so an instance
+   * that lacks the new key keeps working with what it has in memory.
    */
   async reseal(changes: Resealed[]): Promise<void> {
     const updates = changes.map(({ stored, shown, sealed }) => ({
@@ -116,21 +117,22 @@ export class TenantStore {
   private find(filter: Filter<RegistrationDocument>, sort: Record<string, 1>, limit: number): Promise<Registration[]> {
     const options = { sort, limit: limit + 1, maxTimeMS: SEARCH_TIME_MS };
     return this.registrations
-      .find({ ...filter, ...PRESENT }, options)
+      .find({ ...filter, ...NOT_REMOVED }, options)
       .map(registrationOf)
       .toArray();
   }
 
-  private async empty(filter: Filter<RegistrationDocument>): Promise<boolean> {
+  /** The document stays, without its settings, so that other instances see the removal when they poll. */
+  private async markRemoved(filter: Filter<RegistrationDocument>): Promise<boolean> {
     const { modifiedCount } = await this.registrations.updateMany(
-      { ...filter, ...PRESENT },
+      { ...filter, ...NOT_REMOVED },
       { $set: { removed: true, shown: {}, changedAt: PENDING_DATE }, $unset: { sealed: true }, $inc: { revision: 1 } },
     );
     return modifiedCount > 0;
   }
 }
 
-/** Encoded, so that it can go into a query as it is. */
+/** It is encoded so that it needs no escaping in a query string. */
 function cursorAfter({ tenant, endpoint }: Addressee): string {
   return Buffer.from(endpoint ?? tenant).toString('base64url');
 }
@@ -143,7 +145,10 @@ function endpointsOf(tenant: string, start = '', after = ''): Filter<Registratio
   return { _id: { ...startingWith(nameOf({ tenant, endpoint: start })), $gt: nameOf({ tenant, endpoint: after }) } };
 }
 
-/** A range, which an index serves exactly. No name holds the last code point, which is not a character. */
+/**
+ * A prefix match as a range, which an index serves exactly. No name contains the last code point, which is not a
+ * character.
+ */
 function startingWith(start: string): { $gte: string; $lt: string } {
   return { $gte: start, $lt: `${start}\u{10ffff}` };
 }

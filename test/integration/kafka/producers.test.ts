@@ -73,7 +73,7 @@ describe.concurrent("records from Java's producer", () => {
   });
 });
 
-describe.concurrent('topics that someone else made', () => {
+describe.concurrent('topics that someone else created', () => {
   it('are used as they are', async () => {
     await service.produce({ id: 'flaky', url: receiver.url('/flaky', 500, 200), body: 'paid', ladder: ['100ms'] });
     expect(await service.outcome('flaky')).toMatchObject({ status: 'delivered', attempts: 2 });
@@ -82,7 +82,7 @@ describe.concurrent('topics that someone else made', () => {
     expect(counts).toEqual(Object.fromEntries(THEIR_OWN.map(({ topic, numPartitions }) => [topic, numPartitions])));
   });
 
-  it('get a rejected copy cut to what they take', async () => {
+  it('get a rejected copy that is truncated to fit their size limit', async () => {
     await service.produce('x'.repeat(50_000));
     const copy = await until(() => service.rejected.find(({ value }) => value?.[0] === 'x'.charCodeAt(0)));
     expect(copy.headers['callbackd-truncated']).toBe('the first 6250 of 50000 bytes');

@@ -68,7 +68,7 @@ function settingsOf(prefix: string, connection: Record<string, string | undefine
   return loadSettings({ ...Object.fromEntries(variables), CALLBACKD_TOPIC_PREFIX: prefix, ...more });
 }
 
-/** Everything that talks to Kafka, around an engine that only takes note. */
+/** The real cluster, consumers and publisher, with a fake engine that only records what it is given. */
 function connect({ onTestFinished }: TestContext, settings) {
   const handed: Record<string, any>[] = [];
   const take = async (item) => void handed.push(item);
@@ -88,11 +88,11 @@ function connect({ onTestFinished }: TestContext, settings) {
   async function roundTrip() {
     await started;
     await until(() => consumers.notReady() === undefined);
-    const log = new KafkaPublisher(cluster);
+    const publisher = new KafkaPublisher(cluster);
     const value = JSON.stringify({ id: 'pay-1', url: 'https://shop.example/', body: 'paid' });
-    await log.ticket({ callback: 'a'.repeat(32), state: 'b'.repeat(24), version: 1, dueAt: Date.now() });
+    await publisher.ticket({ callback: 'a'.repeat(32), state: 'b'.repeat(24), version: 1, dueAt: Date.now() });
     await until(() =>
-      log.submit('requested', [{ key: 'pay-1', value }]).then(
+      publisher.submit('requested', [{ key: 'pay-1', value }]).then(
         () => true,
         () => false,
       ),
@@ -156,7 +156,7 @@ describe('a secured cluster', () => {
   });
 
   it.concurrent(
-    'is waited for by a user who may not create topics, and then needs only the printed ACLs',
+    'makes a user who may not create topics wait for them, and then needs only the ACLs that `topics` prints',
     async (test) => {
       const settings = settingsOf('least', sasl('plain', 'least'));
       const { cluster, roundTrip } = connect(test, settings);
@@ -172,7 +172,7 @@ describe('a secured cluster', () => {
     },
   );
 
-  it.concurrent('has each lacking right named by doctor, which writes nothing', async (test) => {
+  it.concurrent('has doctor name each ACL that the user lacks, without writing a record', async (test) => {
     const settings = settingsOf('lacking', sasl('plain', 'lacking'), { CALLBACKD_CREATE_TOPICS: 'false' });
     const plan = topicPlan(settings);
     const withheld = {

@@ -63,14 +63,14 @@ describe('the search for open callbacks', () => {
     );
   });
 
-  it("pages through a tenant's", async () => {
+  it("pages through a tenant's open callbacks", async () => {
     const first = await openCallbacks.ofTenant('a', undefined, 100);
     const rest = await openCallbacks.ofTenant('a', first[99].state, 1000);
     expect([...first, ...rest]).toEqual(model.ofTenant('a', undefined, Infinity));
   });
 });
 
-describe("MongoDB's own account of a query", () => {
+describe("MongoDB's profiler", () => {
   const after = model.overdue(8, undefined, Infinity).at(-10);
   it.each([
     ['overdue', 'dueAt', 5, () => openCallbacks.overdue(8, undefined, 5)],
@@ -81,7 +81,7 @@ describe("MongoDB's own account of a query", () => {
     ["a tenant's open callbacks", 'tenant', 10, () => openCallbacks.ofTenant('a', undefined, 5)],
     ['the count for a destination', 'state.destination', 30, () => countOpen(mongo, 'destination-3')],
     ['the sweep', 'retainedFrom', 1, () => sweep(mongo, RETENTION_MS, 100)],
-  ])('shows that %s goes by the index on %s, and reads at most %i entries', async (_, field, most, query) => {
+  ])('shows that %s uses the index on %s, and reads at most %i entries', async (_, field, most, query) => {
     const profile = mongo.db.collection('system.profile', { readConcern: { level: 'local' } });
     await mongo.db.command({ profile: 2 });
     await query();
@@ -97,7 +97,7 @@ describe("MongoDB's own account of a query", () => {
 describe("a lane's holder", () => {
   const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ key: name, stateId: name, round: 1 }));
 
-  it('changes only for one who names the present holder, in its round', async () => {
+  it('is swapped only by a caller that names the current holder and its round', async () => {
     const steps = [
       [undefined, a, a],
       [undefined, b, a],
@@ -129,7 +129,7 @@ describe('a rate', () => {
     expect(await instances[0].take('another shop', 50, 1)).toEqual([0]);
   });
 
-  it('below one a second has no slot until its gap is nearly over', async () => {
+  it('of less than one a second gives no second slot until the interval is nearly over', async () => {
     const rates = new MongoRates(mongo);
     expect([await rates.take('slow', 0.001, 2), await rates.take('slow', 0.001, 2)]).toEqual([[0], []]);
   });

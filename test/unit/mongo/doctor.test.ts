@@ -4,7 +4,7 @@ import { inspectMongo, checkClock, checkDisk, checkReplication, checkPrivileges 
 const READ_WRITE = ['find', 'insert', 'update', 'remove', 'createIndex'];
 const rightsOf = (resource, actions = READ_WRITE) => checkPrivileges('app', [{ resource, actions }], 'callbackd');
 
-describe("doctor's view of MongoDB", () => {
+describe("doctor's check of MongoDB", () => {
   it.each([
     ['three members', checkReplication({ setName: 'rs', hosts: ['a', 'b', 'c'] }), 'ok'],
     ['a sharded cluster', checkReplication({ msg: 'isdbgrid' }), 'ok'],
@@ -20,13 +20,13 @@ describe("doctor's view of MongoDB", () => {
     ['a clock 5 s behind', checkClock(-5000), 'warn'],
     ['a disk half full', checkDisk(0.5), 'ok'],
     ['a disk nearly full', checkDisk(0.95), 'warn'],
-  ])('of %s', (_, finding, status) => {
+  ])('gives %s the right status, and a fix unless it is ok', (_, finding, status) => {
     expect(finding.status).toBe(status);
     expect(finding.fix === undefined).toBe(status === 'ok');
   });
 
   it.each(['mongodb://user:hunter2%@127.0.0.1/a', 'mongodb://user:hunter2@/a'])(
-    'of the malformed %s shows no password',
+    'refuses the malformed URL %s without showing its password',
     async (url) => {
       const findings = await inspectMongo(url);
       expect(findings).toMatchObject([{ status: 'fail', fix: expect.stringContaining('%40') }]);

@@ -66,8 +66,8 @@ export interface InternalCluster extends Cluster {
 }
 
 /**
- * The layer under kafkajs's consumer, which keeps the metadata and the connections. kafkajs hands it only to a partition
- * assigner, so this makes a consumer that is never started.
+ * The layer under kafkajs's consumer, which keeps the metadata and the connections. kafkajs hands it only to a
+ * partition assigner, so this makes a consumer that is never started.
  */
 export function clusterOf(kafka: Kafka): InternalCluster {
   let cluster!: Cluster;

@@ -40,8 +40,8 @@ const metadata = requireInternal<{ protocol: (chosen: { version: number }) => Me
 );
 const { protocol } = metadata;
 
-// Without this, listing all topics would fail whenever any topic in the cluster has a partition with no leader. A request
-// that names its topics still fails, so that no fetch or write is ever routed to the broker -1.
+// Without this, listing all topics would fail whenever any topic in the cluster has a partition with no leader. A
+// request that names its topics still fails, so that no fetch or write is ever routed to the broker -1.
 metadata.protocol = (chosen) => (query) => {
   const { request, response } = protocol(chosen)(query);
   return {

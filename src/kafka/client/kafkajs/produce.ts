@@ -15,7 +15,9 @@ interface ProduceResponse {
   topics: { partitions: { partition: number; errorCode: number }[] }[];
 }
 
-/** Sends a Produce request with batches that are encoded already. Resolves with the error of each partition that failed. */
+/**
+ * Sends a Produce request with batches that are encoded already. Resolves with the error of each partition that failed.
+ */
 export async function sendProduce(
   broker: InternalBroker,
   topic: string,

@@ -1,5 +1,5 @@
-// What any implementation of `KafkaClient` must do. The client under test is reached only through `createClient` and the
-// interface. TLS, SASL and ACLs need a broker of their own, so ../secured.test.ts has that part of the contract.
+// What any implementation of `KafkaClient` must do. The client under test is reached only through `createClient` and
+// the interface. TLS, SASL and ACLs need a broker of their own, so ../secured.test.ts has that part of the contract.
 import { createServer } from 'node:net';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { loadSettings } from '../../../../src/config/settings.js';

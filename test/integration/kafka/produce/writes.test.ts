@@ -17,7 +17,7 @@ const requested = `${service.prefix}.requested`;
 const request = (id: string, more = {}) => ({ id, url: receiver.url(`/${id}`), body: 'paid', ...more });
 const readiness = async () => (await service.api.get('/readyz')).body.detail ?? 'ready';
 
-/** Resolves once the topic has the limit. */
+/** Sets a topic's max.message.bytes, and resolves once the broker has applied it. */
 async function limit(name: string, bytes: number) {
   const resource = { type: kafkajs.ConfigResourceTypes.TOPIC, name: `${service.prefix}.${name}` };
   const entry = { name: 'max.message.bytes', value: String(bytes) };
@@ -31,7 +31,7 @@ async function limit(name: string, bytes: number) {
   });
 }
 
-it("stamps a request with the broker's time, so that an old timestamp can't have it deleted", async () => {
+it("stamps a request with the broker's time, so that retention can't delete it for an old timestamp", async () => {
   const sentAt = Date.now();
   await service.topics.send('requested', [
     { value: JSON.stringify(request('old')), timestamp: String(sentAt - 30 * DAY) },
@@ -53,7 +53,7 @@ it('counts the records behind an open transaction as lag', async () => {
   await until(async () => (await metric(service, 'callbackd_consumer_lag', { topic: requested })) === 0);
 });
 
-it("rejects a record that unpacks to more than a broker's largest request, and goes on", async () => {
+it("rejects a record that decompresses to more than a broker's largest request, and goes on", async () => {
   const value = JSON.stringify(request('huge', { body: 'a'.repeat(110_000_000) }));
   await service.topics.send('requested', [{ key: 'after', value }], { compression: kafkajs.CompressionTypes.GZIP });
   await service.produce(request('after'));
@@ -64,7 +64,7 @@ it("rejects a record that unpacks to more than a broker's largest request, and g
   expect(headers['callbackd-truncated']).toBe(`the first ${value.length >> 6} of ${value.length} bytes`);
 });
 
-it('publishes each outcome once, and whole, to a topic that takes only a few at a time', async () => {
+it('publishes each outcome once, and whole, to a topic whose size limit fits only a few in a batch', async () => {
   await limit('outcome', 2000);
   const note = (n: number) => 'order '.repeat(n % 4 === 0 ? 1000 : 1);
   const requests = Array.from({ length: 200 }, (_, n) => request(`many-${n}`, { metadata: { note: note(n) } }));
@@ -78,20 +78,26 @@ it.each([
   ['outcome', 2000, request('bulky', { metadata: { note: randomBytes(6000).toString('base64') } }), 'delivered'],
   ['retry.5s', 100, request('retried', { url: receiver.url('/retried', 500, 200), ladder: ['100ms'] }), 'delivered'],
   ['rejected', 100, request('wrong', { delay: 5000 }), 'rejected'],
-])('holds what %s refuses, says so in /readyz, and writes it once it may', async (topic, bytes, held, status) => {
-  await limit(topic, bytes);
-  await service.produce(held);
-  const cause = new RegExp(`${service.prefix}.${topic} refuses the record: .*max.message.bytes`);
-  await expect.poll(readiness, { timeout: 30_000 }).toMatch(cause);
+])(
+  'retries a record that %s refuses as too large, says so in /readyz, and writes it once the limit is raised',
+  async (topic, bytes, held, status) => {
+    await limit(topic, bytes);
+    await service.produce(held);
+    const cause = new RegExp(`${service.prefix}.${topic} refuses the record: .*max.message.bytes`);
+    await expect.poll(readiness, { timeout: 30_000 }).toMatch(cause);
 
-  await service.produce(request(`beside-${topic}`));
-  await service.outcome(`beside-${topic}`);
-  expect(await readiness()).toMatch(cause);
-  expect(await inspectKafka(loadSettings(service.env))).toContainEqual(
-    expect.objectContaining({ check: 'writes', detail: expect.stringContaining(`${topic} takes only ${bytes} bytes`) }),
-  );
+    await service.produce(request(`beside-${topic}`));
+    await service.outcome(`beside-${topic}`);
+    expect(await readiness()).toMatch(cause);
+    expect(await inspectKafka(loadSettings(service.env))).toContainEqual(
+      expect.objectContaining({
+        check: 'writes',
+        detail: expect.stringContaining(`${topic} takes only ${bytes} bytes`),
+      }),
+    );
 
-  await limit(topic, 1_000_000);
-  expect(await service.outcome(held.id)).toMatchObject({ status });
-  await expect.poll(readiness).toBe('ready');
-});
+    await limit(topic, 1_000_000);
+    expect(await service.outcome(held.id)).toMatchObject({ status });
+    await expect.poll(readiness).toBe('ready');
+  },
+);

@@ -16,7 +16,7 @@ const registry = new SchemaRegistry({ host: servers.registryUrl });
 
 /** How the registry fails, while it does. The gateway in front of it also asks for a password. */
 let outage: Reply | undefined;
-/** Answers some calls in the registry's place. */
+/** Lets the gateway answer some calls itself, without passing them to the registry. */
 let intercept: (request: Received) => Reply | undefined = () => undefined;
 async function forward(request: Received): Promise<Reply> {
   const { url, method, headers, body } = request;
@@ -173,7 +173,7 @@ describe('Avro', () => {
   });
 });
 
-it('makes records wait, in order, however the registry is away, and rejects none', async () => {
+it('makes records wait, in order, during any kind of registry outage, and rejects none', async () => {
   const fields = { id: 'string', url: 'string', body: 'string', orderingKey: 'string' };
   const id = await register('outage', recordOf('Late', fields));
   const request = (body: string) => ({ id: body, url: receiver.url('/late'), body, orderingKey: 'order-1' });

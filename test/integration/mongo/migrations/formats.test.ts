@@ -15,7 +15,7 @@ import { startReceiver } from '../../../support/receiver.js';
 import { databaseUrl, uniqueName } from '../../../support/servers.js';
 import { startService } from '../../../support/service.js';
 
-/** What a later release may write: a higher number, and more fields at every level. */
+/** What a later release may write: a higher format number, and more fields at every level. */
 function fromALaterRelease({ collections, tickets }: Sample) {
   const news = { format: FORMAT + 1, later: 'kept' };
   for (const document of Object.values(collections).flat()) {
@@ -34,7 +34,7 @@ const SAMPLES = [
 
 describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, isLater }) => {
   const receiver = await startReceiver();
-  // Everything in it is just due, so the tickets do the work, a minute before the reconciler would.
+  // Everything in it has just fallen due, so the stored tickets trigger it a minute before the reconciler would.
   const sample = await readSample(format, receiver.origin, Date.now() - 65_000);
   if (isLater) fromALaterRelease(sample);
   const prefix = uniqueName();
@@ -48,7 +48,7 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
   for (const { topic, key, value } of sample.tickets)
     await service.topics.send(topic, [{ key, value: JSON.stringify(value) }]);
 
-  it('goes on up its ladder', async () => {
+  it('continues its retries where it left off', async () => {
     expect(await service.outcome('retrying')).toMatchObject({ status: 'delivered', round: 1, attempts: 2 });
     expect(receiver.at('/retrying')).toMatchObject([
       { text: 'retrying', headers: { 'x-shop': '42', 'callbackd-attempt': '2' } },
@@ -94,7 +94,7 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
     expect(await service.outcome('stub')).toMatchObject({ status: 'cancelled', attempts: 0 });
   });
 
-  it('still knows a repeat, and can be retried', async () => {
+  it('still recognizes a repeated request, and can be retried', async () => {
     await service.produce(DELIVERED, { action: 'retry', tenant: 'shop', id: 'delivered' });
     await service.outcome({ id: 'delivered', round: 2, status: 'delivered', totalAttempts: 2 });
     expect(receiver.requests.filter(({ text }) => text === '{"amount":10}')).toHaveLength(1);
@@ -118,7 +118,7 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
   });
 
   if (!isLater) return;
-  it('keeps its number and the fields that this release does not know', async () => {
+  it('keeps its format number and the fields that this release does not know', async () => {
     await service.outcome('retrying');
     expect(await service.db.collection('states').findOne({ id: 'retrying' })).toMatchObject({
       format: FORMAT + 1,

@@ -36,7 +36,7 @@ stateOf('retrying').log[0].url = url;
 stateOf('scheduled').state.url = receiver.url('/moved?token=SECRET-3');
 const rewriteUrl = { from: 'https://a.example', to: 'https://me:SECRET-4@b.example' };
 sample.collections.replays = [{ _id: 'rpl_1', format: 1, status: 'completed', filter: {}, rewriteUrl }];
-// A report that does not go stale, until the test removes it.
+// An old worker's report, dated ahead so that it stays fresh until the test changes it.
 sample.collections.workers = [
   { _id: 'old', format: 1, overdue: [], destinations: [], reportedAt: new Date(Date.now() + 3_600_000) },
 ];
@@ -47,7 +47,7 @@ const service = await startService({ prefix, env: { CALLBACKD_ENCRYPTION_KEY: EN
 afterAll(() => Promise.all([service.close(), receiver.close()]));
 const { db } = service;
 
-it('a worker stands by, ready, while one of format 1 reports, and starts when it stops', async () => {
+it('a worker stands by, though ready, while a worker of format 1 is running, and starts once that has stopped', async () => {
   await service.produce({ id: 'new', url: receiver.url('/new'), body: '' });
   await until(() => service.logs.some(({ msg }) => msg.startsWith('standing by')));
   // Twice as long as it takes to look for older workers again.
@@ -75,7 +75,7 @@ it('the migration gives each open callback its destination, and a paused one its
   expect(await db.collection('parked').distinct('tenant')).toEqual(['resting']);
 });
 
-it('the migration encrypts credentials, which are still sent and still tell a repeat', async () => {
+it('the migration encrypts credentials, after which they are still sent and a repeated request is still recognized', async () => {
   await until(() =>
     db.collection<any>('migrations').findOne({ _id: 'credentials of format 1', doneAt: { $exists: true } }),
   );

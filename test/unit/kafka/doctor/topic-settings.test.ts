@@ -12,7 +12,7 @@ const topics = (changed = '', config = {}, inSync = 3) =>
     config: { 'min.insync.replicas': '2', ...topic.config, ...(topic.name === `pay.${changed}` && config) },
   }));
 
-it('finds no fault with the topics that the service makes', () => {
+it('finds no fault with the topics that the service creates', () => {
   expect([
     ...checkRetention(topics(), settings),
     ...checkWrites(topics(), settings),
@@ -41,18 +41,18 @@ it.each([
   ],
   ['outcome', { 'cleanup.policy': 'compact' }, 'warn', /compacted/, /cleanup.policy=delete/],
   ['retry.5s', { 'retention.bytes': '1000000' }, 'warn', /a backlog/, /retention.bytes=-1/],
-])('judges %s with %j', (name, config, status, detail, fix) => {
+])('reports the retention of %s with %j', (name, config, status, detail, fix) => {
   expect(checkRetention(topics(name, config), settings)).toEqual([
     { check: 'retention', status, detail: expect.stringMatching(detail), fix: expect.stringMatching(fix) },
   ]);
 });
 
-it('names a topic that one broker alone may acknowledge', () => {
+it('names a topic on which one broker alone may acknowledge a write', () => {
   expect(checkReplication(topics('outcome', { 'min.insync.replicas': '1' }), 3).detail).toMatch(/on pay.outcome$/);
 });
 
 it.each(['message.timestamp.before.max.ms', 'message.timestamp.difference.max.ms'])(
-  "takes the producers' timestamps if %s keeps out old ones",
+  "accepts the producers' timestamps if %s refuses old ones",
   (limit) => {
     const config = { 'message.timestamp.type': 'CreateTime', [limit]: String(DAY) };
     expect(checkRetention(topics('requested', config), settings)).toMatchObject([{ status: 'ok' }]);
@@ -64,7 +64,7 @@ it.each([
   ['retry.5s', { 'min.insync.replicas': '4' }, 3, 'warn', /needs 4 replicas in sync but has only 3/],
   ['retry.5s', { 'max.message.bytes': '100' }, 3, 'fail', /takes only 100 bytes/],
   ['outcome', { 'max.message.bytes': '10000' }, 3, 'warn', /an outcome with much metadata/],
-])('judges writes to %s with %j and %i replicas in sync', (name, config, inSync, status, detail) => {
+])('checks writes to %s with %j and %i replicas in sync', (name, config, inSync, status, detail) => {
   expect(checkWrites(topics(name, config, inSync), settings)).toMatchObject([
     { status, detail: expect.stringMatching(detail) },
   ]);

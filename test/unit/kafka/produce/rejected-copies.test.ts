@@ -4,11 +4,11 @@ import { rejectedCopies } from '../../../../src/kafka/produce/rejected-copies.js
 
 const MIB = 2 ** 20;
 const [small, huge] = [Buffer.alloc(5000, 'v'), Buffer.alloc(20 * MIB)];
-const place = { topic: 'requested', partition: 0, offset: 0, timestamp: 0 };
+const position = { topic: 'requested', partition: 0, offset: 0, timestamp: 0 };
 const copiesOf = (record: object) =>
   rejectedCopies(
     { reason: 'invalid', message: 'wrong' },
-    { ...place, key: null, value: small, headers: [], ...record },
+    { ...position, key: null, value: small, headers: [], ...record },
   );
 const truncated = ({ headers }) => headers.find(([name]) => name === 'callbackd-truncated')?.[1].toString();
 
@@ -16,7 +16,7 @@ it.each([
   ['value', { value: huge }],
   ['key', { key: huge }],
   ['header', { headers: [['trace', huge]] }],
-])('never tries to write a huge %s, and ends with a copy that any topic takes', (_, record) => {
+])('never tries to write a huge %s, and ends with a copy that is small enough for any topic', (_, record) => {
   const copies = copiesOf(record);
   expect(Math.max(...copies.map((copy) => sizeOf(copy, 0)))).toBeLessThanOrEqual(8 * MIB);
   expect(sizeOf(copies.at(-1)!, 0)).toBeLessThan(900);

@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Registry } from '../../../../src/kafka/schema-registry/registry.js';
 import { type Reply, startReceiver } from '../../../support/receiver.js';
 
-it('takes a reply that is cut off for an outage of the registry, and asks again', async () => {
+it('treats a reply that is cut off as an outage of the registry, and asks again', async () => {
   const body = JSON.stringify({ schema: '"int"' });
   let calls = 0;
   const server = createServer(({ url }, response) => {
@@ -63,7 +63,7 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     return { registry, clock, problems };
   }
 
-  it('is waited for while a node lags, and the wait shows as a problem', async () => {
+  it('is polled for while a registry node lags, and the wait is reported as a problem', async () => {
     const { registry, problems } = await lagging(15_000);
     await registry.schema(7);
     expect(registry.cached(7)).toHaveProperty('decode');
@@ -90,7 +90,7 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     expect(await askAgain()).toHaveProperty('decode');
   });
 
-  it('costs about a minute in all when each record names another, and later ones get their wait again', async () => {
+  it('holds records up for about a minute in all if each names a different id, and gets the full wait again later', async () => {
     const { registry, clock } = await lagging(600_000);
     for (let id = 1; id <= 30; id++) expect(await registry.schema(id)).toHaveProperty('unusable');
     expect(clock.time).toBeLessThan(75_000);
@@ -98,7 +98,7 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     expect(await registry.schema(31)).toHaveProperty('decode');
   });
 
-  it('is an outage if everything gets that answer, and a problem for as long as a consumer asks', async () => {
+  it('counts as an outage if every path gets that status, which is reported until consumers stop asking', async () => {
     const { registry, clock } = await lagging(Infinity, status);
     for (; clock.time < 60_000; clock.time += 5000) await expect(registry.schema(7)).rejects.toThrow(String(status));
     expect(registry.cached(7)).toBeUndefined();
