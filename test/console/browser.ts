@@ -6,8 +6,8 @@ import which from 'which';
 import { KEYS } from '../support/service.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
-const PATIENCE_MS = 45_000;
-// The headless shell has no window to draw, so it comes first.
+const TIMEOUT_MS = 45_000;
+// The headless shell is preferred, because it has no window to draw.
 const BROWSERS = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
 
 export const CHROMIUM =
@@ -24,7 +24,7 @@ export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, ha
 export const launch = () => chromium.launch({ executablePath: CHROMIUM ?? undefined, args: ['--disable-gpu'] });
 
 export interface Visit extends BrowserContextOptions {
-  /** `null` arrives signed out. */
+  /** With `null`, the visit starts signed out. */
   key?: string | null;
 }
 
@@ -44,7 +44,7 @@ export async function open(
     reducedMotion: 'reduce',
     ...rest,
   });
-  context.setDefaultTimeout(PATIENCE_MS);
+  context.setDefaultTimeout(TIMEOUT_MS);
   const faults: string[] = [];
   const page = await context.newPage();
   await page.exposeFunction('reportFault', (fault: string) => faults.push(fault));
@@ -63,23 +63,23 @@ export async function open(
   return page;
 }
 
-/** Waits until the element holds the text, and fails with the text that it does hold. */
+/** Waits until the element holds the text, or fails with the text that it does hold. */
 export async function shows(element: Locator, text: string | RegExp) {
-  await expect.poll(() => element.innerText(), { timeout: PATIENCE_MS }).toMatch(text);
+  await expect.poll(() => element.innerText(), { timeout: TIMEOUT_MS }).toMatch(text);
 }
 
 export const button = (within: Page | Locator, name: string | RegExp) =>
   within.getByRole('button', { name, exact: true });
 
 /** Presses a button, fills in the dialog that it opens, by label, and confirms. */
-export async function act(within: Page | Locator, name: string, fields: Record<string, string> = {}) {
+export async function submitDialog(within: Page | Locator, name: string, fields: Record<string, string> = {}) {
   await button(within, name).click();
   const dialog = within.getByRole('dialog');
   for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
   await dialog.locator('[type=submit]').click();
 }
 
-/** What axe finds wrong with the page as it is now. */
+/** Returns the accessibility violations that axe finds on the page as it is now. */
 export async function violations(page: Page): Promise<string[]> {
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
   const found: any[] = await page.evaluate('axe.run({ resultTypes: ["violations"] }).then((all) => all.violations)');

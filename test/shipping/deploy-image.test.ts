@@ -20,7 +20,7 @@ const last = (name: string) => STEPS.findLast((step) => step.name === name)!.res
 const quoted = (json: string) => (JSON.parse(json) as string[]).map((word) => `'${word}'`).join(' ');
 const IN_CONTEXT = readFileSync('.dockerignore', 'utf8').match(/(?<=^!).*/gm);
 
-/** Does each COPY and RUN with a folder for each stage's /app. Returns the last stage's. */
+/** Runs each COPY and RUN step, with a folder in place of each stage's /app. Returns the last stage's folder. */
 async function build(): Promise<string> {
   const stageFolder = (name: string) => join(terminal.folder, name);
   let cwd = '';
@@ -40,7 +40,7 @@ async function build(): Promise<string> {
   return cwd;
 }
 
-it("makes, by the Dockerfile's steps, a folder that serves, delivers and stops", async () => {
+it("the Dockerfile's steps make a folder that serves, delivers and stops", async () => {
   const [major] = /(?<=^node:)\d+/.exec(last('FROM'))!;
   const node = await locate({
     command: 'node',

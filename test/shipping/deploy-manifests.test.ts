@@ -17,7 +17,7 @@ afterAll(() => terminal.close());
 
 const tool = async (command: string, conda: string) => `'${await locate({ command, needed: command, conda })}'`;
 
-it('has a Compose file that Compose reads, with settings that callbackd takes and files that exist', async () => {
+it('the Compose file is valid, has settings that callbackd accepts, and mounts files that exist', async () => {
   const compose = await tool('docker-compose', 'docker-compose=5');
   const line = `${compose} -f '${resolve('docker-compose.yml')}' --env-file /dev/null --profile '*' config --format json`;
   await expect(terminal.run(line)).rejects.toThrow('openssl rand -base64 32');
@@ -43,7 +43,7 @@ describe('the Kubernetes manifests', () => {
     objects = [...parseAllDocuments(text)].map((document) => document.toJS());
   });
 
-  it('fit the service: its settings, its group and partitions, and its drain', () => {
+  it("match the service's settings, its group and partitions, and the time that it takes to stop", () => {
     const settings = loadSettings(ofKind('ConfigMap')[0].data);
     expect(settings.warnings).toEqual([]);
     expect(loadPolicies('deploy/kubernetes/callbackd.yaml').has('default')).toBe(true);
@@ -65,12 +65,12 @@ describe('the Kubernetes manifests', () => {
     }
   });
 
-  it('are taken by a real API server, under the restricted pod security standard', async () => {
+  it('are accepted by a real API server, under the restricted pod security standard', async () => {
     const admin = `${kubectl} ${await startApiServer()}`;
     const answers = async () => (await terminal.start(`${admin} get namespace default`).exitCode()) === 0;
     await until(answers, { timeoutMs: 240_000, everyMs: 2000 });
     await terminal.run(`${admin} label namespace default pod-security.kubernetes.io/warn=restricted`);
-    // That kind is KEDA's, which this server does not have.
+    // ScaledObject is KEDA's kind, which this server does not have.
     const items = objects.filter(({ kind }) => kind !== 'ScaledObject');
     writeFileSync(join(terminal.folder, 'all.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
 

@@ -18,7 +18,7 @@ const PAGES = ['.', 'docs', 'examples', 'bench'].flatMap(pagesIn);
 const SCRIPTS = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).scripts);
 const VARIABLES = Object.keys(settingsSchema.shape).map(variableOf);
 
-/** A block is one value, or a value a line. */
+/** A code block holds either one JSON value, or one on each line. */
 function samplesIn(block: string): string[] {
   return block.split('\n').every((line) => /^\{.*\}$/.test(line)) ? block.split('\n') : [block];
 }

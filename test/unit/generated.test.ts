@@ -55,7 +55,7 @@ describe('the JSON Schemas', () => {
     [false, { action: 'reschedule', id: 'a' }],
     [false, { action: 'delete', id: 'a' }],
     [false, { action: 'cancel' }],
-  ])('agree with the service that it is %s to take %j', (valid, record) => {
+  ])('agree with the service on validity (%s) for %j', (valid, record) => {
     expect(isRequest(record) || isCommand(record)).toBe(valid);
     expect(readFields(record, { defaultId: () => 'derived' }).kind !== 'rejection').toBe(valid);
   });
@@ -75,7 +75,7 @@ describe('the Avro schemas', () => {
     expect(type.fromBuffer(type.toBuffer({ url }))).toMatchObject({ url, id: null, ack: null });
   });
 
-  it('encode an outcome that the JSON Schema takes, with its times in milliseconds', () => {
+  it('encode an outcome that is valid under the JSON Schema, with its times in milliseconds', () => {
     const place = { topic: 'requested', partition: 0, offset: 0, timestamp: 1_800_000_000_123 };
     const outcome = outcomeOfRejection({ reason: 'invalid', message: '', id: 'a' }, place);
     expect(validator(JSON_SCHEMAS.outcome)(outcome)).toBe(true);
@@ -85,7 +85,7 @@ describe('the Avro schemas', () => {
   });
 });
 
-it('has an AsyncAPI document that is valid under the 3.0.0 specification', () => {
+it('the AsyncAPI document is valid under the 3.0.0 specification', () => {
   const specification = createRequire(import.meta.url)('@asyncapi/specs/schemas/3.0.0-without-$id.json');
   const isValid = validator(specification);
   const document = parse(FILES['schemas/asyncapi.yaml']);

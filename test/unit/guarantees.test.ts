@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { keyOf, webhookIdOf } from '../../src/domain/callback/ids.js';
 import { violations, expectGuarantees, type History, type Seen } from '../support/guarantees/judge.js';
 
-// The judge of the simulation and of the fault tests must itself be able to fail.
+// The judge of the simulation and of the fault tests is tested here, to show that it can fail.
 
 const T = Date.UTC(2026, 0, 1);
 const request = (id: string, fields = {}) => ({
@@ -46,12 +46,12 @@ const firstTwice = {
   outcomes: [outcome('a', 2, 30_020)],
 };
 
-/** Callbacks that are each sent once, `gapMs` apart. */
-function many(count: number, gapMs: number, fields = {}, sight: Partial<Seen> = {}): Partial<History> {
+/** Builds a history of callbacks that are each sent once, `gapMs` apart. */
+function many(count: number, gapMs: number, fields = {}, overrides: Partial<Seen> = {}): Partial<History> {
   const ids = Array.from({ length: count }, (_, index) => String(index));
   return {
     produced: ids.map((id) => request(id, fields)),
-    received: ids.map((id, index) => seen(id, 1, index * gapMs, 200, sight)),
+    received: ids.map((id, index) => seen(id, 1, index * gapMs, 200, overrides)),
     outcomes: ids.map((id, index) => outcome(id, 1, index * gapMs + 10)),
   };
 }
@@ -128,8 +128,8 @@ describe('the judge', () => {
     ['gets only probes', many(14, 500, {}, { status: 503, instance: 'one' })],
     ['nothing holds an offset', { handled: [{ from: T, to: T + 3_600_000 }] }],
     ['the reconciler issues no needless ticket', { reconciled: 1 }],
-  ])('finds "%s"', (breach, change) => {
-    expect(violations({ ...KEPT, ...change }).join('\n')).toContain(breach);
+  ])('finds "%s"', (violation, change) => {
+    expect(violations({ ...KEPT, ...change }).join('\n')).toContain(violation);
   });
 
   it('refuses an empty history', () => {

@@ -6,7 +6,7 @@ const packages = Object.entries<Record<string, unknown>>(lock.packages).filter((
 const having = (test: (entry: Record<string, unknown>) => unknown) =>
   packages.filter(([, entry]) => test(entry)).map(([path]) => path.split('node_modules/').at(-1));
 
-/** Read a new one's script before you add it: none may report home. */
+/** Read a new package's install script before you add it here. None may send telemetry. */
 const READ_INSTALL_SCRIPTS = {
   protobufjs: 'compares version ranges, offline',
   esbuild: 'for development only; finds its binary, which npm has installed',
@@ -14,7 +14,7 @@ const READ_INSTALL_SCRIPTS = {
 };
 
 describe('the dependencies', () => {
-  it('have no install script but those that were read', () => {
+  it('have no install script other than those that have been reviewed', () => {
     expect(having((entry) => entry.hasInstallScript).filter((name) => !(name! in READ_INSTALL_SCRIPTS))).toEqual([]);
   });
 
@@ -22,7 +22,7 @@ describe('the dependencies', () => {
     expect(having((entry) => !entry.dev && (entry.os || entry.cpu))).toEqual([]);
   });
 
-  it("are locked by hash, and to no one's registry", () => {
+  it('are locked by hash, and name no registry', () => {
     expect(having((entry) => entry.resolved || !entry.integrity)).toEqual([]);
   });
 });

@@ -24,7 +24,7 @@ async function ended(...requests) {
 }
 
 describe.concurrent('send', () => {
-  it('spells a request out from flags, and follows it to its end', async () => {
+  it('builds a request from flags, and follows it to its end', async () => {
     const url = receiver.url('/flags', { status: 500, body: 'busy' }, 200);
     const flags = '--id flags -t shop -r order-1 -X PUT --ladder 200ms,1s --metadata region=eu --wait'.split(' ');
     const { code, stdout } = await callbackd(['send', url, ...flags, '-H', 'X-Shop: a:b', '-d', '{"amount": 10.10}']);
@@ -52,7 +52,7 @@ describe.concurrent('send', () => {
     expect(receiver.at('/bytes')[0].body).toEqual(input);
   });
 
-  it('names each bad line, and sends the others as they were written', async () => {
+  it('reports each bad line, and sends the others as they were written', async () => {
     const url = receiver.url('/lines');
     const input = lines(
       `{"id":"line-1","url":"${url}","body":{"n":9007199254740993,"amount":10.10}}`,
@@ -82,7 +82,7 @@ describe.concurrent('send', () => {
     expect(await running).toMatchObject({ code: 0, stdout: 'piped is accepted, for the tenant default\n' });
   });
 
-  it("does not take an earlier request's fate for this one's", async () => {
+  it("does not report an earlier request's result as this one's", async () => {
     const url = receiver.url('/again');
     await ended({ id: 'taken', url }, { id: 'corrected', url, policy: 'nonesuch' });
 
@@ -106,7 +106,7 @@ describe.concurrent('get and list', () => {
     expect(stdout).toMatch(/200.*OK.*success/);
   });
 
-  it('exit 3 for a callback that is not there, and tell of its rejection', async () => {
+  it('exit 3 for a callback that does not exist, and show its rejection', async () => {
     await ended({ id: 'never', url: 'ftp://shop.example/' });
     expect(await callbackd('get never')).toMatchObject({
       code: 3,
@@ -115,7 +115,7 @@ describe.concurrent('get and list', () => {
     });
   });
 
-  it("print a merchant's text as text", async () => {
+  it("escape a merchant's text for the terminal", async () => {
     const hostile = '\u001B[2J\u009B1A\r\u202E\u0007';
     const url = receiver.url('/hostile', { status: 410, body: hostile });
     await ended({
@@ -137,7 +137,7 @@ describe.concurrent('get and list', () => {
     expect(results[2].json()).toMatchObject([{ attempts: [{ response: hostile }] }]);
   });
 
-  it('page through more than a pipe holds, from a file that is one array', async () => {
+  it('page through more output than a pipe holds, for requests sent from a file that is one array', async () => {
     const requests = Array.from({ length: 1010 }, (_, n) => ({
       id: `many-${n}`,
       tenant: 'many',
@@ -169,7 +169,7 @@ describe.concurrent('cancel and retry', () => {
   });
 
   it('cancel exits 4 if the attempt in flight delivers the callback, however long that takes', async () => {
-    // Acknowledged only once a first call to cancel has had its 202, and a second has followed.
+    // The receiver acknowledges only after a first call to cancel has had its 202, and a second has followed.
     let cancels = 0;
     await service.topics.watch(['internal.command'], ({ value }) => (cancels += +String(value).includes('in-flight')));
     const url = receiver.url('/in-flight', () => until(() => cancels >= 2).then(() => 200));
@@ -243,7 +243,7 @@ describe.concurrent('replay', () => {
   });
 });
 
-describe.concurrent('watching', () => {
+describe.concurrent('the commands that watch and check', () => {
   it('tiers shows what waits, and who is failing', async () => {
     const failing = await startReceiver({ otherwise: 500 });
     await service.produce({ id: 'waits', tenant: 'down', url: failing.url(), ladder: ['10m'] });
@@ -272,7 +272,7 @@ describe.concurrent('watching', () => {
     );
   });
 
-  it('topics names what the service has made, without connecting', async () => {
+  it('topics lists the topics that the service has created, without connecting', async () => {
     const env = { CALLBACKD_KAFKA_BROKERS: `127.0.0.1:${await freePort()}` };
     const [{ topics }] = (await callbackd('topics --json', { env })).json();
     const made = (await service.topics.admin.listTopics()).filter((name) => name.startsWith(service.prefix));
@@ -280,7 +280,7 @@ describe.concurrent('watching', () => {
     expect(new Set(topics.map(({ name }) => name))).toEqual(new Set(made));
   });
 
-  it('doctor passes a sound set-up', async () => {
+  it('doctor passes a healthy set-up', async () => {
     const result = await callbackd('doctor --json');
     const [{ ok, items }] = result.json();
 
@@ -288,14 +288,14 @@ describe.concurrent('watching', () => {
     expect(items.map(({ check }) => check)).toEqual(expect.arrayContaining(['brokers', 'MongoDB', 'MongoDB rights']));
   });
 
-  it('doctor warns if callbacks are forgotten before their requests leave the topic', async () => {
+  it('doctor warns if callbacks are deleted before their requests leave the topic', async () => {
     const [{ items }] = (await callbackd('doctor --json', { env: { CALLBACKD_RETENTION: '7d' } })).json();
     expect(items).toContainEqual(
       expect.objectContaining({ status: 'warn', detail: expect.stringMatching(/requested keeps.*offset reset/) }),
     );
   });
 
-  it('doctor says how to mend each fault, and shows no password', async () => {
+  it('doctor says how to fix each problem, and shows no password', async () => {
     const nobody = `127.0.0.1:${await freePort()}`;
     const env = {
       CALLBACKD_MONGODB_URL: `mongodb://user:hunter2@${nobody}/callbackd`,

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { BIN, environment, type Instance } from '../../support/instance.js';
 
 interface Options {
-  /** Variables over the service's own. */
+  /** Variables that override the service's own. */
   env?: NodeJS.ProcessEnv;
   /** Standard input, which is then closed. `null` leaves it open. */
   input?: string | Buffer | null;
@@ -14,7 +14,7 @@ export function commandLine({ env: settings, folder }: Pick<Instance, 'env' | 'f
   return (args: string | string[], { env, input = '' }: Options = {}) => {
     const child = spawn(process.execPath, [BIN, ...(typeof args === 'string' ? args.split(' ') : args)], {
       cwd: folder,
-      // The cache folder is where a running `callbackd dev` would be found.
+      // The cache folder is replaced, so that the command does not find a `callbackd dev` that the user is running.
       env: environment({ ...settings, XDG_CACHE_HOME: folder, ...env }),
       timeout: 85_000,
     });

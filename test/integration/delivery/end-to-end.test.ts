@@ -102,7 +102,7 @@ describe.concurrent('a record on the requested topic', () => {
     });
   });
 
-  it.each(['.', '..'])('with the id %s can be looked up by a client that leaves the path alone', async (id) => {
+  it.each(['.', '..'])('with the id %s can be looked up by a client that does not normalize the path', async (id) => {
     await service.produce({ id, url: receiver.url('/dots'), body: {} });
     await service.outcome(id);
 
@@ -131,7 +131,7 @@ describe('the process', () => {
     expect((await service.api.withKey().get(path)).status).toBe(200);
   });
 
-  it('logs JSON, one line an attempt', () => {
+  it('logs JSON, with one line for each attempt', () => {
     expect(service.logs).toHaveLength(service.output.length);
     expect(service.logs.filter((line) => line.id === 'down' && line.attempt).map((line) => line.attempt)).toEqual([
       1, 2, 3,

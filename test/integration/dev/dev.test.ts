@@ -17,7 +17,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
   const items = async (path: string) => (await banner.api.get(`/v1/${path}`)).body.items as Record<string, unknown>[];
 
   beforeAll(async () => {
-    // The servers in a developer's .env are not dev's.
+    // `dev` must ignore the settings for servers in a developer's .env.
     writeFileSync(join(terminal.folder, '.env'), 'CALLBACKD_KAFKA_TLS=true\nCALLBACKD_API_KEY=my-own-key\n');
     dev = terminal.start(`${CALLBACKD} dev --sample`);
     banner = await devBanner(dev);
@@ -29,7 +29,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
     expect(output).toMatch(/retrying[^]*200, acknowledged[^]*is delivered/);
   });
 
-  it.concurrent("takes the user's own key too, and does not print it", async () => {
+  it.concurrent("accepts the user's own key too, and does not print it", async () => {
     expect((await banner.api.withKey('my-own-key').get('/v1/policies')).status).toBe(200);
     expect(dev.output).not.toContain('my-own-key');
   });
@@ -70,7 +70,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
     expect(processesWith(terminal.home)).toEqual([]);
   });
 
-  it('comes back with its data, secrets, key and addresses', async () => {
+  it('restarts with its data, secrets, key and addresses', async () => {
     const before = banner;
     dev = terminal.start(`${CALLBACKD} dev`);
     banner = await devBanner(dev);
@@ -89,7 +89,7 @@ describe('dev --sample', { timeout: 180_000 }, () => {
   });
 });
 
-describe('a start that goes no further', () => {
+describe('an aborted start', () => {
   function newTerminal() {
     const terminal = new Terminal();
     onTestFinished(() => terminal.close());

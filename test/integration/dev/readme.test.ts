@@ -7,7 +7,10 @@ import { processesWith } from '../../support/processes.js';
 import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
 
-/** This checkout has had its `npm ci`, and `npm test` is running. `npm run test:install` starts from a fresh clone. */
+/**
+ * These are skipped: this checkout has had its `npm ci`, and `npm test` is running. `npm run test:install` starts from
+ * a fresh clone.
+ */
 const ALREADY_DONE = /^npm (ci|test)\b/;
 const DEMO = /^npm run demo\b/;
 const lines = readPage('README.md')
@@ -15,7 +18,7 @@ const lines = readPage('README.md')
   .flatMap((block) => block.replaceAll('\\\n', '').split('\n'))
   .filter((line) => line.trim() && !ALREADY_DONE.test(line));
 
-/** A terminal in a stand-in for the built checkout, so that nothing is built again or left in the real one. */
+/** Opens a terminal in a copy of the built checkout, so that nothing is built again or left in the real one. */
 function inCheckout() {
   const terminal = new Terminal({ CALLBACKD_PORT: '0', npm_config_ignore_scripts: 'true', npm_config_offline: 'true' });
   terminal.env.npm_config_cache = join(terminal.home, 'npm');
@@ -41,7 +44,7 @@ it.concurrent("runs the README's other commands beside npm start", { timeout: 24
   expect(others).not.toEqual([]);
   for (const line of others) {
     await terminal.run(line);
-    // As a person who reads the reply before typing on.
+    // Each command's effect is awaited, as a person would read the reply before typing the next.
     await until(async () => (await api.get('/v1/tiers')).body.requested?.waiting === 0, { everyMs: 250 });
   }
 

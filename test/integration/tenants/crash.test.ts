@@ -5,7 +5,7 @@ import { until } from '../../support/until.js';
 
 const names = (prefix: string, length: number) => Array.from({ length }, (_, index) => `${prefix}${index}`);
 
-it('a crash half-way through a fan-out, and just after a resume, loses no callback and doubles none', async () => {
+it('a crash half-way through a fan-out, and just after a resume, loses no callback and duplicates none', async () => {
   const [service, receiver] = await Promise.all([startService(), startReceiver()]);
   onTestFinished(() => service.close().finally(() => receiver.close()));
   const { api } = service;
@@ -18,7 +18,7 @@ it('a crash half-way through a fan-out, and just after a resume, loses no callba
   );
   await until(async () => (await stored.countDocuments()) === parked.length);
 
-  // With room for one request at a time, most copies are still unsaved when the first ones arrive.
+  // With room for one request at a time, most of the fan-out's callbacks are still unsaved when the first ones arrive.
   const endpoints = names('e', 10);
   await api.put('/v1/tenants/fan', { concurrency: 1 });
   for (const name of endpoints) await api.put(`/v1/tenants/fan/endpoints/${name}`, { url: receiver.url(`/${name}`) });

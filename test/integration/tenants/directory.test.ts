@@ -43,8 +43,8 @@ function setUp() {
   };
 }
 
-describe('the directory', () => {
-  it('knows every change that was saved before catchUp, amid rival writers, none of whose changes is lost', async () => {
+describe('the tenant directory', () => {
+  it('knows every change that was saved before catchUp, and concurrent writers lose none of their changes', async () => {
     const { registrar, directory } = setUp();
     const readers = [await directory(), await directory()];
     await registrar().put(main, { url });
@@ -59,7 +59,7 @@ describe('the directory', () => {
     expect((await registrar().get(main))?.shown.headers).toEqual({ a: '5', b: '5', c: '5', d: '5' });
   });
 
-  it("lays an endpoint over its tenant, and follows the tenant's changes and removal by itself", async () => {
+  it("combines an endpoint's settings with its tenant's, and follows the tenant's changes and removal by polling", async () => {
     const { registrar, directory, store } = setUp();
     await registrar().put(main, { url, concurrency: 1 });
     const known = await directory();
@@ -94,7 +94,7 @@ describe('the directory', () => {
 });
 
 describe('the encryption key', () => {
-  it('can be dropped once an instance has started with a new one before it', async () => {
+  it('can be dropped once an instance has started with a new key listed before it', async () => {
     const { registrar, directory, logs } = setUp();
     await registrar(older).put(main, withToken('abc'));
     await directory(newer, older);
@@ -102,7 +102,7 @@ describe('the encryption key', () => {
     expect((await directory(newer)).route(request)?.headers).toEqual({ authorization: 'Bearer abc' });
   });
 
-  it('seals, at the start, the query tokens that the last release stored in the clear', async () => {
+  it('encrypts, at start-up, the query tokens that the last release stored in the clear', async () => {
     const { registrar, directory, documents, logs } = setUp();
     const address = `${url}?shop=1&token=MARKER`;
     const spare = { ...main, endpoint: 'spare' };
@@ -125,7 +125,7 @@ describe('the encryption key', () => {
     });
   });
 
-  it('if lost, holds callbacks back until their secrets are saved again', async () => {
+  it('that is lost holds callbacks back until their secrets are saved again', async () => {
     const { registrar, directory, logs } = setUp();
     await registrar(older).put(main, withToken('abc'));
     const known = await directory(newer);

@@ -8,12 +8,12 @@ const REMOVED = { status: 'failed', reason: 'tenant_removed' };
 const signing = { scheme: 'github', secrets: ['the-secret-of-the-shop'] };
 
 let service: Service;
-let front: Instance;
+let apiInstance: Instance;
 let receiver: Receiver;
 
 beforeAll(async () => {
   [service, receiver] = await Promise.all([startService({ producerTimestamps: true }), startReceiver()]);
-  front = await service.another({ role: 'api' });
+  apiInstance = await service.another({ role: 'api' });
 });
 afterAll(() => Promise.all([service?.close(), receiver?.close()]));
 
@@ -28,9 +28,9 @@ const stored = (tenant: string, count: number) =>
   until(async () => (await service.db.collection('states').countDocuments({ tenant })) === count);
 
 describe.concurrent('removing a tenant', () => {
-  it('ends what its pause held, and sends none of it', async () => {
-    await front.api.put('/v1/tenants/paused', { signing, paused: true });
-    await front.api.put('/v1/tenants/paused/endpoints/main', { url: receiver.url('/held') });
+  it('ends the callbacks that its pause held, and sends none of them', async () => {
+    await apiInstance.api.put('/v1/tenants/paused', { signing, paused: true });
+    await apiInstance.api.put('/v1/tenants/paused/endpoints/main', { url: receiver.url('/held') });
     // An unknown endpoint makes the worker catch up, so it knows of the pause from here on.
     await service.produce({ id: 'to-endpoint', tenant: 'paused', endpoint: 'main', body: '' });
     await stored('paused', 1);
@@ -38,15 +38,15 @@ describe.concurrent('removing a tenant', () => {
     await service.produce(...ids.map((id) => request('paused', id, { url: receiver.url('/held') })));
     await stored('paused', 51);
 
-    await front.api.delete('/v1/tenants/paused');
+    await apiInstance.api.delete('/v1/tenants/paused');
     for (const id of [...ids, 'to-endpoint'])
       expect(await service.outcome(id)).toMatchObject({ ...REMOVED, attempts: 0 });
     expect(receiver.at('/held')).toEqual([]);
     await until(async () => (await service.db.collection('parked').countDocuments({ tenant: 'paused' })) === 0);
   });
 
-  it('ends at once what waits on a long tier, in a lane or for a reply, though the name is registered again', async () => {
-    await front.api.put('/v1/tenants/shop', { signing });
+  it('at once ends the callbacks that wait on a long tier, in a lane or for a reply, even if the name is registered again', async () => {
+    await apiInstance.api.put('/v1/tenants/shop', { signing });
     let isAnswering = false;
     const slowly = () => until(() => isAnswering).then(() => 500);
     await service.produce(
@@ -57,8 +57,8 @@ describe.concurrent('removing a tenant', () => {
     );
     await Promise.all([stored('shop', 4), receiver.received('/lane-1')]);
 
-    await front.api.delete('/v1/tenants/shop');
-    await front.api.put('/v1/tenants/shop', {});
+    await apiInstance.api.delete('/v1/tenants/shop');
+    await apiInstance.api.put('/v1/tenants/shop', {});
     await service.produce(request('shop', 'of-the-new-one', { delay: '3s', orderingKey: 'order' }));
     for (const id of ['scheduled', 'lane-1', 'lane-2']) expect(await service.outcome(id)).toMatchObject(REMOVED);
     isAnswering = true;
@@ -68,37 +68,37 @@ describe.concurrent('removing a tenant', () => {
   });
 
   it('lets no retry or replay send one of its callbacks', async () => {
-    await front.api.put('/v1/tenants/retried', { signing });
+    await apiInstance.api.put('/v1/tenants/retried', { signing });
     await service.produce(request('retried', 'paid'));
     await service.outcome('paid');
-    await front.api.delete('/v1/tenants/retried');
+    await apiInstance.api.delete('/v1/tenants/retried');
     await service.produce({ id: 'catch-up', endpoint: 'none', body: '' });
     await service.outcome('catch-up');
 
-    const refusal = await front.api.post('/v1/callbacks/paid/retry?tenant=retried');
+    const refusal = await apiInstance.api.post('/v1/callbacks/paid/retry?tenant=retried');
     expect([refusal.status, refusal.body.detail]).toEqual([409, expect.stringContaining('tenant has been removed')]);
-    const { body } = await front.api.post('/v1/replays', { filter: { tenant: 'retried', status: 'delivered' } });
-    await until(async () => (await front.api.get(`/v1/replays/${body.id}`)).body.skipped === 1);
+    const { body } = await apiInstance.api.post('/v1/replays', { filter: { tenant: 'retried', status: 'delivered' } });
+    await until(async () => (await apiInstance.api.get(`/v1/replays/${body.id}`)).body.skipped === 1);
     await service.produce({ action: 'retry', tenant: 'retried', id: 'paid' });
     expect(await service.outcome({ id: 'paid', round: 2 })).toMatchObject({ ...REMOVED, attempts: 0 });
     expect(receiver.at('/paid')).toHaveLength(1);
   });
 });
 
-it('tells the requests that were unread at a removal from later ones, whatever their timestamps', async () => {
+it('a removal ends the requests that were still unread, and not later ones, whatever their timestamps', async () => {
   const dated = (minutes: number, record: object) =>
     service.topics.send('requested', [
       { value: JSON.stringify(record), timestamp: String(Date.now() + minutes * 60_000) },
     ]);
   const endpoint = { url: receiver.url('/unread') };
-  await front.api.put('/v1/tenants/unread/endpoints/main', endpoint);
+  await apiInstance.api.put('/v1/tenants/unread/endpoints/main', endpoint);
   await service.stop();
   await dated(10, request('unread', 'unread', endpoint));
   await dated(0, { id: 'unread-named', tenant: 'unread', endpoint: 'main', body: '' });
   await dated(0, { id: 'unread-fan-out', tenant: 'unread', endpoint: '*', body: '' });
-  await front.api.delete('/v1/tenants/unread');
+  await apiInstance.api.delete('/v1/tenants/unread');
   await dated(-10, request('unread', 'later'));
-  await front.api.put('/v1/tenants/unread/endpoints/other', endpoint);
+  await apiInstance.api.put('/v1/tenants/unread/endpoints/other', endpoint);
 
   await service.start();
   for (const id of ['unread', 'unread-named', 'unread-fan-out'])

@@ -17,7 +17,7 @@ const PROXY_CA = join(tmpdir(), `callbackd-${crypto.randomUUID()}.pem`);
 
 // Every change is made at one instance and every callback is sent by another, through a proxy that speaks TLS.
 let service: Service;
-let front: Instance;
+let apiInstance: Instance;
 let receiver: Receiver;
 let proxy: Awaited<ReturnType<typeof startProxy>>;
 
@@ -28,7 +28,7 @@ beforeAll(async () => {
   receiver = await startReceiver();
   const env = { CALLBACKD_PROXY_URL: proxy.url, NODE_EXTRA_CA_CERTS: PROXY_CA, CALLBACKD_LOG_LEVEL: 'trace' };
   service = await startService({ env, ready: false });
-  [front] = await Promise.all([service.another({ role: 'api' }), service.ready()]);
+  [apiInstance] = await Promise.all([service.another({ role: 'api' }), service.ready()]);
 });
 afterAll(async () => {
   proxy?.close();
@@ -36,24 +36,27 @@ afterAll(async () => {
 });
 
 async function register(path: string, settings: object) {
-  const reply = await front.api.put(`/v1/tenants/${path}`, settings);
+  const reply = await apiInstance.api.put(`/v1/tenants/${path}`, settings);
   expect(reply.status, reply.text).toBe(200);
   return reply.body;
 }
 
-/** The worker catches up with every change before it rejects an unknown endpoint. */
+/**
+ * Waits until the worker knows every change. It catches up before it rejects an unknown endpoint, so this sends one.
+ */
 async function workerKnows() {
   const id = crypto.randomUUID();
   await service.produce({ id, endpoint: 'none', body: {} });
   expect(await service.outcome(id)).toMatchObject({ status: 'rejected', reason: 'unknown_endpoint' });
 }
 
-const shown = async (tenant: string, id: string) => (await front.api.get(`/v1/callbacks/${id}?tenant=${tenant}`)).body;
+const shown = async (tenant: string, id: string) =>
+  (await apiInstance.api.get(`/v1/callbacks/${id}?tenant=${tenant}`)).body;
 const secretOf = (text: string) => `whsec_${btoa(text.padEnd(24, '.'))}`;
 
-describe.concurrent('the routes', () => {
+describe.concurrent("the tenants' routes", () => {
   it('register, show, change and remove a tenant and its endpoints', async () => {
-    const { api } = front;
+    const { api } = apiInstance;
     const path = `/v1/tenants/${encodeURIComponent('商户/1.$')}`;
     expect((await api.get(path)).status).toBe(404);
     expect((await api.patch(path, {})).status).toBe(404);
@@ -79,11 +82,11 @@ describe.concurrent('the routes', () => {
     const names = ['list-c', 'list-a', 'list-b', 'list-a/x', 'list-gone'];
     for (const name of names) await register(`list-a/endpoints/${encodeURIComponent(name)}`, { url: receiver.origin });
     for (const name of names) await register(encodeURIComponent(name), {});
-    await front.api.delete('/v1/tenants/list-gone');
-    await front.api.delete('/v1/tenants/list-a/endpoints/list-gone');
+    await apiInstance.api.delete('/v1/tenants/list-gone');
+    await apiInstance.api.delete('/v1/tenants/list-a/endpoints/list-gone');
     for (const list of ['/v1/tenants', '/v1/tenants/list-a/endpoints']) {
-      const first = (await front.api.get(`${list}?q=list-&limit=3`)).body;
-      const second = (await front.api.get(`${list}?q=list-&limit=3&cursor=${first.next}`)).body;
+      const first = (await apiInstance.api.get(`${list}?q=list-&limit=3`)).body;
+      const second = (await apiInstance.api.get(`${list}?q=list-&limit=3&cursor=${first.next}`)).body;
       const ids = [...first.items, ...second.items].map(({ id }) => id);
       expect([ids, second.next]).toEqual([['list-a', 'list-a/x', 'list-b', 'list-c'], null]);
     }
@@ -98,16 +101,16 @@ describe.concurrent('the routes', () => {
     ['bad/endpoints/*', { url: 'https://shop.example' }, 'endpoint'],
     ['bad%00', {}, 'tenant'],
   ])('answer PUT %s %j with a 400 that names %s, and save nothing', async (path, settings, field) => {
-    const { status, body } = await front.api.put(`/v1/tenants/${path}`, settings);
+    const { status, body } = await apiInstance.api.put(`/v1/tenants/${path}`, settings);
     expect([status, body.errors[0].field, body.detail.split(':')[0]]).toEqual([400, field, field]);
-    expect((await front.api.get('/v1/tenants/bad')).status).toBe(404);
+    expect((await apiInstance.api.get('/v1/tenants/bad')).status).toBe(404);
   });
 
   it('let a read key read, an operate key pause too, and neither change settings', async () => {
     const path = '/v1/tenants/keys/endpoints/main';
     await register('keys/endpoints/main', { url: receiver.origin });
     const statuses = async (key: string, at: string) => {
-      const api = front.api.withKey(key);
+      const api = apiInstance.api.withKey(key);
       const replies = [
         api.get(at),
         api.post(`${at}/pause`),
@@ -126,7 +129,7 @@ describe.concurrent('the routes', () => {
 });
 
 describe.concurrent('a callback', () => {
-  it("is retried at its endpoint's new address, signed anew with its new secret", async () => {
+  it("is retried at its endpoint's new address, and signed with its new secret", async () => {
     const settings = (path: string, secret: string) => ({
       url: receiver.url(path, path === '/typo' ? 404 : 200),
       signing: { scheme: 'standard-webhooks', secrets: [secretOf(secret)] },
@@ -159,15 +162,15 @@ describe.concurrent('a callback', () => {
     const [{ url, location }] = (await shown('default', 'moved')).attempts;
     expect([url, location]).toEqual([`${receiver.origin}/old?token=***`, '/moved?token=***']);
 
-    await front.api.post('/v1/callbacks/moved/retry', { url: receiver.origin + location });
+    await apiInstance.api.post('/v1/callbacks/moved/retry', { url: receiver.origin + location });
     expect(await receiver.received('/moved')).toMatchObject([{ url: '/moved?token=secret-1' }]);
   });
 
-  it('fails as endpoint_removed if its endpoint goes while it waits', async () => {
+  it('fails as endpoint_removed if its endpoint is removed while it waits', async () => {
     await register('gone/endpoints/main', { url: receiver.url('/gone', 500) });
     await service.produce({ id: 'gone', tenant: 'gone', endpoint: 'main', body: {}, ladder: ['1s'], maxAttempts: 60 });
     await receiver.received('/gone');
-    await front.api.delete('/v1/tenants/gone/endpoints/main');
+    await apiInstance.api.delete('/v1/tenants/gone/endpoints/main');
     expect(await service.outcome('gone')).toMatchObject({ status: 'failed', reason: 'endpoint_removed' });
   });
 
@@ -179,7 +182,7 @@ describe.concurrent('a callback', () => {
     expect(receiver.at('/hosts')).toEqual([]);
   });
 
-  it("keeps to its tenant's concurrency and rate, and spends no attempt on them", async () => {
+  it("obeys its tenant's concurrency and rate, and spends no attempt on them", async () => {
     await Promise.all([register('narrow', { concurrency: 2 }), register('slow', { ratePerSecond: 5 })]);
     await workerKnows();
     const requests = ['narrow', 'slow'].flatMap((tenant) =>
@@ -198,7 +201,7 @@ describe.concurrent('a callback', () => {
     const narrow = receiver.at('/narrow');
     const inFlight = narrow.map(({ at }) => narrow.filter((other) => other.at <= at && at < other.answeredAt!).length);
     expect(Math.max(...inFlight)).toBeLessThanOrEqual(2);
-    // Not from the first arrival, which a new connection can make late.
+    // This is not measured from the first arrival, which a new connection can make late.
     expect(receiver.at('/slow')[9].at - producedAt).toBeGreaterThanOrEqual(9 * 200);
   });
 });
@@ -245,7 +248,7 @@ describe.concurrent('a pause', () => {
     const tenant = `paused-${kind}`;
     for (const name of ['main', 'spare'])
       await register(`${tenant}/endpoints/${name}`, { url: receiver.url(`/${tenant}/${name}`) });
-    expect((await front.api.post(`/v1/tenants/${path}/pause`)).body.paused).toBe(true);
+    expect((await apiInstance.api.post(`/v1/tenants/${path}/pause`)).body.paused).toBe(true);
     const ids = Array.from({ length: 10 }, (_, index) => `${tenant}-${index}`);
     await service.produce(...ids.map((id) => ({ id, tenant, endpoint: '*', body: {}, maxAttempts: 1 })));
 
@@ -254,20 +257,22 @@ describe.concurrent('a pause', () => {
     if (kind === 'endpoint') await receiver.received(`/${tenant}/spare`, ids.length);
     expect(held.flatMap((name) => receiver.at(`/${tenant}/${name}`))).toEqual([]);
 
-    await front.api.post(`/v1/tenants/${path}/resume`);
+    await apiInstance.api.post(`/v1/tenants/${path}/resume`);
     for (const id of waiting) expect(await service.outcome(id)).toMatchObject({ status: 'delivered', attempts: 1 });
     expect(receiver.at(`/${tenant}/main`)).toHaveLength(ids.length);
   });
 });
 
-it('a marker in every kind of secret is sent, and is nowhere to be read', async ({ onTestFinished }) => {
+it('every kind of secret reaches the receiver, and appears in no log, reply, metric, topic or document', async ({
+  onTestFinished,
+}) => {
   const root = await newAuthority();
   const client = await root.issue('Platform');
   const oauth = await startOAuthServer({ clientSecret: 'MARKER-client-secret' });
   const secure = await startTlsReceiver({ ...(await root.issue('Shop')), ca: root.cert });
   onTestFinished(() => [oauth, secure].forEach((server) => server.close()));
 
-  // As an error page does, it repeats the request's target and headers.
+  // This receiver repeats the request's target and headers, as an error page does.
   const echo = (name: string) =>
     receiver.url(`/secret/${name}`, ({ url, headers }) => ({ status: 500, body: JSON.stringify([url, headers]) }), 200);
   const seed = 'MARKER-ed25519'.padEnd(32, '.');
@@ -283,9 +288,11 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
   const replies = [await register('secret', { signing })];
   for (const [name, settings] of Object.entries(endpoints)) {
     replies.push(await register(`secret/endpoints/${name}`, settings));
-    replies.push((await front.api.put(`/v1/tenants/secret/endpoints/${name}`, { ...settings, policy: 'none' })).body);
     replies.push(
-      (await front.api.put(`/v1/tenants/secret/endpoints/${name}`, JSON.stringify(settings).slice(0, -1))).body,
+      (await apiInstance.api.put(`/v1/tenants/secret/endpoints/${name}`, { ...settings, policy: 'none' })).body,
+    );
+    replies.push(
+      (await apiInstance.api.put(`/v1/tenants/secret/endpoints/${name}`, JSON.stringify(settings).slice(0, -1))).body,
     );
   }
 
@@ -312,8 +319,8 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
     oauth.issued[0],
   ];
   const ownSent = ['OWNMARK', btoa('shop:OWNMARK-url')];
-  const heard = JSON.stringify(receiver.requests.map(({ url, headers }) => [url, headers]));
-  expect([...sent, ...ownSent].filter((secret) => !heard.includes(secret))).toEqual([]);
+  const received = JSON.stringify(receiver.requests.map(({ url, headers }) => [url, headers]));
+  expect([...sent, ...ownSent].filter((secret) => !received.includes(secret))).toEqual([]);
   expect(secure.requests[0].client).toBe('Platform');
 
   const paths = [
@@ -353,7 +360,7 @@ it('a marker in every kind of secret is sent, and is nowhere to be read', async 
     texts.filter((text) => secrets.some((secret) => text.includes(secret)));
   const visible = [
     ...service.output,
-    ...front.output,
+    ...apiInstance.output,
     ...[...replies, ...service.outcomes].map((value) => JSON.stringify(value)),
   ];
   expect(found([...tenants, ...ownSent], visible)).toEqual([]);

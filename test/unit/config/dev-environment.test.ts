@@ -16,8 +16,8 @@ beforeEach(() => {
 });
 afterEach(() => void vi.unstubAllEnvs());
 
-describe("a running dev's settings", () => {
-  it('are found by its own user until it withdraws them', async () => {
+describe('the settings of a running `callbackd dev`', () => {
+  it('are found by the same user until it withdraws them', async () => {
     const withdraw = await announceDev(first);
     expect(devEnvironment()).toEqual(first);
     expect(statSync(file).mode & 0o077).toBe(0);
@@ -25,14 +25,14 @@ describe("a running dev's settings", () => {
     expect(devEnvironment()).toEqual({});
   });
 
-  it("stay the later one's when the earlier one stops", async () => {
+  it('stay those of the later `dev` when an earlier one stops', async () => {
     const withdrawFirst = await announceDev(first);
     await announceDev(second);
     await withdrawFirst();
     expect(devEnvironment()).toEqual(second);
   });
 
-  it('are ignored once it has crashed', async () => {
+  it('are ignored once that process has crashed', async () => {
     await announceDev(first);
     const { pid } = spawnSync('true');
     writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), pid }));

@@ -13,8 +13,8 @@ export function file(name: string, content: string | Buffer) {
   return join(folder, name);
 }
 
-/** The message of the `SettingsError` that `load` throws, with files named as from their own folder. */
-export function faultsOf(load: () => unknown): string {
+/** Returns the message of the `SettingsError` that `load` throws, with the temporary folder cut from its paths. */
+export function settingsErrorOf(load: () => unknown): string {
   try {
     load();
   } catch (error) {

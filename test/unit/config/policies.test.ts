@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { loadPolicies } from '../../../src/config/policies.js';
-import { faultsOf, file, folder } from './files.js';
+import { settingsErrorOf, file, folder } from './files.js';
 
 const load = (yaml) => loadPolicies(file('callbackd.yaml', yaml));
 const mine = (fields) => load(`policies:\n  mine: {${fields}}`).get('mine');
@@ -45,7 +45,7 @@ policies:\r
     });
   });
 
-  it('starts from what a policy extends, or from the preset of its name', () => {
+  it('bases a policy on the one that it extends, or on the preset with its name', () => {
     const policies = load('policies:\n  alipay: {timeout: 2s}\n  7: {extends: alipay, ladder: [1s], giveUpOn: []}');
     const alipay = { ...PRESETS.get('alipay'), timeout: 2000 };
     expect(policies.get('alipay')).toEqual(alipay);
@@ -56,7 +56,7 @@ policies:\r
   it.each([
     'policies:\r  mine:\r    ladder: [1s]\r    jitter: 0.5\r    ack: {equals: ok, ignoreCase: true}',
     'policies:\n\u00a0\u00a0mine:\u00a0{ladder: [1s], jitter: "0.5", ack: {equals: ok, ignoreCase: yes}}',
-  ])('is read as it is saved or pasted: %j', (yaml) => {
+  ])('is read with CR line ends or no-break spaces, as in %j', (yaml) => {
     expect(load(yaml).get('mine')).toMatchObject({ ladder: [1000], jitter: 0.5, ack: { ignoreCase: true } });
   });
 
@@ -77,12 +77,12 @@ policies:\r
     expect(load(yaml)).toEqual(PRESETS);
   });
 
-  it('must exist if it is named', () => {
-    expect(faultsOf(() => loadPolicies(`${folder}/none.yaml`))).toContain("none.yaml can't be read (ENOENT)");
+  it('must exist if its path is given', () => {
+    expect(settingsErrorOf(() => loadPolicies(`${folder}/none.yaml`))).toContain("none.yaml can't be read (ENOENT)");
   });
 });
 
-describe('a fault in callbackd.yaml', () => {
+describe('a mistake in callbackd.yaml', () => {
   it.each([
     ['ladder: [5s, 30]', '5: policies.bad.ladder[1] 30 has no unit; write "30ms" or "30s"'],
     ['ladder:\n      - 5s\n      - 50ms', '7: policies.bad.ladder[1] "50ms" is under the limit of 100ms'],
@@ -103,18 +103,18 @@ describe('a fault in callbackd.yaml', () => {
     ['ladder: [5s]\n    ladder: [6s]', '6: this is not YAML: Map keys must be unique'],
     ['ladder: [5s]\n\ttimeout: 5s', '6: this is not YAML: Tabs are not allowed'],
     ['ladder: [5s]\npolices: {}', '6: polices is not a known field; write policies'],
-  ])('gives its line: %j', (lines, fault) => {
+  ])('is reported with its line: %j', (lines, fault) => {
     const yaml = `policies:\n  good:\n    ladder: [5s]\n  bad:\n    ${lines}\n`;
-    expect(faultsOf(() => load(yaml))).toContain(`callbackd.yaml:${fault}`);
+    expect(settingsErrorOf(() => load(yaml))).toContain(`callbackd.yaml:${fault}`);
   });
 
-  it('is listed with the others', () => {
-    const message = faultsOf(() => load('policies:\n  a: {ladder: [1]}\n  b: {method: SEND}'));
+  it('is reported together with the other mistakes', () => {
+    const message = settingsErrorOf(() => load('policies:\n  a: {ladder: [1]}\n  b: {method: SEND}'));
     expect(message).toMatch(/^callbackd.yaml:2: .*\ncallbackd.yaml:3: .*$/);
   });
 
-  it('may be aliases that multiply', () => {
+  it('is reported for aliases that expand exponentially', () => {
     const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
-    expect(faultsOf(() => load(['a0: &a0 [x]', ...levels].join('\n')))).toContain('alias');
+    expect(settingsErrorOf(() => load(['a0: &a0 [x]', ...levels].join('\n')))).toContain('alias');
   });
 });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { environment, loadSettings } from '../../../src/config/settings.js';
-import { faultsOf, file, folder } from './files.js';
+import { settingsErrorOf, file, folder } from './files.js';
 
 const load = (variables: Record<string, string>) =>
   loadSettings(Object.fromEntries(Object.entries(variables).map(([name, value]) => [`CALLBACKD_${name}`, value])));
-const faults = (variables) => faultsOf(() => load(variables));
+const problems = (variables) => settingsErrorOf(() => load(variables));
 const PEM = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----';
 const [NEW_KEY, OLD_KEY] = [Buffer.alloc(32, 0xfb), Buffer.alloc(32, 1)];
 
@@ -79,12 +79,14 @@ describe('the settings', () => {
     ['HOST', 'localhost:8080', 'with no port'],
     ['RETENTION', '30', 'write a duration with its unit'],
     ['ALLOW_NETWORKS', '10.0.0.0/33', 'write CIDRs'],
-  ])('refuse %s=%s by name, with what to write', (name, value, advice) => {
-    expect(faults({ [name]: value })).toMatch(new RegExp(`^CALLBACKD_${name} "${value}" is not valid; .*${advice}.*$`));
+  ])('refuse %s=%s, and name the variable and what to write', (name, value, advice) => {
+    expect(problems({ [name]: value })).toMatch(
+      new RegExp(`^CALLBACKD_${name} "${value}" is not valid; .*${advice}.*$`),
+    );
   });
 
   it('refuse a broker at an IPv6 address, which the client would misread', () => {
-    expect(faults({ KAFKA_BROKERS: '[::1]:9092' })).toContain('write a host name for an IPv6 address');
+    expect(problems({ KAFKA_BROKERS: '[::1]:9092' })).toContain('write a host name for an IPv6 address');
   });
 
   it.each([
@@ -95,8 +97,8 @@ describe('the settings', () => {
     'API_KEY',
     'KAFKA_TLS_CA',
     'API_KEY_FILE',
-  ])('never show a wrong %s', (name) => {
-    const message = faults({ [name]: 'ftp://me:hunter2@host/ x' });
+  ])('never show the value of an invalid %s', (name) => {
+    const message = problems({ [name]: 'ftp://me:hunter2@host/ x' });
     expect(message).toContain(`CALLBACKD_${name}`);
     expect(message).not.toContain('hunter2');
   });
@@ -104,26 +106,26 @@ describe('the settings', () => {
   it.each(['', '/', '/?replicaSet=rs0', '?tlsCAFile=/etc/ca.pem', ',b:2/?authSource=admin'])(
     'refuse the MongoDB URL a:1%s, which names no database, and say where its data is',
     (rest) => {
-      const message = faults({ MONGODB_URL: `mongodb://ann:hunter2@a:1${rest}` });
+      const message = problems({ MONGODB_URL: `mongodb://ann:hunter2@a:1${rest}` });
       expect(message).toMatch(/^CALLBACKD_MONGODB_URL is not valid; name the database.*write \/test.*authSource=admin/);
       expect(message).not.toContain('hunter2');
     },
   );
 
   it.each(['mongodb://a:1,b:2/test?replicaSet=rs0', 'mongodb+srv://ann:p%2F@a.example/x', 'mongodb://a/?dbName=x'])(
-    'take the MongoDB URL %s',
+    'accept the MongoDB URL %s',
     (url) => expect(load({ MONGODB_URL: url }).mongodbUrl).toBe(url),
   );
 
-  it.each([undefined, '', ' , '])('need an encryption key to serve, which %j is not', (key) => {
-    expect(faultsOf(() => loadSettings({ CALLBACKD_ENCRYPTION_KEY: key }, { toServe: true }))).toMatch(
+  it.each([undefined, '', ' , '])('require an encryption key for `serve`, and refuse %j', (key) => {
+    expect(settingsErrorOf(() => loadSettings({ CALLBACKD_ENCRYPTION_KEY: key }, { toServe: true }))).toMatch(
       /^CALLBACKD_ENCRYPTION_KEY is not set.*openssl rand -base64 32/,
     );
   });
 
-  it('list every fault at once', () => {
+  it('list every problem at once', () => {
     const variables = { PORT: 'x', OUTCOME_FORMAT: 'avro', KAFKA_TLS_CERT: PEM, KAFKA_BROKER: 'a:1' };
-    expect(faults(variables).split('\n')).toEqual([
+    expect(problems(variables).split('\n')).toEqual([
       'CALLBACKD_PORT "x" is not valid; write a number from 0 to 65535',
       'CALLBACKD_KAFKA_TLS_CERT needs CALLBACKD_KAFKA_TLS_KEY; set that too',
       'CALLBACKD_OUTCOME_FORMAT needs CALLBACKD_SCHEMA_REGISTRY_URL; set that too',
@@ -131,27 +133,27 @@ describe('the settings', () => {
     ]);
   });
 
-  it('only warn of a variable that resembles no setting', () => {
+  it('only warn about a variable that resembles no setting', () => {
     expect(load({ IMAGE_TAG: 'v1' }).warnings).toEqual(['CALLBACKD_IMAGE_TAG is not a setting, and is ignored']);
   });
 
-  it('pass over what Kubernetes sets for a Service of the same name', () => {
+  it('ignore what Kubernetes sets for a Service named callbackd', () => {
     const address = 'tcp://10.96.0.7:8080';
     const links = { PORT: address, API_PORT: address, PORT_8080_TCP: address, SERVICE_HOST: '10.96.0.7' };
     expect(load(links)).toEqual(load({}));
   });
 });
 
-describe("a secret's _FILE twin", () => {
+describe('a secret in the file that a _FILE variable names', () => {
   it('is read without its byte-order mark and line end', () => {
     expect(load({ API_KEY_FILE: file('keys', '\ufeffone\r\ntwo\r\n') }).apiKey).toEqual(['one', 'two']);
     expect(load({ KAFKA_TLS_CA_FILE: file('ca', `${PEM}\n`) })).toMatchObject({ kafkaTls: true, kafkaTlsCa: PEM });
   });
 
-  it('must be there, hold something, and be the only one set', () => {
-    expect(faults({ API_KEY_FILE: `${folder}/none` })).toContain("CALLBACKD_API_KEY_FILE can't be read (ENOENT)");
-    expect(faults({ API_KEY_FILE: file('empty', '\n') })).toContain('is empty');
-    expect(faults({ API_KEY_FILE: file('key', 'a'), API_KEY: 'b' })).toContain('are both set; keep one');
+  it('must exist, must not be empty, and must not be set directly too', () => {
+    expect(problems({ API_KEY_FILE: `${folder}/none` })).toContain("CALLBACKD_API_KEY_FILE can't be read (ENOENT)");
+    expect(problems({ API_KEY_FILE: file('empty', '\n') })).toContain('is empty');
+    expect(problems({ API_KEY_FILE: file('key', 'a'), API_KEY: 'b' })).toContain('are both set; keep one');
   });
 });
 
@@ -171,7 +173,7 @@ describe('.env', () => {
     ['pa$word', 'pa$word'],
   ])('keeps the $ in %s', (text, key) => expect(read(`CALLBACKD_API_KEY=${text}`).CALLBACKD_API_KEY).toBe(key));
 
-  it('gives way to a real variable, and to its twin', () => {
+  it('is overridden by a real variable, and by its _FILE form', () => {
     const real = { CALLBACKD_PORT: '2', CALLBACKD_API_KEY_FILE: 'path' };
     const text = 'CALLBACKD_PORT=1\nCALLBACKD_API_KEY=k\nCALLBACKD_HOST=h';
     expect(read(text, real)).toEqual({ ...real, CALLBACKD_HOST: 'h' });
@@ -189,13 +191,13 @@ describe('.env', () => {
     ['CALLBACKD_API_KEY="old,${hunter2:-x}"', 'none is expanded'],
     ['CALLBACKD_API_KEY=“hunter2”', 'curly quotes'],
     ['CALLBACKD_API_KEY="hunter2', 'never closed'],
-  ])('gives the line of %s, and not its value', (line, advice) => {
-    const message = faultsOf(() => read(`# keys\r\n\r\n${line}\r\n`));
+  ])('reports the line number of %s, and not its value', (line, advice) => {
+    const message = settingsErrorOf(() => read(`# keys\r\n\r\n${line}\r\n`));
     expect(message).toMatch(new RegExp(`^\\.env:3: .*${advice}`));
     expect(message).not.toContain('hunter2');
   });
 
-  it('is refused in UTF-16, by name', () => {
-    expect(faultsOf(() => read(Buffer.from('\ufeffCALLBACKD_PORT=1', 'utf16le')))).toContain('save it as UTF-8');
+  it('is refused in UTF-16, with advice to save it as UTF-8', () => {
+    expect(settingsErrorOf(() => read(Buffer.from('\ufeffCALLBACKD_PORT=1', 'utf16le')))).toContain('save it as UTF-8');
   });
 });

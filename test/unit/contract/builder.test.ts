@@ -23,11 +23,11 @@ describe('requestRecord', () => {
   });
 
   it.each([Buffer.from('b6a9b5a500ff', 'hex'), new Uint8Array([1, 2, 3]).subarray(1), Buffer.alloc(0)])(
-    'carries the bytes %j',
+    'preserves the bytes %j',
     (body) => expect(request(requestRecord({ url, body }).value).body).toEqual(Buffer.from(body)),
   );
 
-  it('gives a request with no id one of its own', () => {
+  it('gives a random id to a request that has none', () => {
     const [first, second] = [requestRecord({ url }), requestRecord({ url, id: '' })];
     expect([first, second].map(({ value }) => request(value).id)).toEqual([first.key, second.key]);
     expect(first.key).not.toBe(second.key);
@@ -69,7 +69,7 @@ describe('commandRecord', () => {
   );
 });
 
-it("loads none of the server's code", () => {
+it("the package's entry point loads none of the server's code", () => {
   const src = fileURLToPath(new URL('../../../src', import.meta.url));
   const files = new Set([join(src, 'index.ts')]);
   const packages = new Set<string>();

@@ -12,7 +12,7 @@ it.each([
     { ACTION: 'Cancel', tenant: 'shop', ID: 'pay-1~mail' },
     { tenant: 'shop', commandFor: 'pay-1' },
   ],
-])('classifies %j at a glance, as reading it in full does', (record, classification) => {
+])('the fast classification of %j agrees with the full read', (record, classification) => {
   const value = Buffer.from(JSON.stringify(record));
   expect(classifyJson(value)).toEqual(classification);
   expect(classifyInput(readJson(value, { defaultId: () => 'id' }))).toEqual(classification);
@@ -32,7 +32,7 @@ it.each([
   ],
   ['JSON in a string', JSON.stringify(JSON.stringify({ url, tenant: 't' })), { tenant: 't' }],
   ['a byte-order mark', `\ufeff${JSON.stringify({ url, tenant: 't' })}`, { tenant: 't' }],
-])('leaves %s to the full reading', (_, text, classification) => {
+])('the fast classification leaves %s to the full read', (_, text, classification) => {
   expect(classifyJson(Buffer.from(text))).toBeUndefined();
   expect(classifyInput(readJson(Buffer.from(text), { defaultId: () => 'id' }))).toEqual(classification);
 });

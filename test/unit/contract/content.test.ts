@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { contentHash } from '../../../src/domain/callback/content-hash.js';
 import { isCredentialHeader, maskHeaders, maskUrl, unmaskUrl } from '../../../src/domain/secrets/mask.js';
 import { commandSchema, requestSchema } from '../../../src/contract/request-schema.js';
 import { read, rejection, request, url } from './reading.js';
@@ -8,7 +7,7 @@ import { read, rejection, request, url } from './reading.js';
 const seeded = { seed: 4, numRuns: 500 };
 const anyText = fc.string({ unit: 'binary' });
 
-/** JSON as any serializer might space and spell it. */
+/** Generates JSON with any spacing and spelling that a serializer might use. */
 const space = fc.constantFrom('', '', ' ', '\r\n\t');
 const jsonString = fc.oneof(
   anyText.map((text) => JSON.stringify(text)),
@@ -28,7 +27,7 @@ const { jsonText } = fc.letrec<{ jsonText: string; spaced: string }>((tie) => ({
 }));
 
 describe('a body', () => {
-  it('in JSON is the text that was written, whatever stands around it', () => {
+  it('given as JSON is the exact text that was written, whatever surrounds it', () => {
     const body = jsonText.filter((text) => text !== 'null' && !text.startsWith('"'));
     const name = fc.constantFrom('"body"', '"Body"', '"b\\u006fdy"');
     const property = fc.property(body, name, jsonText, jsonText, space, (text, key, before, after, gap) => {
@@ -40,13 +39,13 @@ describe('a body', () => {
     fc.assert(property, seeded);
   });
 
-  it('in a string is its UTF-8 bytes', () => {
+  it("given as a string is that string's UTF-8 bytes", () => {
     const examples = [[''], ['\ufeff<xml>\r\n<a><![CDATA[已付 "1"]]></a></xml> '], ['t=%B6%A9%B5%A5&sign=x%2By%3D']];
     const property = fc.property(anyText, (body) => request({ body }).body.equals(Buffer.from(body)));
     fc.assert(property, { ...seeded, examples: examples as [string][] });
   });
 
-  it('in base64 is its bytes, whether padded, URL-safe or wrapped', () => {
+  it('given as base64 is the decoded bytes, whether it is padded, URL-safe or wrapped', () => {
     const property = fc.property(fc.uint8Array({ minLength: 1, maxLength: 200 }), (array) => {
       const bytes = Buffer.from(array);
       const padded = bytes.toString('base64');
@@ -58,11 +57,11 @@ describe('a body', () => {
   });
 
   it.each(['{"paid":true}', 'data:text/plain;base64,YQ==', 'YQ==YQ==', 'YWJjZ', 'a b+'])(
-    'is refused as the base64 %s',
+    'is refused for the invalid base64 %s',
     (bodyBase64) => expect(rejection({ body: null, bodyBase64 }).message).toContain('bodyBase64 is not base64'),
   );
 
-  it('as a form decodes to the same names and values', () => {
+  it('given as a form decodes to the same names and values', () => {
     const pairs = fc.uniqueArray(fc.tuple(anyText, anyText), { minLength: 1, selector: ([name]) => name });
     const property = fc.property(pairs, (written) => {
       const members = written.map((pair) => pair.map((text) => JSON.stringify(text)).join(':'));
@@ -71,7 +70,7 @@ describe('a body', () => {
     fc.assert(property, seeded);
   });
 
-  it('as a form keeps its order, and escapes what is already escaped', () => {
+  it('given as a form keeps its order, and has its percent signs escaped', () => {
     const { form } = request(`{"url":"${url}","body":"","form":{"z":"%5B 1+1=2&","2":true,"a":10.10,"gone":null}}`);
     expect(form).toBe('z=%255B+1%2B1%3D2%26&2=true&a=10.10');
   });
@@ -80,11 +79,11 @@ describe('a body', () => {
     [{ form: { a: 'b' } }, 'body and form'],
     [{ bodyBase64: 'YQ==' }, 'body and bodyBase64'],
     [{ body: null, bodyBase64: 'YQ==', form: { a: 'b' } }, 'bodyBase64 and form'],
-  ])('is given in one way only: %j', (fields, both) => {
+  ])('may be given in only one way, so %j is refused', (fields, both) => {
     expect(rejection(fields).message).toBe(`${both} are both given; keep one`);
   });
 
-  it('is refused if it has no UTF-8 bytes', () => {
+  it('is refused if it has a lone surrogate', () => {
     expect(rejection({ body: 'cut \ud83d' }).message).toContain('body holds half of a surrogate pair');
   });
 });
@@ -122,7 +121,7 @@ describe('a URL', () => {
   });
 
   it.each(['sftp://me:hunter2@shop.example', 'https://me:hunter2/?#@shop.example', 'shop.example?key=hunter2'])(
-    'shows no credential when it is wrong: %s',
+    'that is invalid is reported without its credentials: %s',
     (written) => expect(rejection({ url: written }).message).not.toContain('hunter2'),
   );
 
@@ -133,7 +132,7 @@ describe('a URL', () => {
     ['https://shop.example:0#token', '"https://shop.example:0"'],
     ['ftp://me:password@shop.example/token', '"ftp://***@shop.example"'],
     ['ftp://shop.example/hook@token', '"ftp://***"'],
-  ])('shows no path when it is wrong: %s', (written, shown) => {
+  ])('that is invalid is reported without its path: %s', (written, shown) => {
     expect(rejection({ url: written }).message).toContain(`url ${shown} `);
   });
 
@@ -142,7 +141,7 @@ describe('a URL', () => {
     ['https://me:other@shop.example/new', 'https://me:other@shop.example/new'],
     ['https://me:***@shop.example.org/new', undefined],
     ['https://you:***@shop.example/new', undefined],
-  ])('%s, written over one with a password, stands for %s', (written, meant) => {
+  ])('%s, replacing a stored URL that has a password, is unmasked to %s', (written, meant) => {
     expect(unmaskUrl(written, 'https://me:secret@shop.example/old')).toBe(meant);
   });
 
@@ -182,42 +181,7 @@ describe('a header', () => {
   });
 });
 
-describe('a repeat', () => {
-  const hash = (fields) => contentHash(request(fields));
-
-  it('is the same content in any spelling', () => {
-    expect(hash({ delay: 'PT1M', headers: { A: '1', b: '2' }, method: 'post', deliver_at: 1_800_000_000 })).toBe(
-      hash({ deliverAt: '2027-01-15T16:00:00+08:00', headers: { B: 2, a: 1 }, delay: '60s', unknown: 1 }),
-    );
-  });
-
-  it('is told from a request that differs in any field', () => {
-    const changes = {
-      reference: 'x',
-      type: 'x',
-      url: `${url}/`,
-      method: 'PUT',
-      headers: { a: 'b' },
-      contentType: 'text/xml',
-      body: 'paid ',
-      policy: 'quick',
-      ladder: ['1s'],
-      maxAttempts: 2,
-      ack: { equals: 'x' },
-      timeout: '1s',
-      deliverAt: 2e9,
-      delay: '1s',
-      expiresAt: 2e9,
-      orderingKey: 'x',
-      metadata: { a: 'b' },
-    };
-    const variants = [{}, { url: null, endpoint: 'x' }, { body: null, form: { a: 'b' } }, { body: null }];
-    const all = [...variants, ...Object.entries(changes).map(([name, value]) => ({ [name]: value }))];
-    expect(new Set(all.map(hash)).size).toBe(all.length);
-  });
-});
-
-describe('reading never throws', () => {
+describe('reading a record never throws', () => {
   const isInput = (input) => {
     expect(['request', 'command', 'rejection']).toContain(input.kind);
     if (input.rejection) expect(input.rejection.message).toMatch(/^[^\p{Cc}\p{Cs}]{10,1500}$/u);

@@ -13,14 +13,14 @@ function read(headers: Record<string, string | Buffer>, { offset = 0, fields = {
 const idOf = (...what: Parameters<typeof read>) => read(...what).request.id;
 const hex = (digits: string) => Buffer.from(digits, 'hex');
 
-describe('the header id', () => {
+describe('the Kafka header `id`', () => {
   it.each(['pay-1', '订单-1', ' spaced ', '\ufeffmarked', 'tab\tbed', '\u0001\u0002', '\ufffd'])(
-    'is the id as it is if it is the text %j',
+    'becomes the id unchanged if it is the text %j',
     (id) => expect(idOf({ id })).toBe(id),
   );
 
   it.each(['00000000000000ff', '00000000000000fe', '0000000000000001', '7e010203', '550e8400e29b41d4a716446655440000'])(
-    'is its hex if it is the bytes %s',
+    'becomes a hex id if it is the bytes %s',
     (digits) => expect(idOf({ id: hex(digits) })).toBe(digits),
   );
 
@@ -31,7 +31,7 @@ describe('the header id', () => {
     expect(new Set(headers.map((id) => idOf({ id }))).size).toBe(distinct.size);
   });
 
-  it('is read like an id of bytes in Avro', () => {
+  it('is read in the same way as an Avro id of bytes', () => {
     expect(readFields({ id: hex('00ff'), url }, { defaultId: () => '' })).toMatchObject({ request: { id: '00ff' } });
   });
 });
@@ -39,7 +39,7 @@ describe('the header id', () => {
 describe("a CloudEvent's headers", () => {
   const event = { ce_source: '/payments', ce_id: '1' };
 
-  it('give it the same id wherever it is in the topic', () => {
+  it('give the event the same id wherever it is in the topic', () => {
     expect([idOf(event), idOf(event, { offset: 9 })]).toEqual(['/payments#1', '/payments#1']);
     expect(idOf({ ce_id: 'pay-1' })).toBe('pay-1');
   });
@@ -57,7 +57,7 @@ describe("a CloudEvent's headers", () => {
     expect(new Set(events.map(([ce_source, ce_id]) => idOf({ ce_source, ce_id }))).size).toBe(events.length);
   });
 
-  it("yield to the request's own id and to the header id", () => {
+  it("are overridden by the request's own id and by the header `id`", () => {
     expect(idOf(event, { fields: { id: 'own' } })).toBe('own');
     expect(idOf({ ...event, id: 'header' })).toBe('header');
   });

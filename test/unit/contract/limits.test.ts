@@ -4,12 +4,12 @@ import { DAY } from '../../../src/domain/text/duration.js';
 import { tooFarAhead } from '../../../src/domain/callback/limits.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { readFields } from '../../../src/contract/read.js';
-import { PROVENANCE, rejection, request, url } from './reading.js';
+import { CONTEXT, rejection, request, url } from './reading.js';
 
 const KIB = 1024;
 const x = (count) => 'x'.repeat(count);
 
-describe('a limit is met exactly, and one step past it is refused by name', () => {
+describe("a value at its limit is accepted, and one just past it is refused with the field's name", () => {
   it.each<[string, string, (over: number) => object]>([
     ['url', '8 KiB', (over) => ({ url: `${url}?${x(8 * KIB - url.length - 1 + over)}` })],
     ['metadata', '16 KiB', (over) => ({ metadata: { k: '订'.repeat(5461) + x(over) } })],
@@ -66,7 +66,7 @@ it('assumes no tenant for a record that is too large to read', () => {
 });
 
 // Work that recursed, or grew with the square of the size, would overflow the stack or outlast the test's time-out.
-describe('a record that is made to be hard', () => {
+describe('a pathological record', () => {
   const deep = '['.repeat(400_000) + ']'.repeat(400_000);
 
   it('keeps a deeply nested body', () => {
@@ -81,15 +81,15 @@ describe('a record that is made to be hard', () => {
     },
   );
 
-  it('is refused for envelopes without end', () => {
+  it('is refused for endlessly nested envelopes', () => {
     const count = 40_000;
     expect(rejection(`${'{"schema":0,"payload":'.repeat(count)}{}${'}'.repeat(count)}`).reason).toBe('invalid');
   });
 
-  it('is refused for a decoded body that holds itself', () => {
+  it('is refused for a decoded body that contains itself', () => {
     const body: object[] = [];
     body.push(body);
-    expect(readFields({ url, body }, PROVENANCE)).toMatchObject({ rejection: { reason: 'invalid' } });
+    expect(readFields({ url, body }, CONTEXT)).toMatchObject({ rejection: { reason: 'invalid' } });
   });
 
   it.each(['1', '1s', ' ', '=', '@', '\\', '?'])('is refused for a long run of %j in any field', (run) => {

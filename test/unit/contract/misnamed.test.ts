@@ -27,7 +27,7 @@ describe('an unknown field of a request', () => {
   };
   const cases = Object.entries(MISNAMED).flatMap(([meant, names]) => names.split(' ').map((name) => [name, meant]));
 
-  it.each(cases)('is invalid as %s, and the message says %s', (written, meant) => {
+  it.each(cases)('named %s makes the request invalid, and the message suggests %s', (written, meant) => {
     expect(rejection({ [written]: 'x' })).toMatchObject({ id: 'pay-1', ...advice(written, meant) });
   });
 
@@ -36,33 +36,33 @@ describe('an unknown field of a request', () => {
     from to ip app act active relay replay leader preference order amount source version note retries 备注`.split(
       /\s+/,
     ),
-  )('is harmless as %s', (written) => {
+  )('named %s is ignored', (written) => {
     expect(request({ id: undefined, [written]: 'x' }).unknownFields).toEqual([written]);
   });
 
-  it('is harmless beside the field that it resembles, or beside the alternative to that field', () => {
+  it('is ignored if the request also has the field that it resembles, or the alternative to that field', () => {
     expect(request({ tenant: 'shop', tenantId: 7 })).toMatchObject({ tenant: 'shop', unknownFields: ['tenantId'] });
     expect(request({ endpointName: 'main', formId: 7 }).unknownFields).toEqual(['endpointName', 'formId']);
   });
 
-  it('is harmless if it is empty, and invalid if only the known field is', () => {
+  it('is ignored if it is empty, but is invalid if only the known field is empty', () => {
     expect(request({ tenantId: null, dealy: '' })).toEqual(request({}));
     expect(rejection({ tenant: '', tenantId: 'shop' })).toMatchObject(advice('tenantId', 'tenant'));
   });
 
-  it('is found behind any number of others', () => {
+  it('is recognised as misspelled behind any number of other unknown fields', () => {
     const others = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`column${n}`, n]));
     expect(rejection({ ...others, dealy: '30m' })).toMatchObject(advice('dealy', 'delay'));
     expect(request(others).unknownFields).toHaveLength(20);
   });
 
-  it('is a misnamed id only if the headers have no id either', () => {
+  it('is taken for a misspelled id only if the headers have no id either', () => {
     const record = JSON.stringify({ requestId: 'pay-1', url, body: 'paid' });
     expect(rejection(record)).toMatchObject(advice('requestId', 'id'));
     expect(read(record, { headerId: () => 'event-7' }).request.id).toBe('event-7');
   });
 
-  it('is a misnamed endpoint or body where there is none', () => {
+  it('is taken for a misspelled endpoint or body if the request has none', () => {
     expect(rejection({ url: undefined, endpointId: 'main' })).toMatchObject(advice('endpointId', 'endpoint'));
     expect(rejection({ method: 'PUT', body: undefined, requestBody: {} })).toMatchObject(advice('requestBody', 'body'));
   });
@@ -74,11 +74,11 @@ describe('an unknown field of a command', () => {
     [{ action: 'cancel', id: undefined, callbackId: 'pay-1' }, 'callbackId', 'id'],
     [{ action: 'retry', comandId: 'ticket-7' }, 'comandId', 'commandId'],
     [{ action: 'reschedule', deliverAt: 1_800_000_000, dealy: '5m' }, 'dealy', 'delay'],
-  ])('is invalid in %j', (fields, written, meant) => {
+  ])('makes %j invalid', (fields, written, meant) => {
     expect(command(fields).rejection).toMatchObject(advice(written, meant));
   });
 
-  it('is harmless if the command has no use for the field that it resembles', () => {
+  it('is ignored if the command has no use for the field that it resembles', () => {
     const cancel = command({ action: 'cancel', reason: 'paid', eventType: 'order.paid', delayMs: 5 });
     expect(cancel.command).toEqual({ action: 'cancel', id: 'pay-1', tenant: 'default' });
   });

@@ -2,13 +2,13 @@ import { expect } from 'vitest';
 import { readJson } from '../../../src/contract/read.js';
 
 export const url = 'https://shop.example/notify';
-export const PROVENANCE = { defaultId: () => 'derived' };
+export const CONTEXT = { defaultId: () => 'derived' };
 
-/** A string or a Buffer is the record's value. An object is laid over a request that is good without it. */
-export function read(record: string | Buffer | object, origin: object = {}): any {
+/** Reads a record. A string or a Buffer is its whole value, and an object overrides the fields of a valid request. */
+export function read(record: string | Buffer | object, context: object = {}): any {
   const isValue = typeof record === 'string' || Buffer.isBuffer(record);
   const value = isValue ? record : JSON.stringify({ id: 'pay-1', url, body: 'paid', ...record });
-  return readJson(Buffer.from(value), { ...PROVENANCE, ...origin });
+  return readJson(Buffer.from(value), { ...CONTEXT, ...context });
 }
 
 export function request(record) {

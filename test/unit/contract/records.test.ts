@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readFields } from '../../../src/contract/read.js';
-import { PROVENANCE, read, rejection, request, url } from './reading.js';
+import { CONTEXT, read, rejection, request, url } from './reading.js';
 
 const BODY = '{"z": 1.50,"9":[ 18446744073709551615 ]}';
 const RECORD = `{"id":"pay-1","url":"${url}","body":${BODY}}`;
@@ -65,7 +65,7 @@ describe("a request's fields", () => {
   const OPTIONAL = `tenant reference type endpoint method headers contentType bodyBase64 form policy ladder maxAttempts
     ack timeout deliverAt delay expiresAt orderingKey metadata action commandId`.split(/\s+/);
 
-  it.each([null, ''])('are absent when %j', (empty) => {
+  it.each([null, ''])('count as absent when they are %j', (empty) => {
     expect(request(Object.fromEntries(OPTIONAL.map((name) => [name, empty])))).toEqual(request({}));
   });
 
@@ -77,7 +77,7 @@ describe("a request's fields", () => {
     { deliverAt: '1970-01-01T00:00:00Z', expiresAt: '1970-01-01T00:00:00Z' },
     { ack: { status: null, equals: '', json: '', xml: '', ignoreCase: false } },
     { ack: { Status: [], Equals: '', IgnoreCase: false } },
-  ])('are absent as the zero values %j', (zeros) => expect(request(zeros)).toEqual(request({})));
+  ])('count as absent when they have the zero values %j', (zeros) => expect(request(zeros)).toEqual(request({})));
 
   it.each(['9007199254740993', '20260301000000000000000001', '0', '-7', '10.10', '1e3'])(
     'keep the number %s digit for digit',
@@ -100,17 +100,17 @@ describe("a request's fields", () => {
     expect(request({ id }).id).toBe(id);
   });
 
-  it("take the origin's id if they have none", () => {
+  it('take the default id if they have none', () => {
     expect([undefined, null, ''].map((id) => request({ id }).id)).toEqual(['derived', 'derived', 'derived']);
   });
 
-  it('are ignored and named when unknown', () => {
+  it('are ignored, and listed by name, when they are unknown', () => {
     const { unknownFields, ...rest } = request({ urgent: true, notify_times: 5, constructor: 1, unset: null });
     expect(unknownFields).toEqual(['urgent', 'notify_times', 'constructor']);
     expect(rest).toEqual(request({}));
   });
 
-  it('never reach a prototype', () => {
+  it('never pollute a prototype', () => {
     const read = request(`{"url":"${url}","body":"","__proto__":{"tenant":"x"},"metadata":{"__proto__":"y"}}`);
     expect(read).toMatchObject({ tenant: 'default', unknownFields: ['__proto__'] });
     expect(Object.entries(read.metadata)).toEqual([['__proto__', 'y']]);
@@ -162,14 +162,14 @@ describe('a rejection', () => {
     expect(rejection(fields)).toMatchObject({ reason: 'invalid', message: expect.stringContaining(message) });
   });
 
-  it('says whose it is, as far as that can be read', () => {
+  it("has the record's id and tenant, as far as those can be read", () => {
     const whose = { tenant: 'shop', reference: 'order-1', type: 'paid' };
     expect(rejection({ ...whose, delay: 1 })).toMatchObject({ ...whose, id: 'pay-1' });
     expect(rejection({ id: [], tenant: 'shop' })).toMatchObject({ id: undefined, tenant: 'shop' });
     expect(rejection({ tenant: {} })).toMatchObject({ id: 'pay-1', tenant: undefined });
   });
 
-  it('stays on one line', () => {
+  it('has a message of one line', () => {
     expect(rejection({ method: 'A\r\nB\u001b[2J\u202e' }).message).toContain('"A\\r\\nB\\u001b[2J\\u202e"');
   });
 });
@@ -210,15 +210,15 @@ describe('a command', () => {
 });
 
 describe('a decoded record', () => {
-  it('keeps the digits of a bigint, and takes bytes and dates', () => {
+  it('keeps the digits of a bigint, and accepts bytes and dates', () => {
     const big = 2n ** 63n - 1n;
     const fields = { id: big, url: Buffer.from(url), body: { big }, deliverAt: new Date(1_800_000_000_000) };
-    expect(readFields(fields, PROVENANCE)).toEqual(
+    expect(readFields(fields, CONTEXT)).toEqual(
       read(`{"id":${big},"url":"${url}","body":{"big":${big}},"deliverAt":1800000000}`),
     );
   });
 
   it('is refused when a number has already lost digits', () => {
-    expect(readFields({ id: 2 ** 53 + 2, url }, PROVENANCE)).toMatchObject({ rejection: { reason: 'invalid' } });
+    expect(readFields({ id: 2 ** 53 + 2, url }, CONTEXT)).toMatchObject({ rejection: { reason: 'invalid' } });
   });
 });

@@ -3,10 +3,10 @@ import { devCommand } from '../../../src/dev/dev-command.js';
 import { EXIT } from '../../../src/cli/cli-error.js';
 import { isFree } from '../../../src/dev/servers/ports.js';
 
-// Whether a port is forbidden depends on the user and the system.
+// The check is mocked, because whether a port is forbidden depends on the user and the system.
 vi.mock('../../../src/dev/servers/ports.js');
 
-it('says in words that dev may not listen on its port', async () => {
+it('dev explains that it may not listen on its port, with no stack trace', async () => {
   vi.mocked(isFree).mockRejectedValue(new Error('listen EACCES: permission denied 127.0.0.1:80'));
 
   await expect(devCommand().parseAsync(['--port', '80'], { from: 'user' })).rejects.toMatchObject({

@@ -19,7 +19,7 @@ export const refused = (statusCode: number, retryAfterMs?: number): AttemptResul
   retryAfterMs,
 });
 
-/** A callback before its first save, from a record written at T0. */
+/** Builds a callback before its first save, from a record that was written at T0. */
 export function draft(request: Partial<Request> = {}, policy: Partial<Policy> = {}, now = T0): AcceptedCallback {
   const accepted = {
     request: { id: 'pay-1', tenant: 'shop', url: 'https://shop.example/', ...request },
@@ -31,12 +31,17 @@ export function draft(request: Partial<Request> = {}, policy: Partial<Policy> = 
   return { key: 'key', stateId: 'state', accepted, state: draftState(accepted, now) };
 }
 
-export const having = (callback: AcceptedCallback, state: State): AcceptedCallback => ({ ...callback, state });
+export const withState = (callback: AcceptedCallback, state: State): AcceptedCallback => ({ ...callback, state });
 
-/** Claims it when it is due, and makes an attempt that ends in `result`. */
-export function tried(callback: AcceptedCallback, result: AttemptResult, durationMs = 0, random = 0): AcceptedCallback {
+/** Claims the callback when it is due, and makes an attempt that ends in `result`. */
+export function afterAttempt(
+  callback: AcceptedCallback,
+  result: AttemptResult,
+  durationMs = 0,
+  random = 0,
+): AcceptedCallback {
   const startedAt = callback.state.dueAt!;
-  const claim = having(callback, claimed(callback, ROUTE, at(startedAt)));
+  const claim = withState(callback, claimed(callback, ROUTE, at(startedAt)));
   const attempt = {
     round: claim.state.round,
     number: claim.state.attempts + 1,
@@ -46,5 +51,5 @@ export function tried(callback: AcceptedCallback, result: AttemptResult, duratio
     statusCode: 'reply' in result ? result.reply.statusCode : undefined,
     error: 'error' in result ? result.error : undefined,
   };
-  return having(claim, attempted(claim, attempt, result, at(startedAt + durationMs), random));
+  return withState(claim, attempted(claim, attempt, result, at(startedAt + durationMs), random));
 }

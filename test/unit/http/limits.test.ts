@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { ReplyBody, ReplyMemory } from '../../../src/http/reply/body.js';
 import { CLOSE, reply, startSocketReceiver } from '../../support/merchants/socket-receiver.js';
 import { until } from '../../support/until.js';
-import { sender, started } from './rig.js';
+import { sender, started } from './test-sender.js';
 
 const KIB = 1024;
 const WORD = { ack: { equals: 'success' } };
@@ -31,7 +31,7 @@ describe.concurrent('large replies', () => {
     for (let count = 0; count < 8; count++) expect((await send({ url, ...WORD })).kind).toBe('acknowledged');
   });
 
-  it('that stall time out as usual, and do not keep a large reply from being judged', async () => {
+  it('that stall time out as usual, and do not keep another large reply from being checked', async () => {
     const send = sender({ replyMemory: 600 * KIB });
     const stalling = await started(startSocketReceiver([LARGE.subarray(0, -1)]));
     const stalled = Promise.all(times(20, () => send({ url: stalling.url, ...WORD, timeout: '3s' })));
@@ -41,7 +41,7 @@ describe.concurrent('large replies', () => {
     expect(await stalled).toMatchObject(times(20, () => ({ error: 'timeout', reply: { statusCode: 200 } })));
   });
 
-  it('that could not be kept spend no attempt, unless their status decides', async () => {
+  it('that found no memory spend no attempt, unless their status alone decides the result', async () => {
     const send = sender({ replyMemory: 0 });
     const good = await started(startSocketReceiver([LARGE]));
     const bad = await started(startSocketReceiver([reply(500, 'x'.repeat(200 * KIB))]));
@@ -68,7 +68,7 @@ describe.concurrent('with few sockets', () => {
     expect(busy.sockets).toHaveLength(1);
   });
 
-  it('a burst waits its turn', async () => {
+  it('a burst of requests waits for sockets to become free', async () => {
     const send = sender({ sockets: 3 });
     const receiver = await started(startSocketReceiver([10, reply(200)]));
     const results = await Promise.all(times(12, () => send({ url: receiver.url })));
@@ -76,7 +76,7 @@ describe.concurrent('with few sockets', () => {
     expect(receiver.sockets.length).toBeLessThan(12);
   });
 
-  it('idle connections make way for requests, and one that finds no socket spends no attempt', async () => {
+  it('idle connections are closed for new requests, and a request that finds no socket spends no attempt', async () => {
     const send = sender({ sockets: 3 });
     const healthy = await started(startSocketReceiver([reply(200)]));
     const hanging = await started(startSocketReceiver([]));

@@ -6,12 +6,12 @@ import { endpointIdOf, type SigningScheme } from '../../../src/domain/tenant/reg
 import { publicKeyOf, signingKeyOf } from '../../../src/http/signing.js';
 import { listen } from '../../support/merchants/listen.js';
 import { startReceiver } from '../../support/receiver.js';
-import { sender, started } from './rig.js';
+import { sender, started } from './test-sender.js';
 
 const root = join(import.meta.dirname, '../../..');
 const page = await readFile(join(root, 'docs/receivers.md'), 'utf8');
 
-// Where the snippets' imports resolve.
+// The snippets are written under node_modules, where their imports resolve.
 await mkdir(join(root, 'node_modules/.cache'), { recursive: true });
 const folder = await mkdtemp(join(root, 'node_modules/.cache/snippets-'));
 afterAll(() => rm(folder, { recursive: true }));
@@ -34,7 +34,7 @@ async function arrived(scheme: SigningScheme, key: string) {
 }
 
 describe('docs/receivers.md', () => {
-  it('has no snippet but those that are run here', () => {
+  it('has no snippets other than those that are run here', () => {
     expect(Object.keys(snippets)).toEqual([
       'createReceiver',
       'eventSignedBy',
@@ -44,7 +44,7 @@ describe('docs/receivers.md', () => {
     ]);
   });
 
-  it('has a handler that acknowledges what it has saved, a repeat too, and nothing else', async () => {
+  it('has a handler that acknowledges an event only once it is saved, and acknowledges repeats too', async () => {
     const saved = new Map();
     let down = true;
     const server = snippets.createReceiver(secret, async (id: string, event: unknown) => {
@@ -61,7 +61,7 @@ describe('docs/receivers.md', () => {
     expect([...saved]).toEqual([['cb_1', JSON.parse(body)]]);
   });
 
-  it('verifies ed25519', async () => {
+  it('has snippets that verify ed25519 signatures', async () => {
     const key = secret.replace('whsec', 'whsk');
     const publicKey = publicKeyOf(signingKeyOf('standard-webhooks', key));
     const { body: bytes, headers } = await arrived('standard-webhooks', key);
@@ -73,7 +73,7 @@ describe('docs/receivers.md', () => {
     expect(snippets.isSignedBy(publicKey, bytes, {})).toBe(false);
   });
 
-  it("verifies Stripe's and GitHub's schemes", async () => {
+  it("has snippets that verify Stripe's and GitHub's signatures", async () => {
     const stripe = await arrived('stripe', secret);
     expect(snippets.stripeEvent(secret, stripe.body, stripe.headers)).toEqual(JSON.parse(body));
     expect(() => snippets.stripeEvent(other, stripe.body, stripe.headers)).toThrow('No signatures found');
@@ -82,10 +82,13 @@ describe('docs/receivers.md', () => {
     expect(await snippets.isSignedAsGitHub(other, github.body, github.headers)).toBe(false);
   });
 
-  it.each([...PRESETS.values()])('gives an answer and a time that hold for $name', async ({ name, timeout }) => {
-    const [, answer, within] = new RegExp(`^\\|[^|]*\`${name}\`[^|]*\\|(.+)\\| (\\d+) s`, 'm').exec(page)!;
-    const url = receiver.url(`/${name}`, { body: /`(.+)`/.exec(answer)?.[1] });
-    expect(await send({ url, policy: name })).toMatchObject({ kind: 'acknowledged' });
-    expect(Number(within) * 1000).toBe(timeout);
-  });
+  it.each([...PRESETS.values()])(
+    'gives the right answer and time-out for the preset $name',
+    async ({ name, timeout }) => {
+      const [, answer, within] = new RegExp(`^\\|[^|]*\`${name}\`[^|]*\\|(.+)\\| (\\d+) s`, 'm').exec(page)!;
+      const url = receiver.url(`/${name}`, { body: /`(.+)`/.exec(answer)?.[1] });
+      expect(await send({ url, policy: name })).toMatchObject({ kind: 'acknowledged' });
+      expect(Number(within) * 1000).toBe(timeout);
+    },
+  );
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { startReceiver } from '../../support/receiver.js';
-import { sender, started } from './rig.js';
+import { sender, started } from './test-sender.js';
 
 const send = sender();
 const receiver = await started(startReceiver());
@@ -30,7 +30,7 @@ describe('the receiver gets', () => {
     ['?a=1', '/?a=1'],
     ['/n#top?x', '/n'],
     ['/通知?q=a b&r=%20', '/%E9%80%9A%E7%9F%A5?q=a%20b&r=%20'],
-  ])('"%s" as %s, since HTTP can carry no other', async (written, target) => {
+  ])('"%s" as %s, since HTTP can\'t carry it as written', async (written, target) => {
     expect((await arrives({ url: origin + written })).url).toBe(target);
   });
 
@@ -67,7 +67,7 @@ describe('the receiver gets', () => {
     expect(await arrives({ url: origin, method, body: 'x' })).toMatchObject({ method, text: 'x' });
   });
 
-  it("the contract's headers, which a request can't replace, and the request's, which replace the defaults", async () => {
+  it("callbackd's own headers, which a request can't replace, and the request's, which replace the defaults", async () => {
     const headers = { 'Webhook-Id': 'mine', 'User-Agent': 'pay/1', 'Content-Type': 'text/xml', 'X-Order': '7' };
     expect((await arrives({ url: origin, headers })).headers).toEqual({
       host: `127.0.0.1:${receiver.port}`,
@@ -117,12 +117,12 @@ describe('an address that an operator gave', () => {
     expect((await arrives({}, { endpoint, movedTo: `${elsewhere}?token=***` })).url).toBe('/new');
   });
 
-  it("gets none of the request's at another", async () => {
+  it("gets none of the request's credentials at another origin", async () => {
     const { headers } = await arrives(request, { movedTo: elsewhere });
     expect([headers.authorization, headers.cookie, headers['x-order']]).toEqual([undefined, undefined, '7']);
   });
 
-  it("gets none of the endpoint's at another, but is signed", async () => {
+  it("gets none of the endpoint's credentials at another origin, but is signed", async () => {
     const endpoint = {
       url: origin,
       auth: { type: 'bearer' as const, token: 'abc' },

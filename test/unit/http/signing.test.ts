@@ -7,7 +7,7 @@ import { endpointView, tenantView } from '../../../src/modules/tenants/tenants.v
 import type { SigningScheme } from '../../../src/domain/tenant/registration.js';
 import { publicKeyOf, signerOf, signingKeyOf } from '../../../src/http/signing.js';
 import { startReceiver } from '../../support/receiver.js';
-import { sender, started } from './rig.js';
+import { sender, started } from './test-sender.js';
 
 const send = sender();
 const receiver = await started(startReceiver());
@@ -55,14 +55,14 @@ describe('standard-webhooks', () => {
     expect(() => new Webhook(first).verify(body, headers)).not.toThrow();
   });
 
-  it("is verified by its library under the public key and the id that the API shows, and under no other's id", async () => {
+  it('is verified by its library with the public key and the id that the API shows, and with no other id', async () => {
     const publicKeys = [`whpk_${PUBLIC.toString('base64')}`];
     const signing = { scheme: 'standard-webhooks' as const, secrets: [`whsk_${SEED.toString('base64')}`], publicKeys };
     const stored = { tenant: 'default', revision: 1, paused: false, createdAt: 0, updatedAt: 0, shown: { signing } };
     const ids = [tenantView(stored), endpointView({ ...stored, endpoint: 'main' })].map(
       (view) => view.signing!.endpointId!,
     );
-    // Merchants are configured with it.
+    // Merchants are configured with this id, so it must never change.
     expect(ids[0]).toBe('ep_3214a48d5aff0165d959e40417ceb4a0');
 
     const verifiedBy = async (setup: Parameters<typeof send>[1]) => {
@@ -103,7 +103,7 @@ describe('github', () => {
   });
 });
 
-it("an endpoint's signing takes the place of its tenant's, which it otherwise has", async () => {
+it("an endpoint's signing overrides its tenant's, which it otherwise inherits", async () => {
   const tenant = { signing: { scheme: 'stripe' as const, secrets: [first] } };
   await send({}, { tenant, endpoint: { url: receiver.origin } });
   await send({}, { tenant, endpoint: { url: receiver.origin, signing: { scheme: 'github', secrets: [first] } } });

@@ -10,13 +10,13 @@ import { tenantChangeSchema } from '../../../src/tenants/changes/schema.js';
 import { validateProfile } from '../../../src/tenants/changes/validate.js';
 import { applyPut } from '../../../src/tenants/changes/merge.js';
 import { type Received, startReceiver } from '../../support/receiver.js';
-import { sender, started } from './rig.js';
+import { sender, started } from './test-sender.js';
 
 const SDK = { groupId: 'com.github.wechatpay-apiv3', artifactId: 'wechatpay-java', version: '0.2.17' };
 const API_KEY = '0123456789abcdef0123456789abcdef';
 const serial = 'PUB_KEY_ID_0114232134912410000000000000';
 
-/** The body is the producer's business: the payment, encrypted under the merchant's API v3 key. */
+/** Builds the body, as the producer has to: the payment, encrypted under the merchant's API v3 key. */
 function notification(payment: object) {
   const [nonce, associated] = ['0123456789ab', 'transaction'];
   const cipher = createCipheriv('aes-256-gcm', API_KEY, nonce).setAAD(Buffer.from(associated));

@@ -20,14 +20,14 @@ it('gives each caller its own result, from one call', async () => {
   expect(batches).toEqual([[1, 2, 3]]);
 });
 
-it('fails the callers of a batch that fails, and goes on', async () => {
+it('rejects the callers of a batch that fails, and goes on with the next batch', async () => {
   const { double } = doubler();
   const settled = await Promise.allSettled([1, NaN].map((item) => double(item)));
   expect(settled.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
   expect(await double(2)).toBe(4);
 });
 
-it('keeps neither a lone item nor a full batch waiting for the rest', async () => {
+it('keeps neither a lone item nor a full batch waiting for the interval', async () => {
   expect(await doubler(FOR_EVER_MS).double(1)).toBe(2);
 
   const { batches, double } = doubler(FOR_EVER_MS);
@@ -35,7 +35,7 @@ it('keeps neither a lone item nor a full batch waiting for the rest', async () =
   expect(batches.map(({ length }) => length)).toEqual([256, 256]);
 });
 
-it('gathers what comes during the rest', async () => {
+it('collects the items that arrive during the interval into one batch', async () => {
   const { batches, double } = doubler(500);
   await double(0);
   const first = double(1);
@@ -46,12 +46,12 @@ it('gathers what comes during the rest', async () => {
   await vi.waitFor(() => expect(batches).toEqual([[0], [1, 2]]));
 });
 
-describe('after a batch has just left', () => {
+describe('just after a batch has been flushed', () => {
   beforeEach(() => void vi.useFakeTimers());
   afterEach(() => void vi.useRealTimers());
 
-  /** How long after that batch the next one leaves. Each item is when it comes, and whether it can wait. */
-  async function restBefore(items: [atMs: number, canWait: boolean][]) {
+  /** Returns the time from that batch to the next. Each item says when it arrives, and whether it can wait. */
+  async function intervalBefore(items: [atMs: number, canWait: boolean][]) {
     const times: number[] = [];
     const add = batched(async () => void times.push(performance.now()), 25);
     void add(0);
@@ -60,19 +60,19 @@ describe('after a batch has just left', () => {
     expect(times).toHaveLength(2);
     return times[1] - times[0];
   }
-  const patient = (length: number, atMs: number) => Array.from({ length }, (): [number, boolean] => [atMs, true]);
+  const lowPriority = (length: number, atMs: number) => Array.from({ length }, (): [number, boolean] => [atMs, true]);
 
-  it('lets a few items that can wait do so', async () => {
-    expect(await restBefore(patient(31, 5))).toBe(100);
+  it('a few items that can wait are flushed after the longer interval', async () => {
+    expect(await intervalBefore(lowPriority(31, 5))).toBe(100);
   });
 
-  it('takes them along with one that is in a hurry', async () => {
-    expect(await restBefore([...patient(3, 5), [10, false]])).toBe(25);
-    expect(await restBefore([...patient(3, 5), [60, false]])).toBeCloseTo(60, -1);
+  it("items that can wait are flushed together with one that can't", async () => {
+    expect(await intervalBefore([...lowPriority(3, 5), [10, false]])).toBe(25);
+    expect(await intervalBefore([...lowPriority(3, 5), [60, false]])).toBeCloseTo(60, -1);
   });
 
-  it('holds up no busy path', async () => {
-    expect(await restBefore(patient(32, 5))).toBe(25);
-    expect(await restBefore([...patient(1, 2), ...patient(255, 5)])).toBeCloseTo(5, -1);
+  it('enough items are flushed without the longer interval, even if they can wait', async () => {
+    expect(await intervalBefore(lowPriority(32, 5))).toBe(25);
+    expect(await intervalBefore([...lowPriority(1, 2), ...lowPriority(255, 5)])).toBeCloseTo(5, -1);
   });
 });

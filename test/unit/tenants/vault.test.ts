@@ -16,7 +16,7 @@ describe('a sealed text', () => {
     expect(new Vault([older]).seal('密钥', 'shop')).not.toBe(sealed);
   });
 
-  it('opens with its key in any place, and is made with the first', () => {
+  it('opens with its key at any position in the list, and is made with the first key', () => {
     const rotated = new Vault([newer, older]);
     expect(rotated.open(sealed, 'shop')).toBe('密钥');
     expect(new Vault([newer]).open(rotated.seal('x', 'shop')!, 'shop')).toBe('x');

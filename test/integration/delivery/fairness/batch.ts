@@ -2,7 +2,7 @@ import type { Receiver, Received } from '../../../support/receiver.js';
 import type { Service } from '../../../support/service.js';
 import { until } from '../../../support/until.js';
 
-/** Produces `count` like requests, numbered from 0, each with the path `/name/number`. */
+/** Produces `count` similar requests, numbered from 0, each with the path `/name/number`. */
 export async function produceBatch(
   service: Service,
   receiver: Receiver,
@@ -26,7 +26,7 @@ export async function produceBatch(
     at,
     received,
     outcomes,
-    /** Waits until each has an outcome, and returns the history for `expectPromises`. */
+    /** Waits until each request has an outcome, and returns the history for `expectGuarantees`. */
     async ended() {
       const haveEnded = () => new Set(outcomes().map(({ id }) => id)).size === count;
       await until(haveEnded, { what: `the outcomes of ${name}`, timeoutMs: 80_000 });
@@ -38,8 +38,8 @@ export async function produceBatch(
 
 export const numberOf = ({ path }: Received) => Number(path.split('/')[2]);
 
-/** The most requests that were unanswered at one moment. */
-export function mostAtOnce(requests: Received[]) {
+/** Returns the largest number of requests that were in flight at one moment. */
+export function maxInFlight(requests: Received[]) {
   const openAt = (moment: number) =>
     requests.filter(({ at, answeredAt = Infinity }) => at <= moment && moment < answeredAt);
   return Math.max(...requests.map(({ at }) => openAt(at).length));

@@ -4,7 +4,7 @@ import { expectGuarantees } from '../../../support/guarantees/judge.js';
 import { type Receiver, startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';
 import { until } from '../../../support/until.js';
-import { mostAtOnce, produceBatch } from './batch.js';
+import { maxInFlight, produceBatch } from './batch.js';
 
 const service = await startService();
 const receivers: Receiver[] = [];
@@ -43,7 +43,7 @@ describe.concurrent('300 callbacks on the ladder 5s, 10s', () => {
 });
 
 describe.concurrent("a tenant's concurrency", () => {
-  it('is used and never passed, spends no attempt, and binds no other tenant at the host', async () => {
+  it('is reached and never exceeded, spends no attempt, and limits no other tenant at the same host', async () => {
     await service.api.put('/v1/tenants/narrow', { concurrency: 3 });
     // Each tenant's first requests are answered only once this many are in flight together.
     const together = { narrow: 3, wide: 20 };
@@ -56,14 +56,14 @@ describe.concurrent("a tenant's concurrency", () => {
     const wide = await produceBatch(service, receiver, 'wide', 20, { tenant: 'wide' });
 
     const { received, outcomes } = await narrow.ended();
-    expect(mostAtOnce((await wide.ended()).received)).toBe(20);
-    expect(mostAtOnce(received)).toBe(3);
+    expect(maxInFlight((await wide.ended()).received)).toBe(20);
+    expect(maxInFlight(received)).toBe(3);
     expect(outcomes.map(({ status, attempts }) => [status, attempts])).toEqual(Array(30).fill(['delivered', 1]));
   });
 });
 
 describe.concurrent('a receiver that hangs', () => {
-  it('holds up no other, even in the same partition', async () => {
+  it('holds up no other receiver, even in the same partition', async () => {
     const [hung, healthy] = await Promise.all([receiverThat('hang'), receiverThat(200)]);
     const messages = Array.from({ length: 200 }, (_, number) => ({
       key: 'one partition',
@@ -72,19 +72,19 @@ describe.concurrent('a receiver that hangs', () => {
     await service.topics.send('requested', messages);
 
     await healthy.received('/', 20);
-    // The limit of a destination that has never replied. None of them has timed out yet.
+    // 32 is the concurrency limit of a destination that has never replied. None of its requests has timed out yet.
     expect(await hung.received('/', 32)).toHaveLength(32);
     expect(service.logs.filter(({ result }) => result === 'timeout')).toEqual([]);
   });
 });
 
-describe.concurrent('the breaker', () => {
+describe.concurrent('the circuit breaker', () => {
   async function openBreaker(receiver: Receiver, name: string) {
     await (await produceBatch(service, receiver, name, 10, { maxAttempts: 1 })).ended();
   }
 
   it.sequential(
-    'lets one request at a time reach a dead receiver, and spends no attempt of those it holds',
+    'lets one request at a time reach a dead receiver, and spends no attempt of the callbacks that it parks',
     async () => {
       let status = 503;
       const receiver = await receiverThat(() => ({ status, delayMs: 100 }));
@@ -100,7 +100,7 @@ describe.concurrent('the breaker', () => {
       await until(() => held.received().length >= 2);
       status = 200;
       const probes = held.received();
-      expect(mostAtOnce(probes)).toBe(1);
+      expect(maxInFlight(probes)).toBe(1);
       expect(probes.length).toBeLessThanOrEqual(1 + (Date.now() - held.at) / 1000);
 
       const { outcomes } = await held.ended();
@@ -110,7 +110,7 @@ describe.concurrent('the breaker', () => {
     },
   );
 
-  it.sequential('ends what it has held for the length of its ladder as unreachable', async () => {
+  it.sequential('fails a callback as unreachable once it has been parked for the length of its ladder', async () => {
     const gone = await startReceiver();
     await gone.close();
     await openBreaker(gone, 'refused');

@@ -4,7 +4,7 @@ import { expectGuarantees } from '../../../support/guarantees/judge.js';
 import { startReceiver } from '../../../support/receiver.js';
 import { startService } from '../../../support/service.js';
 import { until } from '../../../support/until.js';
-import { mostAtOnce, numberOf, produceBatch } from './batch.js';
+import { maxInFlight, numberOf, produceBatch } from './batch.js';
 
 const receiver = await startReceiver({ otherwise: { delayMs: 10 } });
 const service = await startService();
@@ -22,7 +22,8 @@ describe.concurrent('a rate of 50 a second', () => {
     const free = await produceBatch(service, receiver, 'free', 100, { tenant: 'free' });
     const [{ received, outcomes }, others] = await Promise.all([limited.ended(), free.ended()]);
 
-    // A busy machine only makes a request later, so this bound holds there too. The benchmark times each second.
+    // A busy machine only makes a request later, so this lower bound holds there too. The benchmark checks the rate in
+    // each second.
     received.forEach(({ at }, number) => expect(at - limited.at).toBeGreaterThanOrEqual(20 * (number - 1)));
     expect(outcomes.map(({ status, attempts }) => [status, attempts])).toEqual(Array(400).fill(['delivered', 1]));
     expect(received).toHaveLength(400);
@@ -45,13 +46,13 @@ describe.concurrent('an orderingKey', () => {
     for (const lane of lanes) {
       const history = await lane.ended();
       expect(history.received.map(numberOf)).toEqual([0, 1, 1, 2, 3, 3, 3, 4, 5]);
-      expect(mostAtOnce(history.received)).toBe(1);
+      expect(maxInFlight(history.received)).toBe(1);
       expectGuarantees(history);
     }
     for (const instance of [service, second]) expect(attemptsBy(instance, 'ordered')).not.toEqual([]);
   });
 
-  it('holds up no other key and no offset while it is stuck for an hour', async () => {
+  it('holds up no other key and no offset while its lane is stuck for an hour', async () => {
     receiver.url('/stuck/0', 500);
     const stuck = await produceBatch(service, receiver, 'stuck', 5, { orderingKey: 'stuck', ladder: ['1h'] });
     await receiver.received('/stuck/0');

@@ -72,7 +72,7 @@ describe.concurrent('a parked callback', () => {
 });
 
 describe.concurrent('the list of destinations', () => {
-  it('has every one that is failing, however many, in pages and then the healthy', async () => {
+  it('lists every failing destination, however many, in pages and before the healthy ones', async () => {
     const records = Array.from({ length: 130 }, (_, n) => ({
       id: 'a',
       tenant: `many-${n}`,

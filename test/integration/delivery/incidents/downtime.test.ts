@@ -11,7 +11,7 @@ const times = <T>(count: number, item: (index: number) => T) =>
   Array.from({ length: count }, (_, index) => item(index));
 
 describe.concurrent('after downtime', () => {
-  it('commands that were in time come first, though they are behind a backlog and on another instance', async ({
+  it('commands that were written in time are applied before any attempt, even behind a backlog and on another instance', async ({
     onTestFinished,
   }) => {
     const service = await startService();
@@ -34,7 +34,7 @@ describe.concurrent('after downtime', () => {
     const ids = ['scheduled', 'retrying', 'unread'].flatMap((kind) => times(10, (n) => `${kind}-${n}`));
     await service.produce(...times(10, (n) => request(`unread-${n}`, { delay })));
     await service.produce(...times(3000, (n) => request(`other-${n}`, { delay: '1h' })));
-    // Keyed unlike their requests, so that they are in other partitions too.
+    // The commands have other keys than their requests, so that they are in other partitions too.
     const commands = ids.map((id, n) => (n % 2 ? { action: 'cancel', id } : { action: 'reschedule', id, delay: '1h' }));
     const isUnread = ({ id }) => id.startsWith('unread');
     await service.topics.send(
@@ -52,14 +52,15 @@ describe.concurrent('after downtime', () => {
       async () =>
         (await service.db.collection('states').countDocuments({ 'state.commands.0': { $exists: true } })) === 30,
     );
-    // On a starved machine the commands can have been written too late for what was waiting already.
+    // On an overloaded machine, the commands may have been written too late for the callbacks that were already
+    // waiting.
     const judged = ids.filter((id) => inTime || id.startsWith('unread'));
     expect(judged.map((id) => receiver.at(`/${id}`).length)).toEqual(
       judged.map((id) => Number(id.startsWith('retrying'))),
     );
   });
 
-  it('a receiver that was down before and after it is still listed as down, and its callbacks have not been given up', async ({
+  it('a receiver that was down before and after it is still listed as down, and its callbacks have not failed', async ({
     onTestFinished,
   }) => {
     const service = await startService();

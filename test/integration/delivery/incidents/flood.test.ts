@@ -7,8 +7,8 @@ import { until } from '../../../support/until.js';
 const [service, receiver] = await Promise.all([startService(), startReceiver()]);
 afterAll(() => Promise.all([service.close(), receiver.close()]));
 
-it("another tenant's record passes a flood in its partition, which is then delivered whole, with its key in order", async () => {
-  // Large records fill a tenant's share of memory with fewer of them.
+it("another tenant's record overtakes a flood in its partition, and the whole flood is then delivered, with its ordering key in order", async () => {
+  // Large records fill a tenant's share of memory sooner.
   const body = 'x'.repeat(30_000);
   const count = 2500;
   const keyed = (record: object) => ({ key: 'one partition', value: JSON.stringify(record) });

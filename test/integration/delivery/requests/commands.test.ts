@@ -9,15 +9,18 @@ const service = await startService();
 afterAll(() => Promise.all([service.close(), receiver.close()]));
 
 const request = (id, fields = {}, ...replies) => ({ id, url: receiver.url(`/${id}`, ...replies), body: {}, ...fields });
-const look = async (id) => (await service.api.get(`/v1/callbacks/${id}`)).body;
+const getCallback = async (id) => (await service.api.get(`/v1/callbacks/${id}`)).body;
 const outcomesOf = (id) => service.outcomes.filter((outcome) => outcome.id === id);
 
-/** A callback's records are handled in order, so once a last one has been rejected, all before it have had their effect. */
-async function settled(id) {
+/**
+ * Waits until all of a callback's records so far are applied. They are handled in order, so it sends one more and waits
+ * for its rejection.
+ */
+async function untilApplied(id) {
   const reference = crypto.randomUUID();
   await service.produce({ id, reference, url: receiver.url('/never') });
   await service.outcome({ id, reference, reason: 'conflict' });
-  return look(id);
+  return getCallback(id);
 }
 
 describe.concurrent('cancel', () => {
@@ -29,7 +32,7 @@ describe.concurrent('cancel', () => {
     expect(await service.outcome('between')).toMatchObject({ status: 'cancelled', attempts: 1, lastStatusCode: 500 });
   });
 
-  it('stops a request that comes after it', async () => {
+  it('stops a request that arrives after it', async () => {
     await service.produce({ action: 'cancel', id: 'early' }, request('early', { reference: 'order-1' }));
 
     expect(await service.outcome('early')).toMatchObject({ status: 'cancelled', attempts: 0, reference: 'order-1' });
@@ -46,7 +49,7 @@ describe.concurrent('cancel', () => {
     await service.outcome('late');
     await service.produce({ action: 'cancel', id: 'late' });
 
-    expect(await settled('late')).toMatchObject({ status: 'delivered' });
+    expect(await untilApplied('late')).toMatchObject({ status: 'delivered' });
     expect(outcomesOf('late').map(({ status }) => status)).not.toContain('cancelled');
   });
 
@@ -62,7 +65,7 @@ describe.concurrent('cancel', () => {
     await service.produce(request(id, { ladder: ['1h'] }, answer));
 
     expect(await service.outcome(id)).toMatchObject({ status, attempts: 1, lastStatusCode: reply });
-    expect(await settled(id)).toMatchObject({ status });
+    expect(await untilApplied(id)).toMatchObject({ status });
   });
 });
 
@@ -85,7 +88,7 @@ describe.concurrent('reschedule', () => {
     await service.outcome('witness');
 
     const nextAttemptAt = new Date(old + 86_400_000).toISOString();
-    expect(await look('later')).toMatchObject({ status: 'scheduled', nextAttemptAt });
+    expect(await getCallback('later')).toMatchObject({ status: 'scheduled', nextAttemptAt });
     expect(receiver.at('/later')).toEqual([]);
   });
 });
@@ -98,7 +101,7 @@ describe.concurrent('retry', () => {
     expect(await service.outcome('nudged')).toMatchObject({ status: 'delivered', round: 1, attempts: 2 });
   });
 
-  it('starts an ended one again from the first step of its ladder, under the same webhook-id', async () => {
+  it('starts an ended callback again from the first step of its ladder, under the same webhook-id', async () => {
     await service.produce(request('again', { ladder: ['100ms'] }, 500, 500, 500, 200));
     const first = await service.outcome('again');
     await service.produce({ action: 'retry', id: 'again' });
@@ -118,17 +121,20 @@ describe.concurrent('retry', () => {
     ['same', ['a', 'a'], 2],
     ['different', ['a', 'b'], 3],
     ['no', [undefined, undefined], 3],
-  ])('produced twice with %s commandIds', async (id, commandIds, rounds) => {
-    await service.produce(request(id));
-    for (const [index, commandId] of commandIds.entries()) {
-      await service.outcome({ id, round: index + 1 });
-      await service.produce({ action: 'retry', id, commandId });
-    }
+  ])(
+    'that is produced twice with %s commandIds makes the expected number of rounds',
+    async (id, commandIds, rounds) => {
+      await service.produce(request(id));
+      for (const [index, commandId] of commandIds.entries()) {
+        await service.outcome({ id, round: index + 1 });
+        await service.produce({ action: 'retry', id, commandId });
+      }
 
-    await service.outcome({ id, round: rounds });
-    expect(await settled(id)).toMatchObject({ status: 'delivered', round: rounds });
-    expect(receiver.at(`/${id}`)).toHaveLength(rounds);
-  });
+      await service.outcome({ id, round: rounds });
+      expect(await untilApplied(id)).toMatchObject({ status: 'delivered', round: rounds });
+      expect(receiver.at(`/${id}`)).toHaveLength(rounds);
+    },
+  );
 });
 
 describe.concurrent('a rejection', () => {
@@ -154,23 +160,23 @@ describe.concurrent('a rejection', () => {
   });
 
   it('does not use up its id', async () => {
-    await service.produce(request('mended', { delay: 1 }), request('mended'));
-    await service.outcome({ id: 'mended', status: 'rejected' });
-    expect(await service.outcome({ id: 'mended', round: 1 })).toMatchObject({ status: 'delivered' });
+    await service.produce(request('corrected', { delay: 1 }), request('corrected'));
+    await service.outcome({ id: 'corrected', status: 'rejected' });
+    expect(await service.outcome({ id: 'corrected', round: 1 })).toMatchObject({ status: 'delivered' });
   });
 });
 
-it('stores names that MongoDB would not take as fields, and warns of an unknown one', async () => {
+it('a callback stores metadata names that MongoDB would not take as fields, and warns of an unknown field', async () => {
   const metadata = { $set: '1', 'a.b': '2', '': '3', 'nul\0': '4' };
   await service.produce(request('odd', { metadata, urgent: true }));
 
   expect((await service.outcome('odd')).metadata).toEqual(metadata);
-  expect((await look('odd')).warnings).toEqual([expect.stringContaining('urgent')]);
+  expect((await getCallback('odd')).warnings).toEqual([expect.stringContaining('urgent')]);
 });
 
-it('changes nothing when the whole topic is read a second time', async () => {
+it('nothing changes when the whole topic is read a second time', async () => {
   const ids = ['between', 'early', 'later', 'nudged', 'again', 'same', 'no'];
-  const before = await Promise.all(ids.map(look));
+  const before = await Promise.all(ids.map(getCallback));
   const sent = receiver.requests.length;
   const events = new Set(service.outcomes.map(({ eventId }) => eventId));
   const published = service.outcomes.length;
@@ -180,21 +186,21 @@ it('changes nothing when the whole topic is read a second time', async () => {
   await service.topics.admin.resetOffsets({ groupId: topic, topic, earliest: true });
   await service.start();
 
-  expect(await Promise.all(ids.map(settled))).toEqual(before);
+  expect(await Promise.all(ids.map(untilApplied))).toEqual(before);
   expect(receiver.requests).toHaveLength(sent);
   const repeats = service.outcomes.slice(published).filter(({ reason }) => reason !== 'conflict');
   expect(repeats.length).toBeGreaterThan(0);
   expect(repeats.filter(({ eventId }) => !events.has(eventId))).toEqual([]);
 });
 
-it('keeps the order of an ordering key whose later request has a lower offset', async () => {
+it('an ordering key keeps its order when its later request has a lower offset', async () => {
   const ordered = (id: string, fields = {}) => JSON.stringify(request(id, { orderingKey: 'moves', ...fields }));
   const fillers = Array.from({ length: 500 }, () => ({ partition: 0, value: null }));
   const values = [ordered('moves-1', { delay: '1h' }), ordered('moves-2')];
   await service.topics.send('requested', [...fillers, ...values.map((value) => ({ partition: 0, value }))]);
-  await until(async () => (await look('moves-2')).waitingFor === 'lane');
+  await until(async () => (await getCallback('moves-2')).waitingFor === 'lane');
   await service.topics.send('requested', [{ partition: 1, value: ordered('moves-3') }]);
-  await until(async () => (await look('moves-3')).waitingFor === 'lane');
+  await until(async () => (await getCallback('moves-3')).waitingFor === 'lane');
 
   await service.produce({ action: 'retry', id: 'moves-1' });
   await Promise.all([service.outcome('moves-2'), service.outcome('moves-3')]);

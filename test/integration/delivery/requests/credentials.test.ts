@@ -50,7 +50,7 @@ describe.concurrent("a request's credentials", () => {
     await expectNoSecretStored();
   });
 
-  it('are not in the stored hash, and still tell a repeat from a conflict', async () => {
+  it('are not in the stored hash, but still distinguish a repeat from a conflict', async () => {
     const other = { headers: { 'X-Api-Key': 'SECRET-4', 'X-Shop': '42' } };
     await service.produce(
       request('hash'),
@@ -65,7 +65,7 @@ describe.concurrent("a request's credentials", () => {
     ).toHaveLength(1);
   });
 
-  it("are kept by an operator's new address, whose own are encrypted on Kafka and in MongoDB", async () => {
+  it("carry over to an operator's new address, whose own credentials are encrypted on Kafka and in MongoDB", async () => {
     await service.produce(request('moved', {}, 410));
     await service.outcome('moved');
     await api.post('/v1/callbacks/moved/retry', {
@@ -88,7 +88,7 @@ describe.concurrent("a request's credentials", () => {
     expect(JSON.stringify(stored)).not.toContain('sealed');
   });
 
-  it("of an endpoint stand behind the mask in an operator's new address", async () => {
+  it("that belong to an endpoint replace the mask in an operator's new address", async () => {
     await api.put('/v1/tenants/shop/endpoints/main', { url: receiver.url('/main?token=SECRET-6', 410) });
     await service.produce({ id: 'endpoint', tenant: 'shop', endpoint: 'main', body: '' });
     await service.outcome('endpoint');
@@ -113,7 +113,7 @@ describe('the encryption key', () => {
       .status;
   const lost = Array.from({ length: 40 }, (_, index) => `lost-${index}`);
 
-  it('if lost, holds back the callbacks that need it and no others, and spends no attempt', async () => {
+  it('that is lost holds back only the callbacks that need it, and spends no attempt', async () => {
     const ids = [...lost, 'rotated', 'rotated-address'];
     await service.produce(...ids.map((id) => request(id, { delay: '1h', ladder: ['1h'] })));
     await Promise.all(ids.map(storedRequest));
@@ -136,7 +136,7 @@ describe('the encryption key', () => {
     expect(service.outcomes.filter(({ id }) => lost.includes(id))).toEqual([]);
   });
 
-  it('can be dropped once the service has run with a new one before it', async () => {
+  it('can be dropped once the service has run with a new key listed before it', async () => {
     expect(await doctor(NEW, OLD)).toBe('warn');
     await restartWith(NEW, OLD);
     for (const id of lost) expect(await service.outcome(id)).toMatchObject({ status: 'delivered', attempts: 1 });

@@ -9,7 +9,7 @@ import { until } from '../../../support/until.js';
 
 const LATER_POLICY = 'policies:\n  later:\n    ladder: [1s]\n';
 
-it('rejects a record again after a rewind, though what it lacked exists by then', async () => {
+it('a rejected record is rejected again after a rewind, although what it lacked exists by then', async () => {
   const [service, receiver] = await Promise.all([startService({ config: LATER_POLICY }), startReceiver()]);
   onTestFinished(() => service.close().finally(() => receiver.close()));
   const setPolicies = (text: string) => writeFile(join(service.folder, 'callbackd.yaml'), text);
@@ -24,7 +24,7 @@ it('rejects a record again after a rewind, though what it lacked exists by then'
   await setPolicies('policies: {}\n');
   await service.restart();
 
-  // One partition, so that the rewind can start just after the original of the conflict.
+  // All records go to one partition, so that the rewind can start just after the first of the two conflicting requests.
   const produce = (...records: object[]) =>
     service.topics.send(
       'requested',
