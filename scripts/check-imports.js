@@ -1,5 +1,6 @@
-// Fails if an import in src/ points up the layers, closes a cycle of folders, or takes a driver out of its folder.
-// Imports of types count too. Cycles of files are the linter's to find.
+// Fails if an import in src/ points up the layers, closes a cycle of folders, takes a driver out of its folder, or lets
+// a controller reach past its service.
+// Imports of types count too. The linter finds cycles between files.
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
@@ -13,7 +14,8 @@ const LAYERS = [
   ['dev'],
   ['cli'],
   ['app'],
-  ['api', 'modules'],
+  ['modules'],
+  ['api'],
   ['delivery'],
   ['kafka', 'mongo', 'http', 'tenants', 'telemetry', 'config'],
   ['runtime'],
@@ -39,32 +41,41 @@ const CONFINED = [
 /** The rest of the code gets the Kafka client through its interface, so that the library can be replaced. */
 const KAFKA_CLIENT = { folder: 'kafka/client', adapter: 'kafka/client/kafkajs', errorNames: /\bKafkaJS[A-Z]\w*/ };
 
+/** A controller only translates between HTTP and a service, so it may not import from these folders. */
+const CLOSED_TO_CONTROLLERS = ['delivery', 'kafka', 'mongo', 'http'];
+
 const [root = 'src'] = process.argv.slice(2);
 const partOf = (file) => file.split(sep)[0].replace(/\.js$/, '.ts');
+/** The unit of the search for cycles: a folder of src/, or one feature in src/modules. */
+const folderOf = (file) => (partOf(file) === 'modules' ? file.split(sep).slice(0, 2).join('/') : partOf(file));
 const isIn = (folder, file) => file === folder || file.startsWith(join(folder, sep));
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
-const faults = [];
+const violations = [];
 /** For each folder, the folders that it imports, each with one file that does. */
 const uses = new Map();
 
 for (const file of readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'))) {
   const from = partOf(file);
-  if (layerOf(from) < 0) faults.push(`${file}: ${from} is in no layer; add it to scripts/check-imports.js`);
+  if (layerOf(from) < 0) violations.push(`${file}: ${from} is in no layer; add it to scripts/check-imports.js`);
   const text = readFileSync(join(root, file), 'utf8');
   const [errorName] = isIn(KAFKA_CLIENT.adapter, file) ? [] : (KAFKA_CLIENT.errorNames.exec(text) ?? []);
-  if (errorName) faults.push(`${file} names ${errorName}; use the errors in ${KAFKA_CLIENT.folder}/errors.ts`);
+  if (errorName) violations.push(`${file} names ${errorName}; use the errors in ${KAFKA_CLIENT.folder}/errors.ts`);
   // The last argument makes it find calls of `require` too.
   for (const { fileName: name } of ts.preProcessFile(text, true, true).importedFiles) {
     if (name.startsWith('.')) {
       const target = join(dirname(file), name);
       if (isIn(KAFKA_CLIENT.adapter, target) && !isIn(KAFKA_CLIENT.folder, file)) {
-        faults.push(`${file} imports ${name}, which only ${KAFKA_CLIENT.folder} may`);
+        violations.push(`${file} imports ${name}, which only ${KAFKA_CLIENT.folder} may`);
       }
       const to = partOf(target);
-      if (layerOf(to) < layerOf(from)) faults.push(`${file} imports ${name}, but ${to} is not below ${from}`);
-      else if (to !== from) uses.set(from, (uses.get(from) ?? new Map()).set(to, file));
+      const [user, used] = [file, target].map(folderOf);
+      if (layerOf(to) < layerOf(from)) violations.push(`${file} imports ${name}, but ${to} is not below ${from}`);
+      else if (user !== used) uses.set(user, (uses.get(user) ?? new Map()).set(used, file));
+      if (file.endsWith('.controller.ts') && CLOSED_TO_CONTROLLERS.includes(to)) {
+        violations.push(`${file} imports ${name}, which a controller may not; call it from a service`);
+      }
     } else if (CONFINED.some(([packages, folders]) => packages.test(name) && !folders.some((it) => isIn(it, file)))) {
-      faults.push(`${file} imports ${name}, which ${dirname(file)} may not`);
+      violations.push(`${file} imports ${name}, which ${dirname(file)} may not`);
     }
   }
 }
@@ -73,12 +84,12 @@ function findCycles(path) {
   for (const next of uses.get(path.at(-1))?.keys() ?? []) {
     if (next === path[0]) {
       const files = path.map((part, index) => uses.get(part).get(path[index + 1] ?? next));
-      faults.push(`a cycle of folders: ${[...path, next].join(' → ')}, through ${files.join(', ')}`);
+      violations.push(`a cycle of folders: ${[...path, next].join(' → ')}, through ${files.join(', ')}`);
       // Each cycle is reported once, from its first folder in the alphabet.
     } else if (next > path[0] && !path.includes(next)) findCycles([...path, next]);
   }
 }
 for (const part of uses.keys()) findCycles([part]);
 
-for (const fault of faults) console.error(fault);
-process.exitCode = faults.length > 0 ? 1 : 0;
+for (const violation of violations) console.error(violation);
+process.exitCode = violations.length > 0 ? 1 : 0;

@@ -1,8 +1,18 @@
+// The field types and the paging that the schemas of all features share.
 import { z } from 'zod';
 
 export const text = z.string().nullable();
 export const time = z.iso.datetime();
 export const duration = z.string().describe('A duration, such as `500ms`, `5s` or `1h30m`');
+
+/** Formats epoch milliseconds as a `time` of a reply. */
+export function iso(ms: number): string {
+  return new Date(ms).toISOString();
+}
+
+export function isoOrNull(ms: number | undefined): string | null {
+  return ms === undefined ? null : iso(ms);
+}
 
 const limit = z.coerce
   .number('must be a number from 1 to 1000')
@@ -12,9 +22,9 @@ const limit = z.coerce
   .default(50)
   .describe('How many items a page holds');
 
-/** The paging of a list whose cursors look like `shape`. */
-export function pageQuery(shape: RegExp): { limit: typeof limit; cursor: z.ZodOptional<z.ZodString> } {
-  const cursor = z.string().regex(shape, "must be the previous page's `next`");
+/** The query parameters `limit` and `cursor`, for a list whose cursors match `pattern`. */
+export function pageQuery(pattern: RegExp): { limit: typeof limit; cursor: z.ZodOptional<z.ZodString> } {
+  const cursor = z.string().regex(pattern, "must be the previous page's `next`");
   return { limit, cursor: cursor.optional().describe("The previous page's `next`") };
 }
 

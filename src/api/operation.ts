@@ -5,7 +5,7 @@ import type { z } from 'zod';
 export const SCOPES = ['read', 'operate', 'admin'] as const;
 export type Scope = (typeof SCOPES)[number];
 
-/** All that is said of a route. The key check, the validation and the OpenAPI document are each made from it. */
+/** The description of a route. The key check, the validation and the OpenAPI document are all derived from it. */
 export interface OperationSpec {
   /** OpenAPI's `operationId`, such as `getCallback`. */
   id: string;
@@ -13,25 +13,26 @@ export interface OperationSpec {
   description?: string;
   /** The weakest key that may call it; `none` needs no key. */
   scope: Scope | 'none';
-  /** `@Param()`, `@Query()`, `@Headers()` and `@Body()` give what these have parsed. A missing body is parsed as `{}`. */
+  /** The route's `@Param()`, `@Query()`, `@Headers()` and `@Body()` receive the output of the next four schemas. */
   params?: z.ZodObject;
   query?: z.ZodObject;
-  /** By their names in lower case. */
+  /** Header names are in lower case. */
   headers?: z.ZodObject;
+  /** A missing body is parsed as `{}`. */
   body?: z.ZodType;
-  /** `@Body()` gives the bytes as they came, and the route checks them itself. */
+  /** `@Body()` receives the unparsed bytes, and `body` only documents them. The route validates them itself. */
   rawBody?: true;
-  /** The largest body that it takes, if that is not 1 MiB. */
+  /** The largest body that the route accepts. The default is 1 MiB. */
   bodyLimitMib?: number;
   /** By status: the reply's schema, or null if it has no JSON body. */
   replies: Record<number, z.ZodType | null>;
-  /** By status: when the route answers with a problem. 400, 401, 403, 413 and 503 go without saying. */
+  /** By status: when the route answers with that error. The usual 400, 401, 403, 413 and 503 are added by default. */
   problems?: Record<number, string>;
-  /** It is left out of the OpenAPI document. */
+  /** Leaves the route out of the OpenAPI document. */
   unlisted?: true;
 }
 
-/** Every route has one. A route without it refuses everyone. */
+/** Every route needs this decorator. `KeyGuard` refuses all calls to a route without it. */
 export const Operation = Reflector.createDecorator<OperationSpec>();
 
 export function operationOf(handler: object): OperationSpec | undefined {

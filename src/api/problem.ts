@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { quote } from '../domain/text/quote.js';
 
 export const problemSchema = z
   .object({
@@ -14,14 +13,15 @@ export const problemSchema = z
       .optional()
       .describe('In a 400: each field that is wrong'),
   })
-  .meta({ id: 'Problem', description: 'An error, as RFC 9457 has it' });
+  .meta({ id: 'Problem', description: 'An error, in the format of RFC 9457' });
 export type ProblemView = z.infer<typeof problemSchema>;
 
 export type FieldError = NonNullable<ProblemView['errors']>[number];
 
-export const MOST_ERRORS = 20;
+/** How many field errors one problem lists. */
+export const MAX_ERRORS = 20;
 
-/** Thrown by a route to answer with an RFC 9457 document. `detail` says what is wrong and what to do. */
+/** Thrown by a service or a controller to answer with an RFC 9457 document. `detail` says what is wrong and what to do. */
 export class Problem extends Error {
   constructor(
     readonly status: number,
@@ -31,7 +31,7 @@ export class Problem extends Error {
     super(detail);
   }
 
-  /** A 400 that names its fields. Each `detail` reads on from its field's name, as in "must be a URL". */
+  /** A 400 that names its fields. Each `detail` continues a sentence that starts with the field's name, as in "must be a URL". */
   static invalid(...errors: FieldError[]): Problem {
     return new Problem(400, errors.map(({ field, detail }) => `${field}: ${detail}`).join('; '), errors);
   }
@@ -44,9 +44,4 @@ export class Problem extends Error {
 
 export function noSuchRoute({ method, url }: FastifyRequest): Problem {
   return new Problem(404, `There is no route ${method} ${url.split('?')[0]}; /openapi.json lists those there are`);
-}
-
-export function noSuchCallback({ tenant, id }: { tenant: string; id: string }): Problem {
-  const advice = tenant === 'default' ? 'name its tenant with ?tenant=, or search' : 'search';
-  return new Problem(404, `Tenant ${quote(tenant)} has no callback ${quote(id)}; ${advice} with GET /v1/callbacks?q=`);
 }

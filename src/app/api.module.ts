@@ -1,31 +1,28 @@
 import { Module } from '@nestjs/common';
-import { DiscoveryModule } from '@nestjs/core';
-import { Commander } from '../modules/callbacks/commands.service.js';
-import { CallbacksController } from '../modules/callbacks/callbacks.controller.js';
-import { ConsoleController } from '../modules/console/console.controller.js';
-import { EndpointsController } from '../modules/tenants/endpoints.controller.js';
-import { OpenApiController } from '../modules/openapi/openapi.controller.js';
-import { OverviewController } from '../modules/overview/overview.controller.js';
-import { ReplaysController } from '../modules/replays/replays.controller.js';
-import { SetupController } from '../modules/policies/policies.controller.js';
-import { TenantsController } from '../modules/tenants/tenants.controller.js';
-import { DestinationList } from '../modules/destinations/destinations.service.js';
-import { Intake } from '../modules/callbacks/requests.service.js';
-import { Registrations } from '../modules/tenants/tenants.service.js';
+import { AccessModule } from '../modules/access/access.module.js';
+import { CallbacksModule } from '../modules/callbacks/callbacks.module.js';
+import { ConsoleModule } from '../modules/console/console.module.js';
+import { DestinationsModule } from '../modules/destinations/destinations.module.js';
+import { OpenApiModule } from '../modules/openapi/openapi.module.js';
+import { OverviewModule } from '../modules/overview/overview.module.js';
+import { PoliciesModule } from '../modules/policies/policies.module.js';
+import { RejectionsModule } from '../modules/rejections/rejections.module.js';
+import { ReplaysModule } from '../modules/replays/replays.module.js';
+import { TenantsModule } from '../modules/tenants/tenants.module.js';
 
-/** `/v1`, its OpenAPI document and the console. */
+/** The features for staff and their programs: `/v1`, its OpenAPI document and the console. */
 @Module({
-  imports: [DiscoveryModule],
-  controllers: [
-    CallbacksController,
-    ReplaysController,
-    OverviewController,
-    SetupController,
-    OpenApiController,
-    TenantsController,
-    EndpointsController,
-    ConsoleController,
+  imports: [
+    CallbacksModule,
+    ReplaysModule,
+    OverviewModule,
+    DestinationsModule,
+    RejectionsModule,
+    AccessModule,
+    PoliciesModule,
+    OpenApiModule,
+    TenantsModule,
+    ConsoleModule,
   ],
-  providers: [Intake, Commander, Registrations, DestinationList],
 })
 export class ApiModule {}

@@ -1,14 +1,12 @@
 import 'reflect-metadata';
-import type { DynamicModule, Type } from '@nestjs/common';
+import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
-import type { Logger } from 'pino';
-import { KeyGuard, type Keys } from '../modules/access/key.guard.js';
-import { ProblemFilter, sendProblem } from '../api/problem-filter.js';
+import { sendProblem } from '../api/problem.filter.js';
 import { Problem } from '../api/problem.js';
-import { LOGGER, SETTINGS } from '../api/tokens.js';
-import { Validation } from '../api/validation.js';
+import { Lifecycle } from '../modules/infrastructure/lifecycle.module.js';
+import { trackConnections } from './http-shutdown.js';
 
 const CONTENT_SECURITY_POLICY = {
   defaultSrc: "'self'",
@@ -18,12 +16,12 @@ const CONTENT_SECURITY_POLICY = {
   frameAncestors: "'none'",
 };
 
-/** The app, ready to `listen`. `root` must provide SETTINGS and LOGGER. */
-export async function createHttpApp(root: Type | DynamicModule): Promise<NestFastifyApplication> {
+/** Creates the Nest application on Fastify, ready to `listen`. */
+export async function createHttpApp(root: DynamicModule): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     requestTimeout: 60_000,
     return503OnClosing: false,
-    // Node's limit on a request's head is the only one, so that any id fits.
+    // As high as Node's own limit on a request's headers, so that any id fits in a path.
     routerOptions: { maxParamLength: 16 * 1024 },
     frameworkErrors: (_error: Error, _request: unknown, reply: FastifyReply) =>
       sendProblem(reply, new Problem(400, 'The path is not percent-encoded properly; write a "%" in an id as "%25"')),
@@ -34,7 +32,8 @@ export async function createHttpApp(root: Type | DynamicModule): Promise<NestFas
     bodyParser: false,
   });
 
-  // Any type is taken for JSON, since `curl -d` calls it a form. `Validation` reads it, once the key is checked.
+  // Fastify reads no body. `ValidationInterceptor` does, after the key has been checked, and parses it as JSON
+  // whatever its content type, since `curl -d` labels JSON as a form.
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
@@ -43,14 +42,13 @@ export async function createHttpApp(root: Type | DynamicModule): Promise<NestFas
     done();
   });
 
-  return app
-    .useSecurityHeaders({
-      contentSecurityPolicy: { useDefaults: false, directives: CONTENT_SECURITY_POLICY },
-      xFrameOptions: { action: 'deny' },
-      // The service speaks plain HTTP, so this is for whatever terminates TLS to decide.
-      strictTransportSecurity: false,
-    })
-    .useGlobalGuards(new KeyGuard(app.get<Keys>(SETTINGS)))
-    .useGlobalInterceptors(new Validation())
-    .useGlobalFilters(new ProblemFilter(app.get<Logger>(LOGGER)));
+  const closeGracefully = trackConnections(app.getHttpServer());
+  app.get(Lifecycle).onStop('http', () => closeGracefully(() => app.close()));
+
+  return app.useSecurityHeaders({
+    contentSecurityPolicy: { useDefaults: false, directives: CONTENT_SECURITY_POLICY },
+    xFrameOptions: { action: 'deny' },
+    // The service speaks plain HTTP, so this is for whatever terminates TLS to decide.
+    strictTransportSecurity: false,
+  });
 }

@@ -1,15 +1,16 @@
 import type { Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 
-const LOOK_EVERY_MS = 1000;
-/** How long a client may keep a stopping server waiting, for the rest of its request or to take the reply. */
+const CHECK_EVERY_MS = 1000;
+/** How long a client may keep a stopping server waiting, to send the rest of its request or to read the reply. */
 const GRACE_MS = 2000;
 
 /**
- * Returns a function that runs `close` so that no client can hold it up. A closing server waits for every connection
- * that is not idle, and no longer applies its own time-outs to them.
+ * A closing server waits for every connection that is not idle, and no longer applies its time-outs to them, so one
+ * stalled client could block the shutdown. The returned function runs `close`, and meanwhile destroys the connections
+ * that are waiting for their client. Those with a route still at work are left to finish.
  */
-export function watchConnections(server: Server): (close: () => Promise<void>) => Promise<void> {
+export function trackConnections(server: Server): (close: () => Promise<void>) => Promise<void> {
   const latestReplies = new Map<Socket, ServerResponse | undefined>();
   server.on('connection', (socket: Socket) => {
     latestReplies.set(socket, undefined);
@@ -23,13 +24,13 @@ export function watchConnections(server: Server): (close: () => Promise<void>) =
 
   return async (close) => {
     const stoppingSince = Date.now();
-    const lastAtWork = new Map<Socket, number>();
+    const lastBusyAt = new Map<Socket, number>();
     const timer = setInterval(() => {
       for (const [socket, reply] of latestReplies) {
-        if (reply?.req.complete && !reply.headersSent) lastAtWork.set(socket, Date.now());
-        else if (Date.now() - (lastAtWork.get(socket) ?? stoppingSince) >= GRACE_MS) socket.destroy();
+        if (reply?.req.complete && !reply.headersSent) lastBusyAt.set(socket, Date.now());
+        else if (Date.now() - (lastBusyAt.get(socket) ?? stoppingSince) >= GRACE_MS) socket.destroy();
       }
-    }, LOOK_EVERY_MS);
+    }, CHECK_EVERY_MS);
     // A connection that is busy now would otherwise be kept alive after its reply.
     server.keepAliveTimeout = 1;
     await close().finally(() => clearInterval(timer));

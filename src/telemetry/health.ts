@@ -1,23 +1,23 @@
-/** Says what is wrong, or nothing if all is well. One that throws has found its error to be what is wrong. */
+/** Returns what is wrong, or nothing if all is well. If it throws, the error's message is the reason. */
 type Check = () => string | undefined | void | Promise<string | undefined | void>;
 
-/** What `/readyz` and `/healthz` go by. They need no key, so a reason must hold no secret. */
+/** The checks behind `/readyz` and `/healthz`. Those routes need no key, so a reason must hold no secret. */
 export class Health {
   private readonly readiness = new Map<string, Check>();
   private readonly impairments = new Map<string, Check>();
   private readonly liveness = new Map<string, Check>();
 
-  /** Replaces an earlier check of the same name. */
+  /** Adds a readiness check: while it fails, so does `/readyz`. It replaces an earlier one of the same name. */
   readyWhen(name: string, check: Check): void {
     this.readiness.set(name, check);
   }
 
-  /** For what some routes need. `/readyz` names it, but passes, so that the other routes stay in reach. */
+  /** Adds a check for a partial failure. `/readyz` reports it but still passes, so that what works stays in use. */
   unimpairedWhen(name: string, check: Check): void {
     this.impairments.set(name, check);
   }
 
-  /** For what only a restart mends. */
+  /** Adds a liveness check, for what only a restart can fix. While it fails, so do `/healthz` and `/readyz`. */
   aliveWhen(name: string, check: Check): void {
     this.liveness.set(name, check);
   }

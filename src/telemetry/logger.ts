@@ -15,7 +15,7 @@ export function createLogger(
       base: undefined,
       timestamp: () => `,"time":"${isoTime(Date.now())}"`,
       formatters: { level: (level) => ({ level }) },
-      // A driver's error carries the documents or options of its call, and so bodies and credentials.
+      // Only the stack is logged. A driver's error also carries its call's documents, with bodies and credentials.
       serializers: {
         err: (error: unknown) => (error instanceof Error ? (error.stack ?? error.message) : String(error)),
       },
@@ -24,8 +24,8 @@ export function createLogger(
   );
 }
 
-/** As `logger.info(fields, message)` at a third of its cost, for the line that every attempt writes. */
-export function infoOften(logger: Logger, fields: Record<string, string | number | undefined>, message: string): void {
+/** Writes the same as `logger.info(fields, message)` at a third of the cost, for the line that every attempt logs. */
+export function fastInfo(logger: Logger, fields: Record<string, string | number | undefined>, message: string): void {
   if (!logger.isLevelEnabled('info')) return;
   const destination = Reflect.get(logger, symbols.streamSym) as DestinationStream;
   const members = JSON.stringify(fields).slice(1, -1);
@@ -33,21 +33,21 @@ export function infoOften(logger: Logger, fields: Record<string, string | number
 }
 
 /**
- * Writes once for each turn of the event loop, and never waits: if nobody reads the output, lines beyond 32 MiB are
+ * Writes once per iteration of the event loop, and never blocks: if nobody reads the output, lines beyond 32 MiB are
  * dropped and callbacks keep going out.
  */
 function standardOutput(): DestinationStream {
   const output = pino.destination({ dest: 1, sync: false, maxWrite: MIB, maxLength: 32 * MIB });
   let lines = '';
-  const pass = (): void => {
+  const flush = (): void => {
     if (lines !== '') output.write(lines);
     lines = '';
   };
-  // Ahead of pino's own listener, which flushes `output`.
-  process.prependListener('exit', pass);
+  // This must run before pino's own exit listener, which flushes `output`.
+  process.prependListener('exit', flush);
   return {
     write(line) {
-      if (lines === '') setImmediate(pass);
+      if (lines === '') setImmediate(flush);
       lines += line;
     },
   };

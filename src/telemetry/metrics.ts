@@ -76,7 +76,7 @@ export class Metrics {
     this.addGauges();
     // The event loop's delay is sampled from a timer, and the default of 10 ms would keep an idle process awake.
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
-    // Gauges with a counter's name, which promtool refuses.
+    // These default metrics are gauges that are named like counters, which promtool refuses.
     for (const what of ['handles', 'requests', 'resources'])
       this.registry.removeSingleMetric(`nodejs_active_${what}_total`);
   }
@@ -85,7 +85,7 @@ export class Metrics {
     this.lostRecords.inc({ topic: `${this.topicPrefix}.${topic}` }, count);
   }
 
-  /** `rate()` misses the first event of a series that did not exist before it. */
+  /** Creates every series up front, since PromQL's `rate()` misses the first event of a series that did not exist before it. */
   private startAtZero(): void {
     for (const result of ['acknowledged', ...ERROR_CODES]) this.attempts.inc({ result }, 0);
     for (const status of ENDED_STATUSES) if (status !== 'failed') this.outcomes.inc({ status, reason: '' }, 0);
@@ -109,7 +109,7 @@ export class Metrics {
     });
   }
 
-  /** While its source is away it has no series, since an old value would be a wrong one. */
+  /** The gauge has no series while its source is unavailable, since a stale value would mislead. */
   private addTopicGauge(name: string, help: string, read: () => Promise<[string, number][] | undefined>): void {
     const gauge: Gauge = new Gauge({
       name,

@@ -18,14 +18,20 @@ import type { AttemptResult } from '../domain/callback/attempt.js';
 import type { Delivery, Sender } from '../domain/ports.js';
 import type { Route } from '../domain/destination/route.js';
 import { withTimeout } from '../runtime/with-timeout.js';
-import type { Tracing } from './tracing.js';
 
 const LAST_EXPORT_MS = 3000;
 const propagator = new W3CTraceContextPropagator();
 
+export interface Tracing {
+  /** The same sender, with a span around each attempt. */
+  traced<R extends Route>(sender: Sender<R>): Sender<R>;
+  /** Exports the spans that are left. */
+  close(): Promise<void>;
+}
+
 export function startOpenTelemetry(logger: Logger): Tracing {
-  const logWait = (error: unknown): void => logger.warn({ error: String(error) }, 'could not export spans');
-  setGlobalErrorHandler((error) => logWait(typeof error === 'string' ? error : error.message || error.code));
+  const logFailure = (error: unknown): void => logger.warn({ error: String(error) }, 'could not export spans');
+  setGlobalErrorHandler((error) => logFailure(typeof error === 'string' ? error : error.message || error.code));
   const provider = new BasicTracerProvider({
     resource: defaultResource()
       .merge(resourceFromAttributes({ 'service.name': 'callbackd' }))
@@ -35,7 +41,7 @@ export function startOpenTelemetry(logger: Logger): Tracing {
   const tracer = provider.getTracer('callbackd');
   return {
     traced: (sender) => ({ send: (delivery) => sendTraced(tracer, sender, delivery) }),
-    close: () => withTimeout(LAST_EXPORT_MS, provider.shutdown()).catch(logWait),
+    close: () => withTimeout(LAST_EXPORT_MS, provider.shutdown()).catch(logFailure),
   };
 }
 
@@ -70,7 +76,7 @@ async function sendTraced<R extends Route>(
   return result;
 }
 
-/** No path or query, which may hold a credential. */
+/** The URL's path and query are left out, since they may hold a credential. */
 function attributesOf({ route, request, policy, webhookId, attempt }: Delivery): Attributes {
   const { hostname, port, protocol } = new URL(route.url);
   return {

@@ -8,12 +8,12 @@ import type { Outcome } from '../domain/callback/outcome.js';
 import type { Observer } from '../domain/ports.js';
 import type { RecordPosition } from '../domain/callback/record.js';
 import type { Settings } from '../config/settings.js';
-import { infoOften } from './logger.js';
+import { fastInfo } from './logger.js';
 import { type GaugeSources, Metrics } from './metrics.js';
 
 /**
- * Turns what the engine does into log lines, metrics and the counts behind the console's chart. Of an address only the
- * host is logged, and of a reply only the status: the rest may hold a credential, or what must be erased one day.
+ * Turns what the engine does into log lines, metrics and the counts behind the console's chart. It logs only the host
+ * of a URL and the status of a reply, since the rest may hold credentials, or personal data that must be erasable.
  */
 export class Telemetry implements Observer {
   private readonly metrics: Metrics;
@@ -26,6 +26,7 @@ export class Telemetry implements Observer {
     this.metrics = new Metrics(settings.topicPrefix);
   }
 
+  /** Adds the functions that the gauges call at each scrape. */
   watch(sources: GaugeSources): void {
     Object.assign(this.metrics.sources, sources);
   }
@@ -35,7 +36,7 @@ export class Telemetry implements Observer {
     return { contentType: registry.contentType, text: await registry.metrics() };
   }
 
-  /** Hands over what has been counted since the last call, if anything. If `store` fails, it is kept for the next. */
+  /** Saves the counts since the last call, if there are any. If that fails, they are kept for the next call. */
   async saveActivity(store: { add(activity: Activity, now: number): Promise<void> }): Promise<void> {
     const counted = this.activity;
     if (Object.values(counted).every((count) => count === 0)) return;
@@ -70,7 +71,7 @@ export class Telemetry implements Observer {
       nextAttemptAt: error && state.dueAt !== undefined ? new Date(state.dueAt).toISOString() : undefined,
       traceId: accepted.traceparent?.slice(3, 35),
     };
-    infoOften(this.logger, line, 'attempt');
+    fastInfo(this.logger, line, 'attempt');
   }
 
   interrupted({ accepted: { request }, state }: AcceptedCallback, detail: string): void {
@@ -89,8 +90,8 @@ export class Telemetry implements Observer {
   rejected({ reason, message, tenant, id }: Rejection, { topic, partition, offset }: RecordPosition): void {
     this.metrics.outcomes.inc({ status: 'rejected', reason });
     this.activity.rejected++;
-    const place = { topic: `${this.settings.topicPrefix}.${topic}`, partition, offset };
-    this.logger.warn({ tenant, id, reason, detail: message, ...place }, 'record rejected');
+    const position = { topic: `${this.settings.topicPrefix}.${topic}`, partition, offset };
+    this.logger.warn({ tenant, id, reason, detail: message, ...position }, 'record rejected');
   }
 
   reconciled(count: number): void {

@@ -1,13 +1,7 @@
 import type { Logger } from 'pino';
-import type { Sender } from '../domain/ports.js';
-import type { Route } from '../domain/destination/route.js';
+import type { Tracing } from './open-telemetry.js';
 
-export interface Tracing {
-  /** The same sender, with a span around each attempt. */
-  traced<R extends Route>(sender: Sender<R>): Sender<R>;
-  /** Exports the spans that are left. */
-  close(): Promise<void>;
-}
+export type { Tracing };
 
 const OFF: Tracing = { traced: (sender) => sender, close: () => Promise.resolve() };
 
@@ -17,7 +11,7 @@ export function wantsTracing(env: NodeJS.ProcessEnv): boolean {
   return Boolean(exporter || env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT);
 }
 
-/** Unless the standard OTEL variables ask for traces, the SDK is not even loaded. */
+/** Loads the OpenTelemetry SDK only if the standard OTEL variables ask for traces. */
 export async function startTracing(logger: Logger): Promise<Tracing> {
   if (!wantsTracing(process.env)) return OFF;
   const { startOpenTelemetry } = await import('./open-telemetry.js');

@@ -1,13 +1,13 @@
 import { Problem } from '../problem.js';
-import { hasMoreValuesThan } from './json-outline.js';
+import { hasMoreValuesThan } from './json-scanner.js';
 
-/** Several times what the largest settings hold. A schema builds an error for each wrong value, which is slow. */
-const MOST_VALUES = 10_000;
+/** Bounds the time that validation takes, as it builds an error for each wrong value. Real bodies hold far fewer. */
+const MAX_VALUES = 10_000;
 
-/** What a body says. An empty one stands for `{}`. */
+/** Parses a body, or throws a problem. An empty body is parsed as `{}`. */
 export function parseJsonBody(bytes: Buffer): unknown {
-  if (hasMoreValuesThan(bytes, MOST_VALUES)) {
-    throw new Problem(413, `The body has more than ${MOST_VALUES} values; /openapi.json shows what the route takes`);
+  if (hasMoreValuesThan(bytes, MAX_VALUES)) {
+    throw new Problem(413, `The body has more than ${MAX_VALUES} values; /openapi.json shows what the route takes`);
   }
   const text = new TextDecoder().decode(bytes).trim();
   try {

@@ -1,15 +1,7 @@
 import { Body, Controller, Delete, Get, Headers, HttpCode, Inject, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
-import { keyOf } from '../../domain/callback/ids.js';
-import { erase } from '../../mongo/callbacks/erase.js';
-import { loadHistory } from '../../mongo/callbacks/history.js';
-import { Mongo } from '../../mongo/mongo.js';
-import { searchCallbacks } from '../../mongo/search/callbacks.js';
-import { Commander } from './commands.service.js';
-import { Intake, MOST_REQUESTS } from './requests.service.js';
 import { Operation, type OperationSpec } from '../../api/operation.js';
-import { noSuchCallback, Problem } from '../../api/problem.js';
 import {
   type CallbackPage,
   callbackPageSchema,
@@ -26,32 +18,34 @@ import {
   rescheduleSchema,
   retrySchema,
 } from './callbacks.schemas.js';
-import { listQuery } from './filter.schemas.js';
-import { callbackView } from './callbacks.views.js';
-import { summaryView } from './summary.views.js';
+import { type ListQuery, listQuery } from './filter.schemas.js';
+import { callbackView, summaryView } from './callbacks.views.js';
+import { CallbacksService } from './callbacks.service.js';
+import { type CommandFields, CommandsService } from './commands.service.js';
+import { MAX_REQUESTS, RequestsService } from './requests.service.js';
 
-const NAMED = { params: callbackParams, query: callbackQuery };
-const UNKNOWN = { 404: 'The tenant has no callback with this id' };
+const BY_ID = { params: callbackParams, query: callbackQuery };
+const NOT_FOUND = { 404: 'The tenant has no callback with this id' };
 
-function command(action: string, summary: string, body: z.ZodType, conflict: string): OperationSpec {
+function commandOperation(action: string, summary: string, body: z.ZodType, conflict: string): OperationSpec {
   return {
     id: `${action}Callback`,
     summary,
     description: 'Answers 200 once a worker has applied it, or 202 if that takes over 2 s. It is then applied later.',
     scope: 'operate',
-    ...NAMED,
+    ...BY_ID,
     body,
     replies: { 200: callbackSchema, 202: callbackSchema },
-    problems: { ...UNKNOWN, 409: conflict },
+    problems: { ...NOT_FOUND, 409: conflict },
   };
 }
 
 @Controller('v1/callbacks')
 export class CallbacksController {
   constructor(
-    @Inject(Mongo) private readonly mongo: Mongo,
-    @Inject(Intake) private readonly intake: Intake,
-    @Inject(Commander) private readonly commander: Commander,
+    @Inject(CallbacksService) private readonly callbacks: CallbacksService,
+    @Inject(RequestsService) private readonly requests: RequestsService,
+    @Inject(CommandsService) private readonly commands: CommandsService,
   ) {}
 
   @Post()
@@ -65,10 +59,10 @@ export class CallbacksController {
     rawBody: true,
     bodyLimitMib: 16,
     replies: { 202: receiptsSchema },
-    problems: { 413: `More than ${MOST_REQUESTS} requests, or too many bytes` },
+    problems: { 413: `More than ${MAX_REQUESTS} requests, or too many bytes` },
   })
   create(@Body() body: Buffer, @Headers('traceparent') traceparent?: string): Promise<Receipt | Receipt[]> {
-    return this.intake.take(body, traceparent);
+    return this.requests.create(body, traceparent);
   }
 
   @Get()
@@ -79,8 +73,8 @@ export class CallbacksController {
     query: listQuery,
     replies: { 200: callbackPageSchema },
   })
-  async list(@Query() { limit, cursor, ...filter }: z.output<typeof listQuery>): Promise<CallbackPage> {
-    const { items, next } = await searchCallbacks(this.mongo, filter, { limit, cursor });
+  async list(@Query() { limit, cursor, ...filter }: ListQuery): Promise<CallbackPage> {
+    const { items, next } = await this.callbacks.list(filter, { limit, cursor });
     return { items: items.map(summaryView), next };
   }
 
@@ -89,14 +83,12 @@ export class CallbacksController {
     id: 'getCallback',
     summary: 'A callback, with its request and its attempts',
     scope: 'read',
-    ...NAMED,
+    ...BY_ID,
     replies: { 200: callbackSchema },
-    problems: UNKNOWN,
+    problems: NOT_FOUND,
   })
   async get(@Param() { id }: CallbackParams, @Query() { tenant }: CallbackQuery): Promise<CallbackView> {
-    const history = await loadHistory(this.mongo, keyOf(tenant, id));
-    if (!history) throw noSuchCallback({ tenant, id });
-    return callbackView(history);
+    return callbackView(await this.callbacks.get({ tenant, id }));
   }
 
   @Delete(':id')
@@ -105,18 +97,16 @@ export class CallbacksController {
     summary: "Erase an ended callback's body, headers, query and replies",
     description: "Its id still dedupes. On a fan-out's id, it erases each of its callbacks.",
     scope: 'admin',
-    ...NAMED,
+    ...BY_ID,
     replies: { 200: callbackSchema },
-    problems: { ...UNKNOWN, 409: 'It is still open' },
+    problems: { ...NOT_FOUND, 409: 'It is still open' },
   })
-  async erase(@Param() params: CallbackParams, @Query() query: CallbackQuery): Promise<CallbackView> {
-    const result = await erase(this.mongo, keyOf(query.tenant, params.id));
-    if (result === 'open') throw new Problem(409, 'It is still open; cancel it first, or wait until it has ended');
-    return this.get(params, query);
+  async erase(@Param() { id }: CallbackParams, @Query() { tenant }: CallbackQuery): Promise<CallbackView> {
+    return callbackView(await this.callbacks.erase({ tenant, id }));
   }
 
   @Post(':id/cancel')
-  @Operation(command('cancel', 'End an open callback as cancelled', cancelSchema, 'It has ended'))
+  @Operation(commandOperation('cancel', 'End an open callback as cancelled', cancelSchema, 'It has ended'))
   cancel(
     @Param() params: CallbackParams,
     @Query() query: CallbackQuery,
@@ -128,7 +118,7 @@ export class CallbacksController {
 
   @Post(':id/retry')
   @Operation(
-    command(
+    commandOperation(
       'retry',
       'Make the next attempt now, or start a new round',
       retrySchema,
@@ -145,7 +135,7 @@ export class CallbacksController {
   }
 
   @Post(':id/reschedule')
-  @Operation(command('reschedule', 'Move the next attempt', rescheduleSchema, 'It has ended'))
+  @Operation(commandOperation('reschedule', 'Move the next attempt', rescheduleSchema, 'It has ended'))
   reschedule(
     @Param() params: CallbackParams,
     @Query() query: CallbackQuery,
@@ -155,8 +145,9 @@ export class CallbacksController {
     return this.issue({ ...body, ...params, ...query, action: 'reschedule' }, reply);
   }
 
-  private async issue(written: Parameters<Commander['issue']>[0], reply: FastifyReply): Promise<CallbackView> {
-    reply.code((await this.commander.issue(written)) === 'applied' ? 200 : 202);
-    return this.get(written, written);
+  private async issue(fields: CommandFields, reply: FastifyReply): Promise<CallbackView> {
+    const { status, history } = await this.commands.issue(fields);
+    reply.code(status === 'applied' ? 200 : 202);
+    return callbackView(history);
   }
 }

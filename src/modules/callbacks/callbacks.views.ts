@@ -1,30 +1,29 @@
 import { isUtf8 } from 'node:buffer';
 import { parse } from 'node:querystring';
 import type { Attempt } from '../../domain/callback/attempt.js';
-import { isParent, type State, type Status } from '../../domain/callback/callback.js';
+import { type AcceptedCallback, isOpen, type State } from '../../domain/callback/callback.js';
 import { formatDuration } from '../../domain/text/duration.js';
-import { requestIdOf } from '../../domain/callback/ids.js';
+import { requestIdOf, webhookIdOf } from '../../domain/callback/ids.js';
 import { maskHeaders, maskUrl } from '../../domain/secrets/mask.js';
 import { quote } from '../../domain/text/quote.js';
 import { urlOf } from '../../domain/replay/replay.js';
 import type { Request } from '../../domain/callback/request.js';
 import { RESERVED_HEADERS } from '../../http/call.js';
-import type { CallbackFamily, CallbackHistory } from '../../mongo/callbacks/history.js';
-import type { AttemptView, CallbackView } from './callbacks.schemas.js';
+import type { CallbackHistory } from '../../mongo/callbacks/history.js';
+import type { ListedCallback } from '../../mongo/search/callbacks.js';
+import type { AttemptView, CallbackSummary, CallbackView } from './callbacks.schemas.js';
 import { policyView } from '../policies/policies.views.js';
-import { listed, summaryView } from './summary.views.js';
-import { iso, isoOrNull } from '../../api/views/time.js';
-
-const FURTHEST_FIRST: Status[] = ['retrying', 'pending', 'scheduled', 'failed', 'expired', 'cancelled', 'delivered'];
+import { effectiveState } from './fan-out-state.js';
+import { iso, isoOrNull } from '../../api/fields.js';
 
 export function callbackView(history: CallbackHistory): CallbackView {
   const { callback, children, log } = history;
   const { request, policy } = callback.accepted;
   const { name, ...rules } = policyView(policy);
-  const state = stateOf(history);
+  const state = effectiveState(history);
   const url = urlOf(callback);
   return {
-    ...summaryView({ ...listed(callback), state }),
+    ...summaryView({ ...asListed(callback), state }),
     requestId: requestIdOf(request.id),
     url: maskedOrNull(url),
     originalUrl: url === request.url ? null : maskedOrNull(request.url),
@@ -41,26 +40,48 @@ export function callbackView(history: CallbackHistory): CallbackView {
     metadata: request.metadata ?? {},
     warnings: warningsOf(request),
     heldSince: isoOrNull(state.heldSince),
-    // An attempt whose save lost is logged late.
+    // An attempt whose save lost a version conflict is appended later, so the stored log may be out of order.
     attempts: log.toSorted((a, b) => a.startedAt - b.startedAt).map(attemptView),
-    callbacks: callback.state.endpoints ? children.map((child) => summaryView(listed(child))) : null,
+    callbacks: callback.state.endpoints ? children.map((child) => summaryView(asListed(child))) : null,
   };
+}
+
+function asListed({ key, accepted: { request, requestedAt }, state }: AcceptedCallback): ListedCallback {
+  const { tenant, id, reference, type } = request;
+  return { key, tenant, id, reference, type, requestedAt, state };
+}
+
+export function summaryView({ key, tenant, id, reference, type, requestedAt, state }: ListedCallback): CallbackSummary {
+  const hasDueTime = isOpen(state) && !state.claimed && !state.parked;
+  return {
+    id,
+    tenant,
+    webhookId: webhookIdOf(key),
+    reference: reference ?? null,
+    type: type ?? null,
+    host: state.host ?? null,
+    status: state.status,
+    reason: state.reason ?? null,
+    waitingFor: waitingFor(state),
+    round: state.round,
+    roundAttempts: state.attempts,
+    totalAttempts: state.totalAttempts,
+    lastStatusCode: state.last?.statusCode ?? null,
+    lastError: state.last?.error ?? null,
+    requestedAt: iso(requestedAt),
+    nextAttemptAt: hasDueTime ? isoOrNull(state.dueAt) : null,
+    finishedAt: isoOrNull(state.finishedAt),
+    erased: state.erased ?? false,
+  };
+}
+
+function waitingFor({ claimed, parked }: State): CallbackSummary['waitingFor'] {
+  if (claimed) return 'reply';
+  return parked === 'pause' ? 'resume' : (parked ?? null);
 }
 
 export function maskedOrNull(url: string | undefined): string | null {
   return url === undefined ? null : maskUrl(url);
-}
-
-/** A fan-out's own state is only a record of its endpoints, so it is shown as the worst of its callbacks. */
-export function stateOf({ callback: { state }, children }: CallbackFamily): State {
-  if (!isParent(state)) return state;
-  const states = children.map((child) => child.state);
-  if (states.length < (state.endpoints?.length ?? 0) && state.status !== 'cancelled') {
-    states.push({ ...state, status: 'pending', finishedAt: undefined });
-  }
-  const rank = ({ status }: State): number => FURTHEST_FIRST.indexOf(status);
-  const [worst = state] = states.sort((a, b) => rank(a) - rank(b) || (b.finishedAt ?? 0) - (a.finishedAt ?? 0));
-  return { ...worst, host: undefined, erased: state.erased };
 }
 
 function warningsOf({ unknownFields = [], headers = {} }: Request): string[] {
@@ -82,7 +103,7 @@ function contentOf({ body, form }: Request): Pick<CallbackView, 'body' | 'bodyBa
 
 function attemptView(attempt: Attempt): AttemptView {
   const { round, number, startedAt, durationMs } = attempt;
-  // An earlier release logged a query's token in the clear.
+  // An attempt that was stored in format 1 has the tokens in its query unmasked.
   const url = maskUrl(attempt.url);
   const { statusCode = null, error = null, detail = null, response = null, location = null } = attempt;
   return { round, number, url, startedAt: iso(startedAt), durationMs, statusCode, error, detail, response, location };

@@ -2,12 +2,12 @@ import { type AcceptedCallback, isOpen, isParent } from '../../domain/callback/c
 import type { Command } from '../../domain/callback/input.js';
 import { isExpired } from '../../domain/callback/lifecycle.js';
 import type { CallbackFamily } from '../../mongo/callbacks/history.js';
-import { stateOf } from './callbacks.views.js';
-import { iso } from '../../api/views/time.js';
+import { effectiveState } from './fan-out-state.js';
+import { iso } from '../../api/fields.js';
 
-// A worker passes over a command that changes nothing. A person who asks is told why instead.
+// A worker silently skips a command that would change nothing. These rules let the API tell its caller why instead.
 
-/** Why the callback's state forbids the command, if it does. */
+/** Before a command is sent: why the callback's state forbids it, if it does. */
 export function whyForbidden(
   family: CallbackFamily,
   command: Command,
@@ -15,7 +15,7 @@ export function whyForbidden(
   retentionMs: number,
 ): string | undefined {
   const { callback, children } = family;
-  if (command.action !== 'retry') return isOpen(stateOf(family)) ? undefined : tooLate(family, command);
+  if (command.action !== 'retry') return isOpen(effectiveState(family)) ? undefined : alreadyEnded(family, command);
   if (!isParent(callback.state)) return whyNoRetry(callback, now, retentionMs);
   if (command.url !== undefined)
     return 'A fan-out has an address for each endpoint; give `url` to one of its callbacks';
@@ -23,17 +23,17 @@ export function whyForbidden(
   return reasons.every(Boolean) ? reasons[0] : undefined;
 }
 
-/** A worker has taken the command. Says so if the callback had ended by then, as it may by the attempt in flight. */
+/** After a worker has handled a command: why it had no effect, if an attempt in flight ended the callback first. */
 export function whyTooLate(family: CallbackFamily, command: Command, dueAt: number, now: number): string | undefined {
   const { callback, children } = family;
   const wasCancelled = [callback, ...children].some(({ state }) => state.status === 'cancelled');
   const missed = command.action === 'cancel' ? !wasCancelled : command.action === 'reschedule' && dueAt > now;
-  return missed && !isOpen(stateOf(family)) ? tooLate(family, command) : undefined;
+  return missed && !isOpen(effectiveState(family)) ? alreadyEnded(family, command) : undefined;
 }
 
-function tooLate(family: CallbackFamily, { action }: Command): string {
+function alreadyEnded(family: CallbackFamily, { action }: Command): string {
   const advice = action === 'cancel' ? '' : '; retry it to start a new round';
-  return `It has already ended as ${stateOf(family).status}, so there is nothing to ${action}${advice}`;
+  return `It has already ended as ${effectiveState(family).status}, so there is nothing to ${action}${advice}`;
 }
 
 function whyNoRetry({ accepted, state }: AcceptedCallback, now: number, retentionMs: number): string | undefined {

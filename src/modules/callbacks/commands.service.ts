@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { AcceptedCallback } from '../../domain/callback/callback.js';
 import { openCallback } from '../../domain/secrets/credentials.js';
-import { keyOf } from '../../domain/callback/ids.js';
 import type { Command } from '../../domain/callback/input.js';
 import { tooFarAhead } from '../../domain/callback/limits.js';
 import { MASK, unmaskUrl } from '../../domain/secrets/mask.js';
@@ -14,74 +13,83 @@ import type { Settings } from '../../config/settings.js';
 import { commandSubmission } from '../../kafka/command-submission.js';
 import { KafkaPublisher } from '../../kafka/publisher.js';
 import { COMMAND } from '../../kafka/topic-plan.js';
-import { type CallbackFamily, loadFamily } from '../../mongo/callbacks/history.js';
-import { Mongo } from '../../mongo/mongo.js';
+import type { CallbackFamily, CallbackHistory } from '../../mongo/callbacks/history.js';
+import { CallbacksService } from './callbacks.service.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { Vault } from '../../tenants/vault.js';
 import { whyForbidden, whyTooLate } from './command-rules.js';
-import { noSuchCallback, Problem } from '../../api/problem.js';
+import { Problem } from '../../api/problem.js';
 import { submit } from './submit.js';
-import { SETTINGS } from '../../api/tokens.js';
+import { SETTINGS } from '../infrastructure/config.module.js';
 
+/** How long a call waits for a worker to apply its command. */
 const WAIT_MS = 2000;
-const LOOK_EVERY_MS = 50;
+const POLL_EVERY_MS = 50;
 
 /** A command's fields, as a caller wrote them. */
-type Written = Pick<Command, 'action' | 'tenant' | 'id' | 'commandId'> & Record<string, unknown>;
+export type CommandFields = Pick<Command, 'action' | 'tenant' | 'id' | 'commandId'> & Record<string, unknown>;
 
-/** Only a worker changes a callback, so a command goes to them through Kafka, and the store shows when it took effect. */
+export interface CommandResult {
+  /** `queued`: the command is in Kafka, and no worker has applied it yet. */
+  status: 'applied' | 'queued';
+  history: CallbackHistory;
+}
+
+/**
+ * Cancels, retries and reschedules callbacks. Only workers change a callback's state, so a command is written to Kafka,
+ * and MongoDB is then polled until it shows that the command has been applied.
+ */
 @Injectable()
-export class Commander {
+export class CommandsService {
   constructor(
-    @Inject(Mongo) private readonly mongo: Mongo,
-    @Inject(KafkaPublisher) private readonly log: KafkaPublisher,
+    @Inject(CallbacksService) private readonly callbacks: CallbacksService,
+    @Inject(KafkaPublisher) private readonly publisher: KafkaPublisher,
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(Vault) private readonly vault: Vault,
     @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
   ) {}
 
-  async issue(written: Written): Promise<'applied' | 'queued'> {
+  async issue(written: CommandFields): Promise<CommandResult> {
+    const status = await this.submitAndWait(written);
+    return { status, history: await this.callbacks.get(written) };
+  }
+
+  private async submitAndWait(written: CommandFields): Promise<CommandResult['status']> {
     const startedAt = Date.now();
     const fields = { ...written, commandId: written.commandId || randomUUID() };
-    const command = commandOf(fields, startedAt);
-    const before = await this.load(command);
-    // A repeat's delay counted from the first call, whose time is not known here.
+    const command = parseCommand(fields, startedAt);
+    const before = await this.callbacks.getFamily(command);
+    // The call may repeat an earlier one. Its delay then counted from an unknown time, so no due time is checked.
     if (this.isApplied(before, command, 0)) return 'applied';
 
     const url = command.url && this.unmasked(command.url, before.callback);
-    await submit(this.log, COMMAND, [commandSubmission({ ...fields, url }, this.vault)]);
+    await submit(this.publisher, COMMAND, [commandSubmission({ ...fields, url }, this.vault)]);
     const dueAt = (command.deliverAt ?? startedAt) + (command.delay ?? 0);
     do {
-      await sleep(LOOK_EVERY_MS);
-      if (this.isApplied(await this.load(command), command, dueAt)) return 'applied';
+      await sleep(POLL_EVERY_MS);
+      if (this.isApplied(await this.callbacks.getFamily(command), command, dueAt)) return 'applied';
     } while (Date.now() - startedAt < WAIT_MS);
     return 'queued';
   }
 
-  /** An operator corrects the address that the API showed, and that has masks for its password and tokens. */
+  /** Restores the password and tokens in a URL that the caller copied, with its masks, from a reply of the API. */
   private unmasked(url: string, stored: AcceptedCallback): string {
     const callback = openCallback(stored, this.vault);
-    const whole = unmaskUrl(url, urlOf(callback));
-    if (whole !== undefined) return whole;
-    // The secrets of its usual address, such as its endpoint's, are filled in at each attempt.
+    const restored = unmaskUrl(url, urlOf(callback));
+    if (restored !== undefined) return restored;
+    // Masks for the secrets of the callback's endpoint may stay, as a worker fills those in at each attempt.
     if (unmaskUrl(url, this.directory.route(callback.accepted.request)?.url) !== undefined) return url;
     const detail = `has ${MASK} for a password or a token that is not stored for that origin; write it out, or leave it out`;
     throw Problem.invalid({ field: 'url', detail });
   }
 
-  private async load(named: Command): Promise<CallbackFamily> {
-    const family = await loadFamily(this.mongo, keyOf(named.tenant, named.id));
-    if (!family) throw noSuchCallback(named);
-    return family;
-  }
-
   /** Throws a 409 if the command can have no effect, or had none. */
   private isApplied(family: CallbackFamily, command: Command, dueAt: number): boolean {
-    const lists = ({ state }: AcceptedCallback): boolean =>
+    const hasCommand = ({ state }: AcceptedCallback): boolean =>
       state.commands?.some(({ id }) => id === command.commandId) ?? false;
-    const applied = lists(family.callback);
-    // A fan-out lists it only after all its callbacks do.
-    if (!applied && family.children.some(lists)) return false;
+    const applied = hasCommand(family.callback);
+    // A fan-out records the command after all its callbacks have, so here it is still being applied.
+    if (!applied && family.children.some(hasCommand)) return false;
     if (command.action === 'retry' && this.directory.isTenantRemoved(family.callback.accepted)) {
       throw new Problem(409, 'Its tenant has been removed since it was requested; send a new request, with a new id');
     }
@@ -94,8 +102,8 @@ export class Commander {
   }
 }
 
-/** Reads it as a worker will, so that what is sent can't be rejected. */
-function commandOf(fields: Written, now: number): Command {
+/** Uses the workers' own parser, so that no worker can reject a command that the API has accepted. */
+function parseCommand(fields: CommandFields, now: number): Command {
   const input = readFields(fields, { defaultId: () => '', internal: true });
   if (input.kind === 'rejection') throw new Problem(400, input.rejection.message);
   const { command } = input as { command: Command };

@@ -7,14 +7,14 @@ import { pageQuery, time } from '../../api/fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
 
-const value = z
+const filterText = z
   .union([z.string(), z.int().transform(String)], 'must be one text')
   .refine((text) => text !== '', 'must not be empty')
-  // The longest that makes sense is a whole URL, given for its host.
+  // The longest sensible value is a whole URL that is pasted as `host`.
   .refine((text) => text.length <= MAX_URL_BYTES, `is over the limit of ${MAX_URL_BYTES} characters`);
 
-/** For a time or a list of statuses, which take far more work to read than their length. */
-const short = z.string().max(200, 'is over the limit of 200 characters');
+/** Times and lists of statuses get a low limit, because parsing a long one is slow. */
+const shortText = z.string().max(200, 'is over the limit of 200 characters');
 
 const status = z.enum(STATUSES, {
   error: ({ input }) =>
@@ -24,12 +24,12 @@ const status = z.enum(STATUSES, {
 });
 
 const statuses = z
-  .union([short, z.array(short).min(1).max(100)], 'must be a status, or a list of them')
+  .union([shortText, z.array(shortText).min(1).max(100)], 'must be a status, or a list of them')
   .transform((written) => [written].flat().flatMap((names) => names.toLowerCase().split(',')))
   .transform((names) => names.flatMap((name) => (name.trim() === 'open' ? [...OPEN_STATUSES] : name.trim())))
   .pipe(z.array(status));
 
-const moment = z.union([short, z.number()], 'must be a time').transform((written, context) => {
+const timeBound = z.union([shortText, z.number()], 'must be a time').transform((written, context) => {
   const text = String(written)
     .replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00Z')
     // The "+" of an offset turns into a space in a query that was written by hand.
@@ -39,8 +39,8 @@ const moment = z.union([short, z.number()], 'must be a time').transform((written
   return ms ?? z.NEVER;
 });
 
-/** People paste an address, or a name in capitals or in its own script. */
-const host = value.transform((written, context) => {
+/** Also accepts a whole URL, capitals and internationalized names, and normalizes them as a stored host is. */
+const host = filterText.transform((written, context) => {
   const text = written.trim();
   const url = URL.parse(text.includes('://') ? text : `https://${text}`);
   if (!url) context.addIssue(`${quote(written)} is not a host; write one such as shop.example or shop.example:8443`);
@@ -48,39 +48,42 @@ const host = value.transform((written, context) => {
 });
 
 const fields = {
-  tenant: value.optional(),
-  id: value.optional(),
-  reference: value.optional(),
-  type: value.optional(),
+  tenant: filterText.optional(),
+  id: filterText.optional(),
+  reference: filterText.optional(),
+  type: filterText.optional(),
   host: host.optional().describe('Without a port, any port will do'),
-  webhookId: value.optional(),
-  q: value
+  webhookId: filterText.optional(),
+  q: filterText
     .transform((text) => text.trim())
     .optional()
     .describe('An id, a reference or a webhookId, whichever it is'),
   status: statuses.optional().describe(`One or more of ${STATUSES.join(', ')}; \`open\` stands for the first three`),
-  from: moment.optional().describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
-  to: moment.optional().describe('Requested before'),
+  from: timeBound
+    .optional()
+    .describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
+  to: timeBound.optional().describe('Requested before'),
 };
 
-const inOrder = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to = Infinity }) => from <= to, {
+const fromBeforeTo = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to = Infinity }) => from <= to, {
   path: ['to'],
   error: 'must be after from',
 });
 
-export const filterSchema = z.strictObject(fields).check(inOrder);
+export const filterSchema = z.strictObject(fields).check(fromBeforeTo);
 
-export const listQuery = z.strictObject({ ...fields, ...pageQuery(/^[\da-f]{24}$/) }).check(inOrder);
+export const listQuery = z.strictObject({ ...fields, ...pageQuery(/^[\da-f]{24}$/) }).check(fromBeforeTo);
+export type ListQuery = z.output<typeof listQuery>;
 
-const shown = z.string().optional();
+const optionalText = z.string().optional();
 export const filterViewSchema = z.object({
-  tenant: shown,
-  id: shown,
-  reference: shown,
-  type: shown,
-  host: shown,
-  webhookId: shown,
-  q: shown,
+  tenant: optionalText,
+  id: optionalText,
+  reference: optionalText,
+  type: optionalText,
+  host: optionalText,
+  webhookId: optionalText,
+  q: optionalText,
   status: z.array(status).optional(),
   from: time.optional(),
   to: time.optional(),

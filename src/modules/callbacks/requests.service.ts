@@ -14,50 +14,50 @@ import { KafkaPublisher, type Submission } from '../../kafka/publisher.js';
 import { REQUESTED } from '../../kafka/topic-plan.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 import { TenantDirectory } from '../../tenants/directory.js';
-import { splitArray } from '../../api/body/json-outline.js';
-import { type FieldError, MOST_ERRORS, Problem } from '../../api/problem.js';
+import { splitArray } from '../../api/body/json-scanner.js';
+import { type FieldError, MAX_ERRORS, Problem } from '../../api/problem.js';
 import type { Receipt } from './callbacks.schemas.js';
 import { submit } from './submit.js';
-import { POLICIES } from '../../api/tokens.js';
+import { POLICIES } from '../infrastructure/config.module.js';
 
-export const MOST_REQUESTS = 1000;
+export const MAX_REQUESTS = 1000;
 
-/** How long one call keeps the thread before it lets others run. */
+/** How long validation runs before it yields to the event loop. */
 const SLICE_MS = 10;
-/** A call that has a fault is refused anyway, so after this long it is not searched for more. */
-const SEARCH_FOR_FAULTS_MS = 250;
+/** One invalid request fails the whole call, so validation looks for further errors only for this long. */
+const COLLECT_ERRORS_MS = 250;
 const CATCH_UP_MS = 4000;
 
-/** All that is kept of a request while the rest are read, as a parsed one can take many times its bytes. */
-type Checked = Pick<Request, 'id' | 'tenant' | 'orderingKey'>;
+/** Only these fields are kept during validation, since a parsed request can take many times its size in memory. */
+type ValidRequest = Pick<Request, 'id' | 'tenant' | 'orderingKey'>;
 
-/** Takes requests over HTTP, and puts each on the topic in the bytes it came in. */
+/** Validates the requests that arrive over HTTP, and writes each to the topic `requested` with its bytes unchanged. */
 @Injectable()
-export class Intake {
+export class RequestsService {
   constructor(
-    @Inject(KafkaPublisher) private readonly log: KafkaPublisher,
+    @Inject(KafkaPublisher) private readonly publisher: KafkaPublisher,
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(POLICIES) private readonly policies: Policies,
   ) {}
 
-  async take(body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
-    const array = arrayIn(body);
+  async create(body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
+    const array = arrayItems(body);
     const values = array ?? [body];
-    const requests = await this.check(values, array !== undefined);
+    const requests = await this.validate(values, array !== undefined);
 
     const records = requests.map(({ id, orderingKey }, index): Submission => ({
       key: orderingKey ?? id,
       value: values[index]!,
       headers: { id, ...(traceparent && { traceparent }) },
     }));
-    await submit(this.log, REQUESTED, records);
+    await submit(this.publisher, REQUESTED, records);
     const receipts = requests.map(({ id, tenant }) => ({ id, tenant }));
     return array ? receipts : receipts[0]!;
   }
 
   /** Throws a 400 if one of them is not a request that a worker would accept. */
-  private async check(values: Buffer[], isArray: boolean): Promise<Checked[]> {
-    const requests: Checked[] = [];
+  private async validate(values: Buffer[], isArray: boolean): Promise<ValidRequest[]> {
+    const requests: ValidRequest[] = [];
     const errors: FieldError[] = [];
     const startedAt = Date.now();
     let sliceStartedAt = startedAt;
@@ -77,23 +77,23 @@ export class Intake {
           hasCaughtUp = true;
         }
       }
-      const detail = this.faultOf(input);
+      const detail = this.whyInvalid(input);
       if (detail !== undefined) errors.push({ field: isArray ? String(index) : 'body', detail });
-      if (errors.length === MOST_ERRORS || (errors.length > 0 && Date.now() - startedAt > SEARCH_FOR_FAULTS_MS)) break;
+      if (errors.length === MAX_ERRORS || (errors.length > 0 && Date.now() - startedAt > COLLECT_ERRORS_MS)) break;
     }
-    if (errors.length > 0) throw refusal(errors, isArray);
+    if (errors.length > 0) throw invalidRequests(errors, isArray);
     return requests;
   }
 
-  /** An endpoint may have been registered a moment ago, on another instance. */
+  /** Refreshes the tenants' directory, since another instance may have registered the endpoint a moment ago. */
   private async catchUp(): Promise<void> {
     await withTimeout(CATCH_UP_MS, this.directory.catchUp()).catch(() => {
       throw new Problem(503, 'MongoDB is not answering, so an endpoint could not be looked up; try again shortly');
     });
   }
 
-  /** All that a worker would reject it for, but a conflict, which only the insert can find. */
-  private faultOf(input: Input): string | undefined {
+  /** Checks all that a worker would reject the input for, except a conflicting id, which only the insert can find. */
+  private whyInvalid(input: Input): string | undefined {
     if (input.kind === 'rejection') return input.rejection.message;
     if (input.kind === 'command') return `this is a command; use POST /v1/callbacks/{id}/${input.command.action}`;
     const { request } = input;
@@ -109,12 +109,12 @@ export class Intake {
   }
 }
 
-/** Nothing if the body is a single request. */
-function arrayIn(body: Buffer): Buffer[] | undefined {
+/** Returns undefined if the body is a single request. */
+function arrayItems(body: Buffer): Buffer[] | undefined {
   if (body.length === 0) throw new Problem(400, 'The body is empty; send a request such as {"url": …, "body": …}');
-  const items = splitArray(body, MOST_REQUESTS);
+  const items = splitArray(body, MAX_REQUESTS);
   if (items === 'too_many') {
-    throw new Problem(413, `The array is over the limit of ${MOST_REQUESTS} requests; send them in parts`);
+    throw new Problem(413, `The array is over the limit of ${MAX_REQUESTS} requests; send them in parts`);
   }
   if (items === 'malformed') {
     throw new Problem(400, 'The body is not JSON: its array is not closed, has an empty item, or is followed by more');
@@ -122,7 +122,7 @@ function arrayIn(body: Buffer): Buffer[] | undefined {
   return items === 'no_array' ? undefined : items;
 }
 
-function refusal(errors: FieldError[], isArray: boolean): Problem {
-  const faults = errors.map(({ field, detail }) => (isArray ? `At index ${field}: ${detail}` : detail)).join('. ');
-  return new Problem(400, isArray ? `None of the requests was taken. ${faults}` : faults, errors);
+function invalidRequests(errors: FieldError[], isArray: boolean): Problem {
+  const details = errors.map(({ field, detail }) => (isArray ? `At index ${field}: ${detail}` : detail)).join('. ');
+  return new Problem(400, isArray ? `None of the requests was taken. ${details}` : details, errors);
 }

@@ -2,10 +2,10 @@ import { RecordRefused } from '../../kafka/errors.js';
 import type { KafkaPublisher } from '../../kafka/publisher.js';
 import { Problem } from '../../api/problem.js';
 
-/** `KafkaLog.submit`, failing with a problem. */
-export async function submit(log: KafkaPublisher, ...what: Parameters<KafkaPublisher['submit']>): Promise<void> {
+/** Calls `KafkaPublisher.submit`, and turns its errors into problems. */
+export async function submit(publisher: KafkaPublisher, ...args: Parameters<KafkaPublisher['submit']>): Promise<void> {
   try {
-    await log.submit(...what);
+    await publisher.submit(...args);
   } catch (error) {
     const { message } = error as Error;
     if (error instanceof RecordRefused) throw new Problem(413, `${message}; raise the topic's max.message.bytes`);

@@ -6,7 +6,7 @@ import { Operation } from '../../api/operation.js';
 import { noSuchRoute, Problem } from '../../api/problem.js';
 
 const FILES = fileURLToPath(new URL('../../console', import.meta.url));
-/** The console's pages. Each is the same file, whose script reads the address. */
+/** The console's pages. All are served as index.html, and the console's router reads the path. */
 const PAGE = /^\/(?:$|(?:callbacks|destinations|rejections|replays|tenants)(?:\/|$))/;
 const FILE = /^\/(?:assets\/[\w.-]+|licenses\.md)$/;
 
@@ -17,20 +17,20 @@ export class ConsoleController {
   async serve(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const [path = ''] = request.url.split('?');
     const isFile = FILE.test(path);
-    // A browser that has lost its way gets the console's own "not found". A probe with a slip in its path must fail.
-    const isLost = !isFile && !PAGE.test(path);
-    if (isLost && (path.startsWith('/v1') || !request.headers.accept?.includes('text/html')))
+    // For an unknown path a browser gets the console's own "not found" page, and any other client gets a problem.
+    const isUnknown = !isFile && !PAGE.test(path);
+    if (isUnknown && (path.startsWith('/v1') || !request.headers.accept?.includes('text/html')))
       throw noSuchRoute(request);
 
     const options = { root: FILES, index: false, acceptRanges: false, etag: false, lastModified: false };
-    // An asset's name holds the hash of its content.
+    // An asset's name holds the hash of its content, so it can be cached for good.
     const caching = path.startsWith('/assets/') ? { maxAge: '1y', immutable: true } : { cacheControl: false };
     const file = await send(request.raw, isFile ? path : '/index.html', { ...options, ...caching });
     if (file.type !== 'file') {
       throw isFile ? noSuchRoute(request) : new Problem(404, 'The console has not been built; run `npm run build`');
     }
     await reply
-      .code(isLost ? 404 : file.statusCode)
+      .code(isUnknown ? 404 : file.statusCode)
       .headers(file.headers)
       .send(file.stream);
   }

@@ -6,9 +6,8 @@ import { Operation } from '../../api/operation.js';
 import { Problem } from '../../api/problem.js';
 import { healthSchema, type HealthView } from './health.schemas.js';
 
-/** All that the `worker` role serves. */
 @Controller()
-export class MonitoringController {
+export class HealthController {
   constructor(
     @Inject(Health) private readonly health: Health,
     @Inject(Telemetry) private readonly telemetry: Telemetry,
@@ -23,7 +22,7 @@ export class MonitoringController {
     problems: { 503: 'Only a restart will help. An outage of Kafka or MongoDB is not such a case' },
   })
   async alive(): Promise<HealthView> {
-    return verdict(await this.health.whyDead());
+    return okUnless(await this.health.whyDead());
   }
 
   @Get('readyz')
@@ -36,7 +35,7 @@ export class MonitoringController {
     problems: { 503: '`detail` says what it waits for' },
   })
   async ready(): Promise<HealthView> {
-    const ready = verdict(await this.health.whyNotReady());
+    const ready = okUnless(await this.health.whyNotReady());
     return { ...ready, impaired: (await this.health.whyImpaired()).join('; ') || undefined };
   }
 
@@ -54,7 +53,8 @@ export class MonitoringController {
   }
 }
 
-function verdict(reasons: string[]): HealthView {
+/** Throws a 503 that lists the reasons, if there are any. */
+function okUnless(reasons: string[]): HealthView {
   if (reasons.length > 0) throw new Problem(503, reasons.join('; '));
   return { status: 'ok' };
 }

@@ -49,7 +49,7 @@ function operationObject({ path, spec }: Route, components: Components): object 
 }
 
 function parameters(
-  place: 'path' | 'query' | 'header',
+  location: 'path' | 'query' | 'header',
   object: z.ZodObject | undefined,
   components: Components,
 ): object[] {
@@ -57,7 +57,7 @@ function parameters(
   const { properties = {}, required = [] } = components.convert(object, 'input');
   return Object.entries(properties as Record<string, JsonSchema>).map(([name, { description, ...schema }]) => ({
     name,
-    in: place,
+    in: location,
     required: required.includes(name),
     description,
     schema,

@@ -11,7 +11,7 @@ export interface Route {
   spec: OperationSpec;
 }
 
-/** The routes that the app's controllers serve, so that the document can't name others. */
+/** Reads the routes from the app's controllers, so that the document lists exactly those that are served. */
 export function routesOf(discovery: DiscoveryService): Route[] {
   return discovery.getControllers().flatMap(({ metatype }) => {
     const controller = metatype as { prototype: Record<string, object> };
@@ -19,10 +19,10 @@ export function routesOf(discovery: DiscoveryService): Route[] {
       const handler = controller.prototype[name]!;
       const spec = operationOf(handler);
       if (!spec || spec.unlisted) return [];
-      const steps = [controller, handler].flatMap((part) =>
+      const segments = [controller, handler].flatMap((part) =>
         (Reflect.getMetadata(PATH_METADATA, part) as string).split('/'),
       );
-      const path = `/${steps.filter(Boolean).join('/')}`.replaceAll(/:(\w+)/g, '{$1}');
+      const path = `/${segments.filter(Boolean).join('/')}`.replaceAll(/:(\w+)/g, '{$1}');
       const method = RequestMethod[Reflect.getMetadata(METHOD_METADATA, handler) as RequestMethod].toLowerCase();
       return { method, path, spec };
     });

@@ -1,21 +1,7 @@
 import { Controller, Get, Inject, Query } from '@nestjs/common';
-import type { z } from 'zod';
-import { HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
-import type { Settings } from '../../config/settings.js';
-import { Cluster } from '../../kafka/cluster.js';
-import { explain } from '../../kafka/errors.js';
-import { ActivityStore } from '../../mongo/collections/activity.js';
-import { Mongo } from '../../mongo/mongo.js';
-import { searchRejections } from '../../mongo/search/rejections.js';
-import { WorkerStore } from '../../mongo/collections/workers.js';
-import { DestinationList } from '../destinations/destinations.service.js';
-import {
-  type DestinationPage,
-  destinationPageSchema,
-  destinationsQuery,
-} from '../destinations/destinations.schemas.js';
 import { Operation } from '../../api/operation.js';
-import { Problem } from '../../api/problem.js';
+import type { Settings } from '../../config/settings.js';
+import { SETTINGS } from '../infrastructure/config.module.js';
 import {
   activityQuery,
   activitySchema,
@@ -24,29 +10,14 @@ import {
   tiersSchema,
   type TiersView,
 } from './overview.schemas.js';
-import { type RejectionPage, rejectionPageSchema, rejectionsQuery } from '../rejections/rejections.schemas.js';
-import { SETTINGS } from '../../api/tokens.js';
-import { rejectionView } from '../rejections/rejections.views.js';
-import { tiersView } from './overview.views.js';
-import { iso } from '../../api/views/time.js';
-
-const PERIODS: Record<ActivityWindow, [stepMs: number, count: number]> = {
-  '15m': [10 * SECOND, 90],
-  '1h': [MINUTE, 60],
-  '6h': [5 * MINUTE, 72],
-  '24h': [20 * MINUTE, 72],
-  '7d': [2 * HOUR, 84],
-};
+import { OverviewService } from './overview.service.js';
+import { activityView, tiersView } from './overview.views.js';
 
 @Controller('v1')
 export class OverviewController {
   constructor(
+    @Inject(OverviewService) private readonly overview: OverviewService,
     @Inject(SETTINGS) private readonly settings: Settings,
-    @Inject(Cluster) private readonly cluster: Cluster,
-    @Inject(Mongo) private readonly mongo: Mongo,
-    @Inject(WorkerStore) private readonly workers: WorkerStore,
-    @Inject(ActivityStore) private readonly activity: ActivityStore,
-    @Inject(DestinationList) private readonly destinationList: DestinationList,
   ) {}
 
   @Get('tiers')
@@ -57,35 +28,8 @@ export class OverviewController {
     replies: { 200: tiersSchema },
   })
   async tiers(): Promise<TiersView> {
-    const lags = this.cluster.lag().catch((error: unknown) => {
-      throw new Problem(503, `Kafka is not answering: ${explain(error)}`);
-    });
-    return tiersView(this.settings, ...(await Promise.all([lags, this.workers.reports()])));
-  }
-
-  @Get('destinations')
-  @Operation({
-    id: 'listDestinations',
-    summary: 'Every destination that is unwell, worst first, and then the busiest healthy ones',
-    scope: 'read',
-    query: destinationsQuery,
-    replies: { 200: destinationPageSchema },
-  })
-  destinations(@Query() query: z.output<typeof destinationsQuery>): Promise<DestinationPage> {
-    return this.destinationList.page(query);
-  }
-
-  @Get('rejections')
-  @Operation({
-    id: 'listRejections',
-    summary: 'Records that were refused, newest first',
-    scope: 'read',
-    query: rejectionsQuery,
-    replies: { 200: rejectionPageSchema },
-  })
-  async rejections(@Query() query: z.output<typeof rejectionsQuery>): Promise<RejectionPage> {
-    const { items, next } = await searchRejections(this.mongo, query);
-    return { items: items.map((item) => rejectionView(this.settings, item)), next };
+    const { lags, reports } = await this.overview.topics();
+    return tiersView(this.settings, lags, reports);
   }
 
   @Get('activity')
@@ -96,9 +40,7 @@ export class OverviewController {
     query: activityQuery,
     replies: { 200: activitySchema },
   })
-  async series(@Query('window') window: ActivityWindow): Promise<ActivityView> {
-    const [stepMs, count] = PERIODS[window];
-    const periods = await this.activity.series(stepMs, count, Date.now());
-    return { items: periods.map((period) => ({ ...period, at: iso(period.at) })), stepSeconds: stepMs / SECOND };
+  async activity(@Query('window') window: ActivityWindow): Promise<ActivityView> {
+    return activityView(await this.overview.activity(window));
   }
 }

@@ -2,7 +2,9 @@ import { TIERS, tierTopic } from '../../domain/scheduling/tiers.js';
 import type { Settings } from '../../config/settings.js';
 import { COMMAND, fullName, REQUESTED } from '../../kafka/topic-plan.js';
 import type { WorkerReport } from '../../mongo/collections/workers.js';
-import type { TiersView, TopicView } from './overview.schemas.js';
+import { iso } from '../../api/fields.js';
+import type { ActivityView, TiersView, TopicView } from './overview.schemas.js';
+import type { ActivitySeries } from './overview.service.js';
 
 export function tiersView(
   settings: Pick<Settings, 'topicPrefix'>,
@@ -24,4 +26,8 @@ export function tiersView(
     commands: topicView(COMMAND),
     workers: reports.length,
   };
+}
+
+export function activityView({ periods, stepMs }: ActivitySeries): ActivityView {
+  return { items: periods.map((period) => ({ ...period, at: iso(period.at) })), stepSeconds: stepMs / 1000 };
 }

@@ -4,7 +4,7 @@ import { pageOf, pageQuery, text, time } from '../../api/fields.js';
 
 const rejectionSchema = z
   .object({
-    eventId: z.string().describe("Its outcome's"),
+    eventId: z.string().describe('The `eventId` of its outcome'),
     reason: z.enum(REJECTION_REASONS),
     message: z.string().describe('What is wrong, and what to write instead'),
     id: text,

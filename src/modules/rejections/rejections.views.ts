@@ -1,9 +1,7 @@
-import type { Settings } from '../../config/settings.js';
-import { fullName } from '../../kafka/topic-plan.js';
 import type { RejectionDocument } from '../../mongo/collections/rejections.js';
 import type { RejectionView } from './rejections.schemas.js';
 
-export function rejectionView(settings: Pick<Settings, 'topicPrefix'>, rejection: RejectionDocument): RejectionView {
+export function rejectionView(rejection: RejectionDocument): RejectionView {
   const { reason, message, id = null, tenant = null, reference = null, type = null, partition, offset } = rejection;
   return {
     eventId: rejection._id,
@@ -13,7 +11,7 @@ export function rejectionView(settings: Pick<Settings, 'topicPrefix'>, rejection
     tenant,
     reference,
     type,
-    topic: fullName(settings, rejection.topic),
+    topic: rejection.topic,
     partition,
     offset,
     rejectedAt: rejection.rejectedAt.toISOString(),

@@ -1,12 +1,7 @@
 import { Body, Controller, Delete, Get, Headers, Inject, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
-import { quote } from '../../domain/text/quote.js';
-import { MOST_MEMBERS, startReplay } from './replays.service.js';
-import type { Paging } from '../../mongo/page.js';
-import { ReplayStore } from '../../mongo/collections/replays.js';
 import { Operation } from '../../api/operation.js';
-import { Problem } from '../../api/problem.js';
 import {
   type CreatedReplay,
   createdReplaySchema,
@@ -19,13 +14,14 @@ import {
   replaySchema,
   type ReplayView,
 } from './replays.schemas.js';
+import { ReplaysService } from './replays.service.js';
 import { createdReplayView, replayView } from './replays.views.js';
 
-const NAMED = { params: replayParams, replies: { 200: replaySchema }, problems: { 404: 'There is no such replay' } };
+const BY_ID = { params: replayParams, replies: { 200: replaySchema }, problems: { 404: 'There is no such replay' } };
 
 @Controller('v1/replays')
 export class ReplaysController {
-  constructor(@Inject(ReplayStore) private readonly replays: ReplayStore) {}
+  constructor(@Inject(ReplaysService) private readonly replays: ReplaysService) {}
 
   @Post()
   @Operation({
@@ -43,18 +39,8 @@ export class ReplaysController {
     @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CreatedReplay> {
-    const order = { filter, rewriteUrl: rewriteUrl ?? undefined, ratePerSecond };
-    const started = await startReplay(this.replays, order, { dryRun, idempotencyKey, now: Date.now() });
-    if (started === 'key_reused') {
-      throw new Problem(
-        409,
-        'This Idempotency-Key has started a replay with another body; use a new key for each replay',
-      );
-    }
-    if (started === 'too_many') {
-      const detail = `matches more than ${MOST_MEMBERS} callbacks; replay them in parts, with from and to`;
-      throw Problem.invalid({ field: 'filter', detail });
-    }
+    const options = { filter, rewriteUrl: rewriteUrl ?? undefined, ratePerSecond };
+    const started = await this.replays.start(options, { dryRun, idempotencyKey });
     reply.code(dryRun ? 200 : 202);
     return createdReplayView(started);
   }
@@ -67,17 +53,15 @@ export class ReplaysController {
     query: replayListQuery,
     replies: { 200: replayPageSchema },
   })
-  async list(@Query() paging: Paging): Promise<ReplayPage> {
+  async list(@Query() paging: z.output<typeof replayListQuery>): Promise<ReplayPage> {
     const { items, next } = await this.replays.list(paging);
     return { items: items.map(replayView), next };
   }
 
   @Get(':id')
-  @Operation({ id: 'getReplay', summary: "A replay's progress", scope: 'read', ...NAMED })
+  @Operation({ id: 'getReplay', summary: "A replay's progress", scope: 'read', ...BY_ID })
   async get(@Param('id') id: string): Promise<ReplayView> {
-    const replay = await this.replays.get(id);
-    if (!replay) throw new Problem(404, `There is no replay ${quote(id)}; GET /v1/replays lists those there are`);
-    return replayView(replay);
+    return replayView(await this.replays.get(id));
   }
 
   @Delete(':id')
@@ -86,10 +70,9 @@ export class ReplaysController {
     summary: 'Stop a replay',
     description: 'What it has queued still goes out. A replay that has ended stays as it is.',
     scope: 'operate',
-    ...NAMED,
+    ...BY_ID,
   })
   async stop(@Param('id') id: string): Promise<ReplayView> {
-    await this.replays.end(id, 'stopped');
-    return this.get(id);
+    return replayView(await this.replays.stop(id));
   }
 }

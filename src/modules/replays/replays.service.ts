@@ -1,85 +1,123 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Problem } from '../../api/problem.js';
 import type { Callback } from '../../domain/callback/callback.js';
-import { filterToMatch, type Replay, type ReplayOptions, applyRewrite, urlOf } from '../../domain/replay/replay.js';
-import { newReplayId, type ReplayStore } from '../../mongo/collections/replays.js';
+import { applyRewrite, filterToMatch, type Replay, type ReplayOptions, urlOf } from '../../domain/replay/replay.js';
+import { quote } from '../../domain/text/quote.js';
+import { newReplayId, ReplayStore } from '../../mongo/collections/replays.js';
+import type { Page, Paging } from '../../mongo/page.js';
 
-export const MOST_MEMBERS = 1_000_000;
+const MAX_CALLBACKS = 1_000_000;
 const SAMPLE_SIZE = 5;
 
 export interface StartedReplay {
   replay: Replay;
-  /** The newest few that match. */
+  /** The newest few callbacks that match. */
   sample: Callback[];
-  /** How many addresses `rewriteUrl` would change. It takes reading every request, so only a dry run counts them. */
+  /** How many URLs `rewriteUrl` would change. Counting them reads every request, so only a dry run does it. */
   rewrites?: number;
 }
 
 interface StartOptions {
   dryRun: boolean;
-  /** A dry run ignores it, so that the real start may have the same one. */
+  /** A dry run ignores it, so that the real start may use the same key. */
   idempotencyKey?: string;
-  now: number;
 }
 
-/** `key_reused`: the idempotency key has started a replay with another order. */
-type Refusal = 'too_many' | 'key_reused';
+/** Starts, lists and stops replays. Their retries are sent by src/delivery/jobs/replay-runner.ts, on a worker. */
+@Injectable()
+export class ReplaysService {
+  constructor(@Inject(ReplayStore) private readonly store: ReplayStore) {}
 
-/** Stores the list of matching callbacks, so that one that fails or arrives later does not join the replay. */
-export async function startReplay(
-  store: ReplayStore,
-  order: ReplayOptions,
-  call: StartOptions,
-): Promise<StartedReplay | Refusal> {
-  const { dryRun, now } = call;
-  const idempotencyKey = dryRun ? undefined : call.idempotencyKey;
-  const earlier = idempotencyKey === undefined ? undefined : await store.withIdempotencyKey(idempotencyKey);
-  if (earlier) return canonicalText(earlier) === canonicalText(order) ? withSample(store, earlier) : 'key_reused';
+  list(paging: Paging): Promise<Page<Replay>> {
+    return this.store.list(paging);
+  }
 
-  const filter = filterToMatch(order);
-  if (await store.matchesMoreThan(filter, MOST_MEMBERS)) return 'too_many';
-  const id = newReplayId();
-  const countsRewrites = dryRun && order.rewriteUrl !== undefined;
-  let sampleKeys: string[] = [];
-  let [matched, rewrites, pages] = [0, 0, 0];
+  async get(id: string): Promise<Replay> {
+    const replay = await this.store.get(id);
+    if (!replay) throw new Problem(404, `There is no replay ${quote(id)}; GET /v1/replays lists those there are`);
+    return replay;
+  }
 
-  for await (const members of store.match(filter)) {
-    const keys = members.map(({ key }) => key);
-    if (matched === 0) sampleKeys = keys.slice(0, SAMPLE_SIZE);
-    matched += members.length;
-    if (!dryRun) await store.addPage(id, pages++, members);
-    if (!countsRewrites) continue;
-    for (const callback of (await store.load(keys)).values()) {
-      if (applyRewrite(urlOf(callback), order.rewriteUrl) !== undefined) rewrites++;
+  async start(options: ReplayOptions, { dryRun, idempotencyKey: givenKey }: StartOptions): Promise<StartedReplay> {
+    const now = Date.now();
+    const idempotencyKey = dryRun ? undefined : givenKey;
+    for (;;) {
+      const earlier = idempotencyKey === undefined ? undefined : await this.store.withIdempotencyKey(idempotencyKey);
+      if (earlier) return this.repeated(earlier, options);
+
+      const id = newReplayId();
+      const { matched, sampleKeys, rewrites } = await this.match(id, options, dryRun);
+      const status = dryRun ? 'dry_run' : matched === 0 ? 'completed' : 'running';
+      const replay: Replay = {
+        id,
+        status,
+        ...options,
+        matched,
+        queued: 0,
+        skipped: 0,
+        // Read after the matching, during which another replay may have both started and ended.
+        overlaps: await this.store.underWaySince(now),
+        idempotencyKey,
+        sampleKeys,
+        createdAt: now,
+        finishedAt: status === 'running' ? undefined : now,
+      };
+      // The sample is read before the replay can run, while its callbacks still have their old URLs.
+      const sample = await this.sampleOf(replay);
+      // The insert fails if a concurrent call with the same key was quicker. The next pass finds that call's replay.
+      if (await this.store.add(replay)) return { replay, sample, rewrites };
     }
   }
 
-  const status = dryRun ? 'dry_run' : matched === 0 ? 'completed' : 'running';
-  const replay: Replay = {
-    id,
-    status,
-    ...order,
-    matched,
-    queued: 0,
-    skipped: 0,
-    // Asked after the matching, during which another replay may have both started and ended.
-    overlaps: await store.underWaySince(now),
-    idempotencyKey,
-    sampleKeys,
-    createdAt: now,
-    finishedAt: status === 'running' ? undefined : now,
-  };
-  // The sample is read first, while its callbacks still have their old addresses.
-  const started = { ...(await withSample(store, replay)), rewrites: countsRewrites ? rewrites : undefined };
-  // If a call with the same key was quicker, this one is now a repeat of it.
-  return (await store.add(replay)) ? started : startReplay(store, order, call);
+  async stop(id: string): Promise<Replay> {
+    await this.store.end(id, 'stopped');
+    return this.get(id);
+  }
+
+  /** Answers a call whose idempotency key has already started a replay. */
+  private async repeated(replay: Replay, options: ReplayOptions): Promise<StartedReplay> {
+    if (canonicalText(replay) === canonicalText(options)) return { replay, sample: await this.sampleOf(replay) };
+    throw new Problem(
+      409,
+      'This Idempotency-Key has started a replay with another body; use a new key for each replay',
+    );
+  }
+
+  /** Stores the list of matching callbacks, so that one that fails or arrives later does not join the replay. */
+  private async match(
+    id: string,
+    options: ReplayOptions,
+    dryRun: boolean,
+  ): Promise<{ matched: number; sampleKeys: string[]; rewrites?: number }> {
+    const filter = filterToMatch(options);
+    if (await this.store.matchesMoreThan(filter, MAX_CALLBACKS)) {
+      const detail = `matches more than ${MAX_CALLBACKS} callbacks; replay them in parts, with from and to`;
+      throw Problem.invalid({ field: 'filter', detail });
+    }
+    const countsRewrites = dryRun && options.rewriteUrl !== undefined;
+    let sampleKeys: string[] = [];
+    let [matched, rewrites, pages] = [0, 0, 0];
+
+    for await (const members of this.store.match(filter)) {
+      const keys = members.map(({ key }) => key);
+      if (matched === 0) sampleKeys = keys.slice(0, SAMPLE_SIZE);
+      matched += members.length;
+      if (!dryRun) await this.store.addPage(id, pages++, members);
+      if (!countsRewrites) continue;
+      for (const callback of (await this.store.load(keys)).values()) {
+        if (applyRewrite(urlOf(callback), options.rewriteUrl) !== undefined) rewrites++;
+      }
+    }
+    return { matched, sampleKeys, rewrites: countsRewrites ? rewrites : undefined };
+  }
+
+  private async sampleOf({ sampleKeys = [] }: Replay): Promise<Callback[]> {
+    const callbacks = await this.store.load(sampleKeys);
+    return sampleKeys.flatMap((key) => callbacks.get(key) ?? []);
+  }
 }
 
-async function withSample(store: ReplayStore, replay: Replay): Promise<StartedReplay> {
-  const { sampleKeys = [] } = replay;
-  const callbacks = await store.load(sampleKeys);
-  return { replay, sample: sampleKeys.flatMap((key) => callbacks.get(key) ?? []) };
-}
-
-/** The same text for two orders that ask for the same. */
+/** Gives equal texts for options that mean the same, however their statuses are ordered or repeated. */
 function canonicalText({ filter, rewriteUrl, ratePerSecond }: ReplayOptions): string {
   const status = [...new Set(filter.status)].sort();
   return JSON.stringify([{ ...filter, status }, rewriteUrl, ratePerSecond]);

@@ -4,7 +4,7 @@ import { type Replay, applyRewrite, urlOf } from '../../domain/replay/replay.js'
 import type { StartedReplay } from './replays.service.js';
 import type { CreatedReplay, ReplayView } from './replays.schemas.js';
 import { maskedOrNull } from '../callbacks/callbacks.views.js';
-import { iso, isoOrNull } from '../../api/views/time.js';
+import { iso, isoOrNull } from '../../api/fields.js';
 
 export function replayView(replay: Replay): ReplayView {
   const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond } = replay;

@@ -1,29 +1,26 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Addressee } from '../../domain/ports.js';
-import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import { type Change, endpointChangeSchema } from '../../tenants/changes/schema.js';
 import { Operation } from '../../api/operation.js';
-import { Registrations } from './tenants.service.js';
+import { TenantsService } from './tenants.service.js';
 import {
   type EndpointPage,
   endpointPageSchema,
   endpointParams,
   endpointSchema,
   type EndpointView,
+  type NameListQuery,
   nameListQuery,
   tenantParams,
 } from './tenants.schemas.js';
 import { endpointView } from './tenants.views.js';
 
-const NAMED = { params: endpointParams, replies: { 200: endpointSchema } };
-const EXISTING = { ...NAMED, problems: { 404: 'The tenant has no such endpoint' } };
+const BY_NAME = { params: endpointParams, replies: { 200: endpointSchema } };
+const EXISTING = { ...BY_NAME, problems: { 404: 'The tenant has no such endpoint' } };
 
 @Controller('v1/tenants/:tenant/endpoints')
 export class EndpointsController {
-  constructor(
-    @Inject(TenantStore) private readonly store: TenantStore,
-    @Inject(Registrations) private readonly registrations: Registrations,
-  ) {}
+  constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
 
   @Get()
   @Operation({
@@ -34,20 +31,20 @@ export class EndpointsController {
     query: nameListQuery,
     replies: { 200: endpointPageSchema },
   })
-  async list(@Param() { tenant }: Addressee, @Query() listing: Listing): Promise<EndpointPage> {
-    const { items, next } = await this.store.endpoints(tenant, listing);
+  async list(@Param() { tenant }: Addressee, @Query() query: NameListQuery): Promise<EndpointPage> {
+    const { items, next } = await this.tenants.listEndpoints(tenant, query);
     return { items: items.map(endpointView), next };
   }
 
   @Get(':endpoint')
   @Operation({ ...EXISTING, id: 'getEndpoint', summary: 'Show an endpoint', scope: 'read' })
   async get(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.registrations.get(addressee));
+    return endpointView(await this.tenants.get(addressee));
   }
 
   @Put(':endpoint')
   @Operation({
-    ...NAMED,
+    ...BY_NAME,
     id: 'putEndpoint',
     summary: 'Register an endpoint, or replace its settings',
     description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
@@ -55,7 +52,7 @@ export class EndpointsController {
     body: endpointChangeSchema,
   })
   async put(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.registrations.put(addressee, change));
+    return endpointView(await this.tenants.put(addressee, change));
   }
 
   @Patch(':endpoint')
@@ -68,7 +65,7 @@ export class EndpointsController {
     body: endpointChangeSchema,
   })
   async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.registrations.patch(addressee, change));
+    return endpointView(await this.tenants.patch(addressee, change));
   }
 
   @Delete(':endpoint')
@@ -82,7 +79,7 @@ export class EndpointsController {
     replies: { 204: null },
   })
   remove(@Param() addressee: Addressee): Promise<void> {
-    return this.registrations.remove(addressee);
+    return this.tenants.remove(addressee);
   }
 
   @Post(':endpoint/pause')
@@ -95,13 +92,13 @@ export class EndpointsController {
     scope: 'operate',
   })
   async pause(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.registrations.setPaused(addressee, true));
+    return endpointView(await this.tenants.setPaused(addressee, true));
   }
 
   @Post(':endpoint/resume')
   @HttpCode(200)
   @Operation({ ...EXISTING, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
   async resume(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.registrations.setPaused(addressee, false));
+    return endpointView(await this.tenants.setPaused(addressee, false));
   }
 }

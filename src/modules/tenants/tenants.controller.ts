@@ -1,10 +1,10 @@
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Addressee } from '../../domain/ports.js';
-import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import { type Change, tenantChangeSchema } from '../../tenants/changes/schema.js';
 import { Operation } from '../../api/operation.js';
-import { Registrations } from './tenants.service.js';
+import { TenantsService } from './tenants.service.js';
 import {
+  type NameListQuery,
   nameListQuery,
   type TenantPage,
   tenantPageSchema,
@@ -14,15 +14,12 @@ import {
 } from './tenants.schemas.js';
 import { tenantView } from './tenants.views.js';
 
-const NAMED = { params: tenantParams, replies: { 200: tenantSchema } };
-const EXISTING = { ...NAMED, problems: { 404: 'The tenant is not registered' } };
+const BY_NAME = { params: tenantParams, replies: { 200: tenantSchema } };
+const EXISTING = { ...BY_NAME, problems: { 404: 'The tenant is not registered' } };
 
 @Controller('v1/tenants')
 export class TenantsController {
-  constructor(
-    @Inject(TenantStore) private readonly store: TenantStore,
-    @Inject(Registrations) private readonly registrations: Registrations,
-  ) {}
+  constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
 
   @Get()
   @Operation({
@@ -32,20 +29,20 @@ export class TenantsController {
     query: nameListQuery,
     replies: { 200: tenantPageSchema },
   })
-  async list(@Query() listing: Listing): Promise<TenantPage> {
-    const { items, next } = await this.store.tenants(listing);
+  async list(@Query() query: NameListQuery): Promise<TenantPage> {
+    const { items, next } = await this.tenants.list(query);
     return { items: items.map(tenantView), next };
   }
 
   @Get(':tenant')
   @Operation({ ...EXISTING, id: 'getTenant', summary: 'Show a tenant', scope: 'read' })
   async get(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.registrations.get(addressee));
+    return tenantView(await this.tenants.get(addressee));
   }
 
   @Put(':tenant')
   @Operation({
-    ...NAMED,
+    ...BY_NAME,
     id: 'putTenant',
     summary: 'Register a tenant, or replace its settings',
     description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
@@ -53,7 +50,7 @@ export class TenantsController {
     body: tenantChangeSchema,
   })
   async put(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.registrations.put(addressee, change));
+    return tenantView(await this.tenants.put(addressee, change));
   }
 
   @Patch(':tenant')
@@ -66,7 +63,7 @@ export class TenantsController {
     body: tenantChangeSchema,
   })
   async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.registrations.patch(addressee, change));
+    return tenantView(await this.tenants.patch(addressee, change));
   }
 
   @Delete(':tenant')
@@ -80,26 +77,26 @@ export class TenantsController {
     replies: { 204: null },
   })
   remove(@Param() addressee: Addressee): Promise<void> {
-    return this.registrations.remove(addressee);
+    return this.tenants.remove(addressee);
   }
 
   @Post(':tenant/pause')
   @HttpCode(200)
   @Operation({
-    ...NAMED,
+    ...BY_NAME,
     id: 'pauseTenant',
     summary: 'Pause a tenant',
     description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
     scope: 'operate',
   })
   async pause(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.registrations.setPaused(addressee, true));
+    return tenantView(await this.tenants.setPaused(addressee, true));
   }
 
   @Post(':tenant/resume')
   @HttpCode(200)
   @Operation({ ...EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
   async resume(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.registrations.setPaused(addressee, false));
+    return tenantView(await this.tenants.setPaused(addressee, false));
   }
 }

@@ -15,6 +15,7 @@ export const nameListQuery = z.strictObject({
   q: z.string().optional().describe('How the name starts'),
   ...pageQuery(/^[\w-]+$/),
 });
+export type NameListQuery = z.output<typeof nameListQuery>;
 
 const mask = z.string().describe('Always `***`');
 const names = z.array(z.string());

@@ -7,21 +7,22 @@ import { fullName, REQUESTED } from '../../kafka/topic-plan.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
-import { TenantStore } from '../../mongo/tenants/store.js';
+import type { Page } from '../../mongo/page.js';
+import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import type { Change } from '../../tenants/changes/schema.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { InvalidSetting } from '../../tenants/changes/invalid-setting.js';
 import { Registrar } from '../../tenants/registrar.js';
 import { Vault } from '../../tenants/vault.js';
 import { Problem } from '../../api/problem.js';
-import { POLICIES } from '../../api/tokens.js';
+import { POLICIES } from '../infrastructure/config.module.js';
 
 const CATCH_UP_MS = 2000;
-const ENDS_WITHIN_MS = 2000;
+const END_OFFSETS_WITHIN_MS = 2000;
 
-/** Reads and changes a tenant or an endpoint for a route, failing with a problem. */
+/** Reads and changes tenants and endpoints. An `Addressee` names a tenant, or one of its endpoints. */
 @Injectable()
-export class Registrations {
+export class TenantsService {
   private readonly registrar: Registrar;
 
   constructor(
@@ -36,47 +37,64 @@ export class Registrations {
     this.registrar = new Registrar(store, vault, policies);
   }
 
+  list(listing: Listing): Promise<Page<Registration>> {
+    return this.store.tenants(listing);
+  }
+
+  listEndpoints(tenant: string, listing: Listing): Promise<Page<Registration>> {
+    return this.store.endpoints(tenant, listing);
+  }
+
   async get(addressee: Addressee): Promise<Registration> {
-    return (await this.registrar.get(addressee)) ?? missing(addressee);
+    return (await this.registrar.get(addressee)) ?? throwNotFound(addressee);
   }
 
   put(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.changed(addressee, this.registrar.put(addressee, change));
+    return this.finishChange(addressee, this.registrar.put(addressee, change));
   }
 
   patch(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.changed(addressee, this.registrar.patch(addressee, change));
+    return this.finishChange(addressee, this.registrar.patch(addressee, change));
   }
 
   setPaused(addressee: Addressee, paused: boolean): Promise<Registration> {
-    return this.changed(addressee, this.registrar.setPaused(addressee, paused));
+    return this.finishChange(addressee, this.registrar.setPaused(addressee, paused));
   }
 
   async remove(addressee: Addressee): Promise<void> {
     const { tenant, endpoint } = addressee;
-    await this.changed(
+    await this.finishChange(
       addressee,
       endpoint === undefined ? this.removeTenant(tenant) : this.store.removeEndpoint({ tenant, endpoint }),
     );
     await this.health.forget(addressee);
   }
 
-  /** Staff must be able to remove a tenant while Kafka is away. Timestamps then say which requests were written before. */
+  /**
+   * Records the end offsets of `requested`, which tell the workers which requests came before the removal. If Kafka is
+   * unavailable the removal still succeeds, and the workers compare timestamps instead.
+   */
   private async removeTenant(tenant: string): Promise<boolean> {
     const { cluster } = this;
-    const ends = await withTimeout(ENDS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
+    const ends = await withTimeout(END_OFFSETS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
       () => undefined,
     );
     return this.store.removeTenant(tenant, { at: Date.now(), ends });
   }
 
-  /** The reply waits until this instance goes by the change, and the tenant's parked callbacks are due for another look. */
-  private async changed<Result>(addressee: Addressee, change: Promise<Result | undefined | false>): Promise<Result> {
+  /**
+   * Every change passes through here. It turns a failure into a problem. After a success it waits until this instance's
+   * directory has the change, and has the workers look at the tenant's parked callbacks again.
+   */
+  private async finishChange<Result>(
+    addressee: Addressee,
+    change: Promise<Result | undefined | false>,
+  ): Promise<Result> {
     const result = await change.catch((error: unknown) => {
       throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
     });
-    if (!result) return missing(addressee);
-    // It is saved, even if MongoDB has gone away since.
+    if (!result) return throwNotFound(addressee);
+    // The change is saved, so the call succeeds even if these two steps fail.
     await withTimeout(
       CATCH_UP_MS,
       Promise.all([this.directory.catchUp(), this.backlogs.makeDue(addressee.tenant)]),
@@ -85,7 +103,7 @@ export class Registrations {
   }
 }
 
-function missing({ tenant, endpoint }: Addressee): never {
-  const lack = endpoint === undefined ? 'is not registered' : `has no endpoint ${JSON.stringify(endpoint)}`;
-  throw new Problem(404, `Tenant ${JSON.stringify(tenant)} ${lack}; PUT registers it`);
+function throwNotFound({ tenant, endpoint }: Addressee): never {
+  const reason = endpoint === undefined ? 'is not registered' : `has no endpoint ${JSON.stringify(endpoint)}`;
+  throw new Problem(404, `Tenant ${JSON.stringify(tenant)} ${reason}; PUT registers it`);
 }

@@ -1,7 +1,7 @@
 import { endpointIdOf, type Registration } from '../../domain/tenant/registration.js';
 import { maskProfile } from '../../tenants/secrets.js';
 import type { EndpointView, TenantView } from './tenants.schemas.js';
-import { iso } from '../../api/views/time.js';
+import { iso } from '../../api/fields.js';
 
 export function tenantView(registration: Registration): TenantView {
   const { allowHosts = null, allowNetworks = null } = registration.shown;
@@ -10,7 +10,7 @@ export function tenantView(registration: Registration): TenantView {
 
 export function endpointView(registration: Registration): EndpointView {
   const { endpoint: id = '', tenant, shown } = registration;
-  // What an earlier release stored holds a query's token in the clear until it has been sealed.
+  // An endpoint that was stored in format 1 has the tokens in its query unmasked, until they have been encrypted.
   const { url = '', types = null, headers = null, auth = null, tls = null } = maskProfile(shown);
   return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
 }

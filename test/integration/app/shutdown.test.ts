@@ -6,7 +6,7 @@ import { isFree } from '../../../src/dev/servers/ports.js';
 import { KEYS, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
 
-it('answers a request that is in flight at a stop, and waits neither for its connection to fall idle nor for stalled clients', async () => {
+it('answers a call that is in flight at SIGTERM, and exits without waiting for kept-alive connections or stalled clients', async () => {
   const service = await startService();
   onTestFinished(() => service.close());
   const port = Number(service.env.CALLBACKD_PORT);

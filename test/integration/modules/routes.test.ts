@@ -1,9 +1,16 @@
-// The suites are files of their own, and share one service because a start takes seconds.
+// Starting a service takes seconds, so the *.suite.ts files share one. A new suite must be imported here to be run.
 import './callbacks/callbacks.suite.js';
 import './callbacks/commands.suite.js';
 import './overview/overview.suite.js';
+import './destinations/destinations.suite.js';
+import './rejections/rejections.suite.js';
+import './policies/policies.suite.js';
 import './callbacks/search.suite.js';
+import './access/access.suite.js';
+import './openapi/openapi.suite.js';
+import './console/console.suite.js';
 import '../api/problems.suite.js';
+import './health/health.suite.js';
 import { useService } from './shared-service.js';
 
 useService(() => ({ producerTimestamps: true }));

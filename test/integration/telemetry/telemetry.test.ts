@@ -1,8 +1,7 @@
 import { afterAll, describe, expect, it } from 'vitest';
-import { freePort } from '../../../src/dev/servers/ports.js';
 import { startReceiver } from '../../support/receiver.js';
 import { until } from '../../support/until.js';
-import { ended, expectProblem, receiver, service, useService } from '../modules/shared-service.js';
+import { ended, receiver, service, useService } from '../modules/shared-service.js';
 
 const collector = await startReceiver({ otherwise: { body: '{}' } });
 afterAll(() => collector.close());
@@ -33,7 +32,7 @@ async function scrape() {
   return Object.fromEntries(samples.map(([, series, value]) => [series, Number(value)]));
 }
 
-// First and alone, so that its counts are all there are.
+// This runs first and alone, so that no other test adds to the counts.
 it('counts attempts and outcomes, under no label that holds a tenant, host or id', async () => {
   const request = { tenant: 'shop-42', reference: 'order-1', body: 'personal' };
   await ended({
@@ -91,8 +90,8 @@ describe.concurrent('a trace', () => {
       { 'callbackd.attempt': 2, 'http.response.status_code': 503 },
       { 'callbackd.attempt': 3, 'callbackd.id': 'traced', 'http.response.status_code': 200 },
     ]);
-    const heard = new Set(receiver.at('/traced').map(({ headers }) => headers.traceparent));
-    expect([...heard]).toEqual(spans.map(({ spanId }) => `00-${traceId}-${spanId}-01`));
+    const received = new Set(receiver.at('/traced').map(({ headers }) => headers.traceparent));
+    expect([...received]).toEqual(spans.map(({ spanId }) => `00-${traceId}-${spanId}-01`));
     expect(outcomeHeaders('traced')).toEqual({ traceparent });
     expect(service.logs.filter((line) => line.traceId === traceId)).toHaveLength(3);
     expect(valuesOf(exported()[0].resource)['service.name']).toBe('callbacks-eu');
@@ -118,41 +117,5 @@ describe.concurrent('a trace', () => {
     expect(await service.outcome('broken')).toMatchObject({ status: 'delivered' });
     const traceId = String(receiver.at('/broken')[0].headers.traceparent).slice(3, 35);
     expect((await until(() => spansOf(traceId)[0])).parentSpanId).toBeUndefined();
-  });
-});
-
-describe.concurrent('health', () => {
-  it('is alive and ready', async () => {
-    for (const path of ['/healthz', '/readyz'])
-      expect((await service.api.withKey().get(path)).body).toEqual({ status: 'ok' });
-  });
-
-  it('is ready in the role api while Kafka is away, and serves search and pause', async () => {
-    const env = { CALLBACKD_KAFKA_BROKERS: `127.0.0.1:${await freePort()}` };
-    const { api } = await service.another({ env, role: 'api' });
-    expect((await api.get('/readyz')).body).toEqual({ status: 'ok', impaired: expect.stringMatching(/^Kafka: /) });
-    expect((await api.get('/v1/callbacks?reference=order-1')).status).toBe(200);
-    expect((await api.post('/v1/tenants/without-kafka/pause')).body).toMatchObject({ paused: true });
-  });
-
-  it('is alive but not ready without its stores, and says which is away', async () => {
-    const nobody = `127.0.0.1:${await freePort()}`;
-    const env = { CALLBACKD_KAFKA_BROKERS: nobody, CALLBACKD_MONGODB_URL: `mongodb://ann:hunter2@${nobody}/x` };
-    const { api, output } = await service.another({ env, role: 'api', ready: false });
-    await until(async () => (await api.get('/healthz').catch(() => undefined))?.status === 200, { everyMs: 200 });
-    const [ready, read, sent, tiers, metrics] = await Promise.all([
-      api.get('/readyz'),
-      api.get('/v1/callbacks/x'),
-      api.post('/v1/callbacks', { url: receiver.url('/away'), body: {} }),
-      api.get('/v1/tiers'),
-      api.get('/metrics'),
-    ]);
-    expectProblem(ready, 503, /MongoDB: /);
-    expectProblem(read, 503, /MongoDB/);
-    expectProblem(sent, 503, /Kafka/);
-    expectProblem(tiers, 503);
-    expect(sent.headers.get('retry-after')).toBe('2');
-    expect(metrics.text).toContain('callbackd_attempts_total');
-    expect(ready.text + output.join()).not.toContain('hunter2');
   });
 });

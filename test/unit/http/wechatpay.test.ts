@@ -1,7 +1,7 @@
 import { createCipheriv, generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { validated } from '../../../src/api/validation.js';
+import { validated } from '../../../src/api/validation.interceptor.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { run } from '../../../src/dev/servers/child-process.js';
 import { fromMaven } from '../../../src/dev/servers/maven.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { createLogger, infoOften } from '../../../src/telemetry/logger.js';
+import { createLogger, fastInfo } from '../../../src/telemetry/logger.js';
 
 function logging(logLevel: 'info' | 'warn') {
   const lines: string[] = [];
@@ -12,15 +12,15 @@ it("writes an attempt's line as pino would, whatever text it holds", () => {
   const property = fc.property(fields, (each) => {
     const { lines, logger } = logging('info');
     logger.info(each, 'attempt');
-    infoOften(logger, each, 'attempt');
+    fastInfo(logger, each, 'attempt');
     const [usual, quick] = lines.map((line) => line.replace(/"time":"[\dT:.-]+Z"/, ''));
     expect(quick).toBe(usual);
   });
   fc.assert(property, { seed: 1 });
 });
 
-it('writes none above the level info', () => {
+it('writes no line for an attempt if the log level is above info', () => {
   const { lines, logger } = logging('warn');
-  infoOften(logger, { id: 'pay-1' }, 'attempt');
+  fastInfo(logger, { id: 'pay-1' }, 'attempt');
   expect(lines).toEqual([]);
 });

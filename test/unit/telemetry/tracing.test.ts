@@ -18,12 +18,12 @@ it.each([
   [{ ...endpoint, OTEL_SDK_DISABLED: 'TRUE' }, false],
 ])('with %j, tracing is %s', (env, wanted) => expect(wantsTracing(env)).toBe(wanted));
 
-it('adds nothing to an attempt when it is off', async () => {
+it('leaves the sender unwrapped when tracing is off', async () => {
   vi.stubEnv('OTEL_SDK_DISABLED', 'true');
   expect((await startTracing(logger)).traced(sender)).toBe(sender);
 });
 
-it('exports protobuf with the standard headers, and the last spans as it closes', async () => {
+it('exports protobuf with the standard headers, and flushes the last spans when it is closed', async () => {
   const collector = await startReceiver();
   vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', collector.origin);
   vi.stubEnv('OTEL_EXPORTER_OTLP_HEADERS', 'x-team=payments');

@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { callbackSchema } from '../../../../src/modules/callbacks/callbacks.schemas.js';
 import { until } from '../../../support/until.js';
-import { ended, expectProblem, fitting, pathOf, receiver, service } from '../shared-service.js';
+import { ended, expectProblem, checkedBody, pathOf, receiver, service } from '../shared-service.js';
 
 const tenant = 'shop';
-const get = async (id: string) => fitting(callbackSchema, await service.api.get(pathOf(id, tenant)));
+const get = async (id: string) => checkedBody(callbackSchema, await service.api.get(pathOf(id, tenant)));
 const post = (body: unknown) => service.api.post('/v1/callbacks', body);
 
 describe.concurrent('POST /v1/callbacks', () => {
-  it("gives the receiver the caller's bytes, whatever type the caller names", async () => {
+  it("gives the receiver the caller's bytes, whatever content type the call has", async () => {
     const body = '{"n": 9007199254740993, "amount": 10.10}';
     const reply = await service.api.request(
       'POST',
@@ -20,7 +20,7 @@ describe.concurrent('POST /v1/callbacks', () => {
     expect((await receiver.received('/bytes'))[0].text).toBe(body);
   });
 
-  it('takes an array, and names each request that has no id', async () => {
+  it('accepts an array, and generates an id for each request that has none', async () => {
     const request = { tenant, url: receiver.url('/unnamed'), body: {} };
     const { status, body } = await post([request, request, { ...request, id: 'named' }]);
     expect(status).toBe(202);
@@ -36,7 +36,7 @@ describe.concurrent('POST /v1/callbacks', () => {
     expect((await receiver.received('/ordered', 6)).map(({ text }) => text)).toEqual(bodies);
   });
 
-  it('takes none if one is invalid, and says which', async () => {
+  it('accepts none of an array if one request is invalid, and says which', async () => {
     const request = { tenant, orderingKey: 'none', url: receiver.url('/none'), body: 'refused' };
     const reply = await post([request, { ...request, delay: 5 }, { ...request, policy: 'alipy' }]);
     expectProblem(reply, 400, /index 1: delay 5 has no unit.*index 2: .*write alipay/);
@@ -62,7 +62,7 @@ describe.concurrent('POST /v1/callbacks', () => {
 });
 
 describe.concurrent('GET /v1/callbacks/{id}', () => {
-  it('shows the request, each attempt, and why one did not count', async () => {
+  it('shows the request, each attempt, and why an attempt was not acknowledged', async () => {
     const url = receiver.url('/shown?a=1', { body: 'OK' }, { body: 'success' });
     const request = { id: 'shown', tenant, reference: 'order-1', type: 'paid', url, metadata: { a: 'b' } };
     const outcome = await ended({ ...request, body: { n: 1 }, policy: 'alipay', ladder: ['100ms'], colour: 'red' });
@@ -156,7 +156,7 @@ describe.concurrent('GET /v1/callbacks/{id}', () => {
 });
 
 describe.concurrent('DELETE /v1/callbacks/{id}', () => {
-  it('erases all that is personal, and the id still dedupes', async () => {
+  it('erases the body, headers, query and replies, and a repeat of the id is still dropped', async () => {
     const url = receiver.url('/erased?name=personal', {
       status: 302,
       body: 'personal',
@@ -172,7 +172,7 @@ describe.concurrent('DELETE /v1/callbacks/{id}', () => {
     };
     await ended(request);
     const path = pathOf('erased', 'erased');
-    const erased = fitting(callbackSchema, await service.api.delete(path));
+    const erased = checkedBody(callbackSchema, await service.api.delete(path));
     expect(erased).toMatchObject({ erased: true, status: 'failed', body: null, url: receiver.url('/erased') });
     expect(erased.attempts).toMatchObject([{ statusCode: 302, response: null, location: null }]);
     expect((await service.api.delete(path)).body).toEqual(erased);

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { callbackSchema } from '../../../../src/modules/callbacks/callbacks.schemas.js';
 import { until } from '../../../support/until.js';
-import { ended, expectProblem, fitting, pathOf, receiver, service } from '../shared-service.js';
+import { ended, expectProblem, checkedBody, pathOf, receiver, service } from '../shared-service.js';
 
 // Each callback has a tenant of its own name, so that a slow one holds up no other.
 const act = (action: string, id: string, body?: object) => service.api.post(pathOf(id, id, action), body);
 
-/** A busy machine may take over 2 s, so it asks again under the same `commandId` until it has the last word. */
+/** On a busy machine a command may be answered with 202, so this repeats it, with one `commandId`, until it is not. */
 function settled(action: string, id: string, body = {}) {
   const commandId = crypto.randomUUID();
   return until(async () => {
@@ -14,14 +14,15 @@ function settled(action: string, id: string, body = {}) {
     return reply.status !== 202 && reply;
   });
 }
-const applied = async (...command: Parameters<typeof settled>) => fitting(callbackSchema, await settled(...command));
+const applied = async (...command: Parameters<typeof settled>) =>
+  checkedBody(callbackSchema, await settled(...command));
 
 async function scheduled(id: string, fields: object = { url: receiver.url(`/${id}`) }) {
   await service.api.post('/v1/callbacks', { id, tenant: id, body: {}, delay: '1h', ...fields });
   await until(async () => (await service.api.get(pathOf(id, id))).body.status === 'scheduled');
 }
 
-/** An attempt in flight, and a way to answer it. */
+/** Starts a callback whose first attempt hangs, and returns the function that answers that attempt. */
 async function inFlight(id: string) {
   let answer;
   const url = receiver.url(`/${id}`, () => new Promise((resolve) => (answer = resolve)));
@@ -31,7 +32,7 @@ async function inFlight(id: string) {
 }
 
 describe.concurrent('commands', () => {
-  it('cancels an open callback, once', async () => {
+  it('cancels an open callback, and refuses further commands but a repeat of that cancel', async () => {
     await scheduled('cancel');
     expect(await applied('cancel', 'cancel', { commandId: 'c' })).toMatchObject({ status: 'cancelled' });
     expect(await service.outcome('cancel')).toMatchObject({ status: 'cancelled' });
@@ -59,7 +60,7 @@ describe.concurrent('commands', () => {
     ]);
   });
 
-  it('retries to a corrected address, written with the mask that it showed', async () => {
+  it('retries to a corrected address, and restores the password that the API showed masked', async () => {
     const url = receiver.url('/typo', 404).replace('//', '//ann:secret@');
     await ended({ id: 'typo', tenant: 'typo', url, body: {}, maxAttempts: 1 });
     const shown = (await service.api.get(pathOf('typo', 'typo'))).body.url;
@@ -75,12 +76,12 @@ describe.concurrent('commands', () => {
 
   it('answers 202 while an attempt is in flight, and applies the command after it', async () => {
     const answer = await inFlight('slow');
-    expect(fitting(callbackSchema, await act('cancel', 'slow'), 202)).toMatchObject({ waitingFor: 'reply' });
+    expect(checkedBody(callbackSchema, await act('cancel', 'slow'), 202)).toMatchObject({ waitingFor: 'reply' });
     answer(500);
     expect(await service.outcome('slow')).toMatchObject({ status: 'cancelled', attempts: 1 });
   });
 
-  it('does not call a cancel applied if the attempt in flight delivered the callback', async () => {
+  it('answers a cancel with 409 if the attempt in flight delivered the callback', async () => {
     const answer = await inFlight('late');
     expect((await act('cancel', 'late', { commandId: 'c' })).status).toBe(202);
     answer(200);
@@ -88,14 +89,14 @@ describe.concurrent('commands', () => {
     expectProblem(await act('cancel', 'late', { commandId: 'c' }), 409, /delivered/);
   });
 
-  it('refuses a retry that could send nothing', async () => {
+  it('refuses to retry an expired or unrouted callback', async () => {
     await ended({ id: 'old', tenant: 'old', url: receiver.url('/old'), body: {}, expiresAt: '2020-01-01T00:00:00Z' });
     expectProblem(await act('retry', 'old'), 409, /expiresAt/);
     await ended({ id: 'unrouted', tenant: 'unrouted', endpoint: '*', body: {} });
     expectProblem(await act('retry', 'unrouted'), 409, /No endpoint/);
   });
 
-  it("takes a fan-out's id for each of its callbacks", async () => {
+  it("applies a command for a fan-out's id to each of its callbacks", async () => {
     for (const [name, status] of Object.entries({ a: 200, b: 410 })) {
       await service.api.put(`/v1/tenants/fan/endpoints/${name}`, { url: receiver.url(`/fan-${name}`, status) });
     }

@@ -1,13 +1,13 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { callbackPageSchema } from '../../../../src/modules/callbacks/callbacks.schemas.js';
 import { until } from '../../../support/until.js';
-import { expectProblem, fitting, receiver, service } from '../shared-service.js';
+import { expectProblem, checkedBody, receiver, service } from '../shared-service.js';
 
-// Dated on a day long past, which keeps them apart from the other tests' callbacks.
+// These callbacks are dated on a day long past, which keeps them apart from those of the other suites.
 const DAY = Date.parse('2024-05-01T00:00:00Z');
 const list = async (query: string) => {
   const bounded = query.includes('to=') ? query : `${query}&to=2024-05-02`;
-  return fitting(callbackPageSchema, await service.api.get(`/v1/callbacks?${bounded}`));
+  return checkedBody(callbackPageSchema, await service.api.get(`/v1/callbacks?${bounded}`));
 };
 const ids = async (query: string) => (await list(query)).items.map(({ id }) => id).join(' ');
 
@@ -94,7 +94,7 @@ describe.concurrent('GET /v1/callbacks', () => {
   );
 
   it.each(['tenant', 'id', 'reference', 'type', 'host', 'webhookId', 'q', 'status', 'from', 'to'])(
-    "refuses an operator as a replay's %s",
+    "refuses a MongoDB operator in the %s of a replay's filter",
     async (field) => {
       const reply = await service.api.post('/v1/replays', { filter: { [field]: { $ne: null } }, dryRun: true });
       expectProblem(reply, 400, `filter.${field}`);

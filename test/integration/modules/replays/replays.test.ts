@@ -5,20 +5,20 @@ import {
   replaySchema,
 } from '../../../../src/modules/replays/replays.schemas.js';
 import { until } from '../../../support/until.js';
-import { expectProblem, fitting, pathOf, receiver, service, useService } from '../shared-service.js';
+import { expectProblem, checkedBody, pathOf, receiver, service, useService } from '../shared-service.js';
 
 useService();
 
-const start = async (order) =>
-  fitting(createdReplaySchema, await service.api.post('/v1/replays', order), order.dryRun ? 200 : 202);
-const show = async (id: string) => fitting(replaySchema, await service.api.get(`/v1/replays/${id}`));
-const once = (id: string, holds) => until(async () => [await show(id)].find(holds), { everyMs: 100 });
-const completed = (id: string) => once(id, ({ status }) => status === 'completed');
+const start = async (options) =>
+  checkedBody(createdReplaySchema, await service.api.post('/v1/replays', options), options.dryRun ? 200 : 202);
+const show = async (id: string) => checkedBody(replaySchema, await service.api.get(`/v1/replays/${id}`));
+const showUntil = (id: string, holds) => until(async () => [await show(id)].find(holds), { everyMs: 100 });
+const completed = (id: string) => showUntil(id, ({ status }) => status === 'completed');
 const outcomes = (tenant: string, round: number) =>
   new Map(service.outcomes.filter((it) => it.tenant === tenant && it.round === round).map((it) => [it.id, it]));
 const ended = (tenant: string, round: number, count: number) => until(() => outcomes(tenant, round).size >= count);
 
-/** Fails `count` callbacks at /TENANT/old, and gives the replay that sends them to /TENANT/new. */
+/** Fails `count` callbacks at /TENANT/old, and returns the body of a replay that sends them to /TENANT/new. */
 async function outage(tenant: string, count: number) {
   const url = receiver.url(`/${tenant}/old`, 410);
   const requests = Array.from({ length: count }, (_, n) => ({ id: `${n}`, tenant, url: `${url}?n=${n}`, body: {} }));
@@ -29,20 +29,20 @@ async function outage(tenant: string, count: number) {
 
 describe.concurrent('a replay', () => {
   it('counts in a dry run, then sends what matches to the new address, at its pace', async () => {
-    const order = await outage('paced', 20);
+    const options = await outage('paced', 20);
     await service.produce(
       { id: 'fine', tenant: 'paced', url: receiver.url('/paced/fine'), body: {} },
       { id: 'elsewhere', tenant: 'paced', url: receiver.url('/paced/elsewhere', 410, 200), body: {} },
     );
     await ended('paced', 1, 22);
 
-    const dry = await start({ ...order, dryRun: true });
+    const dry = await start({ ...options, dryRun: true });
     expect(dry).toMatchObject({ status: 'dry_run', matched: 21, rewritten: 20, queued: 0 });
     expect(dry.sample[0]).toMatchObject({ id: 'elsewhere', newUrl: null });
     expect(dry.sample[1].newUrl).toBe(dry.sample[1].url.replace('/old', '/new'));
 
     const startedAt = Date.now();
-    const { id } = await start({ ...order, ratePerSecond: 10 });
+    const { id } = await start({ ...options, ratePerSecond: 10 });
     expect(await completed(id)).toMatchObject({ matched: 21, queued: 21, skipped: 0 });
     await ended('paced', 2, 21);
     const sent = receiver.at('/paced/new');
@@ -57,17 +57,17 @@ describe.concurrent('a replay', () => {
     expect(await show(dry.id)).toMatchObject({ status: 'dry_run', queued: 0 });
   });
 
-  it('stops, with a count that is final', async () => {
-    const order = await outage('stopped', 200);
-    const { id } = await start({ ...order, ratePerSecond: 5 });
-    await once(id, ({ queued }) => queued >= 2);
-    const stopped = fitting(replaySchema, await service.api.delete(`/v1/replays/${id}`));
+  it('can be stopped, and queues nothing more afterwards', async () => {
+    const options = await outage('stopped', 200);
+    const { id } = await start({ ...options, ratePerSecond: 5 });
+    await showUntil(id, ({ queued }) => queued >= 2);
+    const stopped = checkedBody(replaySchema, await service.api.delete(`/v1/replays/${id}`));
     expect(stopped.status).toBe('stopped');
     expect(stopped.queued).toBeLessThan(200);
     await ended('stopped', 2, stopped.queued);
 
-    // What it left is still failed, and a second replay finds just that.
-    const rest = await start({ ...order, ratePerSecond: 1000 });
+    // The callbacks that it did not reach are still failed, and a second replay finds exactly those.
+    const rest = await start({ ...options, ratePerSecond: 1000 });
     expect(await completed(rest.id)).toMatchObject({ queued: 200 - stopped.queued });
     await ended('stopped', 2, 200);
     expect(receiver.at('/stopped/new')).toHaveLength(200);
@@ -106,10 +106,10 @@ describe.concurrent('a replay', () => {
     expect([receiver.at('/named/delivered').length, receiver.at('/named/cancelled').length]).toEqual([2, 1]);
   });
 
-  it('sends each callback once beside others, though every new round fails at once', async () => {
+  it('sends each callback once when replays overlap, even though every new round fails at once', async () => {
     const { filter } = await outage('rivals', 20);
-    const order = { filter, ratePerSecond: 5 };
-    const together = await Promise.all([start(order), start(order)]);
+    const options = { filter, ratePerSecond: 5 };
+    const together = await Promise.all([start(options), start(options)]);
     await ended('rivals', 2, 1);
     const late = await start({ filter });
     for (const { id } of [...together, late]) await completed(id);
@@ -123,7 +123,7 @@ describe.concurrent('a replay', () => {
     expect(receiver.at('/rivals/old')).toHaveLength(40);
   });
 
-  it('sends again what an earlier replay, which has ended, sent in vain', async () => {
+  it('sends a callback again that failed in an earlier replay, once that replay has ended', async () => {
     const { filter } = await outage('twice', 2);
     for (const round of [2, 3]) {
       expect(await completed((await start({ filter })).id)).toMatchObject({ queued: 2 });
@@ -131,7 +131,7 @@ describe.concurrent('a replay', () => {
     }
   });
 
-  it('leaves a callback that is delivered while its command waits for the worker', async () => {
+  it('does not resend a callback that is delivered while its retry command is waiting', async () => {
     const tenant = 'raced';
     let acknowledge;
     const held = new Promise((resolve) => (acknowledge = () => resolve(200)));
@@ -145,7 +145,7 @@ describe.concurrent('a replay', () => {
     expect(state).toMatchObject({ status: 'delivered', round: 1, totalAttempts: 1 });
   });
 
-  it('stores no password, and stops if the key to it is gone', async () => {
+  it('stores the password of a new URL only encrypted, and stops if no key decrypts it', async () => {
     const { filter, rewriteUrl } = await outage('sealed', 3);
     const to = rewriteUrl.to.replace('//', '//ann:hunter2@');
     const { id } = await start({ filter, rewriteUrl: { ...rewriteUrl, to }, ratePerSecond: 0.01 });
@@ -158,27 +158,27 @@ describe.concurrent('a replay', () => {
     expect((await show(id)).rewriteUrl.to).toBe(to.replace('hunter2', '***'));
     await service.api.delete(`/v1/replays/${id}`);
 
-    // Under another id the sealed addresses do not open, just as under another key.
+    // The encryption is bound to the replay's id, so a copy under another id acts as if the key were lost.
     const copy = `rpl_${'0'.repeat(24)}`;
     await replays.insertOne({ ...stored, _id: copy });
-    const ended = await once(copy, ({ status }) => status !== 'running');
+    const ended = await showUntil(copy, ({ status }) => status !== 'running');
     expect(ended).toMatchObject({ status: 'stopped', queued: 1, rewriteUrl: { to: '***' } });
   });
 
   it('starts once for an Idempotency-Key', async () => {
-    const order = await outage('keyed', 3);
+    const options = await outage('keyed', 3);
     const post = (body, key = 'outage-1') =>
       service.api.request('POST', '/v1/replays', body, { 'idempotency-key': key });
-    expect((await post({ ...order, dryRun: true })).status).toBe(200);
-    const replies = await Promise.all([post(order), post(order), post(order), post(order, '"outage-1"')]);
-    const ids = replies.map((reply) => fitting(createdReplaySchema, reply, 202).id);
+    expect((await post({ ...options, dryRun: true })).status).toBe(200);
+    const replies = await Promise.all([post(options), post(options), post(options), post(options, '"outage-1"')]);
+    const ids = replies.map((reply) => checkedBody(createdReplaySchema, reply, 202).id);
     expect(new Set(ids).size).toBe(1);
     await completed(ids[0]);
 
-    const respelled = { ratePerSecond: 100, rewriteUrl: order.rewriteUrl, filter: { tenant: 'keyed' } };
+    const respelled = { ratePerSecond: 100, rewriteUrl: options.rewriteUrl, filter: { tenant: 'keyed' } };
     expect((await post(respelled)).body).toMatchObject({ id: ids[0], status: 'completed', sample: { length: 3 } });
     expectProblem(await post({ filter: { tenant: 'other' } }), 409, /another body/);
-    expectProblem(await post(order, ''), 400, /idempotency-key: is empty/);
+    expectProblem(await post(options, ''), 400, /idempotency-key: is empty/);
     expect(await service.db.collection('replays').countDocuments({ 'filter.tenant': 'keyed' })).toBe(2);
   });
 
@@ -193,9 +193,11 @@ describe.concurrent('a replay', () => {
     [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://' } }, /rewriteUrl.to/],
     [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://a:***@new.example' } }, /masked/],
     [{ filter: {}, rewriteUrl: { from: 'https://old.example', to: 'https://new.example/?token=***' } }, /masked/],
-  ])('refuses %j', async (order, detail) => expectProblem(await service.api.post('/v1/replays', order), 400, detail));
+  ])('refuses %j', async (options, detail) =>
+    expectProblem(await service.api.post('/v1/replays', options), 400, detail),
+  );
 
-  it('is not found under another id', async () => {
+  it('answers 404 for an unknown id', async () => {
     expectProblem(await service.api.get('/v1/replays/rpl_0'), 404);
     expectProblem(await service.api.delete('/v1/replays/rpl_0'), 404);
   });
@@ -203,29 +205,29 @@ describe.concurrent('a replay', () => {
 
 describe('replays', () => {
   it('are listed newest first, without dry runs', async () => {
-    const order = { filter: { tenant: 'nobody', from: '2024-05-01' } };
-    const [older, , newer] = [await start(order), await start({ ...order, dryRun: true }), await start(order)];
+    const options = { filter: { tenant: 'nobody', from: '2024-05-01' } };
+    const [older, , newer] = [await start(options), await start({ ...options, dryRun: true }), await start(options)];
     expect(newer).toMatchObject({ status: 'completed', matched: 0, filter: { from: '2024-05-01T00:00:00.000Z' } });
-    const first = fitting(replayPageSchema, await service.api.get('/v1/replays?limit=1'));
-    const second = fitting(replayPageSchema, await service.api.get(`/v1/replays?limit=1&cursor=${first.next}`));
+    const first = checkedBody(replayPageSchema, await service.api.get('/v1/replays?limit=1'));
+    const second = checkedBody(replayPageSchema, await service.api.get(`/v1/replays?limit=1&cursor=${first.next}`));
     expect([first.items[0].id, second.items[0].id]).toEqual([newer.id, older.id]);
   });
 
   it('go on after a restart, send each callback once, and skip what was erased meanwhile', async () => {
-    // More than one stored page of members.
+    // A replay stores its callbacks in pages, and this many fill more than one.
     const count = 1200;
-    const [order, api] = await Promise.all([
+    const [options, api] = await Promise.all([
       outage('restart', count),
       service.another({ role: 'api' }).then((it) => it.api),
     ]);
-    const { id, sample } = await start({ ...order, ratePerSecond: 200 });
-    await once(id, ({ queued }) => queued >= 20);
+    const { id, sample } = await start({ ...options, ratePerSecond: 200 });
+    await showUntil(id, ({ queued }) => queued >= 20);
     expect(await service.stop()).toBe(0);
 
     const { body: halted } = await api.get(`/v1/replays/${id}`);
     expect(halted.status).toBe('running');
     expect((await api.delete(pathOf(sample[0].id, 'restart'))).status).toBe(200);
-    // As if the last slice had been counted and never sent: its commands go out again, and must do nothing twice.
+    // The last batch of commands is still stored as unsent. It goes out again after the restart, and must not apply twice.
     expect((await service.db.collection('replays').findOne({ _id: id }))?.unsent.length).toBeGreaterThan(0);
     await service.start();
 

@@ -10,7 +10,9 @@ it.each([
   ['Bearer new,old', undefined],
   ['Bearer OLD', undefined],
   [undefined, undefined],
-])('takes %j for the scope %s', (authorization, scope) => expect(scopeOf(keys, authorization)).toBe(scope));
+])('gives the authorization %j the scope %s', (authorization, scope) =>
+  expect(scopeOf(keys, authorization)).toBe(scope),
+);
 
 it.each(['Bearer ', 'Bearer  ', 'Bearer undefined'])('refuses %j when no key is set', (authorization) => {
   expect(scopeOf({ apiKey: [], apiKeyOperate: [], apiKeyRead: [] }, authorization)).toBeUndefined();

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import type { Problem } from '../../../../src/api/problem.js';
-import { validated } from '../../../../src/api/validation.js';
+import { validated } from '../../../../src/api/validation.interceptor.js';
 import { PRESETS } from '../../../../src/domain/policy/presets.js';
 import type { Profile } from '../../../../src/domain/tenant/registration.js';
 import { endpointChangeSchema, tenantChangeSchema } from '../../../../src/tenants/changes/schema.js';

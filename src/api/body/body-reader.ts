@@ -3,9 +3,9 @@ import { Problem } from '../problem.js';
 
 export const MIB = 1024 * 1024;
 
-/** Four of the largest bodies. Checking one and writing it to Kafka takes several times its size. */
+/** Enough for four bodies of the largest size. Validating one and writing it to Kafka takes several times its size. */
 const BUDGET_BYTES = 64 * MIB;
-/** When memory is short, a body that has been arriving for longer gives way to newer ones. */
+/** When the budget is used up, uploads that have taken longer than this are refused first. */
 const SLOW_AFTER_MS = 2000;
 const STALLED_AFTER_MS = 10_000;
 
@@ -17,12 +17,12 @@ interface Upload {
 }
 
 /** Reads request bodies within one budget of memory, so that no number of clients can use up the process's. */
-export class Uploads {
-  /** Oldest first. */
+export class BodyReader {
+  /** The uploads in progress, oldest first. */
   private readonly arriving = new Set<Upload>();
-  private held = 0;
+  private reservedBytes = 0;
 
-  /** Rejects with a problem. The body counts against the budget until `work` has ended. */
+  /** Reads the body and passes it to `work`, or rejects with a problem. The body counts against the budget until `work` has ended. */
   async withBody<Result>(
     source: Readable,
     size: { declared?: number; limit: number },
@@ -34,21 +34,21 @@ export class Uploads {
     try {
       return await work(body.buffer.subarray(0, body.length));
     } finally {
-      this.held -= body.buffer.length;
+      this.reservedBytes -= body.buffer.length;
     }
   }
 
-  private read(source: Readable, most: number): Promise<{ buffer: Buffer; length: number }> {
+  private read(source: Readable, maxBytes: number): Promise<{ buffer: Buffer; length: number }> {
     return new Promise((resolve, reject) => {
       let buffer = Buffer.alloc(0);
       let length = 0;
 
       const onData = (chunk: Buffer): void => {
         const needed = length + chunk.length;
-        if (needed > most) return upload.refuse(tooLarge(most));
+        if (needed > maxBytes) return upload.refuse(tooLarge(maxBytes));
         // One growing buffer, since a list of chunks costs a hundred bytes for each, however small they are.
         if (needed > buffer.length) {
-          if (!this.makeRoom(upload, Math.min(most, Math.max(needed, 2 * buffer.length)))) return;
+          if (!this.reserve(upload, Math.min(maxBytes, Math.max(needed, 2 * buffer.length)))) return;
           const larger = Buffer.allocUnsafeSlow(upload.bytes);
           buffer.copy(larger, 0, 0, length);
           buffer = larger;
@@ -72,8 +72,8 @@ export class Uploads {
         startedAt: Date.now(),
         refuse: (problem) => {
           stopReading();
-          this.held -= upload.bytes;
-          // The problem's stack trace keeps this scope alive.
+          this.reservedBytes -= upload.bytes;
+          // The problem's stack trace refers to this closure, and would keep the buffer in memory.
           buffer = Buffer.alloc(0);
           reject(problem);
         },
@@ -88,19 +88,19 @@ export class Uploads {
   }
 
   /** Lets `upload` grow to `bytes`, refusing others if need be. False if it was itself refused. */
-  private makeRoom(upload: Upload, bytes: number): boolean {
-    this.held += bytes - upload.bytes;
+  private reserve(upload: Upload, bytes: number): boolean {
+    this.reservedBytes += bytes - upload.bytes;
     upload.bytes = bytes;
-    while (this.held > BUDGET_BYTES && this.arriving.has(upload)) {
-      this.leastDeserving().refuse(
+    while (this.reservedBytes > BUDGET_BYTES && this.arriving.has(upload)) {
+      this.chooseEviction().refuse(
         new Problem(503, 'Too many large bodies are arriving at once; try again shortly, or send less in one call'),
       );
     }
     return this.arriving.has(upload);
   }
 
-  /** The largest, so that small calls pass; but a slow one first, so that stalled uploads keep nobody out. */
-  private leastDeserving(): Upload {
+  /** Picks the largest upload, so that small calls succeed. Slow uploads go first, so that they can't block others. */
+  private chooseEviction(): Upload {
     const holding = [...this.arriving].filter(({ bytes }) => bytes > 0);
     const slow = holding.filter(({ startedAt }) => Date.now() - startedAt > SLOW_AFTER_MS);
     return (slow.length > 0 ? slow : holding).reduce((largest, next) => (next.bytes > largest.bytes ? next : largest));

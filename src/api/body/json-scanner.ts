@@ -1,5 +1,5 @@
-// JSON.parse can take 60 times a text's size in memory, and the only thread for seconds. These look at a body's
-// punctuation first, and allocate nothing for its values. They do not check that it is JSON.
+// JSON.parse can allocate 60 times a text's size and block the event loop for seconds. These functions check a body's
+// limits first, by scanning its punctuation without allocating its values. They do not check that it is valid JSON.
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 const SPACE = new Set<number | undefined>(Buffer.from(' \t\r\n'));
@@ -24,15 +24,15 @@ function walk(json: Buffer, visit: (at: number, depth: number) => boolean): void
   }
 }
 
-/** Counts every value inside an array or an object, at any depth, and an empty one as if it held one. */
-export function hasMoreValuesThan(json: Buffer, most: number): boolean {
+/** Counts the values inside arrays and objects, at any depth. An empty array or object counts as holding one. */
+export function hasMoreValuesThan(json: Buffer, limit: number): boolean {
   let values = 0;
-  walk(json, (at) => json[at] === CLOSE_ARRAY || json[at] === CLOSE_OBJECT || ++values <= most);
-  return values > most;
+  walk(json, (at) => json[at] === CLOSE_ARRAY || json[at] === CLOSE_OBJECT || ++values <= limit);
+  return values > limit;
 }
 
-/** The bytes of each item of an array, as they were written. It stops reading at the item after `most`. */
-export function splitArray(body: Buffer, most: number): Buffer[] | 'no_array' | 'too_many' | 'malformed' {
+/** The bytes of each item of an array, as they were written. It stops reading at the item after `limit`. */
+export function splitArray(body: Buffer, limit: number): Buffer[] | 'no_array' | 'too_many' | 'malformed' {
   const hasMark = body.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK);
   const json = trimmed(hasMark ? body.subarray(BYTE_ORDER_MARK.length) : body);
   if (json[0] !== OPEN_ARRAY) return 'no_array';
@@ -43,9 +43,9 @@ export function splitArray(body: Buffer, most: number): Buffer[] | 'no_array' | 
     if (depth > 1 || (depth === 1 && json[at] !== COMMA)) return true;
     items.push(trimmed(json.subarray(start, at)));
     start = at + 1;
-    return depth === 1 && items.length <= most;
+    return depth === 1 && items.length <= limit;
   });
-  if (items.length > most) return 'too_many';
+  if (items.length > limit) return 'too_many';
   if (start !== json.length || json.at(-1) !== CLOSE_ARRAY) return 'malformed';
   if (items.every((item) => item.length > 0)) return items;
   return items.length === 1 ? [] : 'malformed';

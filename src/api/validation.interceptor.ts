@@ -5,16 +5,16 @@ import { z } from 'zod';
 import { excerpt } from '../domain/text/quote.js';
 import { closestName } from '../domain/text/spelling.js';
 import { parseJsonBody } from './body/json-body.js';
-import { MIB, Uploads } from './body/uploads.js';
+import { BodyReader, MIB } from './body/body-reader.js';
 import { operationOf } from './operation.js';
-import { type FieldError, MOST_ERRORS, Problem } from './problem.js';
+import { type FieldError, MAX_ERRORS, Problem } from './problem.js';
 
-/** Ignored, `?dryRun=true` or `?tenant=` on a route that takes them in its body would do what was not meant. */
+/** Unknown query parameters are refused: if `?dryRun=true` were ignored, a real replay would start. */
 const NO_QUERY = z.strictObject({}, 'is not a query parameter here; /openapi.json lists what the route takes');
 
-/** Replaces a request's parameters, query, headers and body with what its operation's schemas make of them. */
-export class Validation implements NestInterceptor {
-  private readonly uploads = new Uploads();
+/** Replaces a request's parameters, query, headers and body with the output of its `@Operation`'s schemas. */
+export class ValidationInterceptor implements NestInterceptor {
+  private readonly bodyReader = new BodyReader();
 
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const {
@@ -42,29 +42,32 @@ export class Validation implements NestInterceptor {
       request.body = rawBody ? bytes : validated(body, parseJsonBody(bytes));
       return lastValueFrom(next.handle());
     };
-    return from(this.uploads.withBody(request.raw, size, handle));
+    return from(this.bodyReader.withBody(request.raw, size, handle));
   }
 }
 
 /** Throws a 400 that names each wrong field. */
 export function validated<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: plainWords });
+  const result = schema.safeParse(value, { error: issueMessage });
   if (result.success) return result.data;
-  throw Problem.invalid(...result.error.issues.map(errorOf).slice(0, MOST_ERRORS));
+  throw Problem.invalid(...result.error.issues.map(fieldErrorOf).slice(0, MAX_ERRORS));
 }
 
-/** A search form sends `?type=` for a field that was left empty. In a change, `?tenant=` must not mean `default`. */
+/**
+ * A search form sends `?type=` for a field that was left empty. Only a GET is treated so, because in a call that
+ * changes something an empty `?tenant=` must not come to mean the tenant `default`.
+ */
 function withoutBlanks(query: object): object {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
 
-function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
+function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys') return issue.input === undefined ? 'is required' : undefined;
   const known = Object.keys((issue.inst as z.ZodObject).shape);
   return `is not known here; write ${closestName(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
 }
 
-function errorOf(issue: z.core.$ZodIssue): FieldError {
+function fieldErrorOf(issue: z.core.$ZodIssue): FieldError {
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, excerpt(issue.keys[0]!)] : issue.path;
   return { field: path.join('.') || 'body', detail: issue.message };
 }

@@ -2,8 +2,8 @@ import { PassThrough } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { hasMoreValuesThan, splitArray } from '../../../src/api/body/json-outline.js';
-import { MIB, Uploads } from '../../../src/api/body/uploads.js';
+import { hasMoreValuesThan, splitArray } from '../../../src/api/body/json-scanner.js';
+import { BodyReader, MIB } from '../../../src/api/body/body-reader.js';
 
 describe('splitting an array', () => {
   const split = (text: string, most = 10) => {
@@ -24,7 +24,9 @@ describe('splitting an array', () => {
     expect(split(text)).toBe('malformed');
   });
 
-  it.each(['{"a": [1]}', '"[1]"', ' '])('takes %j for no array', (text) => expect(split(text)).toBe('no_array'));
+  it.each(['{"a": [1]}', '"[1]"', ' '])('reports that %j is not an array', (text) =>
+    expect(split(text)).toBe('no_array'),
+  );
 
   it('stops at the item after the limit, whatever follows', () => {
     expect([split('[1,2]', 2), split('[1,2,3]', 2), split('[1,2,3,"', 2)]).toEqual([
@@ -41,9 +43,9 @@ it.each(['[0,0,0]', '[[[0]]]', '{"a":",[{","b":{"c":0}}'])('counts three values 
 
 describe('uploads', () => {
   const LARGE = Buffer.alloc(15 * MIB);
-  let uploads: Uploads;
+  let reader: BodyReader;
   beforeEach(() => {
-    uploads = new Uploads();
+    reader = new BodyReader();
     vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
   });
   afterEach(() => vi.useRealTimers());
@@ -52,7 +54,7 @@ describe('uploads', () => {
   async function upload(bytes: Buffer, work = async (body: Buffer) => body.length) {
     const source = new PassThrough();
     const it = { source, result: undefined as unknown, end: () => source.end() && setImmediate() };
-    uploads.withBody(source, { limit: 16 * MIB }, work).then(
+    reader.withBody(source, { limit: 16 * MIB }, work).then(
       (length) => (it.result = length),
       ({ status }) => (it.result = `refused ${status}`),
     );
@@ -76,7 +78,7 @@ describe('uploads', () => {
     expect(one.result).toBe('refused 413');
   });
 
-  it('hold 64 MiB at most, and a large one gives way to a small one', async () => {
+  it('hold 64 MiB in all, and a large one is refused to make room for a smaller one', async () => {
     const large = await stalled(60);
     expect(waiting(large)).toBe(4);
     const smaller = await upload(Buffer.alloc(5 * MIB));
@@ -84,7 +86,7 @@ describe('uploads', () => {
     expect([smaller.result, waiting(large)]).toEqual([5 * MIB, 3]);
   });
 
-  it('that are slow give way to a new one, however large', async () => {
+  it('that are slow are refused to make room for a new one, even a larger one', async () => {
     await Promise.all(Array.from({ length: 64 }, () => upload(LARGE.subarray(0, MIB))));
     vi.advanceTimersByTime(2001);
     const fresh = await upload(LARGE);
@@ -92,7 +94,7 @@ describe('uploads', () => {
     expect(fresh.result).toBe(LARGE.length);
   });
 
-  it('count until their work ends, and no longer once it has or their client has left', async () => {
+  it('count against the budget until their route has ended or their client has disconnected', async () => {
     let fail;
     const failure = new Promise<number>((_, reject) => (fail = reject));
     for (let count = 0; count < 4; count++) await (await upload(LARGE, () => failure)).end();

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { expect, it } from 'vitest';
 import { Telemetry } from '../../../src/telemetry/telemetry.js';
 
-it("counts lost records under their topic's full name, from 0", async () => {
+it("counts lost records under their topic's full name, and starts each series at 0", async () => {
   const telemetry = new Telemetry({ topicPrefix: 'pay' }, pino({ enabled: false }));
   telemetry.lostRecords('requested', 3);
   telemetry.lostRecords('requested', 4);

@@ -1,0 +1,29 @@
+import { randomUUID } from 'node:crypto';
+import { type DynamicModule, Global, Module } from '@nestjs/common';
+import { loadPolicies } from '../../config/policies.js';
+import type { Settings } from '../../config/settings.js';
+import type { Policies } from '../../domain/policy/policy.js';
+import { Vault } from '../../tenants/vault.js';
+import { token } from './providers.js';
+
+export const SETTINGS = token<Settings>('Settings');
+export const POLICIES = token<Policies>('Policies');
+export const RETENTION_MS = token<number>('RetentionMs');
+/** New at each start. It tells this process's reports and watermarks from those of other workers. */
+export const INSTANCE_ID = token<string>('InstanceId');
+
+/** Provides the settings, and what is derived from them alone. */
+@Global()
+@Module({})
+export class ConfigModule {
+  static forRoot(settings: Settings): DynamicModule {
+    const providers = [
+      { provide: SETTINGS, useValue: settings },
+      { provide: POLICIES, useValue: loadPolicies(settings.config) },
+      { provide: RETENTION_MS, useValue: settings.retention },
+      { provide: INSTANCE_ID, useValue: randomUUID() },
+      { provide: Vault, useValue: new Vault(settings.encryptionKey) },
+    ];
+    return { module: ConfigModule, providers, exports: providers };
+  }
+}

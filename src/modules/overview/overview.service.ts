@@ -1,0 +1,47 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Problem } from '../../api/problem.js';
+import type { Activity } from '../../domain/callback/activity.js';
+import { HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
+import { Cluster } from '../../kafka/cluster.js';
+import { explain } from '../../kafka/errors.js';
+import { ActivityStore } from '../../mongo/collections/activity.js';
+import { type WorkerReport, WorkerStore } from '../../mongo/collections/workers.js';
+import type { ActivityWindow } from './overview.schemas.js';
+
+/** How each window is divided into the periods of a chart. */
+const PERIODS: Record<ActivityWindow, [stepMs: number, count: number]> = {
+  '15m': [10 * SECOND, 90],
+  '1h': [MINUTE, 60],
+  '6h': [5 * MINUTE, 72],
+  '24h': [20 * MINUTE, 72],
+  '7d': [2 * HOUR, 84],
+};
+
+export interface ActivitySeries {
+  /** Oldest first. `at` is when a period starts. */
+  periods: (Activity & { at: number })[];
+  stepMs: number;
+}
+
+@Injectable()
+export class OverviewService {
+  constructor(
+    @Inject(Cluster) private readonly cluster: Cluster,
+    @Inject(WorkerStore) private readonly workers: WorkerStore,
+    @Inject(ActivityStore) private readonly activityStore: ActivityStore,
+  ) {}
+
+  /** Each topic's lag comes from the brokers. How far it is overdue is in the workers' reports. */
+  async topics(): Promise<{ lags: { topic: string; lag: number }[]; reports: WorkerReport[] }> {
+    const reading = this.cluster.lag().catch((error: unknown) => {
+      throw new Problem(503, `Kafka is not answering: ${explain(error)}`);
+    });
+    const [lags, reports] = await Promise.all([reading, this.workers.reports()]);
+    return { lags, reports };
+  }
+
+  async activity(window: ActivityWindow): Promise<ActivitySeries> {
+    const [stepMs, count] = PERIODS[window];
+    return { periods: await this.activityStore.series(stepMs, count, Date.now()), stepMs };
+  }
+}

@@ -1,0 +1,28 @@
+// Every route with the scope that it needs, written out by hand so that the tests don't rely on the source for it.
+const TENANT = '/v1/tenants/{tenant}';
+const ENDPOINT = `${TENANT}/endpoints/{endpoint}`;
+const lists = ['callbacks', 'replays', 'tiers', 'destinations', 'rejections', 'activity', 'policies', 'key', 'tenants'];
+const ROUTES = {
+  none: ['/healthz', '/readyz', '/metrics', '/openapi.json'].map((path) => `GET ${path}`),
+  read: [
+    ...lists.map((name) => `/v1/${name}`),
+    '/v1/callbacks/{id}',
+    '/v1/replays/{id}',
+    TENANT,
+    `${TENANT}/endpoints`,
+    ENDPOINT,
+  ].map((path) => `GET ${path}`),
+  operate: [
+    'POST /v1/callbacks',
+    ...['cancel', 'retry', 'reschedule'].map((action) => `POST /v1/callbacks/{id}/${action}`),
+    'POST /v1/replays',
+    'DELETE /v1/replays/{id}',
+    ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/pause`, `POST ${path}/resume`]),
+  ],
+  admin: [
+    'DELETE /v1/callbacks/{id}',
+    ...[TENANT, ENDPOINT].flatMap((path) => ['PUT', 'PATCH', 'DELETE'].map((method) => `${method} ${path}`)),
+  ],
+};
+export const SCOPES = Object.keys(ROUTES);
+export const ROUTE_SCOPES = Object.entries(ROUTES).flatMap(([scope, routes]) => routes.map((route) => [route, scope]));
