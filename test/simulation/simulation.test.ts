@@ -18,7 +18,7 @@ describe('the simulation', { timeout }, () => {
         (each) => each.attempts === 22 && Date.parse(each.finishedAt) > START + 25 * HOUR,
       );
       const notes = {
-        whole: wholeLadder,
+        wholeLadder,
         repeats,
         reconciled,
         skewMs,
