@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { minVersion, satisfies } from 'semver';
 import { describe, expect, it } from 'vitest';
 
 const lock = JSON.parse(readFileSync('package-lock.json', 'utf8'));
-const packages = Object.entries<Record<string, unknown>>(lock.packages).filter(([path]) => path !== '');
-const having = (test: (entry: Record<string, unknown>) => unknown) =>
+const packages = Object.entries<Record<string, any>>(lock.packages).filter(([path]) => path !== '');
+const having = (test: (entry: Record<string, any>) => unknown) =>
   packages.filter(([, entry]) => test(entry)).map(([path]) => path.split('node_modules/').at(-1));
 
 /** Read a new package's install script before you add it here. None may send telemetry. */
@@ -13,7 +14,22 @@ const READ_INSTALL_SCRIPTS = {
   fsevents: 'for development on macOS only',
 };
 
+/**
+ * NestJS 12 pins these two, which ask for Node 22. The service never loads them. npm applies no override to a bundled
+ * dependency, and NestJS 11 pins a Fastify that lacks security fixes.
+ */
+const NEVER_LOADED = {
+  cookie: "only Fastify's `inject` loads it, which is for tests",
+  'file-type': "only NestJS's FileTypeValidator loads it, which is for uploaded files",
+};
+
 describe('the dependencies', () => {
+  it('support the oldest Node that package.json promises, except for two that are never loaded', () => {
+    const oldest = minVersion(JSON.parse(readFileSync('package.json', 'utf8')).engines.node)!;
+
+    expect(having(({ engines }) => !satisfies(oldest, engines?.node ?? '*'))).toEqual(Object.keys(NEVER_LOADED));
+  });
+
   it('have no install script other than those that have been reviewed', () => {
     expect(having((entry) => entry.hasInstallScript).filter((name) => !(name! in READ_INSTALL_SCRIPTS))).toEqual([]);
   });
