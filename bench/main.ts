@@ -16,14 +16,15 @@ import { ended } from './scenarios/ended.js';
 import { burst, hanging, outage, rate, stuck } from './scenarios/fairness.js';
 import { flood, floodAtStart, floodInTiers } from './scenarios/flood.js';
 import { idle } from './scenarios/idle.js';
-import { backlog, body, drain, large, realistic, receivers } from './scenarios/throughput.js';
+import { backlog, body, drain, keys, large, oneKey, realistic, receivers } from './scenarios/throughput.js';
+import { retries } from './scenarios/retries.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
 import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
 import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
 
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
-  [latency, retry, neighbour, drain, realistic],
+  [latency, retry, neighbour, drain, realistic, retries, oneKey, keys],
   [lateness, burst, stuck, hanging, rate, outage],
   [cancel, blame, overloaded, raised, expiry, returned, secret],
   [idle, receivers, body, backlog, large, dead, tenants, fanOut, tenantsWide, fanOutWide],

@@ -63,9 +63,18 @@ export class Flow {
     return Array.from({ length: to - from }, (_, at) => {
       const id = `${this.name}-${from + at}`;
       const more: object | undefined = typeof fields === 'function' ? fields(from + at) : fields;
-      const request = { id, tenant: 'shop', reference: `order-${id}`, type: 'payment.succeeded', ...more };
+      const request: { orderingKey?: string; [field: string]: unknown } = {
+        id,
+        tenant: 'shop',
+        reference: `order-${id}`,
+        type: 'payment.succeeded',
+        ...more,
+      };
       const body = { data: data.slice(at * each, (at + 1) * each) };
-      return { key: id, value: JSON.stringify({ ...request, url: this.urlOf(from + at), body }) };
+      return {
+        key: request.orderingKey ?? id,
+        value: JSON.stringify({ ...request, url: this.urlOf(from + at), body }),
+      };
     });
   }
 

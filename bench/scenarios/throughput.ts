@@ -38,6 +38,7 @@ function backlogScenario(
   load: string,
   backlog: (context: Context) => Backlog,
   against?: Scenario,
+  target?: Figure['target'],
 ): Scenario {
   async function run(context: Context): Promise<Result> {
     await warmUp(context);
@@ -47,7 +48,7 @@ function backlogScenario(
       result.figures.splice(
         1,
         0,
-        ratio(`against ${against.name}`, headline(result), headline(base)),
+        ratio(`against ${against.name}`, headline(result), headline(base), target),
         ratio(`memory against ${against.name}`, result.cost!.peakMb, base.cost!.peakMb),
       );
     }
@@ -91,6 +92,25 @@ export const receivers = backlogScenario(
   'as realistic, with 500 receivers',
   ({ size }) => ({ count: size(30_000, 3000), receivers: 500, answerAfterMs: 100 }),
   realistic,
+);
+
+export const oneKey: Scenario = {
+  name: 'one-key',
+  load: 'a backlog of 3,000 with one orderingKey; one receiver, which answers at once',
+  async run(context) {
+    await warmUp(context);
+    const result = await drainBacklog(context, { count: context.size(3000, 300), fields: { orderingKey: 'account' } });
+    result.figures[0]!.target = { atLeast: 100 };
+    return result;
+  },
+};
+
+export const keys = backlogScenario(
+  'keys',
+  'as drain, with 1,000 orderingKeys',
+  (context) => ({ count: drainSize(context), fields: (index) => ({ orderingKey: `account-${index % 1000}` }) }),
+  drain,
+  { atLeast: 0.4 },
 );
 
 export const large: Scenario = {

@@ -1,7 +1,7 @@
 import type { AcceptedCallback } from '../domain/callback/callback.js';
 import { keyOf, requestIdOf } from '../domain/callback/ids.js';
 import type { Input, Rejection } from '../domain/callback/input.js';
-import type { RecordHandler, RecordKind } from '../domain/ports.js';
+import type { Assignment, RecordHandler, RecordKind } from '../domain/ports.js';
 import { nameOf } from '../domain/tenant/registration.js';
 import type { Request } from '../domain/callback/request.js';
 import type { RecordPosition, RawRecord } from '../domain/callback/record.js';
@@ -12,6 +12,7 @@ import { BacklogRunner } from './jobs/backlog-runner.js';
 import { CommandHandler } from './handlers/command-handler.js';
 import { EarlierRejections } from './handlers/earlier-rejections.js';
 import { FanOuts } from './handlers/fan-outs.js';
+import { LaneEntry } from './handlers/lane-entry.js';
 import { KeyedMutex, type Lock } from './pipeline/keyed-mutex.js';
 import { Lanes } from './pipeline/lanes.js';
 import { Pipeline } from './pipeline/pipeline.js';
@@ -45,11 +46,13 @@ export class Engine implements RecordHandler {
   private readonly requests: RequestHandler;
   private readonly commands: CommandHandler;
   private readonly tickets: TicketHandler;
+  private isStopping = false;
 
   constructor(private readonly ports: Ports) {
     const destinations = (this.destinations = new Destinations(ports));
     const watermarks = (this.watermarks = new Watermarks(ports));
-    const writer = (this.writer = new StateWriter(ports, new Lanes(ports)));
+    const lanes = new Lanes(ports);
+    const writer = (this.writer = new StateWriter(ports, lanes));
     this.earlierRejections = new EarlierRejections(ports);
     const workload = (): Workload => new Workload(ports, WORKLOAD_SIZE);
     this.workloads = { input: workload(), ticket: workload(), fanOut: workload(), backlog: workload() };
@@ -58,21 +61,22 @@ export class Engine implements RecordHandler {
 
     const fanOuts = (this.fanOuts = new FanOuts(ports.directory, fanOut));
     const pipelines = { own: pipelineFor(input), fannedOut: pipelineFor(fanOut) };
-    this.requests = new RequestHandler(ports, { writer, pipelines, fanOuts, workload: input });
+    const laneEntry = new LaneEntry(ports, { lanes, mutex: this.mutex, watermarks, workload: input });
+    this.requests = new RequestHandler(ports, { writer, pipelines, fanOuts, laneEntry, workload: input });
     this.commands = new CommandHandler(ports, writer, input);
     this.tickets = new TicketHandler(ports, writer, pipelineFor(ticket));
     const tickets = new TicketHandler(ports, writer, pipelineFor(backlog));
     this.backlogs = new BacklogRunner(ports, { destinations, watermarks, tickets, workload: backlog });
   }
 
-  input(input: Input, record: RawRecord): Promise<void> {
+  input(input: Input, record: RawRecord, assignment: Assignment): Promise<void | 'abandoned'> {
     switch (input.kind) {
       case 'request':
-        return this.request(input.request, record);
+        return this.request(input.request, record, assignment);
       case 'command': {
         const { command } = input;
         const lock = this.mutex.lock([keyOf(command.tenant, requestIdOf(command.id))]);
-        return this.locked(lock, record, (earlier) => this.commands.handle(command, record, earlier));
+        return this.locked(lock, record, assignment, (earlier) => this.commands.handle(command, record, earlier));
       }
       case 'rejection':
         return this.run(record, ([earlier]) => reject(this.ports, earlier ?? input.rejection, record));
@@ -98,8 +102,9 @@ export class Engine implements RecordHandler {
     return wakeAt < dueAt || this.watermarks.allows(dueAt, tenant);
   }
 
-  /** Stops sending parked callbacks, and resolves once other instances may take their backlogs. */
+  /** Starts no more work that has been waiting, and resolves once other instances may take over its backlogs. */
   stopBacklogs(): Promise<void> {
+    this.isStopping = true;
     const stopped = this.backlogs.stop();
     this.destinations.refuseAllWaiting();
     return stopped;
@@ -119,20 +124,26 @@ export class Engine implements RecordHandler {
     return destination;
   }
 
-  private request(request: Request, record: RawRecord): Promise<void> {
+  private request(request: Request, record: RawRecord, assignment: Assignment): Promise<void | 'abandoned'> {
     const key = keyOf(request.tenant, request.id);
     const lane = laneOf(request);
     const lock = this.mutex.lock(lane === undefined ? [key] : [key, lane]);
     const made = this.fanOuts.expect(request);
     const saved = made ? (): void => (made(), lock.release()) : lock.release;
-    return this.locked({ ...lock, release: saved }, record, (earlier) =>
+    return this.locked({ ...lock, release: saved }, record, assignment, (earlier) =>
       this.requests.handle(key, request, record, earlier, saved),
     );
   }
 
-  private locked({ acquired, release }: Lock, record: RawRecord, task: InputTask): Promise<void> {
-    const run = (): Promise<void> => this.run(record, task).then(release);
-    return acquired ? acquired.then(run) : run();
+  /** Thousands of records can queue for one lock. After a shutdown or a rebalance they are left for the next reader. */
+  private locked(lock: Lock, record: RawRecord, assignment: Assignment, task: InputTask): Promise<void | 'abandoned'> {
+    const run = (): Promise<void> => this.run(record, task).then(lock.release);
+    if (!lock.acquired) return run();
+    return lock.acquired.then<void | 'abandoned'>(() => {
+      if (!assignment.isRevoked && !this.isStopping) return run();
+      lock.release();
+      return 'abandoned';
+    });
   }
 
   private run(record: RawRecord, task: InputTask): Promise<void> {

@@ -4,6 +4,7 @@ import type { DestinationHealth } from './destination/health.js';
 import type { Input, Rejection } from './callback/input.js';
 import type { Outcome } from './callback/outcome.js';
 import type { ParkedTicket } from './scheduling/parked-ticket.js';
+import type { Priority } from './callback/priority.js';
 import type { Policy } from './policy/policy.js';
 import type { Removal } from './tenant/removal.js';
 import type { Request } from './callback/request.js';
@@ -25,12 +26,20 @@ export interface Clock {
 
 export type RecordKind = 'input' | 'ticket';
 
+/** One assignment of a partition to this instance. */
+export interface Assignment {
+  readonly isRevoked: boolean;
+}
+
 /**
  * The Kafka readers hand each record to this. When the promise resolves, the record is finished and may be committed.
  */
 export interface RecordHandler {
-  /** A tenant's records are handed over in each partition's order. */
-  input(input: Input, source: RawRecord): Promise<void>;
+  /**
+   * A tenant's records are handed over in each partition's order. `abandoned` says that the record was not handled,
+   * because its partition was revoked or the instance is stopping, so it must not be committed.
+   */
+  input(input: Input, record: RawRecord, assignment: Assignment): Promise<void | 'abandoned'>;
   /** Called at the ticket's `wakeAt`, never before. */
   ticket(ticket: Ticket, position: RecordPosition): Promise<void>;
   /** How many more records of this kind the handler has room for. The number may be negative. */
@@ -42,8 +51,8 @@ export interface RecordHandler {
 }
 
 export interface Publisher {
-  ticket(draft: TicketDraft): Promise<void>;
-  outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void>;
+  ticket(draft: TicketDraft, priority?: Priority): Promise<void>;
+  outcome(outcome: Outcome, traceparent?: string, priority?: Priority): Promise<void>;
   rejected(rejection: Rejection, source: RawRecord): Promise<void>;
 }
 
@@ -56,7 +65,7 @@ export type SaveResult = 'saved' | 'lost' | 'retired';
 export interface Store {
   /** Makes a callback's first save. Returns undefined if the key already exists. */
   insert(key: string, accepted: Accepted | undefined, state: State): Promise<Callback | undefined>;
-  load(key: string): Promise<Callback | undefined>;
+  load(key: string, priority?: Priority): Promise<Callback | undefined>;
   body(callback: Callback): Promise<Buffer | undefined>;
   /** Replaces the state if it is still `callback.state`, and adds `attempt` to the log in the same write. */
   save(callback: Callback, next: State, attempt?: Attempt): Promise<SaveResult>;
@@ -87,6 +96,7 @@ export interface Rejections {
 /** The callback, and the round of it, whose turn it is in a lane. */
 export interface LaneHolder {
   key: string;
+  /** Empty if the callback took the lane before its first save. */
   stateId: string;
   round: number;
 }
@@ -97,8 +107,10 @@ export interface LaneStore {
   first(lane: string): Promise<LaneHolder | undefined>;
   /** Returns the highest offset among the lane's open callbacks, or -1 if it has none. */
   lastOffset(lane: string): Promise<number>;
-  /** Changes the holder only if it is still `from`. An undefined holder means that the lane does not exist. */
-  swap(lane: string, from: LaneHolder | undefined, to: LaneHolder | undefined): Promise<void>;
+  /** Gives the lane a holder if it has none. Returns whether it did. */
+  create(lane: string, holder: LaneHolder): Promise<boolean>;
+  /** Changes the holder only if it is still `from`. If `to` is undefined, the lane is left with no holder. */
+  swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void>;
 }
 
 /** The queries of the background jobs. Each call returns one page, and uses an index. */

@@ -4,7 +4,7 @@ import type { Publisher } from '../domain/ports.js';
 import type { RawRecord } from '../domain/callback/record.js';
 import { type TicketDraft, ticketFor } from '../domain/scheduling/ticket.js';
 import { type Tier, tierFor, TIERS, tierTopic } from '../domain/scheduling/tiers.js';
-import { isFarOff } from '../domain/callback/save-urgency.js';
+import { type Priority, priorityFor } from '../domain/callback/priority.js';
 import { type Batched, batched, BATCH_INTERVAL_MS } from '../runtime/batcher.js';
 import { retryForever } from '../runtime/retry-forever.js';
 import { withTimeout } from '../runtime/with-timeout.js';
@@ -52,18 +52,18 @@ export class KafkaPublisher implements Publisher {
     };
   }
 
-  ticket(draft: TicketDraft): Promise<void> {
+  ticket(draft: TicketDraft, priority?: Priority): Promise<void> {
     return this.cluster.retryUntilDone('Kafka to take tickets', async () => {
       let result: WriteResult;
       do {
         const now = Date.now();
-        result = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, isFarOff(draft.dueAt, now));
+        result = await this.tiers.get(tierFor(draft.dueAt - now))!(draft, priority ?? priorityFor(draft.dueAt, now));
       } while (result === 'wrong_tier');
       throwIfRefused(result);
     });
   }
 
-  async outcome(outcome: Outcome, traceparent?: string, canWait?: boolean): Promise<void> {
+  async outcome(outcome: Outcome, traceparent?: string, priority?: Priority): Promise<void> {
     const isAvro = this.cluster.settings.outcomeFormat === 'avro';
     const record: OutgoingRecord = {
       key: Buffer.from(outcome.status === 'rejected' ? outcome.eventId : outcome.webhookId!),
@@ -72,7 +72,7 @@ export class KafkaPublisher implements Publisher {
       mayCompress: true,
     };
     await this.cluster.retryUntilDone(this.describeWait(OUTCOME), async () => {
-      throwIfRefused(await this.topics[OUTCOME](record, canWait));
+      throwIfRefused(await this.topics[OUTCOME](record, priority));
     });
   }
 

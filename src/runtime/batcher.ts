@@ -1,6 +1,8 @@
+import type { Priority } from '../domain/callback/priority.js';
+
 interface Waiting<Item, Result> {
   item: Item;
-  canWait: boolean;
+  priority: Priority;
   resolve: (result: Result) => void;
   reject: (error: unknown) => void;
 }
@@ -22,7 +24,7 @@ export const BATCH_INTERVAL_MS = {
 /** The interval for a small batch whose items can all wait. */
 const LOW_PRIORITY_INTERVAL_MS = 100;
 
-export type Batched<Item, Result> = (item: Item, canWait?: boolean) => Promise<Result>;
+export type Batched<Item, Result> = (item: Item, priority?: Priority) => Promise<Result>;
 
 /**
  * Turns a call on many items into a call on one. A batch is whatever was queued since the last one was flushed, so a
@@ -35,11 +37,12 @@ export function batched<Item, Result = void>(
   const queue: Waiting<Item, Result>[] = [];
   let flushedAt = -Infinity;
   let isFlushing = false;
+  let highPriorityItems = 0;
   let scheduled: { intervalMs: number; timer?: NodeJS.Timeout } | undefined;
 
   function intervalNeeded(): number {
-    if (queue.length >= MAX_ITEMS) return 0;
-    return queue.length < ENOUGH_ITEMS && queue.every(({ canWait }) => canWait)
+    if (queue.length >= MAX_ITEMS || highPriorityItems > 0) return 0;
+    return queue.length < ENOUGH_ITEMS && queue.every(({ priority }) => priority === 'low')
       ? Math.max(intervalMs, LOW_PRIORITY_INTERVAL_MS)
       : intervalMs;
   }
@@ -57,8 +60,11 @@ export function batched<Item, Result = void>(
   }
 
   async function flushBatch(): Promise<void> {
-    [scheduled, isFlushing, flushedAt] = [undefined, true, performance.now()];
+    [scheduled, isFlushing] = [undefined, true];
+    // A batch that a high-priority item sends early does not make the next one late.
+    if (highPriorityItems === 0) flushedAt = performance.now();
     const batch = queue.splice(0, MAX_ITEMS);
+    for (const { priority } of batch) if (priority === 'high') highPriorityItems--;
     try {
       const results = await flush(batch.map(({ item }) => item));
       batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
@@ -69,9 +75,10 @@ export function batched<Item, Result = void>(
     schedule();
   }
 
-  return (item, canWait = false) =>
+  return (item, priority = 'normal') =>
     new Promise((resolve, reject) => {
-      queue.push({ item, canWait, resolve, reject });
+      queue.push({ item, priority, resolve, reject });
+      if (priority === 'high') highPriorityItems++;
       schedule();
     });
 }

@@ -16,6 +16,7 @@ import { causeOf, type RawRecord } from '../../domain/callback/record.js';
 import { sleep } from '../../runtime/clock.js';
 import { accept } from './acceptance.js';
 import type { FanOuts } from './fan-outs.js';
+import type { LaneEntry } from './lane-entry.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Ports } from '../ports.js';
 import { reject } from './reject.js';
@@ -38,6 +39,8 @@ interface IncomingRequest {
   parent?: State;
   /** A fan-out's callbacks share its place in the lane. */
   lane?: Accepted['lane'];
+  /** Set if the callback holds its lane already, and so need not be parked: when it took the lane. */
+  dueAt?: number;
 }
 
 interface Parts {
@@ -45,6 +48,7 @@ interface Parts {
   /** For a producer's own request, and for the callbacks of a fan-out. */
   pipelines: { own: Pipeline; fannedOut: Pipeline };
   fanOuts: FanOuts;
+  laneEntry: LaneEntry;
   workload: Workload;
 }
 
@@ -60,16 +64,33 @@ export class RequestHandler {
   }
 
   private async receive(incoming: IncomingRequest): Promise<void> {
-    const { key, request, hash, record, earlier, parent } = incoming;
+    const { key, request, earlier, parent } = incoming;
     const rejection = earlier.find(({ id = '' }) => (parent ? id === request.id : id === requestIdOf(id)));
     if (rejection) return this.rejectAgain(incoming, rejection);
 
     // An endpoint that was registered a moment ago on another instance must not be reported as unknown.
     if (this.needsNewestDirectory(incoming)) await this.ports.directory.catchUp();
-    let accepted = this.validate(incoming);
-    if (!('reason' in accepted) && accepted.lane)
-      accepted = { ...accepted, lane: incoming.lane ?? (await this.placeAtEnd(accepted.lane)) };
+    const accepted = this.validate(incoming);
+    if ('reason' in accepted || !accepted.lane) return this.create(incoming, accepted);
+    if (incoming.lane) return this.create(incoming, { ...accepted, lane: incoming.lane });
 
+    const { laneEntry } = this.parts;
+    const { lane, heldSince } = await (request.endpoint === EVERY_ENDPOINT
+      ? laneEntry.placeAtEnd(accepted.lane)
+      : laneEntry.enter(accepted.lane, key, request.tenant));
+    if (heldSince === undefined) return this.create(incoming, { ...accepted, lane });
+    let wasSaved = false;
+    try {
+      wasSaved = await this.start({ ...incoming, dueAt: heldSince }, accepted);
+    } finally {
+      await laneEntry.leave(lane, key, wasSaved);
+    }
+    if (!wasSaved) await this.create(incoming, accepted);
+  }
+
+  /** Stores the callback. If its id is taken, the request is a repeat, a conflict, or was cancelled in advance. */
+  private async create(incoming: IncomingRequest, accepted: Accepted | Rejection): Promise<void> {
+    const { key, request, hash, record } = incoming;
     for (;;) {
       if (!('reason' in accepted) && (await this.start(incoming, accepted))) return;
 
@@ -90,14 +111,6 @@ export class RequestHandler {
     const stored = await this.ports.store.load(incoming.key);
     if (stored && isAccepted(stored)) await this.resume(incoming, stored, true);
     await reject(this.ports, rejection, incoming.record);
-  }
-
-  /**
-   * Puts a callback behind the lane's open ones. Its record's offset alone is not enough: that can be lower than
-   * earlier ones if the topic was recreated, or the key has moved to another partition.
-   */
-  private async placeAtEnd({ name, offset }: NonNullable<Accepted['lane']>): Promise<Accepted['lane']> {
-    return { name, offset: Math.max(offset, (await this.ports.lanes.lastOffset(name)) + 1) };
   }
 
   private needsNewestDirectory({ request, parent }: IncomingRequest): boolean {
@@ -126,7 +139,7 @@ export class RequestHandler {
     const pipeline = parent ? this.parts.pipelines.fannedOut : this.parts.pipelines.own;
     let first: State | undefined;
     if (parent?.status === 'cancelled') first = cancelledBeforeRequest(draft.state, parent, context);
-    else if (accepted.lane) first = parked(draft, 'lane', context);
+    else if (accepted.lane && incoming.dueAt === undefined) first = parked(draft, 'lane', context);
     return (await (first ? pipeline.transition(draft, first, incoming) : pipeline.process(draft, incoming))) !== 'lost';
   }
 

@@ -77,7 +77,7 @@ export class Reconciler {
       const known = before.get(lane);
       const since = known?.fingerprint === fingerprint ? known.since : now;
       if (now - since < STOPPED_AFTER_MS) return void stalled.set(lane, { fingerprint, since });
-      await this.lanes.advance(lane);
+      await this.lanes.restart(lane);
       this.ports.observer.reconciled(1);
     };
 

@@ -28,6 +28,10 @@ export class KeyedMutex {
     return { acquired: waits && Promise.all(waits), release };
   }
 
+  waiterCount(key: string): number {
+    return this.waiters.get(key)?.length ?? 0;
+  }
+
   private unlock(key: string): void {
     const resolve = this.waiters.get(key)?.shift();
     if (resolve) resolve();

@@ -1,53 +1,91 @@
 import { type Callback, isOpen } from '../../domain/callback/callback.js';
 import type { LaneHolder } from '../../domain/ports.js';
 import type { Ports } from '../ports.js';
+import { RunningHolders } from './running-holders.js';
+
+/** The holder for a callback that takes its lane before its first save, and so has no state id yet. */
+const unsavedHolder = (key: string): LaneHolder => ({ key, stateId: '', round: 1 });
 
 /**
  * Sends the callbacks of one `orderingKey` (a lane) one at a time. Only the lane's holder may be sent. Every step is
  * safe to repeat, and safe for several instances to run at once.
  */
 export class Lanes {
-  constructor(private readonly ports: Pick<Ports, 'clock' | 'lanes' | 'publisher' | 'store'>) {}
+  readonly running: RunningHolders;
 
-  /**
-   * Passes the lane to its oldest open callback if the holder has ended, and gives the holder a ticket if it needs one.
-   */
+  constructor(private readonly ports: Pick<Ports, 'clock' | 'lanes' | 'publisher' | 'store'>) {
+    this.running = new RunningHolders(ports.clock);
+  }
+
+  /** Makes a callback that is about to be saved the holder of a lane that has none. Returns whether it is. */
+  tryHold(lane: string, key: string): Promise<boolean> {
+    return this.ports.lanes.create(lane, unsavedHolder(key));
+  }
+
+  /** For a callback that has ended: lets the next one in its lane go. */
+  async release(lane: string, key: string): Promise<void> {
+    const { lanes } = this.ports;
+    if (this.running.has(lane, key)) {
+      await lanes.swap(lane, unsavedHolder(key), undefined);
+      this.running.remove(lane, key);
+      if (!(await lanes.first(lane))) return;
+    }
+    await this.advance(lane);
+  }
+
+  /** Passes the lane to its oldest open callback if the holder has ended, and gives the holder a ticket if it needs one. */
   async advance(lane: string): Promise<void> {
     const { clock, lanes, publisher } = this.ports;
     for (;;) {
       const holder = await lanes.holder(lane);
-      const callback = holder && (await this.stillOpen(holder));
+      const callback = holder && (await this.openCallbackOf(lane, holder));
+      if (callback === 'unsaved') return;
       if (callback) {
         if (callback.state.parked !== 'lane') return;
         const { key, stateId, accepted, state } = callback;
         const tenant = accepted?.request.tenant;
-        return publisher.ticket({ callback: key, state: stateId, version: state.version, dueAt: clock.now(), tenant });
+        const ticket = { callback: key, state: stateId, version: state.version, dueAt: clock.now(), tenant };
+        return publisher.ticket(ticket, 'high');
       }
       const first = await lanes.first(lane);
-      if (!holder && !first) return;
-      await lanes.swap(lane, holder, first);
+      if (holder) await lanes.swap(lane, holder, first);
+      else if (first) await lanes.create(lane, first);
+      else return;
     }
   }
 
-  /**
-   * Nothing if the lane's holder is under way. Otherwise a text that stays the same until someone advances the lane.
-   */
+  /** Undefined if the lane's holder is under way. Otherwise a text that stays the same until someone advances the lane. */
   async stallFingerprint(lane: string): Promise<string | undefined> {
     const { lanes } = this.ports;
     const holder = await lanes.holder(lane);
-    const callback = holder && (await this.stillOpen(holder));
+    const callback = holder && (await this.openCallbackOf(lane, holder));
+    if (callback === 'unsaved') return holder?.key;
     if (callback) return callback.state.parked === 'lane' ? `${callback.stateId}:${callback.state.version}` : undefined;
     const first = await lanes.first(lane);
     return first && `${holder?.stateId}:${first.stateId}:${first.round}`;
   }
 
-  private async stillOpen({ key, stateId, round }: LaneHolder): Promise<Callback | undefined> {
-    const callback = await this.ports.store.load(key);
-    if (callback?.stateId === stateId) {
-      return isOpen(callback.state) && callback.state.round === round ? callback : undefined;
+  /** For a lane that has been stalled for long. A holder that is still unsaved by then has lost its record. */
+  async restart(lane: string): Promise<void> {
+    const { lanes } = this.ports;
+    const holder = await lanes.holder(lane);
+    if (holder && (await this.openCallbackOf(lane, holder)) === 'unsaved') await lanes.swap(lane, holder, undefined);
+    await this.advance(lane);
+  }
+
+  /** Undefined if the holder's round has ended. */
+  private async openCallbackOf(lane: string, holder: LaneHolder): Promise<Callback | 'unsaved' | undefined> {
+    const { store } = this.ports;
+    const callback = await store.load(holder.key, 'high');
+    if (holder.stateId === '') {
+      if (!callback) return 'unsaved';
+      // Its request repeated the id of a callback that is in another lane, or in none.
+      if (callback.accepted?.lane?.name !== lane) return undefined;
+    } else if (callback?.stateId !== holder.stateId) {
+      // This state has lost its request. If it stayed, it would be the first in the lane for ever.
+      await store.dropState(holder.stateId);
+      return undefined;
     }
-    // This state has lost its request. If it stayed, it would be the first in the lane for ever.
-    await this.ports.store.dropState(stateId);
-    return undefined;
+    return isOpen(callback.state) && callback.state.round === holder.round ? callback : undefined;
   }
 }

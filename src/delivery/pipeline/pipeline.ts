@@ -39,7 +39,7 @@ export interface Trigger {
   cause: string;
   /** Called after the first save. The next record for the same callback or lane waits until then. */
   saved?: () => void;
-  /** For a ticket: when it fell due. */
+  /** When the callback fell due, for a ticket and for a request that has taken its lane. */
   dueAt?: number;
   /** For a parked ticket: why it was taken from its backlog. */
   backlog?: FromBacklog;

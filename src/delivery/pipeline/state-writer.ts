@@ -46,29 +46,23 @@ export class StateWriter {
   async followUp(callback: AcceptedCallback, isRepeated = false): Promise<void> {
     const { publisher, observer, store } = this.ports;
     const { key, stateId, accepted, state } = callback;
+    const { lane, request, traceparent } = accepted;
     if (isParent(state)) return;
 
     if (!isOpen(state)) {
       const outcome = outcomeOf(callback);
-      await publisher.outcome(outcome, accepted.traceparent, !accepted.lane);
+      const published = publisher.outcome(outcome, traceparent, 'low');
+      await (lane ? Promise.all([published, this.lanes.release(lane.name, key)]) : published);
       if (!isRepeated) observer.ended(outcome);
     } else if (state.parked) {
       await this.addParkedTicket(callback);
-      if (state.parked !== 'lane') return;
+      if (lane && state.parked === 'lane') await this.lanes.advance(lane.name);
     } else {
       if (state.claimed) await store.expose(callback);
       const { version, dueAt = 0 } = state;
       const cause = state.claimed && state.cause;
-      return publisher.ticket({
-        callback: key,
-        state: stateId,
-        version,
-        dueAt,
-        tenant: accepted.request.tenant,
-        cause,
-      });
+      await publisher.ticket({ callback: key, state: stateId, version, dueAt, tenant: request.tenant, cause });
     }
-    if (accepted.lane) await this.lanes.advance(accepted.lane.name);
   }
 
   /** A callback that waits for its lane needs a parked ticket only if it can expire. */

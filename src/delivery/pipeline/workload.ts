@@ -62,10 +62,11 @@ export class Workload implements WaitCounter {
   }
 
   /** Counts the calling task as waiting until `wait` resolves. */
-  async whileWaiting(wait: Promise<unknown>): Promise<void> {
+  async whileWaiting<T>(wait: Promise<T>): Promise<T> {
     this.waiting++;
-    await wait;
+    const result = await wait;
     this.waiting--;
+    return result;
   }
 
   async idle(): Promise<void> {

@@ -47,9 +47,9 @@ export class InputIntake implements Intake {
     private readonly signals: Signals,
     bounds = INPUT_BOUNDS,
   ) {
-    const handle = ({ raw, schema, batchError, applied }: QueuedInput): Promise<void> => {
-      const handled = engine.input(inputOf(raw, schema, batchError), raw);
-      return applied ? handled.then(applied) : handled;
+    const handle = ({ raw, schema, batchError, applied, owner }: QueuedInput): Promise<void | 'abandoned'> => {
+      const handled = engine.input(inputOf(raw, schema, batchError), raw, owner);
+      return applied ? handled.then((result) => (result === 'abandoned' ? result : applied())) : handled;
     };
     const isReady = ({ tenant }: QueuedInput): boolean => engine.isReadyForInput(tenant);
     this.queues = new TenantQueues(bounds, { room: () => engine.room('input'), isReady, handle }, signals);

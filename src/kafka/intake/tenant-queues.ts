@@ -43,7 +43,11 @@ export class TenantQueues<Item extends Queued> {
 
   constructor(
     bounds: Bounds,
-    private readonly engine: { room(): number; isReady(item: Item): boolean; handle(item: Item): Promise<void> },
+    private readonly engine: {
+      room(): number;
+      isReady(item: Item): boolean;
+      handle(item: Item): Promise<void | 'abandoned'>;
+    },
     private readonly signals: { ready: () => void; failed: (error: unknown) => void },
   ) {
     this.queued = new FairShare(bounds.queued);
@@ -77,8 +81,8 @@ export class TenantQueues<Item extends Queued> {
 
     this.running++;
     this.inEngine.add(tenant, weight);
-    this.engine.handle(item).then(() => {
-      window.finish(offset);
+    this.engine.handle(item).then((result) => {
+      if (result !== 'abandoned') window.finish(offset);
       this.running--;
       this.inEngine.add(tenant, -weight);
       this.signals.ready();

@@ -39,7 +39,7 @@ export interface RequestDocument {
 }
 
 /** The indexed fields of a state. Each is absent where it does not apply, which keeps the partial indexes small. */
-interface Lookups {
+export interface Lookups {
   tenant?: string;
   id?: string;
   reference?: string;

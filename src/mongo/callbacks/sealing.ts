@@ -5,7 +5,7 @@ import type { Store } from '../../domain/ports.js';
 export function sealing(store: Store, sealer: Sealer): Store {
   return {
     insert: (key, accepted, state) => store.insert(key, accepted && sealAccepted(accepted, key, sealer), state),
-    load: (key) => store.load(key).then((stored) => stored && openCallback(stored, sealer)),
+    load: (key, priority) => store.load(key, priority).then((stored) => stored && openCallback(stored, sealer)),
     save: (callback, next, attempt) => store.save(callback, sealUrl(next, callback.key, sealer), attempt),
     fill: (stub, accepted, next) => store.fill(stub, sealAccepted(accepted, stub.key, sealer), next),
     body: (callback) => store.body(callback),

@@ -2,12 +2,13 @@ import { type AnyBulkWriteOperation, ObjectId } from 'mongodb';
 import type { Attempt } from '../../domain/callback/attempt.js';
 import type { Accepted, Callback, State } from '../../domain/callback/callback.js';
 import type { SaveResult, Store } from '../../domain/ports.js';
-import { saveCanWait } from '../../domain/callback/save-urgency.js';
+import { savePriority } from '../../domain/callback/priority.js';
 import { type Batched, batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import {
   bodyOf,
   contentOf,
   FORMAT,
+  LOGGED_ATTEMPTS,
   type RequestDocument,
   requestsOf,
   type StateDocument,
@@ -18,7 +19,7 @@ import { insertNew } from '../driver/insert-new.js';
 import { loadCallbacks } from './load.js';
 import type { Mongo } from '../mongo.js';
 import { newStateId } from './state-id.js';
-import { logging, type Update, updateStates } from './update.js';
+import { type Update, updateStates } from './update.js';
 
 /**
  * Presents a callback to the engine as one versioned document, and stores it as two. An update costs MongoDB five times
@@ -37,13 +38,13 @@ export class CallbackStore implements Store {
   async insert(key: string, accepted: Accepted | undefined, state: State): Promise<Callback | undefined> {
     const stateId = newStateId(accepted?.requestedAt ?? Date.now());
     const document = { _id: key, format: FORMAT, stateId, first: state, ...(accepted && contentOf(accepted)) };
-    if (!(await this.insertRequest(document))) return undefined;
+    if (!(await this.insertRequest(document, accepted?.lane ? 'high' : 'normal'))) return undefined;
     const callback = { key, stateId: stateId.toHexString(), accepted, state };
     if (!state.claimed) await this.expose(callback);
     return callback;
   }
 
-  readonly load = this.inBatches(BATCH_INTERVAL_MS.relaxed, async (keys: string[]) => {
+  readonly load = this.inBatches(BATCH_INTERVAL_MS.urgent, async (keys: string[]) => {
     const loaded = await loadCallbacks(this.mongo, keys);
     return keys.map((key) => loaded.get(key));
   });
@@ -57,13 +58,14 @@ export class CallbackStore implements Store {
   });
 
   async save(callback: Callback, next: State, attempt?: Attempt): Promise<SaveResult> {
-    const canWait = saveCanWait(callback.accepted, next, Date.now());
+    const priority = savePriority(callback.accepted, next, Date.now());
+    const update = next.claimed ? this.updateToClaimed : this.update;
     if (callback.state.version > 1 || !callback.state.claimed || this.exposed.has(callback)) {
-      return this.update({ callback, next, attempt, token: Math.random() }, canWait);
+      return update({ callback, next, attempt, token: Math.random() }, priority);
     }
     const document = stateDocument(callback, next, attempt && [attempt]);
-    if (await this.insertState(document, canWait)) return 'saved';
-    return this.update({ callback, next, attempt, token: document.token }, canWait);
+    if (await this.insertState(document, priority)) return 'saved';
+    return update({ callback, next, attempt, token: document.token }, priority);
   }
 
   async fill(stub: Callback, accepted: Accepted, next: State): Promise<SaveResult> {
@@ -86,20 +88,24 @@ export class CallbackStore implements Store {
     // already.
     const unlogged = { $not: { $elemMatch: { round, number, startedAt } } };
     const filter = { _id: new ObjectId(stateId), 'state.erased': { $ne: true }, log: unlogged };
-    return this.amend({ updateOne: { filter, update: { $push: logging(attempt) } } }, true);
+    const log = { $each: [attempt], $slice: -LOGGED_ATTEMPTS };
+    return this.amend({ updateOne: { filter, update: { $push: { log } } } }, 'low');
   }
 
   async expose(callback: Callback): Promise<void> {
     if (callback.state.version !== 1) return;
     const { accepted, state } = callback;
     // A claim is stored with its request already and its attempt is under way, so nothing waits for this insert.
-    await this.insertState(stateDocument(callback, state), state.claimed || saveCanWait(accepted, state, Date.now()));
+    await this.insertState(
+      stateDocument(callback, state),
+      state.claimed ? 'low' : savePriority(accepted, state, Date.now()),
+    );
     if (callback.state.claimed) this.exposed.add(callback);
   }
 
   clearCause({ stateId, state }: Callback): Promise<void> {
     const filter = { _id: new ObjectId(stateId), 'state.version': state.version };
-    return this.amend({ updateOne: { filter, update: { $unset: { 'state.cause': true } } } }, true);
+    return this.amend({ updateOne: { filter, update: { $unset: { 'state.cause': true } } } }, 'low');
   }
 
   dropState(stateId: string): Promise<void> {
@@ -125,9 +131,9 @@ export class CallbackStore implements Store {
     insertNew(statesOf(this.mongo), documents),
   );
 
-  private readonly update = this.inBatches(BATCH_INTERVAL_MS.urgent, (updates: Update[]) =>
-    updateStates(this.mongo, updates, this.retentionMs),
-  );
+  /** MongoDB runs a batch on one thread, so claims have batches of their own, which run beside those of the results. */
+  private readonly updateToClaimed = this.updateBatches();
+  private readonly update = this.updateBatches();
 
   private readonly amend = this.inBatches<AnyBulkWriteOperation<StateDocument>, void>(
     BATCH_INTERVAL_MS.relaxed,
@@ -135,6 +141,10 @@ export class CallbackStore implements Store {
       await statesOf(this.mongo).bulkWrite(operations, { ordered: false });
     },
   );
+
+  private updateBatches(): Batched<Update, SaveResult> {
+    return this.inBatches(BATCH_INTERVAL_MS.urgent, (updates) => updateStates(this.mongo, updates, this.retentionMs));
+  }
 
   private inBatches<Item, Result>(
     restMs: number,

@@ -1,8 +1,8 @@
-import { type AnyBulkWriteOperation, type Filter, ObjectId } from 'mongodb';
+import { type AnyBulkWriteOperation, type Document, ObjectId } from 'mongodb';
 import type { Attempt } from '../../domain/callback/attempt.js';
 import type { Callback, State } from '../../domain/callback/callback.js';
 import type { SaveResult } from '../../domain/ports.js';
-import { FORMAT, LOGGED_ATTEMPTS, lookupsOf, type StateDocument, statesOf } from './documents.js';
+import { FORMAT, LOGGED_ATTEMPTS, type Lookups, lookupsOf, type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from '../mongo.js';
 
 /** Replace `callback.state` with `next`. */
@@ -20,8 +20,8 @@ export interface Update {
 export async function updateStates(mongo: Mongo, updates: Update[], retentionMs: number): Promise<SaveResult[]> {
   const states = statesOf(mongo);
   const operations = updates.map((update) => operationFor(update, retentionMs));
-  const { matchedCount } = await states.bulkWrite(operations, { ordered: false });
-  if (matchedCount === updates.length) return updates.map(() => 'saved');
+  const { modifiedCount } = await states.bulkWrite(operations, { ordered: false });
+  if (modifiedCount === updates.length) return updates.map(() => 'saved');
 
   const found = await states
     .find({ _id: { $in: updates.map(({ callback }) => new ObjectId(callback.stateId)) } })
@@ -36,26 +36,30 @@ export async function updateStates(mongo: Mongo, updates: Update[], retentionMs:
   });
 }
 
+/**
+ * The version is checked in the update's pipeline, and not in its filter. A filter on `_id` alone skips MongoDB's query
+ * planner, which would otherwise take a quarter of the update's time.
+ */
 function operationFor(update: Update, retentionMs: number): AnyBulkWriteOperation<StateDocument> {
   const { callback, next, attempt, token } = update;
-  const filter: Filter<StateDocument> = {
-    _id: new ObjectId(callback.stateId),
-    'state.version': callback.state.version,
-  };
+  const { accepted, state } = callback;
+  let mayChange: Document = { $eq: ['$state.version', state.version] };
   // The sweep relies on this: what it is about to delete can't be reopened.
-  if (callback.state.finishedAt !== undefined) {
-    filter.$expr = { $gt: ['$retainedFrom', { $subtract: ['$$NOW', retentionMs] }] };
+  if (state.finishedAt !== undefined) {
+    mayChange = { $and: [mayChange, { $gt: ['$retainedFrom', { $subtract: ['$$NOW', retentionMs] }] }] };
   }
 
-  const lookups = lookupsOf(callback.accepted, next);
-  const $unset: Record<string, true> = {};
-  for (const [name, value] of Object.entries(lookups)) if (value === undefined) $unset[name] = true;
-  const $set = { state: next, token, ...lookups };
-  return {
-    updateOne: { filter, update: { $set, $unset, $max: { format: FORMAT }, $push: attempt && logging(attempt) } },
-  };
-}
+  const lookups = lookupsOf(accepted, next);
+  const values = { $literal: { state: next, token, ...lookups } };
+  const log = attempt && { $slice: [{ $concatArrays: ['$log', { $literal: [attempt] }] }, -LOGGED_ATTEMPTS] };
+  const changed = { $mergeObjects: ['$$ROOT', values, { format: { $max: ['$format', FORMAT] }, log }] };
+  const pipeline: Document[] = [{ $replaceWith: { $cond: [mayChange, changed, '$$ROOT'] } }];
 
-export function logging(attempt: Attempt): { log: { $each: Attempt[]; $slice: number } } {
-  return { log: { $each: [attempt], $slice: -LOGGED_ATTEMPTS } };
+  const before = lookupsOf(accepted, state);
+  const gone = (Object.keys(before) as (keyof Lookups)[]).filter(
+    (name) => before[name] !== undefined && lookups[name] === undefined,
+  );
+  const removal = (name: string): Document => ({ $cond: [{ $eq: ['$token', token] }, '$$REMOVE', `$${name}`] });
+  if (gone.length > 0) pipeline.push({ $set: Object.fromEntries(gone.map((name) => [name, removal(name)])) });
+  return { updateOne: { filter: { _id: new ObjectId(callback.stateId) }, update: pipeline } };
 }

@@ -61,15 +61,19 @@ export class MongoLanes implements LaneStore {
     return names.map((name) => offsets.get(name) ?? -1);
   });
 
-  async swap(lane: string, from: LaneHolder | undefined, to: LaneHolder | undefined): Promise<void> {
-    if (!from) return to && this.open({ _id: lane, format: FORMAT, holder: to });
-    const filter = { _id: lane, 'holder.stateId': from.stateId, 'holder.round': from.round };
+  create(lane: string, holder: LaneHolder): Promise<boolean> {
+    return this.insert({ _id: lane, format: FORMAT, holder });
+  }
+
+  swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void> {
+    const filter = { _id: lane, 'holder.key': from.key, 'holder.stateId': from.stateId, 'holder.round': from.round };
     return this.change(to ? { updateOne: { filter, update: { $set: { holder: to } } } } : { deleteOne: { filter } });
   }
 
-  private readonly open = batched(async (documents: LaneDocument[]) => {
-    await this.mongo.retrying(() => insertNew(this.lanes, documents));
-  });
+  /** After a lost reply it can report an insert of its own as failed. The callback is then parked, which is safe. */
+  private readonly insert = batched((documents: LaneDocument[]) =>
+    this.mongo.retrying(() => insertNew(this.lanes, documents)),
+  );
 
   private readonly change = batched(async (operations: AnyBulkWriteOperation<LaneDocument>[]) => {
     await this.mongo.retrying(() => this.lanes.bulkWrite(operations, { ordered: false }));

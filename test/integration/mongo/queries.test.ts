@@ -103,12 +103,14 @@ describe("a lane's holder", () => {
       [undefined, b, a],
       [b, c, a],
       [{ ...a, round: 2 }, undefined, a],
+      [{ ...a, key: 'b' }, undefined, a],
       [a, b, b],
       [b, undefined, undefined],
       [b, c, undefined],
     ];
     for (const [from, to, holder] of steps) {
-      await lanes.swap('turns', from, to);
+      if (from) await lanes.swap('turns', from, to);
+      else expect(await lanes.create('turns', to!)).toBe(to === holder);
       expect(await lanes.holder('turns')).toEqual(holder);
     }
   });

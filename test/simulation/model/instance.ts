@@ -88,16 +88,17 @@ export class Instance {
   /** Wraps the engine to record how long each record holds its offset, and to trigger a commit afterwards. */
   private timed(engine: Engine): RecordHandler {
     const { history, time } = this.world;
-    const timed = async (handled: Promise<void>, { topic }: { topic: string }) => {
+    const timed = async <Result>(handled: Promise<Result>, { topic }: { topic: string }) => {
       const from = time.now;
-      await handled;
+      const result = await handled;
       history.handled.push({ from, to: time.now });
       this.process.clock.after(0, () => {
         for (const reader of this.readers) if (reader.partition.name === topic) reader.commitSoon();
       });
+      return result;
     };
     return {
-      input: (input, source) => timed(engine.input(input, source), source),
+      input: (input, record, assignment) => timed(engine.input(input, record, assignment), record),
       ticket: (ticket, place) => timed(engine.ticket(ticket, place), place),
       room: (kind) => engine.room(kind),
       isReadyForInput: (tenant) => engine.isReadyForInput(tenant),

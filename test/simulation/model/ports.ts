@@ -98,6 +98,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
       holder: (lane) => read(() => store.holders.get(lane)),
       first: (lane) => read(() => store.first(lane)),
       lastOffset: (lane) => read(() => store.lastOffset(lane)),
+      create: (lane, holder) => process.write('mongodb', () => store.create(lane, holder)),
       swap: (lane, from, to) => process.write('mongodb', () => store.swap(lane, from, to)),
     },
     openCallbacks: {

@@ -78,9 +78,13 @@ export class ModelStore {
     );
   }
 
-  swap(lane: string, from: LaneHolder | undefined, to: LaneHolder | undefined) {
+  create(lane: string, holder: LaneHolder) {
+    return !this.holders.has(lane) && !!this.holders.set(lane, holder);
+  }
+
+  swap(lane: string, from: LaneHolder, to: LaneHolder | undefined) {
     const holder = this.holders.get(lane);
-    if (holder?.stateId !== from?.stateId || holder?.round !== from?.round) return;
+    if (holder?.key !== from.key || holder.stateId !== from.stateId || holder.round !== from.round) return;
     if (to) this.holders.set(lane, to);
     else this.holders.delete(lane);
   }

@@ -32,7 +32,7 @@ function stored<T>({ request }: Accepted, result: T) {
 function request(url: string, tenant = 'shop') {
   const source = { topic: 'requested', partition: 0, offset: offset++, timestamp: Date.now() };
   const input = { kind: 'request', request: { id: `pay-${offset}`, tenant, url } } as const;
-  void engine.input(input, { ...source, key: null, value: null, headers: [] });
+  void engine.input(input, { ...source, key: null, value: null, headers: [] }, { isRevoked: false });
 }
 
 function requests(count: number, url: (index: number) => string) {

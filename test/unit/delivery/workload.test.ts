@@ -21,7 +21,12 @@ it.each([
   } as unknown as Ports);
   for (let count = 0; count < 5000 && engine.room(flood) > 0; count++) {
     if (flood === 'ticket') void engine.ticket(ticket, place);
-    else void engine.input(cancel(`pay-${count}`), { ...place, key: null, value: null, headers: [] });
+    else
+      void engine.input(
+        cancel(`pay-${count}`),
+        { ...place, key: null, value: null, headers: [] },
+        { isRevoked: false },
+      );
   }
   expect([engine.room(flood), engine.room(other)]).toEqual([0, 1024]);
 });

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import type { Priority } from '../../../src/domain/callback/priority.js';
 import { batched } from '../../../src/runtime/batcher.js';
 
 /** Far longer than a test may take. */
@@ -50,25 +51,29 @@ describe('just after a batch has been flushed', () => {
   beforeEach(() => void vi.useFakeTimers());
   afterEach(() => void vi.useRealTimers());
 
-  /** Returns the time from that batch to the next. Each item says when it arrives, and whether it can wait. */
-  async function intervalBefore(items: [atMs: number, canWait: boolean][]) {
+  /** Returns the time from that batch to the next. Each item says when it arrives, and its priority. */
+  async function intervalBefore(items: [atMs: number, priority: Priority][]) {
     const times: number[] = [];
     const add = batched(async () => void times.push(performance.now()), 25);
     void add(0);
-    for (const [atMs, canWait] of items) setTimeout(() => void add(atMs, canWait), atMs);
+    for (const [atMs, priority] of items) setTimeout(() => void add(atMs, priority), atMs);
     await vi.runAllTimersAsync();
     expect(times).toHaveLength(2);
     return times[1] - times[0];
   }
-  const lowPriority = (length: number, atMs: number) => Array.from({ length }, (): [number, boolean] => [atMs, true]);
+  const lowPriority = (length: number, atMs: number) => Array.from({ length }, (): [number, Priority] => [atMs, 'low']);
 
   it('a few items that can wait are flushed after the longer interval', async () => {
     expect(await intervalBefore(lowPriority(31, 5))).toBe(100);
   });
 
-  it("items that can wait are flushed together with one that can't", async () => {
-    expect(await intervalBefore([...lowPriority(3, 5), [10, false]])).toBe(25);
-    expect(await intervalBefore([...lowPriority(3, 5), [60, false]])).toBeCloseTo(60, -1);
+  it('items of low priority are flushed together with one of normal priority', async () => {
+    expect(await intervalBefore([...lowPriority(3, 5), [10, 'normal']])).toBe(25);
+    expect(await intervalBefore([...lowPriority(3, 5), [60, 'normal']])).toBeCloseTo(60, -1);
+  });
+
+  it('an item of high priority is flushed at once', async () => {
+    expect(await intervalBefore([...lowPriority(3, 2), [5, 'high']])).toBeCloseTo(5, -1);
   });
 
   it('enough items are flushed without the longer interval, even if they can wait', async () => {
