@@ -53,6 +53,12 @@ const OF_PORTS = {
   // Every instance may send whenever it likes.
   'no shared rate': (ports) => ({ ...ports, rates: { take: async (_key, _rate, count) => Array(count).fill(0) } }),
 
+  // A new callback counts as its lane's holder whether or not the lane has one.
+  'no check of the lane': (ports) => ({
+    ...ports,
+    lanes: { ...ports.lanes, create: (lane, holder) => ports.lanes.create(lane, holder).then(() => true) },
+  }),
+
   // No callback ever looks overdue.
   'no reconciler': (ports) => ({ ...ports, openCallbacks: { ...ports.openCallbacks, overdue: async () => [] } }),
 

@@ -67,6 +67,7 @@ describe('the simulation', { timeout }, () => {
     ['no version check', /no step is sent twice|a round has one outcome/],
     ['no re-publish', /nothing is lost|the reconciler issues no needless ticket/],
     ['no shared rate', /rates and concurrency hold/],
+    ['no check of the lane', /began at/],
     ['no reconciler', /lost tier.*nothing is lost/s],
     ['no watermark', /a command that is in time comes first/],
     ['no holds', /a command that is in time comes first/],

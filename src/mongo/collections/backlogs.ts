@@ -99,10 +99,9 @@ export class MongoBacklogs implements Backlogs {
     );
 
     const lookUp = (as: string, $sort: object, $limit: number): object => {
-      const pipeline = [{ $sort }, { $limit }, { $unset: ['_id', 'format'] }];
-      return {
-        $lookup: { from: this.parked.collectionName, localField: '_id', foreignField: 'destination', pipeline, as },
-      };
+      const $match = { $expr: { $eq: ['$destination', '$$destination'] } };
+      const pipeline = [{ $match }, { $sort }, { $limit }, { $unset: ['_id', 'format'] }];
+      return { $lookup: { from: this.parked.collectionName, let: { destination: '$_id' }, pipeline, as } };
     };
     const pipeline = [
       { $match: { _id, token } },
