@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import type { AcceptedCallback } from '../../../src/domain/callback/callback.js';
-import { claimed } from '../../../src/domain/callback/lifecycle.js';
-import { savePriority } from '../../../src/domain/callback/priority.js';
-import { ACKNOWLEDGED, at, draft, having, refused, T0, tried, ROUTE } from './drafts.js';
+import type { AcceptedCallback } from '../../../../src/domain/callback/callback.js';
+import { claimed } from '../../../../src/domain/callback/lifecycle.js';
+import { savePriority } from '../../../../src/domain/callback/priority.js';
+import { ACKNOWLEDGED, at, draft, having, refused, T0, tried, ROUTE } from '../drafts.js';
 
 const priority = ({ accepted, state }: AcceptedCallback, now = T0) => savePriority(accepted, state, now);
 
