@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { pino } from 'pino';
 import type { Outcome } from '../domain/callback/outcome.js';
 import type { Settings } from '../config/settings.js';
-import { PREFIX_BYTES, type Registry, schemaIdOf } from './schema-registry/registry.js';
+import type { FetchedRecord } from './record-batch/read.js';
+import { framedJson } from './schema-registry/framed-json.js';
+import type { Registry } from './schema-registry/registry.js';
 import { Cluster } from './cluster.js';
 import { explain, isMissingTopic } from './errors.js';
 import { Feed } from './fetch/feed.js';
@@ -57,19 +59,22 @@ async function follow(cluster: Cluster, topic: string, options: TailOptions): Pr
 
 async function emitOutcomes(feed: Feed, registry: Registry | undefined, { onOutcome }: TailOptions): Promise<void> {
   for (let record = feed.peek(); record; feed.advance(), record = feed.peek()) {
-    const outcome = record.value && (await readOutcome(record.value, registry));
+    const outcome = await readOutcome(record, registry);
     if (typeof outcome?.eventId === 'string') onOutcome(outcome);
   }
 }
 
 /** Returns undefined for a record that can't be decoded, which someone else must have written. */
-async function readOutcome(value: Buffer, registry: Registry | undefined): Promise<Outcome | undefined> {
-  const id = schemaIdOf(value);
-  if (id !== undefined && !registry) throw new Error('they are in Avro; set CALLBACKD_SCHEMA_REGISTRY_URL');
-  const schema = id === undefined ? undefined : await registry!.schema(id);
+async function readOutcome(
+  { value, headers }: FetchedRecord,
+  registry: Registry | undefined,
+): Promise<Outcome | undefined> {
+  if (!value) return undefined;
+  const framed = await framedJson(registry, value, headers);
+  if (framed && !registry) throw new Error('they are in Avro; set CALLBACKD_SCHEMA_REGISTRY_URL');
+  if (framed && 'undecodable' in framed) return undefined;
   try {
-    if (!schema) return JSON.parse(value.toString()) as Outcome;
-    return 'decode' in schema ? (schema.decode(value.subarray(PREFIX_BYTES)) as Outcome) : undefined;
+    return JSON.parse(framed?.json ?? value.toString()) as Outcome;
   } catch {
     return undefined;
   }

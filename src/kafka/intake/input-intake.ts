@@ -4,7 +4,8 @@ import type { RecordHandler } from '../../domain/ports.js';
 import { unreadable } from '../../contract/read.js';
 import type { RawRecord } from '../../domain/callback/record.js';
 import { retryForever } from '../../runtime/retry-forever.js';
-import { type Schema, schemaIdOf } from '../schema-registry/registry.js';
+import { frameOf, type SchemaId } from '../schema-registry/framing.js';
+import { NO_REGISTRY, type Schema } from '../schema-registry/registry.js';
 import type { Cluster } from '../cluster.js';
 import type { FetchedRecord } from '../record-batch/read.js';
 import { FairReader, type RecordSummary } from './fair-reader.js';
@@ -19,7 +20,6 @@ export const INPUT_BOUNDS: Bounds = { queued: 10_000, running: 20_000 };
 /** What a header takes in memory even if it is empty. */
 const HEADER_OVERHEAD_BYTES = 200;
 const SCANNED_AT_ONCE = 2000;
-const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
 
 interface InputSummary extends RecordSummary, Classification {
   schema: Schema | undefined;
@@ -122,7 +122,7 @@ export class InputIntake implements Intake {
     const { value, unreadable: batchError } = record;
     if (value === null && batchError === undefined) return 'ignore';
     const dueAt = timestampOf(record, now);
-    const schemaId = value ? schemaIdOf(value) : undefined;
+    const schemaId = value ? frameOf(value, record.headers)?.schemaId : undefined;
     const { registry } = this.cluster;
     const schema = schemaId === undefined ? undefined : registry ? registry.cached(schemaId) : NO_REGISTRY;
     if (schemaId !== undefined && !schema) {
@@ -136,7 +136,7 @@ export class InputIntake implements Intake {
     return { tenant, commandFor, dueAt, weight: weightOf(record), schema };
   }
 
-  private awaitSchema(feed: PartitionFeed, owner: Partition, id: number): void {
+  private awaitSchema(feed: PartitionFeed, owner: Partition, id: SchemaId): void {
     if (this.awaitingSchema.has(feed)) return;
     this.awaitingSchema.add(feed);
     const { cluster } = this;

@@ -5,7 +5,8 @@ import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../domain/callback/limits.js'
 import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
 import { type RecordContext, readFields, readJson, unreadable } from '../../contract/read.js';
 import { causeOf, type RawRecord } from '../../domain/callback/record.js';
-import { PREFIX_BYTES, type Schema } from '../schema-registry/registry.js';
+import { frameOf } from '../schema-registry/framing.js';
+import type { Schema } from '../schema-registry/registry.js';
 import type { FetchedRecord } from '../record-batch/read.js';
 import { COMMAND } from '../topic-plan.js';
 
@@ -50,7 +51,7 @@ export function readInput(raw: RawRecord, schema: Schema | undefined): Input {
   }
   if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
   try {
-    return readFields(schema.decode(value.subarray(PREFIX_BYTES)), context);
+    return readFields(schema.decode(frameOf(value, raw.headers)!.payload), context);
   } catch (error) {
     return unreadable(
       'undecodable',

@@ -5,6 +5,7 @@ import type { Outcome } from '../../domain/callback/outcome.js';
 import type { Clock } from '../../domain/ports.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { StallTracker } from '../stall-tracker.js';
+import { PREFIX_BYTES, type SchemaId } from './framing.js';
 import { OutcomeSubject } from './outcome-subject.js';
 import {
   loadRegistryClient,
@@ -39,24 +40,19 @@ const BUDGET = { ms: 3 * LAG_WAIT_MS, refillRate: 0.1 };
  */
 const GIVEN_UP_FOR_MS = 10 * MINUTE;
 
-/** The Confluent wire format starts with a zero byte and then the schema's id in four bytes. */
-export const PREFIX_BYTES = 5;
-
-export function schemaIdOf(value: Buffer): number | undefined {
-  return value[0] === 0 && value.length >= PREFIX_BYTES ? value.readInt32BE(1) : undefined;
-}
-
 /** How to read what was written with one schema, or why that can't be done. */
 export type Schema = { decode(payload: Buffer): unknown } | { unusable: string };
 
+export const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
+
 /** Looks up and caches writers' schemas. A call rejects while the registry is unavailable, and the caller may retry. */
 export class Registry {
-  private readonly schemas = new LRUCache<number, Schema>({ max: 1000 });
-  private readonly resolving = new Map<number, Promise<Schema>>();
-  private readonly givenUpAt = new LRUCache<number, number>({ max: 1000 });
+  private readonly schemas = new LRUCache<SchemaId, Schema>({ max: 1000 });
+  private readonly resolving = new Map<SchemaId, Promise<Schema>>();
+  private readonly givenUpAt = new LRUCache<SchemaId, number>({ max: 1000 });
   private spent = { ms: 0, at: 0 };
   /** Entries expire, because a consumer that loses its partition just stops asking for the id. */
-  private readonly stalls = new StallTracker<number>(3 * TIMEOUT_MS);
+  private readonly stalls = new StallTracker<SchemaId>(3 * TIMEOUT_MS);
   private loading?: Promise<RegistryClient>;
   private isClosed = false;
 
@@ -65,12 +61,12 @@ export class Registry {
     private readonly clock: Clock = systemClock,
   ) {}
 
-  cached(id: number): Schema | undefined {
+  cached(id: SchemaId): Schema | undefined {
     return this.schemas.get(id);
   }
 
   /** An id that the registry does not have is waited for, up to 20 s, before it is called unusable. */
-  async schema(id: number): Promise<Schema> {
+  async schema(id: SchemaId): Promise<Schema> {
     const known = this.cached(id) ?? this.resolving.get(id);
     if (known) return known;
     const resolving = this.resolve(id).finally(() => this.resolving.delete(id));
@@ -96,7 +92,7 @@ export class Registry {
     this.isClosed = true;
   }
 
-  private async resolve(id: number): Promise<Schema> {
+  private async resolve(id: SchemaId): Promise<Schema> {
     try {
       const schema = await this.awaitSchema(id);
       this.schemas.set(id, schema, { ttl: 'unusable' in schema ? UNUSABLE_FOR_MS : 0 });
@@ -112,7 +108,7 @@ export class Registry {
    * Polls for an id that the registry does not know. An outage rejects, and the next call waits the full time again,
    * since a registry that has restarted may lag too.
    */
-  private async awaitSchema(id: number): Promise<Schema> {
+  private async awaitSchema(id: SchemaId): Promise<Schema> {
     const { clock } = this;
     const startedAt = clock.now();
     const isGivenUp = startedAt - (this.givenUpAt.get(id) ?? -Infinity) < GIVEN_UP_FOR_MS;
@@ -136,12 +132,13 @@ export class Registry {
     return Math.max(0, this.spent.ms - (this.clock.now() - this.spent.at) * BUDGET.refillRate);
   }
 
-  private stall(id: number, reason: string): void {
+  private stall(id: SchemaId, reason: string): void {
     this.stalls.failed(id, `Avro records are waiting for the schema registry: ${reason}`, this.clock.now());
   }
 
-  private async fetch(id: number): Promise<Schema | { unknown: string }> {
+  private async fetch(id: SchemaId): Promise<Schema | { unknown: string }> {
     // Registries differ in how they answer for a negative id, and some answers would look like an outage.
+    if (typeof id === 'string') return { unusable: `schema ${id} is named by a GUID, which is not supported` };
     if (id < 0) return { unusable: `no schema has the id ${id}` };
     const registry = await this.load();
     try {
