@@ -37,3 +37,12 @@ export function pageOf<Item extends z.ZodType>(
 ): z.ZodObject<{ items: z.ZodArray<Item>; next: typeof text }> {
   return listOf(item).extend({ next: text.describe('The `cursor` of the next page; null on the last') });
 }
+
+/** The value of the header `Idempotency-Key`. */
+export const idempotencyKey = z
+  .string()
+  // The IETF's draft of this header puts the key in quotes, and most clients do not.
+  .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
+  .min(1, 'is empty; write a key such as a UUID, or leave the header out')
+  .max(256, 'is over the limit of 256 characters')
+  .optional();

@@ -26,14 +26,20 @@ interface Options {
   key?: string;
   /** For a call that may have to read a million callbacks. */
   noTimeout?: boolean;
+  /** Calls with the same id take effect once, on the routes that take an `Idempotency-Key`. */
+  actionId?: string;
   onStatus?: (status: number) => void;
 }
 
 export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
-  const { query, body, key, noTimeout, onStatus } = options;
+  const { query, body, key, noTimeout, actionId, onStatus } = options;
   const response = await fetch(withQuery(`/v1${path}`, query), {
     method,
-    headers: { authorization: `Bearer ${key ?? apiKey.get()}`, ...(body && { 'content-type': 'application/json' }) },
+    headers: {
+      authorization: `Bearer ${key ?? apiKey.get()}`,
+      ...(body && { 'content-type': 'application/json' }),
+      ...(actionId && { 'idempotency-key': actionId }),
+    },
     body: body && JSON.stringify(body),
     signal: noTimeout ? null : AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MASK } from '../../domain/secrets/mask.js';
 import { REPLAY_ID } from '../../domain/replay/condition.js';
 import { DEFAULT_STATUSES } from '../../domain/replay/replay.js';
-import { pageOf, pageQuery, text, time } from '../../api/fields.js';
+import { idempotencyKey, pageOf, pageQuery, text, time } from '../../api/fields.js';
 import { filterSchema, filterViewSchema } from '../callbacks/filter.schemas.js';
 
 const prefix = z
@@ -34,14 +34,9 @@ export const newReplaySchema = z
 export type NewReplay = z.input<typeof newReplaySchema>;
 
 export const newReplayHeaders = z.object({
-  'idempotency-key': z
-    .string()
-    // The IETF's draft of this header puts the key in quotes, and most clients do not.
-    .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
-    .min(1, 'is empty; write a key such as a UUID, or leave the header out')
-    .max(256, 'is over the limit of 256 characters')
-    .optional()
-    .describe('Makes it safe to repeat this call: one key starts one replay. A dry run ignores it'),
+  'idempotency-key': idempotencyKey.describe(
+    'Makes it safe to repeat this call: one key starts one replay. A dry run ignores it',
+  ),
 });
 
 export const replaySchema = z

@@ -1,37 +1,49 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { Button } from '../controls/button.js';
 import { Dialog, DialogButtons } from './dialog.js';
 import { Form, type Values } from './form.js';
+import { useOpenedAction } from './opened-action.js';
 import { toast } from '../messages/toasts.js';
 
 interface Confirmation {
   title: string;
   confirm: string;
   danger?: boolean;
-  /** Performs the action, and returns the message for the user. */
-  run: (values: Values) => Promise<string>;
+  /** Performs the action, and returns the message for the user. `actionId` is the same until the dialog closes. */
+  run: (values: Values, actionId: string) => Promise<string>;
   children: ReactNode;
 }
 
-type Props = Confirmation & { label: string } & Pick<ComponentProps<typeof Button>, 'kind' | 'icon' | 'blocked'>;
+interface Props extends Confirmation, Pick<ComponentProps<typeof Button>, 'kind' | 'icon' | 'blocked'> {
+  label: string;
+  /** Hides the button. Unlike leaving the action out, this does not close a dialog that someone is reading. */
+  hidden?: boolean;
+}
 
-/** A button that asks for confirmation in a dialog before it changes something. */
-export function Action({ label, kind, icon, blocked, ...confirmation }: Props) {
-  const [open, setOpen] = useState(false);
+/**
+ * A button that asks for confirmation in a dialog before it changes something. The dialog keeps the props that it was
+ * opened with, so a part of it that has to stay current must be a component that loads its own data.
+ */
+export function Action({ label, kind, icon, blocked, hidden, ...confirmation }: Props) {
+  const { opened, open, close } = useOpenedAction<Confirmation>();
   return (
     <>
-      <Button {...{ kind, icon, blocked }} aria-haspopup="dialog" onClick={() => setOpen(true)}>
-        {label}
-      </Button>
-      {open && <ConfirmDialog {...confirmation} onClose={() => setOpen(false)} />}
+      {!hidden && (
+        <Button {...{ kind, icon, blocked }} aria-haspopup="dialog" onClick={() => open(confirmation)}>
+          {label}
+        </Button>
+      )}
+      {opened && <ConfirmDialog {...opened.meaning} actionId={opened.actionId} onClose={close} />}
     </>
   );
 }
 
-function ConfirmDialog({ title, confirm, danger, run, children, onClose }: Confirmation & { onClose: () => void }) {
+type DialogProps = Confirmation & { actionId: string; onClose: () => void };
+
+function ConfirmDialog({ title, confirm, danger, run, children, actionId, onClose }: DialogProps) {
   const { mutate, error, isPending } = useMutation({
-    mutationFn: run,
+    mutationFn: (values: Values) => run(values, actionId),
     onSuccess(message) {
       onClose();
       toast(message);
