@@ -8,6 +8,8 @@ import type { Signer } from './signing.js';
 export interface ConnectionScope {
   key: string;
   allowNetworks: readonly Network[];
+  /** A merchant chose the URL, so `CALLBACKD_ALLOW_NETWORKS` does not count for it. */
+  isMerchantUrl?: true;
   tls?: TlsIdentity;
   /** Trust the public roots as well as `tls.ca`. */
   trustsPublicRoots?: true;

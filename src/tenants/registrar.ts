@@ -1,11 +1,12 @@
 import type { Policies } from '../domain/policy/policy.js';
 import type { Addressee } from '../domain/ports.js';
-import { nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
+import { type Author, nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
 import { DnsResolver } from '../http/connection/dns-resolver.js';
 import type { TenantStore } from '../mongo/tenants/store.js';
 import type { Change } from './changes/schema.js';
 import { validateProfile } from './changes/validate.js';
 import { InvalidSetting } from './changes/invalid-setting.js';
+import { asMerchant, checkMerchantUrls, type Merge, merchantSettingsAfter, pauseAfter } from './changes/merchant.js';
 import { applyPatch, applyPut } from './changes/merge.js';
 import { checkDowngrade, checkPlainHttp } from './changes/plain-http.js';
 import { maskProfile, maskedFields, openProfile, secretsOf } from './secrets.js';
@@ -31,21 +32,21 @@ export class Registrar {
   }
 
   /** Putting an endpoint also registers its tenant, so that the tenant is listed. */
-  async put(addressee: Addressee, change: Change): Promise<Registration | undefined> {
+  async put(addressee: Addressee, change: Change, author: Author = 'staff'): Promise<Registration | undefined> {
     const { tenant, endpoint } = addressee;
     if (endpoint !== undefined && change.url === undefined) throw new InvalidSetting('url', 'is required');
-    const saved = await this.update(addressee, this.editOf(applyPut, change), true);
+    const saved = await this.update(addressee, this.editOf(applyPut, change, author), true);
     if (endpoint !== undefined && !(await this.get({ tenant }))) await this.update({ tenant }, () => ({}), true);
     return saved;
   }
 
-  patch(addressee: Addressee, change: Change): Promise<Registration | undefined> {
-    return this.update(addressee, this.editOf(applyPatch, change), false);
+  patch(addressee: Addressee, change: Change, author: Author = 'staff'): Promise<Registration | undefined> {
+    return this.update(addressee, this.editOf(applyPatch, change, author), false);
   }
 
   /** A tenant can get callbacks without being registered, so it can also be paused without being registered. */
-  setPaused(addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
-    return this.update(addressee, () => ({ paused }), paused && addressee.endpoint === undefined);
+  setPaused(addressee: Addressee, paused: boolean, author: Author = 'staff'): Promise<Registration | undefined> {
+    return this.update(addressee, (old) => pauseAfter(old, paused, author), paused && addressee.endpoint === undefined);
   }
 
   private async update(addressee: Addressee, edit: Edit, create: boolean): Promise<Registration | undefined> {
@@ -66,15 +67,25 @@ export class Registrar {
     }
   }
 
-  private editOf(merge: (old: Profile, change: Change) => Profile, change: Change): Edit {
+  private editOf(apply: Merge, change: Change, author: Author): Edit {
     return async (old) => {
+      const merge = author === 'merchant' ? asMerchant(apply, old.setByMerchant) : apply;
       // If the encryption key is lost, the masked profile is used, and validation then asks for each secret again.
       const before = openProfile(old, this.vault) ?? old.shown;
       const profile = validateProfile(merge(before, change), this.policies);
       // When the change is merged into the masked profile, it leaves a mask wherever it keeps a stored secret.
       checkDowngrade(before, profile, maskedFields(merge(maskProfile(before), change)));
+      if (author === 'merchant') {
+        const tenant = await this.get({ tenant: old.tenant });
+        await checkMerchantUrls(before, profile, tenant?.shown ?? {}, this.resolver);
+      }
       await checkPlainHttp(before, profile, this.resolver);
-      return { shown: maskProfile(profile), sealed: this.sealed(profile, old), paused: change.paused ?? old.paused };
+      return {
+        shown: maskProfile(profile),
+        sealed: this.sealed(profile, old),
+        setByMerchant: merchantSettingsAfter(before, profile, author, old.setByMerchant),
+        ...(change.paused !== undefined && pauseAfter(old, change.paused, author)),
+      };
     };
   }
 

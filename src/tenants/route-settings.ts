@@ -36,16 +36,17 @@ export function routeSettingsOf(
   const { signing, auth, ratePerSecond, concurrency } = profile;
   const limit: Limit = { key: nameOf(registration), ratePerSecond, concurrency };
   const scope = scopeOf(profile, inherited.scope);
+  const { setByMerchant } = registration;
   return {
     url: profile.url,
     paused,
     limits: (ratePerSecond ?? concurrency) === undefined ? inherited.limits : [limit, ...inherited.limits],
-    scope,
+    scope: setByMerchant?.url ? merchantScope(scope) : scope,
     allowHosts: profile.allowHosts ?? inherited.allowHosts,
     sign: signing ? signerOf(signing, endpointIdOf(registration)) : inherited.sign,
     sharedSecrets: [...(inherited.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
     headers: headersOf(profile),
-    oauth: auth?.type === 'oauth2' ? clientOf(auth, scope) : undefined,
+    oauth: auth?.type === 'oauth2' ? clientOf(auth, setByMerchant?.tokenUrl ? merchantScope(scope) : scope) : undefined,
     fault: inherited.fault,
   };
 }
@@ -59,6 +60,11 @@ function scopeOf({ allowNetworks, tls }: Profile, inherited: ConnectionScope): C
   if (!allowNetworks && !tls) return inherited;
   const key = digest(JSON.stringify([inherited.key, allowNetworks, tls]));
   return { key, allowNetworks: allowNetworks?.map(networkOf) ?? inherited.allowNetworks, tls };
+}
+
+/** It has a key of its own, or it could reuse a connection that was opened to one of the platform's services. */
+function merchantScope(scope: ConnectionScope): ConnectionScope {
+  return { ...scope, key: `${scope.key}merchant`, isMerchantUrl: true };
 }
 
 function headersOf({ auth, headers }: Profile): Profile['headers'] {

@@ -49,6 +49,19 @@ export interface Profile {
   tls?: TlsIdentity;
 }
 
+/** Who makes a change: the platform's staff and programs, or the merchant in the portal. */
+export type Author = 'staff' | 'merchant';
+
+/** Which of an endpoint's settings its merchant has set. All others were set by staff. */
+export interface MerchantSettings {
+  /** These two may not use `CALLBACKD_ALLOW_NETWORKS`, which is for the platform's own services. */
+  url?: true;
+  tokenUrl?: true;
+  /** Only these credentials follow when the merchant moves the endpoint. Header names are in lower case. */
+  auth?: true;
+  headers?: string[];
+}
+
 /** A tenant or, with `endpoint`, one of its endpoints, as it is stored. */
 export interface Registration extends Addressee {
   /** A counter that is raised by every change. */
@@ -58,6 +71,9 @@ export interface Registration extends Addressee {
   /** The whole profile, encrypted. It is absent if the profile holds no secret. */
   sealed?: string;
   paused: boolean;
+  /** A merchant may lift this pause, unlike one by staff. */
+  pausedByMerchant?: true;
+  setByMerchant?: MerchantSettings;
   createdAt: number;
   updatedAt: number;
   /** A tombstone: the emptied document stays in the store, so that every instance hears of the removal. */

@@ -4,7 +4,7 @@ import type { Origin } from '../address.js';
 import { clientOn } from './connection.js';
 import { type Dial, loginResultOf } from './dial.js';
 import { SendFailure, failureOf } from '../failure.js';
-import { mayConnect, type Network } from './ssrf-guard.js';
+import { isPrivateName, mayConnect, type Network } from './ssrf-guard.js';
 import { TlsHandshakes } from './tls-handshakes.js';
 import type { DnsResolver } from './dns-resolver.js';
 import type { ConnectionScope } from '../route.js';
@@ -24,31 +24,33 @@ export class Dialer {
   ) {}
 
   async open(origin: Origin, scope: ConnectionScope, dial: Dial): Promise<Socket> {
-    const allowed = [...this.allowNetworks, ...scope.allowNetworks];
     const socket = await (this.proxy
-      ? this.proxied(this.proxy, origin, allowed, dial)
-      : this.direct(origin, allowed, dial));
+      ? this.proxied(this.proxy, origin, scope, dial)
+      : this.direct(origin, scope, dial));
     if (!origin.secure) return socket;
     dial.stage = 'in the TLS handshake';
     return this.handshakes.secure(socket, origin, scope, dial);
   }
 
   /** Connects to the very addresses that the guard checked, so that DNS rebinding can't swap in another. */
-  private async direct({ hostname, port }: Origin, allowed: Network[], dial: Dial): Promise<Socket> {
+  private async direct({ hostname, port }: Origin, scope: ConnectionScope, dial: Dial): Promise<Socket> {
     dial.stage = 'resolving the name';
     const addresses = await this.resolve(hostname);
-    const passed = addresses.filter((address) => mayConnect(address, allowed));
-    if (passed.length === 0) throw blocked(hostname, addresses);
+    const passed = addresses.filter((address) => this.allows(address, scope));
+    if (passed.length === 0) throw blocked(hostname, addresses, scope);
     dial.stage = 'connecting';
     return dial.connectToAny(passed, port);
   }
 
-  private async proxied(proxy: Origin, origin: Origin, allowed: Network[], dial: Dial): Promise<Socket> {
+  private async proxied(proxy: Origin, origin: Origin, scope: ConnectionScope, dial: Dial): Promise<Socket> {
     const { hostname, port } = origin;
     const addresses = await Promise.race([this.resolve(hostname).catch(() => []), sleep(LOOKUP_BEHIND_PROXY_MS, [])]);
     // The proxy may pick any of the addresses, so all of them must pass.
-    const refused = addresses.filter((address) => !mayConnect(address, allowed));
-    if (refused.length > 0) throw blocked(hostname, refused);
+    const refused = addresses.filter((address) => !this.allows(address, scope));
+    if (refused.length > 0) throw blocked(hostname, refused, scope);
+    // Only the proxy can resolve this name, and it would find one of the platform's own services.
+    if (scope.isMerchantUrl && addresses.length === 0 && isPrivateName(hostname))
+      throw blocked(hostname, [hostname], scope);
 
     const socket = await this.toProxy(proxy, dial);
     if (!origin.secure) return socket;
@@ -76,13 +78,19 @@ export class Dialer {
     }
   }
 
+  private allows(address: string, { allowNetworks, isMerchantUrl }: ConnectionScope): boolean {
+    return mayConnect(address, isMerchantUrl ? allowNetworks : [...this.allowNetworks, ...allowNetworks]);
+  }
+
   private async resolve(hostname: string): Promise<string[]> {
     return isIP(hostname) ? [hostname] : this.resolver.resolve(hostname);
   }
 }
 
-function blocked(hostname: string, [address]: string[]): SendFailure {
+function blocked(hostname: string, [address]: string[], { isMerchantUrl }: ConnectionScope): SendFailure {
   const subject = address === hostname ? hostname : `${hostname} resolves to ${address}, which`;
-  const advice = "add its network to CALLBACKD_ALLOW_NETWORKS or to the tenant's allowNetworks";
+  const advice = isMerchantUrl
+    ? "add its network to the tenant's allowNetworks, which alone count for a URL that the merchant set"
+    : "add its network to CALLBACKD_ALLOW_NETWORKS or to the tenant's allowNetworks";
   return new SendFailure('blocked_address', `${subject} is not a public address; to call it, ${advice}`);
 }

@@ -34,6 +34,11 @@ export function mayCall(hostname: string, allowHosts: readonly string[] | undefi
   return allowHosts.some((host) => (host.startsWith('*.') ? name.endsWith(host.slice(1)) : name === host));
 }
 
+/** Whether a name has one label, or is below a domain that only private networks use. */
+export function isPrivateName(hostname: string): boolean {
+  return /^[^.]+\.?$|\.(?:localhost|local|internal|svc|home\.arpa)\.?$/.test(hostname);
+}
+
 /** Returns the IPv4 address to which a NAT64 or 6to4 gateway would forward a packet for this address. */
 function embeddedIpv4(ip: Ip): Ip | undefined {
   if (within(ip, NAT64)) return ipaddr.fromByteArray(ip.toByteArray().slice(12));

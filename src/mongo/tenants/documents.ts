@@ -22,6 +22,6 @@ export function registrationsOf(mongo: Mongo): Collection<RegistrationDocument> 
 }
 
 export function registrationOf(document: RegistrationDocument): Registration {
-  const { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed, removal } = document;
-  return { tenant, endpoint, revision, shown, sealed, paused, createdAt, updatedAt, removed, removal };
+  const { _id, format: _format, changedAt: _changedAt, ...registration } = document;
+  return registration;
 }

@@ -2,12 +2,10 @@ import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { Profile } from '../../domain/tenant/registration.js';
 import { addressOf, type Origin } from '../../http/address.js';
-import { mayConnect } from '../../http/connection/ssrf-guard.js';
+import { isPrivateName, mayConnect } from '../../http/connection/ssrf-guard.js';
 import type { DnsResolver } from '../../http/connection/dns-resolver.js';
 import { InvalidSetting } from './invalid-setting.js';
 
-/** Matches a name of one label, or one below a domain that only private networks use. */
-const PRIVATE_NAME = /^[^.]+\.?$|\.(?:localhost|local|internal|svc|home\.arpa)\.?$/;
 const IN_THE_CLEAR = 'plain http to a public address, where anyone on the way could read the credentials';
 
 /** Refuses a change from https to http that keeps stored secrets in use. `kept` names the fields of those secrets. */
@@ -52,7 +50,7 @@ async function isPublicHttp(origin: Origin | undefined, resolver: Pick<DnsResolv
   if (!origin || origin.secure) return false;
   const { hostname } = origin;
   if (isIP(hostname)) return mayConnect(hostname, []);
-  if (PRIVATE_NAME.test(hostname)) return false;
+  if (isPrivateName(hostname)) return false;
   const addresses = await resolver.resolve(hostname).catch(() => undefined);
   return addresses?.some((address) => mayConnect(address, [])) ?? true;
 }
@@ -61,10 +59,10 @@ function isDowngrade(from: string | undefined, to: string | undefined): boolean 
   return originOf(from)?.secure === true && originOf(to)?.secure === false;
 }
 
-function originOf(url = ''): Origin | undefined {
+export function originOf(url = ''): Origin | undefined {
   return addressOf(url)?.origin;
 }
 
-function tokenUrlOf({ auth }: Profile): string | undefined {
+export function tokenUrlOf({ auth }: Profile): string | undefined {
   return auth?.type === 'oauth2' ? auth.tokenUrl : undefined;
 }

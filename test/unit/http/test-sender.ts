@@ -5,7 +5,7 @@ import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { readJson } from '../../../src/contract/read.js';
 import { HttpSender, type SenderSettings } from '../../../src/http/http-sender.js';
 import type { DnsResolver } from '../../../src/http/connection/dns-resolver.js';
-import type { Profile } from '../../../src/domain/tenant/registration.js';
+import type { MerchantSettings, Profile } from '../../../src/domain/tenant/registration.js';
 import { TenantCache } from '../../../src/tenants/cache.js';
 import { Vault } from '../../../src/tenants/vault.js';
 
@@ -22,6 +22,7 @@ export async function started<T extends { close(): unknown }>(starting: Promise<
 interface Setup {
   tenant?: Profile;
   endpoint?: Profile;
+  setByMerchant?: MerchantSettings;
   /** An operator's replacement for the address. */
   movedTo?: string;
   policy?: Partial<Policy>;
@@ -32,11 +33,14 @@ export function sender(settings: Partial<SenderSettings> = {}, resolver?: DnsRes
   const http = new HttpSender({ allowNetworks: ['127.0.0.0/8'], ...settings }, resolver);
   open.push(http);
 
-  return (fields: object, { tenant, endpoint, movedTo, policy: overrides }: Setup = {}): Promise<any> => {
+  return (
+    fields: object,
+    { tenant, endpoint, setByMerchant, movedTo, policy: overrides }: Setup = {},
+  ): Promise<any> => {
     const tenants = new TenantCache(new Vault([Buffer.alloc(32)]));
     const registered = { tenant: 'default', revision: 1, paused: false, createdAt: 0, updatedAt: 0 };
     if (tenant) tenants.apply({ ...registered, shown: tenant });
-    if (endpoint) tenants.apply({ ...registered, endpoint: 'main', shown: endpoint });
+    if (endpoint) tenants.apply({ ...registered, endpoint: 'main', shown: endpoint, setByMerchant });
 
     const record = JSON.stringify({ body: '{}', endpoint: endpoint && 'main', ...fields });
     const input = readJson(Buffer.from(record), { defaultId: () => 'pay-1' });

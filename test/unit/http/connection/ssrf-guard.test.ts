@@ -77,6 +77,26 @@ describe('an attempt', () => {
     expect(receiver.requests).toHaveLength(1);
   });
 
+  it("at a URL that a merchant set counts only the tenant's own networks, and reuses no other connection", async () => {
+    const sendAnywhere = sender();
+    const receiver = await started(startReceiver());
+    const endpoint = { url: receiver.origin };
+    const setByMerchant = { url: true } as const;
+    expect(await sendAnywhere({}, { endpoint })).toMatchObject({ kind: 'acknowledged' });
+    expect(await sendAnywhere({}, { endpoint, setByMerchant })).toMatchObject(blocked);
+    expect(receiver.requests).toHaveLength(1);
+    const tenant = { allowNetworks: ['127.0.0.1'] };
+    expect(await sendAnywhere({}, { tenant, endpoint, setByMerchant })).toMatchObject({ kind: 'acknowledged' });
+  });
+
+  it('guards a token URL that a merchant set in the same way', async () => {
+    const receiver = await started(startReceiver());
+    const auth = { type: 'oauth2', tokenUrl: receiver.origin, clientId: 'shop', clientSecret: 'secret' } as const;
+    const result = await sender()({}, { endpoint: { url: receiver.origin, auth }, setByMerchant: { tokenUrl: true } });
+    expect(result).toMatchObject({ ...blocked, detail: expect.stringContaining('auth.tokenUrl') });
+    expect(receiver.requests).toEqual([]);
+  });
+
   it('obeys allowHosts, also at an address that an operator gave', async () => {
     const receiver = await started(startReceiver());
     const tenant = { allowHosts: ['localhost'], allowNetworks: ['127.0.0.0/8'] };
