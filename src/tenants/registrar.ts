@@ -1,3 +1,4 @@
+import { afterPauseChange } from '../domain/destination/disablement.js';
 import type { Policies } from '../domain/policy/policy.js';
 import type { Addressee } from '../domain/ports.js';
 import { type Author, nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
@@ -56,9 +57,10 @@ export class Registrar {
       const present = stored?.removed ? undefined : stored;
       if (!present && !create) return undefined;
       const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
+      const edited = { ...old, ...(await edit(old)) };
       const next = {
-        ...old,
-        ...(await edit(old)),
+        ...edited,
+        ...afterPauseChange(old, edited.paused, now),
         revision: (stored?.revision ?? 0) + 1,
         updatedAt: now,
         removal: stored?.removal,

@@ -1,4 +1,5 @@
 import { digest } from '../callback/ids.js';
+import type { PauseState } from '../destination/disablement.js';
 import type { Addressee } from '../ports.js';
 import type { Removal } from './removal.js';
 
@@ -63,14 +64,13 @@ export interface MerchantSettings {
 }
 
 /** A tenant or, with `endpoint`, one of its endpoints, as it is stored. */
-export interface Registration extends Addressee {
+export interface Registration extends Addressee, PauseState {
   /** A counter that is raised by every change. */
   revision: number;
   /** The profile, with a mask in place of each secret. */
   shown: Profile;
   /** The whole profile, encrypted. It is absent if the profile holds no secret. */
   sealed?: string;
-  paused: boolean;
   /** A merchant may lift this pause, unlike one by staff. */
   pausedByMerchant?: true;
   setByMerchant?: MerchantSettings;

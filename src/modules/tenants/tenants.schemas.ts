@@ -4,6 +4,7 @@ import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
 import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
 import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
 import { pageOf, pageQuery, time } from '../../api/fields.js';
+import { disablementSchema } from '../destinations/disablement.view.js';
 
 const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');
 export const tenantParams = z.object({ tenant: name });
@@ -67,6 +68,7 @@ export const endpointSchema = z
       ])
       .nullable(),
     tls: z.object({ ca: z.string(), cert: z.string(), key: mask }).partial().nullable(),
+    disabled: disablementSchema,
     ...sharedView,
   })
   .meta({ id: 'Endpoint' });

@@ -1,5 +1,6 @@
 import { endpointIdOf, type Registration } from '../../domain/tenant/registration.js';
 import { maskProfile } from '../../tenants/secrets.js';
+import { disablementView } from '../destinations/disablement.view.js';
 import type { EndpointView, TenantView } from './tenants.schemas.js';
 import { iso } from '../../api/fields.js';
 
@@ -12,7 +13,8 @@ export function endpointView(registration: Registration): EndpointView {
   const { endpoint: id = '', tenant, shown } = registration;
   // An endpoint that was stored in format 1 has the tokens in its query unmasked, until they have been encrypted.
   const { url = '', types = null, headers = null, auth = null, tls = null } = maskProfile(shown);
-  return { id, tenant, url, types, headers, auth, tls, ...sharedView(registration) };
+  const disabled = disablementView(registration.disabled);
+  return { id, tenant, url, types, headers, auth, tls, disabled, ...sharedView(registration) };
 }
 
 function sharedView(registration: Registration): Pick<TenantView, Shared> {
