@@ -1,9 +1,6 @@
 import { Reflector } from '@nestjs/core';
 import type { z } from 'zod';
-
-/** The scopes of API keys, from the weakest to the strongest. Each may do all that the one before it may. */
-export const SCOPES = ['read', 'operate', 'admin'] as const;
-export type Scope = (typeof SCOPES)[number];
+import type { Role } from '../domain/access/principal.js';
 
 /** The description of a route. The key check, the validation and the OpenAPI document are all derived from it. */
 export interface OperationSpec {
@@ -11,8 +8,8 @@ export interface OperationSpec {
   id: string;
   summary: string;
   description?: string;
-  /** The weakest key that may call it; `none` needs no key. */
-  scope: Scope | 'none';
+  /** The weakest role that may call it; `none` needs no key. */
+  scope: Role | 'none';
   /** The route's `@Param()`, `@Query()`, `@Headers()` and `@Body()` receive the output of the next four schemas. */
   params?: z.ZodObject;
   query?: z.ZodObject;

@@ -5,6 +5,7 @@ import { ProblemFilter } from '../api/problem.filter.js';
 import { ValidationInterceptor } from '../api/validation.interceptor.js';
 import type { Settings } from '../config/settings.js';
 import { KeyGuard } from '../modules/access/key.guard.js';
+import { AuditModule } from '../modules/audit/audit.module.js';
 import { HealthModule } from '../modules/health/health.module.js';
 import { ConfigModule } from '../modules/infrastructure/config.module.js';
 import { DirectoryModule } from '../modules/infrastructure/directory.module.js';
@@ -35,6 +36,7 @@ export class AppModule {
         MongoModule,
         KafkaModule.forRoot({ required: requiresKafka }),
         DirectoryModule,
+        AuditModule,
         HealthModule,
         ...(await Promise.all(modules.map((load) => load()))),
       ],

@@ -55,6 +55,9 @@ export const settingsSchema = z.object({
     description:
       'How long a callback is kept after it ends; an open one is always kept. Keep it above the retention of `callback.requested`, or an offset reset sends again',
   }),
+  auditRetention: value.duration
+    .prefault('400d')
+    .meta({ description: 'How long an entry of the audit log is kept. A change applies to new entries' }),
   encryptionKey: value
     .listOf(value.encryptionKey)
     .prefault('')

@@ -12,6 +12,11 @@ import { applyPatch, applyPut } from './changes/merge.js';
 import { checkDowngrade, checkPlainHttp } from './changes/plain-http.js';
 import { maskProfile, maskedFields, openProfile, secretsOf } from './secrets.js';
 import type { Vault } from './vault.js';
+import type { Audit } from '../domain/access/audit.js';
+import type { Principal } from '../domain/access/principal.js';
+import { registrationEvent } from './audit-event.js';
+
+const authorOf = ({ kind }: Principal): Author => (kind === 'merchant' ? 'merchant' : 'staff');
 
 type Edit = (old: Registration) => Partial<Registration> | Promise<Partial<Registration>>;
 
@@ -24,6 +29,7 @@ export class Registrar {
     private readonly store: TenantStore,
     private readonly vault: Vault,
     private readonly policies: Policies,
+    private readonly audit: Audit,
     private readonly resolver: Pick<DnsResolver, 'resolve'> = new DnsResolver(),
   ) {}
 
@@ -33,24 +39,37 @@ export class Registrar {
   }
 
   /** Putting an endpoint also registers its tenant, so that the tenant is listed. */
-  async put(addressee: Addressee, change: Change, author: Author = 'staff'): Promise<Registration | undefined> {
+  async put(principal: Principal, addressee: Addressee, change: Change): Promise<Registration | undefined> {
     const { tenant, endpoint } = addressee;
     if (endpoint !== undefined && change.url === undefined) throw new InvalidSetting('url', 'is required');
-    const saved = await this.update(addressee, this.editOf(applyPut, change, author), true);
-    if (endpoint !== undefined && !(await this.get({ tenant }))) await this.update({ tenant }, () => ({}), true);
+    const saved = await this.update(principal, addressee, this.editOf(applyPut, change, authorOf(principal)), true);
+    if (endpoint !== undefined && !(await this.get({ tenant })))
+      await this.update(principal, { tenant }, () => ({}), true);
     return saved;
   }
 
-  patch(addressee: Addressee, change: Change, author: Author = 'staff'): Promise<Registration | undefined> {
-    return this.update(addressee, this.editOf(applyPatch, change, author), false);
+  patch(principal: Principal, addressee: Addressee, change: Change): Promise<Registration | undefined> {
+    return this.update(principal, addressee, this.editOf(applyPatch, change, authorOf(principal)), false);
   }
 
   /** A tenant can get callbacks without being registered, so it can also be paused without being registered. */
-  setPaused(addressee: Addressee, paused: boolean, author: Author = 'staff'): Promise<Registration | undefined> {
-    return this.update(addressee, (old) => pauseAfter(old, paused, author), paused && addressee.endpoint === undefined);
+  setPaused(principal: Principal, addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
+    return this.update(
+      principal,
+      addressee,
+      (old) => pauseAfter(old, paused, authorOf(principal)),
+      paused && addressee.endpoint === undefined,
+      paused ? 'pause' : 'resume',
+    );
   }
 
-  private async update(addressee: Addressee, edit: Edit, create: boolean): Promise<Registration | undefined> {
+  private async update(
+    principal: Principal,
+    addressee: Addressee,
+    edit: Edit,
+    create: boolean,
+    verb?: string,
+  ): Promise<Registration | undefined> {
     for (;;) {
       const stored = await this.store.load(addressee);
       const now = Date.now();
@@ -65,7 +84,8 @@ export class Registrar {
         updatedAt: now,
         removal: stored?.removal,
       };
-      if (await this.store.save(next)) return next;
+      const event = registrationEvent(verb ?? (present ? 'update' : 'create'), addressee, present, next, this.vault);
+      if (await this.audit.record(principal, event, () => this.store.save(next))) return next;
     }
   }
 

@@ -1,6 +1,6 @@
 // The console uses the service's own types, so that it fails to compile when a reply changes. No service code is
 // bundled.
-export type { Scope } from '../../../src/api/operation.js';
+export type { Role as Scope } from '../../../src/domain/access/principal.js';
 export type { ProblemView } from '../../../src/api/problem.js';
 export type * from '../../../src/modules/access/access.schemas.js';
 export type * from '../../../src/modules/callbacks/callbacks.schemas.js';

@@ -2,6 +2,7 @@ import { useKey } from '../api/queries.js';
 import type { Scope } from '../api/types.js';
 
 export const SCOPE_NAMES: Record<Scope, string> = {
+  send: 'Sending key',
   read: 'Read-only key',
   operate: 'Operator key',
   admin: 'Admin key',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SCOPES } from '../../api/operation.js';
+import { ROLES } from '../../domain/access/principal.js';
 
-export const keySchema = z.object({ scope: z.enum(SCOPES) }).meta({ id: 'Key' });
+export const keySchema = z.object({ scope: z.enum(ROLES) }).meta({ id: 'Key' });
 export type KeyView = z.infer<typeof keySchema>;

@@ -23,6 +23,8 @@ import { callbackView, summaryView } from './callbacks.views.js';
 import { CallbacksService } from './callbacks.service.js';
 import { type CommandFields, CommandsService } from './commands.service.js';
 import { MAX_REQUESTS, RequestsService } from './requests.service.js';
+import { Caller } from '../../api/caller.js';
+import type { Principal } from '../../domain/access/principal.js';
 
 const BY_ID = { params: callbackParams, query: callbackQuery };
 const NOT_FOUND = { 404: 'The tenant has no callback with this id' };
@@ -61,8 +63,12 @@ export class CallbacksController {
     replies: { 202: receiptsSchema },
     problems: { 413: `More than ${MAX_REQUESTS} requests, or too many bytes` },
   })
-  create(@Body() body: Buffer, @Headers('traceparent') traceparent?: string): Promise<Receipt | Receipt[]> {
-    return this.requests.create(body, traceparent);
+  create(
+    @Caller() caller: Principal,
+    @Body() body: Buffer,
+    @Headers('traceparent') traceparent?: string,
+  ): Promise<Receipt | Receipt[]> {
+    return this.requests.create(caller, body, traceparent);
   }
 
   @Get()
@@ -101,19 +107,24 @@ export class CallbacksController {
     replies: { 200: callbackSchema },
     problems: { ...NOT_FOUND, 409: 'It is still open' },
   })
-  async erase(@Param() { id }: CallbackParams, @Query() { tenant }: CallbackQuery): Promise<CallbackView> {
-    return callbackView(await this.callbacks.erase({ tenant, id }));
+  async erase(
+    @Caller() caller: Principal,
+    @Param() { id }: CallbackParams,
+    @Query() { tenant }: CallbackQuery,
+  ): Promise<CallbackView> {
+    return callbackView(await this.callbacks.erase(caller, { tenant, id }));
   }
 
   @Post(':id/cancel')
   @Operation(commandOperation('cancel', 'End an open callback as cancelled', cancelSchema, 'It has ended'))
   cancel(
+    @Caller() caller: Principal,
     @Param() params: CallbackParams,
     @Query() query: CallbackQuery,
     @Body() body: object,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CallbackView> {
-    return this.issue({ ...body, ...params, ...query, action: 'cancel' }, reply);
+    return this.issue(caller, { ...body, ...params, ...query, action: 'cancel' }, reply);
   }
 
   @Post(':id/retry')
@@ -126,27 +137,29 @@ export class CallbacksController {
     ),
   )
   retry(
+    @Caller() caller: Principal,
     @Param() params: CallbackParams,
     @Query() query: CallbackQuery,
     @Body() body: object,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CallbackView> {
-    return this.issue({ ...body, ...params, ...query, action: 'retry' }, reply);
+    return this.issue(caller, { ...body, ...params, ...query, action: 'retry' }, reply);
   }
 
   @Post(':id/reschedule')
   @Operation(commandOperation('reschedule', 'Move the next attempt', rescheduleSchema, 'It has ended'))
   reschedule(
+    @Caller() caller: Principal,
     @Param() params: CallbackParams,
     @Query() query: CallbackQuery,
     @Body() body: object,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CallbackView> {
-    return this.issue({ ...body, ...params, ...query, action: 'reschedule' }, reply);
+    return this.issue(caller, { ...body, ...params, ...query, action: 'reschedule' }, reply);
   }
 
-  private async issue(fields: CommandFields, reply: FastifyReply): Promise<CallbackView> {
-    const { status, history } = await this.commands.issue(fields);
+  private async issue(caller: Principal, fields: CommandFields, reply: FastifyReply): Promise<CallbackView> {
+    const { status, history } = await this.commands.issue(caller, fields);
     reply.code(status === 'applied' ? 200 : 202);
     return callbackView(history);
   }

@@ -8,6 +8,8 @@ import { type CallbackFamily, type CallbackHistory, loadFamily, loadHistory } fr
 import { Mongo } from '../../mongo/mongo.js';
 import type { Page, Paging } from '../../mongo/page.js';
 import { type ListedCallback, searchCallbacks } from '../../mongo/search/callbacks.js';
+import type { Principal } from '../../domain/access/principal.js';
+import { AuditService } from '../audit/audit.service.js';
 
 /** Identifies a callback. An id is unique only within its tenant. */
 export interface CallbackRef {
@@ -18,7 +20,10 @@ export interface CallbackRef {
 /** Finds, reads and erases stored callbacks. An unknown callback is a 404. */
 @Injectable()
 export class CallbacksService {
-  constructor(@Inject(Mongo) private readonly mongo: Mongo) {}
+  constructor(
+    @Inject(Mongo) private readonly mongo: Mongo,
+    @Inject(AuditService) private readonly audit: AuditService,
+  ) {}
 
   list(filter: CallbackFilter, paging: Paging): Promise<Page<ListedCallback>> {
     return searchCallbacks(this.mongo, filter, paging);
@@ -34,9 +39,12 @@ export class CallbacksService {
   }
 
   /** Returns what is left of the callback. */
-  async erase(ref: CallbackRef): Promise<CallbackHistory> {
-    const result = await erase(this.mongo, keyOf(ref.tenant, ref.id));
-    if (result === 'open') throw new Problem(409, 'It is still open; cancel it first, or wait until it has ended');
+  async erase(principal: Principal, ref: CallbackRef): Promise<CallbackHistory> {
+    await this.audit.record(principal, { action: 'callback.erase', tenant: ref.tenant, target: ref.id }, async () => {
+      const result = await erase(this.mongo, keyOf(ref.tenant, ref.id));
+      if (result === 'missing') throwNotFound(ref);
+      if (result === 'open') throw new Problem(409, 'It is still open; cancel it first, or wait until it has ended');
+    });
     return this.get(ref);
   }
 }

@@ -21,6 +21,11 @@ import { whyForbidden, whyTooLate } from './command-rules.js';
 import { Problem } from '../../api/problem.js';
 import { submit } from './submit.js';
 import { SETTINGS } from '../infrastructure/config.module.js';
+import { iso } from '../../api/fields.js';
+import type { AuditEvent } from '../../domain/access/audit.js';
+import { changesBetween, originOnly } from '../../domain/access/changes.js';
+import type { Principal } from '../../domain/access/principal.js';
+import { AuditService } from '../audit/audit.service.js';
 
 /** How long a call waits for a worker to apply its command. */
 const WAIT_MS = 2000;
@@ -47,14 +52,15 @@ export class CommandsService {
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(Vault) private readonly vault: Vault,
     @Inject(SETTINGS) private readonly settings: Pick<Settings, 'retention'>,
+    @Inject(AuditService) private readonly audit: AuditService,
   ) {}
 
-  async issue(written: CommandFields): Promise<CommandResult> {
-    const status = await this.submitAndWait(written);
+  async issue(principal: Principal, written: CommandFields): Promise<CommandResult> {
+    const status = await this.submitAndWait(principal, written);
     return { status, history: await this.callbacks.get(written) };
   }
 
-  private async submitAndWait(written: CommandFields): Promise<CommandResult['status']> {
+  private async submitAndWait(principal: Principal, written: CommandFields): Promise<CommandResult['status']> {
     const startedAt = Date.now();
     const fields = { ...written, commandId: written.commandId || randomUUID() };
     const command = parseCommand(fields, startedAt);
@@ -63,8 +69,10 @@ export class CommandsService {
     if (this.isApplied(before, command, 0)) return 'applied';
 
     const url = command.url && this.unmasked(command.url, before.callback);
-    await submit(this.publisher, COMMAND, [commandSubmission({ ...fields, url }, this.vault)]);
     const dueAt = (command.deliverAt ?? startedAt) + (command.delay ?? 0);
+    await this.audit.record(principal, auditEventOf(command, dueAt), () =>
+      submit(this.publisher, COMMAND, [commandSubmission({ ...fields, url }, this.vault)]),
+    );
     do {
       await sleep(POLL_EVERY_MS);
       if (this.isApplied(await this.callbacks.getFamily(command), command, dueAt)) return 'applied';
@@ -100,6 +108,12 @@ export class CommandsService {
     if (conflict) throw new Problem(409, conflict);
     return applied;
   }
+}
+
+/** The entry says that the command was issued. The callback itself shows whether it came in time. */
+function auditEventOf({ action, tenant, id, url }: Command, dueAt: number): AuditEvent {
+  const asked = { url: originOnly(url), nextAttemptAt: action === 'reschedule' ? iso(dueAt) : undefined };
+  return { action: `callback.${action}`, tenant, target: id, changes: changesBetween(undefined, asked) };
 }
 
 /** Uses the workers' own parser, so that no worker can reject a command that the API has accepted. */

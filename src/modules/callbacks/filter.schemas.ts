@@ -1,20 +1,10 @@
 import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../domain/callback/callback.js';
-import { MAX_URL_BYTES } from '../../domain/callback/limits.js';
 import { quote } from '../../domain/text/quote.js';
-import { parseTime, timeAdvice } from '../../contract/fields/parse-time.js';
+import { filterText, fromBeforeTo, shortText, timeBound } from '../../api/filter-fields.js';
 import { pageQuery, time } from '../../api/fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
-
-const filterText = z
-  .union([z.string(), z.int().transform(String)], 'must be one text')
-  .refine((text) => text !== '', 'must not be empty')
-  // The longest sensible value is a whole URL that is pasted as `host`.
-  .refine((text) => text.length <= MAX_URL_BYTES, `is over the limit of ${MAX_URL_BYTES} characters`);
-
-/** Times and lists of statuses get a low limit, because parsing a long one is slow. */
-const shortText = z.string().max(200, 'is over the limit of 200 characters');
 
 const status = z.enum(STATUSES, {
   error: ({ input }) =>
@@ -28,16 +18,6 @@ const statuses = z
   .transform((written) => [written].flat().flatMap((names) => names.toLowerCase().split(',')))
   .transform((names) => names.flatMap((name) => (name.trim() === 'open' ? [...OPEN_STATUSES] : name.trim())))
   .pipe(z.array(status));
-
-const timeBound = z.union([shortText, z.number()], 'must be a time').transform((written, context) => {
-  const text = String(written)
-    .replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00Z')
-    // The "+" of an offset turns into a space in a query that was written by hand.
-    .replace(/(?<=:\d\d(?:\.\d+)?) (?=\d\d:?\d\d$)/, '+');
-  const ms = parseTime(text);
-  if (ms === undefined) context.addIssue(`${quote(written)} ${timeAdvice(written)}`);
-  return ms ?? z.NEVER;
-});
 
 /** Also accepts a whole URL, capitals and internationalized names, and normalizes them as a stored host is. */
 const host = filterText.transform((written, context) => {
@@ -64,11 +44,6 @@ const fields = {
     .describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
   to: timeBound.optional().describe('Requested before'),
 };
-
-const fromBeforeTo = z.refine<{ from?: number; to?: number }>(({ from = -Infinity, to = Infinity }) => from <= to, {
-  path: ['to'],
-  error: 'must be after from',
-});
 
 export const filterSchema = z.strictObject(fields).check(fromBeforeTo);
 

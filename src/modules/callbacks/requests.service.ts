@@ -19,6 +19,8 @@ import { type FieldError, MAX_ERRORS, Problem } from '../../api/problem.js';
 import type { Receipt } from './callbacks.schemas.js';
 import { submit } from './submit.js';
 import { POLICIES } from '../infrastructure/config.module.js';
+import type { Principal } from '../../domain/access/principal.js';
+import { SendAudit } from '../audit/send-audit.js';
 
 export const MAX_REQUESTS = 1000;
 
@@ -38,9 +40,10 @@ export class RequestsService {
     @Inject(KafkaPublisher) private readonly publisher: KafkaPublisher,
     @Inject(TenantDirectory) private readonly directory: Directory,
     @Inject(POLICIES) private readonly policies: Policies,
+    @Inject(SendAudit) private readonly audit: SendAudit,
   ) {}
 
-  async create(body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
+  async create(principal: Principal, body: Buffer, traceparent?: string): Promise<Receipt | Receipt[]> {
     const array = arrayItems(body);
     const values = array ?? [body];
     const requests = await this.validate(values, array !== undefined);
@@ -50,8 +53,8 @@ export class RequestsService {
       value: values[index]!,
       headers: { id, ...(traceparent && { traceparent }) },
     }));
-    await submit(this.publisher, REQUESTED, records);
     const receipts = requests.map(({ id, tenant }) => ({ id, tenant }));
+    await this.audit.record(principal, receipts, () => submit(this.publisher, REQUESTED, records));
     return array ? receipts : receipts[0]!;
   }
 

@@ -6,6 +6,7 @@ import { MongoOpenCallbacks } from '../../mongo/callbacks/open-callbacks.js';
 import { sealing } from '../../mongo/callbacks/sealing.js';
 import { CallbackStore } from '../../mongo/callbacks/store.js';
 import { ActivityStore } from '../../mongo/collections/activity.js';
+import { AuditStore } from '../../mongo/collections/audit.js';
 import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
@@ -34,6 +35,7 @@ interface IndexedStore {
 
 const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(ActivityStore, [Mongo]),
+  provideClass(AuditStore, [Mongo, SETTINGS]),
   provideClass(MongoBacklogs, [Mongo]),
   provideClass(MongoHealth, [Mongo, RETENTION_MS]),
   provideClass(MongoOpenCallbacks, [Mongo]),

@@ -16,6 +16,8 @@ import {
 } from './replays.schemas.js';
 import { ReplaysService } from './replays.service.js';
 import { createdReplayView, replayView } from './replays.views.js';
+import { Caller } from '../../api/caller.js';
+import type { Principal } from '../../domain/access/principal.js';
 
 const BY_ID = { params: replayParams, replies: { 200: replaySchema }, problems: { 404: 'There is no such replay' } };
 
@@ -35,12 +37,13 @@ export class ReplaysController {
     problems: { 409: 'The `Idempotency-Key` has started a replay with another body' },
   })
   async create(
+    @Caller() caller: Principal,
     @Body() { filter, rewriteUrl, ratePerSecond, dryRun }: z.output<typeof newReplaySchema>,
     @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<CreatedReplay> {
     const options = { filter, rewriteUrl: rewriteUrl ?? undefined, ratePerSecond };
-    const started = await this.replays.start(options, { dryRun, idempotencyKey });
+    const started = await this.replays.start(caller, options, { dryRun, idempotencyKey });
     reply.code(dryRun ? 200 : 202);
     return createdReplayView(started);
   }
@@ -72,7 +75,7 @@ export class ReplaysController {
     scope: 'operate',
     ...BY_ID,
   })
-  async stop(@Param('id') id: string): Promise<ReplayView> {
-    return replayView(await this.replays.stop(id));
+  async stop(@Caller() caller: Principal, @Param('id') id: string): Promise<ReplayView> {
+    return replayView(await this.replays.stop(caller, id));
   }
 }

@@ -5,6 +5,10 @@ import { applyRewrite, filterToMatch, type Replay, type ReplayOptions, urlOf } f
 import { quote } from '../../domain/text/quote.js';
 import { newReplayId, ReplayStore } from '../../mongo/collections/replays.js';
 import type { Page, Paging } from '../../mongo/page.js';
+import type { AuditEvent } from '../../domain/access/audit.js';
+import { changesBetween, originOnly } from '../../domain/access/changes.js';
+import type { Principal } from '../../domain/access/principal.js';
+import { AuditService } from '../audit/audit.service.js';
 
 const MAX_CALLBACKS = 1_000_000;
 const SAMPLE_SIZE = 5;
@@ -26,7 +30,10 @@ interface StartOptions {
 /** Starts, lists and stops replays. Their retries are sent by src/delivery/jobs/replay-runner.ts, on a worker. */
 @Injectable()
 export class ReplaysService {
-  constructor(@Inject(ReplayStore) private readonly store: ReplayStore) {}
+  constructor(
+    @Inject(ReplayStore) private readonly store: ReplayStore,
+    @Inject(AuditService) private readonly audit: AuditService,
+  ) {}
 
   list(paging: Paging): Promise<Page<Replay>> {
     return this.store.list(paging);
@@ -38,7 +45,11 @@ export class ReplaysService {
     return replay;
   }
 
-  async start(options: ReplayOptions, { dryRun, idempotencyKey: givenKey }: StartOptions): Promise<StartedReplay> {
+  async start(
+    principal: Principal,
+    options: ReplayOptions,
+    { dryRun, idempotencyKey: givenKey }: StartOptions,
+  ): Promise<StartedReplay> {
     const now = Date.now();
     const idempotencyKey = dryRun ? undefined : givenKey;
     for (;;) {
@@ -64,13 +75,22 @@ export class ReplaysService {
       };
       // The sample is read before the replay can run, while its callbacks still have their old URLs.
       const sample = await this.sampleOf(replay);
+      const add = (): Promise<boolean> => this.store.add(replay);
       // The insert fails if a concurrent call with the same key was quicker. The next pass finds that call's replay.
-      if (await this.store.add(replay)) return { replay, sample, rewrites };
+      if (await (dryRun ? add() : this.audit.record(principal, startEventOf(replay), add)))
+        return { replay, sample, rewrites };
     }
   }
 
-  async stop(id: string): Promise<Replay> {
-    await this.store.end(id, 'stopped');
+  async stop(principal: Principal, id: string): Promise<Replay> {
+    const replay = await this.get(id);
+    if (replay.status !== 'running') return replay;
+    const changes = changesBetween({ status: 'running' }, { status: 'stopped' });
+    await this.audit.record(
+      principal,
+      { action: 'replay.stop', tenant: replay.filter.tenant, target: id, changes },
+      () => this.store.end(id, 'stopped'),
+    );
     return this.get(id);
   }
 
@@ -115,6 +135,12 @@ export class ReplaysService {
     const callbacks = await this.store.load(sampleKeys);
     return sampleKeys.flatMap((key) => callbacks.get(key) ?? []);
   }
+}
+
+function startEventOf({ id, filter, rewriteUrl, ratePerSecond, matched }: Replay): AuditEvent {
+  const rewrite = rewriteUrl && { from: originOnly(rewriteUrl.from), to: originOnly(rewriteUrl.to) };
+  const changes = changesBetween(undefined, { filter, rewriteUrl: rewrite, ratePerSecond, matched });
+  return { action: 'replay.start', tenant: filter.tenant, target: id, changes };
 }
 
 /** Gives equal texts for options that mean the same, however their statuses are ordered or repeated. */

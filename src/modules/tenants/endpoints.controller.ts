@@ -14,6 +14,8 @@ import {
   tenantParams,
 } from './tenants.schemas.js';
 import { endpointView } from './tenants.views.js';
+import { Caller } from '../../api/caller.js';
+import type { Principal } from '../../domain/access/principal.js';
 
 const BY_NAME = { params: endpointParams, replies: { 200: endpointSchema } };
 const EXISTING = { ...BY_NAME, problems: { 404: 'The tenant has no such endpoint' } };
@@ -51,8 +53,8 @@ export class EndpointsController {
     scope: 'admin',
     body: endpointChangeSchema,
   })
-  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.tenants.put(addressee, change));
+  async put(@Caller() caller: Principal, @Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
+    return endpointView(await this.tenants.put(caller, addressee, change));
   }
 
   @Patch(':endpoint')
@@ -64,8 +66,12 @@ export class EndpointsController {
     scope: 'admin',
     body: endpointChangeSchema,
   })
-  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<EndpointView> {
-    return endpointView(await this.tenants.patch(addressee, change));
+  async patch(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Body() change: Change,
+  ): Promise<EndpointView> {
+    return endpointView(await this.tenants.patch(caller, addressee, change));
   }
 
   @Delete(':endpoint')
@@ -78,8 +84,8 @@ export class EndpointsController {
     scope: 'admin',
     replies: { 204: null },
   })
-  remove(@Param() addressee: Addressee): Promise<void> {
-    return this.tenants.remove(addressee);
+  remove(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<void> {
+    return this.tenants.remove(caller, addressee);
   }
 
   @Post(':endpoint/pause')
@@ -91,14 +97,14 @@ export class EndpointsController {
     description: 'Its callbacks wait, and spend no attempt.',
     scope: 'operate',
   })
-  async pause(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.tenants.setPaused(addressee, true));
+  async pause(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.tenants.setPaused(caller, addressee, true));
   }
 
   @Post(':endpoint/resume')
   @HttpCode(200)
   @Operation({ ...EXISTING, id: 'resumeEndpoint', summary: 'Resume an endpoint', scope: 'operate' })
-  async resume(@Param() addressee: Addressee): Promise<EndpointView> {
-    return endpointView(await this.tenants.setPaused(addressee, false));
+  async resume(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<EndpointView> {
+    return endpointView(await this.tenants.setPaused(caller, addressee, false));
   }
 }

@@ -13,6 +13,8 @@ import {
   type TenantView,
 } from './tenants.schemas.js';
 import { tenantView } from './tenants.views.js';
+import { Caller } from '../../api/caller.js';
+import type { Principal } from '../../domain/access/principal.js';
 
 const BY_NAME = { params: tenantParams, replies: { 200: tenantSchema } };
 const EXISTING = { ...BY_NAME, problems: { 404: 'The tenant is not registered' } };
@@ -49,8 +51,8 @@ export class TenantsController {
     scope: 'admin',
     body: tenantChangeSchema,
   })
-  async put(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.put(addressee, change));
+  async put(@Caller() caller: Principal, @Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.tenants.put(caller, addressee, change));
   }
 
   @Patch(':tenant')
@@ -62,8 +64,8 @@ export class TenantsController {
     scope: 'admin',
     body: tenantChangeSchema,
   })
-  async patch(@Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.patch(addressee, change));
+  async patch(@Caller() caller: Principal, @Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
+    return tenantView(await this.tenants.patch(caller, addressee, change));
   }
 
   @Delete(':tenant')
@@ -76,8 +78,8 @@ export class TenantsController {
     scope: 'admin',
     replies: { 204: null },
   })
-  remove(@Param() addressee: Addressee): Promise<void> {
-    return this.tenants.remove(addressee);
+  remove(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<void> {
+    return this.tenants.remove(caller, addressee);
   }
 
   @Post(':tenant/pause')
@@ -89,14 +91,14 @@ export class TenantsController {
     description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
     scope: 'operate',
   })
-  async pause(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(addressee, true));
+  async pause(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(caller, addressee, true));
   }
 
   @Post(':tenant/resume')
   @HttpCode(200)
   @Operation({ ...EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
-  async resume(@Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(addressee, false));
+  async resume(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(caller, addressee, false));
   }
 }

@@ -16,6 +16,9 @@ import { Registrar } from '../../tenants/registrar.js';
 import { Vault } from '../../tenants/vault.js';
 import { Problem } from '../../api/problem.js';
 import { POLICIES } from '../infrastructure/config.module.js';
+import { registrationEvent } from '../../tenants/audit-event.js';
+import type { Principal } from '../../domain/access/principal.js';
+import { AuditService } from '../audit/audit.service.js';
 
 const CATCH_UP_MS = 2000;
 const END_OFFSETS_WITHIN_MS = 2000;
@@ -31,10 +34,11 @@ export class TenantsService {
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(MongoBacklogs) private readonly backlogs: MongoBacklogs,
     @Inject(MongoHealth) private readonly health: MongoHealth,
-    @Inject(Vault) vault: Vault,
+    @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(Vault) private readonly vault: Vault,
     @Inject(POLICIES) policies: Policies,
   ) {
-    this.registrar = new Registrar(store, vault, policies);
+    this.registrar = new Registrar(store, vault, policies, audit);
   }
 
   list(listing: Listing): Promise<Page<Registration>> {
@@ -49,23 +53,26 @@ export class TenantsService {
     return (await this.registrar.get(addressee)) ?? throwNotFound(addressee);
   }
 
-  put(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.put(addressee, change));
+  put(principal: Principal, addressee: Addressee, change: Change): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.put(principal, addressee, change));
   }
 
-  patch(addressee: Addressee, change: Change): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.patch(addressee, change));
+  patch(principal: Principal, addressee: Addressee, change: Change): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.patch(principal, addressee, change));
   }
 
-  setPaused(addressee: Addressee, paused: boolean): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.setPaused(addressee, paused));
+  setPaused(principal: Principal, addressee: Addressee, paused: boolean): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.setPaused(principal, addressee, paused));
   }
 
-  async remove(addressee: Addressee): Promise<void> {
+  async remove(principal: Principal, addressee: Addressee): Promise<void> {
     const { tenant, endpoint } = addressee;
+    const event = registrationEvent('delete', addressee, await this.registrar.get(addressee), undefined, this.vault);
     await this.finishChange(
       addressee,
-      endpoint === undefined ? this.removeTenant(tenant) : this.store.removeEndpoint({ tenant, endpoint }),
+      this.audit.record(principal, event, () =>
+        endpoint === undefined ? this.removeTenant(tenant) : this.store.removeEndpoint({ tenant, endpoint }),
+      ),
     );
     await this.health.forget(addressee);
   }

@@ -7,6 +7,7 @@ import './rejections/rejections.suite.js';
 import './policies/policies.suite.js';
 import './callbacks/search.suite.js';
 import './access/access.suite.js';
+import './audit/audit.suite.js';
 import './openapi/openapi.suite.js';
 import './console/console.suite.js';
 import '../api/problems.suite.js';

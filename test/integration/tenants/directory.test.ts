@@ -11,6 +11,7 @@ import { Registrar } from '../../../src/tenants/registrar.js';
 import { Vault } from '../../../src/tenants/vault.js';
 import { databaseUrl, uniqueName } from '../../support/servers.js';
 import { until } from '../../support/until.js';
+import { NO_AUDIT, STAFF } from '../../support/principal.js';
 
 const [older, newer] = [randomBytes(32), randomBytes(32)];
 const main = { tenant: 'shop', endpoint: 'main' };
@@ -33,7 +34,7 @@ function setUp() {
     logs,
     store,
     documents: mongo.db.collection<any>('tenants'),
-    registrar: (key: Buffer = older) => new Registrar(store, new Vault([key]), PRESETS),
+    registrar: (key: Buffer = older) => new Registrar(store, new Vault([key]), PRESETS, NO_AUDIT),
     directory: async (key: Buffer = older, ...more: Buffer[]) => {
       const directory = new TenantDirectory(mongo, { encryptionKey: [key, ...more] }, logger);
       directories.push(directory);
@@ -47,10 +48,10 @@ describe('the tenant directory', () => {
   it('knows every change that was saved before catchUp, and concurrent writers lose none of their changes', async () => {
     const { registrar, directory } = setUp();
     const readers = [await directory(), await directory()];
-    await registrar().put(main, { url });
+    await registrar().put(STAFF, main, { url });
     const write = async (name: string) => {
       for (let count = 1; count <= 5; count++) {
-        await registrar().patch(main, { headers: { [name]: String(count) } });
+        await registrar().patch(STAFF, main, { headers: { [name]: String(count) } });
         await readers[count % 2].catchUp();
         expect(readers[count % 2].route(request)?.headers?.[name]).toBe(String(count));
       }
@@ -61,18 +62,18 @@ describe('the tenant directory', () => {
 
   it("combines an endpoint's settings with its tenant's, and follows the tenant's changes and removal by polling", async () => {
     const { registrar, directory, store } = setUp();
-    await registrar().put(main, { url, concurrency: 1 });
+    await registrar().put(STAFF, main, { url, concurrency: 1 });
     const known = await directory();
     expect([known.route(request)?.limits.length, known.policyOf(main)]).toEqual([1, undefined]);
 
-    await registrar().patch({ tenant: 'shop' }, { ratePerSecond: 5, policy: 'quick', paused: true });
+    await registrar().patch(STAFF, { tenant: 'shop' }, { ratePerSecond: 5, policy: 'quick', paused: true });
     await until(() => known.isPaused(main));
     expect(known.route(request)).toMatchObject({ paused: true, limits: [{ concurrency: 1 }, { ratePerSecond: 5 }] });
     expect(known.policyOf(main)).toBe('quick');
 
     await store.removeTenant('shop', { at: Date.now() });
     await until(() => !known.route(request) && !known.isPaused(main));
-    await registrar().put(main, { url });
+    await registrar().put(STAFF, main, { url });
     expect(await until(() => known.route(request))).toMatchObject({ paused: false, limits: [] });
   });
 
@@ -87,7 +88,7 @@ describe('the tenant directory', () => {
     expect(tenants.filter((tenant) => known.policyOf({ tenant }) !== 'quick')).toEqual([]);
 
     const apply = vi.spyOn(known, 'apply');
-    await registrar().patch({ tenant: '102500' }, { policy: 'alipay' });
+    await registrar().patch(STAFF, { tenant: '102500' }, { policy: 'alipay' });
     await until(() => known.policyOf({ tenant: '102500' }) === 'alipay');
     expect(new Set(apply.mock.calls.map(([{ tenant }]) => tenant))).toEqual(new Set(['102500']));
   });
@@ -96,7 +97,7 @@ describe('the tenant directory', () => {
 describe('the encryption key', () => {
   it('can be dropped once an instance has started with a new key listed before it', async () => {
     const { registrar, directory, logs } = setUp();
-    await registrar(older).put(main, withToken('abc'));
+    await registrar(older).put(STAFF, main, withToken('abc'));
     await directory(newer, older);
     await until(() => logs.some((line) => line.startsWith('secrets moved')));
     expect((await directory(newer)).route(request)?.headers).toEqual({ authorization: 'Bearer abc' });
@@ -127,13 +128,13 @@ describe('the encryption key', () => {
 
   it('that is lost holds callbacks back until their secrets are saved again', async () => {
     const { registrar, directory, logs } = setUp();
-    await registrar(older).put(main, withToken('abc'));
+    await registrar(older).put(STAFF, main, withToken('abc'));
     const known = await directory(newer);
     expect(known.route(request)?.fault).toContain('no key in CALLBACKD_ENCRYPTION_KEY');
     await until(() => logs.some((line) => line.startsWith('no key in')));
 
-    await expect(registrar(newer).put(main, { url })).rejects.toMatchObject({ field: 'auth.token' });
-    await registrar(newer).put(main, withToken('def'));
+    await expect(registrar(newer).put(STAFF, main, { url })).rejects.toMatchObject({ field: 'auth.token' });
+    await registrar(newer).put(STAFF, main, withToken('def'));
     await known.catchUp();
     expect(known.route(request)).toMatchObject({ fault: undefined, headers: { authorization: 'Bearer def' } });
   });

@@ -26,6 +26,7 @@ describe('the settings', () => {
       apiKey: [],
       apiKeyOperate: [],
       apiKeyRead: [],
+      auditRetention: 400 * 86_400_000,
       allowNetworks: [],
       logLevel: 'info',
       warnings: [],

@@ -6,6 +6,7 @@ const ROUTES = {
   none: ['/healthz', '/readyz', '/metrics', '/openapi.json'].map((path) => `GET ${path}`),
   read: [
     ...lists.map((name) => `/v1/${name}`),
+    '/v1/audit',
     '/v1/callbacks/{id}',
     '/v1/replays/{id}',
     TENANT,

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { scopeOf } from '../../../../src/modules/access/key.guard.js';
+import { principalOf } from '../../../../src/modules/access/key.guard.js';
 
 const keys = { apiKey: ['new', 'old', 'both'], apiKeyOperate: [], apiKeyRead: ['both', 'reader'] };
 
@@ -11,9 +11,9 @@ it.each([
   ['Bearer OLD', undefined],
   [undefined, undefined],
 ])('gives the authorization %j the scope %s', (authorization, scope) =>
-  expect(scopeOf(keys, authorization)).toBe(scope),
+  expect(principalOf(keys, authorization)?.role).toBe(scope),
 );
 
 it.each(['Bearer ', 'Bearer  ', 'Bearer undefined'])('refuses %j when no key is set', (authorization) => {
-  expect(scopeOf({ apiKey: [], apiKeyOperate: [], apiKeyRead: [] }, authorization)).toBeUndefined();
+  expect(principalOf({ apiKey: [], apiKeyOperate: [], apiKeyRead: [] }, authorization)).toBeUndefined();
 });

@@ -4,8 +4,10 @@ import { nameOf } from '../../../../src/domain/tenant/registration.js';
 import { Registrar } from '../../../../src/tenants/registrar.js';
 import { openProfile } from '../../../../src/tenants/secrets.js';
 import { Vault } from '../../../../src/tenants/vault.js';
+import { NO_AUDIT, STAFF } from '../../../support/principal.js';
 
 const ENDPOINT = { tenant: 'shop', endpoint: 'orders' };
+const PRINCIPALS = { staff: STAFF, merchant: { kind: 'merchant', name: 'bo', role: 'operate', tenant: 'shop' } };
 const URL = 'https://shop.example/hook';
 const ELSEWHERE = 'https://other.example/hook';
 const OAUTH = { type: 'oauth2', tokenUrl: 'https://id.example/token', clientId: 'id', clientSecret: 'staff-secret' };
@@ -21,14 +23,14 @@ async function registered(settings, tenant = {}) {
   };
   const resolver = { resolve: async (name) => ADDRESSES[name] ?? Promise.reject(new Error('no such name')) };
   const vault = new Vault([Buffer.alloc(32)]);
-  const registrar = new Registrar(store as never, vault, PRESETS, resolver);
-  await registrar.put({ tenant: 'shop' }, tenant);
-  await registrar.put(ENDPOINT, { url: URL, ...settings });
+  const registrar = new Registrar(store as never, vault, PRESETS, NO_AUDIT, resolver);
+  await registrar.put(STAFF, { tenant: 'shop' }, tenant);
+  await registrar.put(STAFF, ENDPOINT, { url: URL, ...settings });
   const opened = () => ({ ...stored.get(nameOf(ENDPOINT)), profile: openProfile(stored.get(nameOf(ENDPOINT)), vault) });
   return {
-    put: (author, change) => registrar.put(ENDPOINT, change, author).then(opened),
-    patch: (author, change) => registrar.patch(ENDPOINT, change, author).then(opened),
-    setPaused: (author, paused) => registrar.setPaused(ENDPOINT, paused, author).then(opened),
+    put: (author, change) => registrar.put(PRINCIPALS[author], ENDPOINT, change).then(opened),
+    patch: (author, change) => registrar.patch(PRINCIPALS[author], ENDPOINT, change).then(opened),
+    setPaused: (author, paused) => registrar.setPaused(PRINCIPALS[author], ENDPOINT, paused).then(opened),
   };
 }
 

@@ -6,6 +6,7 @@ import { Registrar } from '../../../../src/tenants/registrar.js';
 import { maskProfile } from '../../../../src/tenants/secrets.js';
 import { Vault } from '../../../../src/tenants/vault.js';
 import { newAuthority } from '../../../support/merchants/authority.js';
+import { NO_AUDIT, STAFF } from '../../../support/principal.js';
 
 // Nothing here opens a socket. The addresses are only checked.
 const ADDRESSES = {
@@ -23,7 +24,11 @@ const tls = { ca: (await newAuthority()).cert };
 /** Returns the field that is refused, or undefined if the change is saved. */
 async function refused(method: 'put' | 'patch', change: object, shown?: Profile) {
   const store: any = { load: async () => shown && { ...main, revision: 1, shown }, save: async () => true };
-  const saving = new Registrar(store, new Vault([randomBytes(32)]), PRESETS, names)[method](main, change);
+  const saving = new Registrar(store, new Vault([randomBytes(32)]), PRESETS, NO_AUDIT, names)[method](
+    STAFF,
+    main,
+    change,
+  );
   return saving.then(
     () => undefined,
     (error) => error.field ?? error,

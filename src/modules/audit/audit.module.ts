@@ -1,0 +1,18 @@
+import { Global, Module } from '@nestjs/common';
+import { AuditStore } from '../../mongo/collections/audit.js';
+import { provideClass } from '../infrastructure/providers.js';
+import { AuditController } from './audit.controller.js';
+import { AuditService } from './audit.service.js';
+import { SendAudit } from './send-audit.js';
+
+/** Provides `AuditService` to every module of every role. */
+@Global()
+@Module({
+  providers: [provideClass(AuditService, [AuditStore]), provideClass(SendAudit, [AuditService])],
+  exports: [AuditService, SendAudit],
+})
+export class AuditModule {}
+
+/** `/v1/audit`: reading the log. No route changes an entry. */
+@Module({ controllers: [AuditController] })
+export class AuditApiModule {}

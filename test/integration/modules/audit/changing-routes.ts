@@ -1,0 +1,89 @@
+import { until } from '../../../support/until.js';
+import { ended, pathOf, receiver, service } from '../shared-service.js';
+
+/** `key` is for a route that the admin's key may not call. */
+type Call = [path: string, body?: unknown, key?: string];
+
+const tenantPath = (tenant: string) => `/v1/tenants/${tenant}`;
+const endpointPath = (tenant: string) => `${tenantPath(tenant)}/endpoints/orders`;
+const ENDPOINT = { url: 'https://shop.example/orders' };
+
+/** Registers the tenant with its endpoint, and returns `call`. */
+async function registered(tenant: string, ...call: Call): Promise<Call> {
+  await service.api.put(endpointPath(tenant), ENDPOINT);
+  return call;
+}
+
+async function paused(tenant: string, path: string): Promise<Call> {
+  await service.api.post(...(await registered(tenant, `${path}/pause`)));
+  return [`${path}/resume`];
+}
+
+async function onEnded(tenant: string, action?: string): Promise<Call> {
+  await ended({ id: 'pay-1', tenant, url: receiver.url(`/${tenant}`, 200) });
+  return [pathOf('pay-1', tenant, action)];
+}
+
+async function onScheduled(tenant: string, action: string, body?: unknown): Promise<Call> {
+  await service.api.post('/v1/callbacks', { id: 'pay-1', tenant, url: receiver.url(`/${tenant}`, 200), delay: '1h' });
+  await until(async () => (await service.api.get(pathOf('pay-1', tenant))).status === 200);
+  return [pathOf('pay-1', tenant, action), body];
+}
+
+/** Returns the body that starts a replay of two callbacks, too slowly to finish during the test. */
+async function slowReplay(tenant: string) {
+  await Promise.all(['a', 'b'].map((id) => ended({ id, tenant, url: receiver.url(`/${tenant}`, 200) })));
+  return { filter: { tenant, status: 'delivered' }, ratePerSecond: 0.01 };
+}
+
+/**
+ * Every route that is not a GET, with the action that it must record, and a function that prepares a call of it which
+ * succeeds. The function gets a tenant name of its own. Add a line here for each new route.
+ */
+export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: string) => Call | Promise<Call>]> = {
+  'POST /v1/callbacks/:id/cancel': ['callback.cancel', (tenant) => onScheduled(tenant, 'cancel')],
+  'POST /v1/callbacks/:id/retry': ['callback.retry', (tenant) => onEnded(tenant, 'retry')],
+  'POST /v1/callbacks/:id/reschedule': [
+    'callback.reschedule',
+    (tenant) => onScheduled(tenant, 'reschedule', { delay: '2h' }),
+  ],
+  'DELETE /v1/callbacks/:id': ['callback.erase', (tenant) => onEnded(tenant)],
+
+  'POST /v1/replays': ['replay.start', async (tenant) => ['/v1/replays', { filter: { tenant, status: 'failed' } }]],
+  'DELETE /v1/replays/:id': [
+    'replay.stop',
+    async (tenant) => [`/v1/replays/${(await service.api.post('/v1/replays', await slowReplay(tenant))).body.id}`],
+  ],
+
+  'PUT /v1/tenants/:tenant': ['tenant.create', (tenant) => [tenantPath(tenant), {}]],
+  'PATCH /v1/tenants/:tenant': [
+    'tenant.update',
+    (tenant) => registered(tenant, tenantPath(tenant), { concurrency: 2 }),
+  ],
+  'DELETE /v1/tenants/:tenant': ['tenant.delete', (tenant) => registered(tenant, tenantPath(tenant))],
+  'POST /v1/tenants/:tenant/pause': ['tenant.pause', (tenant) => [`${tenantPath(tenant)}/pause`]],
+  'POST /v1/tenants/:tenant/resume': ['tenant.resume', (tenant) => paused(tenant, tenantPath(tenant))],
+
+  'PUT /v1/tenants/:tenant/endpoints/:endpoint': ['endpoint.create', (tenant) => [endpointPath(tenant), ENDPOINT]],
+  'PATCH /v1/tenants/:tenant/endpoints/:endpoint': [
+    'endpoint.update',
+    (tenant) => registered(tenant, endpointPath(tenant), { concurrency: 2 }),
+  ],
+  'DELETE /v1/tenants/:tenant/endpoints/:endpoint': [
+    'endpoint.delete',
+    (tenant) => registered(tenant, endpointPath(tenant)),
+  ],
+  'POST /v1/tenants/:tenant/endpoints/:endpoint/pause': [
+    'endpoint.pause',
+    (tenant) => registered(tenant, `${endpointPath(tenant)}/pause`),
+  ],
+  'POST /v1/tenants/:tenant/endpoints/:endpoint/resume': [
+    'endpoint.resume',
+    (tenant) => paused(tenant, endpointPath(tenant)),
+  ],
+};
+
+/** The routes that are not a GET and yet write no entry for a key, each with the reason. */
+export const UNRECORDED_ROUTES: Record<string, string> = {
+  'POST /v1/callbacks': 'It is the data path',
+};
