@@ -1,19 +1,9 @@
 import { type Query, withQuery } from '../links.js';
+import { ApiError } from './api-error.js';
 import { apiKey, signOut } from './key.js';
 import type { ProblemView } from './types.js';
 
 const TIMEOUT_MS = 30_000;
-
-/** An API call failed. `status` is 0 if there was no reply. */
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly fields: NonNullable<ProblemView['errors']> = [],
-  ) {
-    super(message);
-  }
-}
 
 /** Turns a 404 into `null`, for a resource that need not exist. */
 export const orNull = <Reply>(reply: Promise<Reply>): Promise<Reply | null> =>

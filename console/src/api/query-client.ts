@@ -1,5 +1,5 @@
 import { MutationCache, QueryClient } from '@tanstack/react-query';
-import { ApiError } from './client.js';
+import { ApiError } from './api-error.js';
 
 const isTransient = (error: Error): boolean => error instanceof ApiError && (error.status === 0 || error.status >= 500);
 

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
-import { call, ApiError } from '../api/client.js';
+import { ApiError } from '../api/api-error.js';
+import { call } from '../api/client.js';
 import { signIn, wasRefused } from '../api/key.js';
 import { Brand } from '../ui/layout/brand.js';
 import { Button } from '../ui/controls/button.js';

@@ -5,6 +5,7 @@ import { Dialog, DialogButtons } from './dialog.js';
 import { Form, type Values } from './form.js';
 import { useOpenedAction } from './opened-action.js';
 import { toast } from '../messages/toasts.js';
+import { words } from '../words.js';
 
 interface Confirmation {
   title: string;
@@ -51,7 +52,7 @@ function ConfirmDialog({ title, confirm, danger, run, children, actionId, onClos
   });
   const footer = (
     <DialogButtons>
-      <Button onClick={onClose}>Go back</Button>
+      <Button onClick={onClose}>{words.goBack}</Button>
       <Button type="submit" kind={danger ? 'danger' : 'primary'} busy={isPending}>
         {confirm}
       </Button>

@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { Button } from '../controls/button.js';
 import styles from './dialog.module.css';
+import { words } from '../words.js';
 
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
   const id = useId();
@@ -17,7 +18,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
       <h2 id={id}>{title}</h2>
       {children}
       <div className={styles.close}>
-        <Button kind="quiet" icon={X} aria-label="Close" onClick={onClose} />
+        <Button kind="quiet" icon={X} aria-label={words.close} onClick={onClose} />
       </div>
     </dialog>
   );

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { ApiError } from '../../api/client.js';
+import { ApiError } from '../../api/api-error.js';
 import { FieldErrors } from './field.js';
 import { Notice } from '../messages/notice.js';
 

@@ -2,6 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import styles from './page.module.css';
+import { words } from '../words.js';
 
 interface Props {
   title: string;
@@ -15,7 +16,7 @@ interface Props {
 export function Page({ title, badge, hint, parent, actions, children }: Props) {
   return (
     <div className="stack">
-      <title>{`${title} · callbackd`}</title>
+      <title>{words.pageTitle(title)}</title>
       <header className={styles.head}>
         <div>
           {parent && (

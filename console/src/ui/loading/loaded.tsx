@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '../controls/button.js';
 import { Empty } from './empty.js';
 import styles from './loaded.module.css';
+import { words } from '../words.js';
 
 interface Props<Data> {
   query: UseQueryResult<Data>;
@@ -21,19 +22,19 @@ export function Loaded<Data>({ query, what, children }: Props<Data>) {
   if (error && query.errorUpdateCount > 0) {
     const again = (
       <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
-        Try again
+        {words.tryAgain}
       </Button>
     );
     return (
       <div role="alert">
-        <Empty icon={CloudOff} tone="bad" title={`Could not load ${what}`} action={again}>
+        <Empty icon={CloudOff} tone="bad" title={words.couldNotLoad(what)} action={again}>
           {error.message}
         </Empty>
       </div>
     );
   }
   return (
-    <div className={styles.skeleton} role="progressbar" aria-label={`Loading ${what}`}>
+    <div className={styles.skeleton} role="progressbar" aria-label={words.loading(what)}>
       <i />
       <i />
       <i />

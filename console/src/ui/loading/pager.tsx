@@ -5,6 +5,7 @@ import { useLocation, useNavigate, useSearchParams } from 'react-router';
 import { Button } from '../controls/button.js';
 import { Loaded } from './loaded.js';
 import styles from './pager.module.css';
+import { words } from '../words.js';
 
 interface Props<Item> {
   query: UseQueryResult<{ items: Item[]; next: string | null }>;
@@ -45,19 +46,19 @@ function Pager({ next, isStale }: { next: string | null; isStale: boolean }) {
     setParams(changed, { state: cursor && 'paged' });
   };
   return (
-    <nav className={styles.pager} aria-label="Pages">
+    <nav className={styles.pager} aria-label={words.pages}>
       {!isFirst && (
         <Button icon={ChevronsLeft} onClick={() => goTo()}>
-          First
+          {words.firstPage}
         </Button>
       )}
       {cameByPager && (
         <Button icon={ChevronLeft} onClick={() => void navigate(-1)}>
-          Previous
+          {words.previousPage}
         </Button>
       )}
-      <Button busy={isStale} blocked={next ? undefined : 'This is the last page.'} onClick={() => next && goTo(next)}>
-        Next <ChevronRight />
+      <Button busy={isStale} blocked={next ? undefined : words.noNextPage} onClick={() => next && goTo(next)}>
+        {words.nextPage} <ChevronRight />
       </Button>
     </nav>
   );
