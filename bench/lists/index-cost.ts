@@ -3,7 +3,7 @@ import { printTable } from '../../src/cli/output/table.js';
 import { print } from '../../src/cli/output/terminal.js';
 import { statesOf } from '../../src/mongo/callbacks/documents.js';
 import type { Mongo } from '../../src/mongo/mongo.js';
-import { SEARCH_INDEXES } from '../../src/mongo/search/plan.js';
+import { SEARCH_INDEXES } from '../../src/mongo/search/indexes.js';
 import { meter } from '../rig/meter.js';
 import { store } from './callbacks.js';
 import { median } from './median.js';

@@ -11,7 +11,7 @@ import { type Stack, startStack } from '../../src/dev/servers/stack.js';
 import { MongoOpenCallbacks } from '../../src/mongo/callbacks/open-callbacks.js';
 import { CallbackStore } from '../../src/mongo/callbacks/store.js';
 import { Mongo } from '../../src/mongo/mongo.js';
-import { prepareSearch } from '../../src/mongo/search/callbacks.js';
+import { prepareSearch } from '../../src/mongo/search/indexes.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { machine } from '../report.js';
 import { Instance } from '../rig/instance.js';

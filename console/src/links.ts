@@ -17,6 +17,9 @@ export function withQuery(path: string, query: Query = {}): string {
 /** The console's own URLs. People share them, so they must stay as stable as the API's. */
 export const links = {
   search: (filter?: Query) => withQuery('/callbacks', filter),
+  /** Exactly the callbacks of one row of destinations. */
+  callbacksTo: ({ tenant, endpoint, host }: { tenant: string; endpoint: string | null; host: string }, more?: Query) =>
+    withQuery('/callbacks', { tenant, endpoint, urlHost: endpoint ? null : host, ...more }),
   callback: ({ id, tenant }: { id: string; tenant: string }) => withQuery(segments`/callbacks/${id}`, { tenant }),
   destinations: (filter?: Query) => withQuery('/destinations', filter),
   rejections: (filter?: Query) => withQuery('/rejections', filter),

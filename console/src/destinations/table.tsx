@@ -82,7 +82,7 @@ export function DestinationTable({ destinations, brief }: { destinations: Destin
       columns={brief ? MAIN : [...MAIN, ...MORE]}
       rows={destinations}
       keyOf={nameOf}
-      linkOf={({ tenant, host }) => links.search({ tenant, host })}
+      linkOf={(destination) => links.callbacksTo(destination)}
     />
   );
 }

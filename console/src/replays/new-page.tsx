@@ -21,7 +21,7 @@ const STATUSES = [
   [RETRIABLE.map(([status]) => status).join(), 'Any, delivered and cancelled ones too'] as const,
 ];
 /** These filters get a form field only when the URL has them, which happens when the user comes from a search. */
-const SEARCH_ONLY_FILTERS = ['q', 'reference', 'id', 'webhookId'];
+const SEARCH_ONLY_FILTERS = ['q', 'reference', 'id', 'webhookId', 'urlHost', 'replay'];
 
 const create = (body: NewReplay) => call<CreatedReplay>('POST', '/replays', { body, noTimeout: true });
 

@@ -44,11 +44,9 @@ function Replay({ replay }: { replay: ReplayView }) {
   const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond, createdAt, finishedAt } = replay;
   const left = matched - queued - skipped;
   const conditions = conditionsOf(filter);
-  // The link leaves out the status and perhaps the host, because the replay changes those.
-  const callbacksLink = links.search({ ...filter, status: null, host: rewriteUrl ? null : filter.host });
   const actions = (
     <>
-      <LinkButton to={callbacksLink}>See the callbacks</LinkButton>
+      <LinkButton to={links.search({ replay: id })}>See the callbacks</LinkButton>
       {status === 'running' && <Stop id={id} />}
     </>
   );

@@ -4,13 +4,13 @@ import { Button } from '../ui/controls/button.js';
 import { Dialog, DialogButtons } from '../ui/forms/dialog.js';
 import { Form, type Values } from '../ui/forms/form.js';
 import { FilterFields } from './filter-fields.js';
-import { type Filter, filterOf } from './filter.js';
+import { type Filter, filterOf, FORM_FILTERS } from './filter.js';
 
 export function FilterButton({ filter, onChange }: { filter: Filter; onChange: (changes: Filter) => void }) {
   const [open, setOpen] = useState(false);
   const apply = (values: Values) => {
-    const { tenant, type, host, from, to } = filterOf(values);
-    onChange({ tenant, type, host, from, to });
+    const entered = filterOf(values);
+    onChange(Object.fromEntries(FORM_FILTERS.map((name) => [name, entered[name]])));
     setOpen(false);
   };
   const footer = (

@@ -7,17 +7,26 @@ const TITLES = {
   status: 'Status',
   tenant: 'Tenant',
   type: 'Type',
+  endpoint: 'Endpoint',
   host: 'Host',
+  urlHost: 'Own URL at',
   reference: 'Reference',
   id: 'Id',
   webhookId: 'webhook-id',
-  from: 'From',
-  to: 'Before',
+  from: 'Requested from',
+  to: 'Requested before',
+  endedFrom: 'Ended from',
+  endedTo: 'Ended before',
+  replay: 'Replay',
 };
 
 export type FilterName = keyof typeof TITLES;
 export type Filter = Partial<Record<FilterName, string>>;
 export const FILTER_NAMES = Object.keys(TITLES) as FilterName[];
+
+const TIME_FILTERS: FilterName[] = ['from', 'to', 'endedFrom', 'endedTo'];
+/** The filters that `FilterFields` has a field for. */
+export const FORM_FILTERS: FilterName[] = ['tenant', 'type', 'endpoint', 'host', ...TIME_FILTERS];
 
 export const STATUS_CHOICES = [
   ['open', 'Open'],
@@ -30,15 +39,16 @@ export const STATUS_CHOICES = [
 
 /** Reads a filter from a form's values. */
 export function filterOf(values: Values): Filter {
-  const filter = Object.fromEntries(FILTER_NAMES.map((name) => [name, values[name]]));
-  return { ...filter, from: fromLocalField(values.from), to: fromLocalField(values.to) };
+  return Object.fromEntries(
+    FILTER_NAMES.map((name) => [name, TIME_FILTERS.includes(name) ? fromLocalField(values[name]) : values[name]]),
+  );
 }
 
 /** Lists each condition that is set, formatted for display. */
 export function conditionsOf(filter: Partial<Record<FilterName, string | string[]>>) {
   return FILTER_NAMES.flatMap((name) => {
     const text = [filter[name] ?? []].flat().join(', ');
-    const isTime = (name === 'from' || name === 'to') && !Number.isNaN(Date.parse(text));
+    const isTime = TIME_FILTERS.includes(name) && !Number.isNaN(Date.parse(text));
     return text ? [{ name, title: TITLES[name], text: isTime ? formatTime(text) : text }] : [];
   });
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { ENDED_STATUSES, OPEN_STATUSES } from '../../domain/callback/callback.js';
+import type { CallbackFilter } from '../../domain/callback/filter.js';
 import { quote } from '../../domain/text/quote.js';
 import { filterText, fromBeforeTo, shortText, timeBound } from '../../api/filter-fields.js';
-import { pageQuery, time } from '../../api/fields.js';
+import { isoOrNull, pageQuery, time } from '../../api/fields.js';
 
 const STATUSES = [...OPEN_STATUSES, ...ENDED_STATUSES];
 
@@ -32,22 +33,34 @@ const fields = {
   id: filterText.optional(),
   reference: filterText.optional(),
   type: filterText.optional(),
+  endpoint: filterText.optional().describe('The name of a registered endpoint'),
   host: host.optional().describe('Without a port, any port will do'),
+  urlHost: host.optional().describe('Callbacks with a `url` of their own, at exactly this host and port'),
   webhookId: filterText.optional(),
   q: filterText
     .transform((text) => text.trim())
     .optional()
-    .describe('An id, a reference or a webhookId, whichever it is'),
+    .describe(
+      'An id, a reference or a webhookId, whichever it is. In a list, a number also finds the order with that number',
+    ),
   status: statuses.optional().describe(`One or more of ${STATUSES.join(', ')}; \`open\` stands for the first three`),
   from: timeBound
     .optional()
     .describe('Requested at or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
   to: timeBound.optional().describe('Requested before'),
+  endedFrom: timeBound.optional().describe('Its latest round ended at or after'),
+  endedTo: timeBound.optional().describe('Its latest round ended before'),
+  replay: filterText.optional().describe('The id of a replay or a dry run, for the callbacks that it matched'),
 };
 
-export const filterSchema = z.strictObject(fields).check(fromBeforeTo);
+const endsInOrder = z.refine<CallbackFilter>(({ endedFrom = -Infinity, endedTo = Infinity }) => endedFrom <= endedTo, {
+  path: ['endedTo'],
+  error: 'must be after endedFrom',
+});
 
-export const listQuery = z.strictObject({ ...fields, ...pageQuery(/^[\da-f]{24}$/) }).check(fromBeforeTo);
+export const filterSchema = z.strictObject(fields).check(fromBeforeTo, endsInOrder);
+
+export const listQuery = z.strictObject({ ...fields, ...pageQuery(/^[\da-f]{24}$/) }).check(fromBeforeTo, endsInOrder);
 export type ListQuery = z.output<typeof listQuery>;
 
 const optionalText = z.string().optional();
@@ -56,10 +69,22 @@ export const filterViewSchema = z.object({
   id: optionalText,
   reference: optionalText,
   type: optionalText,
+  endpoint: optionalText,
   host: optionalText,
+  urlHost: optionalText,
   webhookId: optionalText,
   q: optionalText,
   status: z.array(status).optional(),
   from: time.optional(),
   to: time.optional(),
+  endedFrom: time.optional(),
+  endedTo: time.optional(),
+  replay: optionalText,
 });
+
+export function filterView({ visibleHosts: _hosts, ...filter }: CallbackFilter): z.infer<typeof filterViewSchema> {
+  const [from, to, endedFrom, endedTo] = [filter.from, filter.to, filter.endedFrom, filter.endedTo].map(
+    (ms) => isoOrNull(ms) ?? undefined,
+  );
+  return { ...filter, from, to, endedFrom, endedTo };
+}

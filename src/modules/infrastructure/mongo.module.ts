@@ -16,7 +16,7 @@ import { ReplayStore } from '../../mongo/collections/replays.js';
 import { MongoWatermarks } from '../../mongo/collections/watermarks.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
 import { Mongo } from '../../mongo/mongo.js';
-import { prepareSearch } from '../../mongo/search/callbacks.js';
+import { prepareSearch } from '../../mongo/search/indexes.js';
 import { TenantStore } from '../../mongo/tenants/store.js';
 import { Health } from '../../telemetry/health.js';
 import { Vault } from '../../tenants/vault.js';

@@ -118,11 +118,11 @@ export class ReplaysService {
     let sampleKeys: string[] = [];
     let [matched, rewrites, pages] = [0, 0, 0];
 
-    for await (const members of this.store.match(filter)) {
-      const keys = members.map(({ key }) => key);
+    for await (const matches of this.store.match(filter)) {
+      const keys = matches.map(({ member }) => member.key);
       if (matched === 0) sampleKeys = keys.slice(0, SAMPLE_SIZE);
-      matched += members.length;
-      if (!dryRun) await this.store.addPage(id, pages++, members);
+      matched += matches.length;
+      await this.store.addPage(id, pages++, matches, dryRun);
       if (!countsRewrites) continue;
       for (const callback of (await this.store.load(keys)).values()) {
         if (applyRewrite(urlOf(callback), options.rewriteUrl) !== undefined) rewrites++;

@@ -4,6 +4,7 @@ import { type Replay, applyRewrite, urlOf } from '../../domain/replay/replay.js'
 import type { StartedReplay } from './replays.service.js';
 import type { CreatedReplay, ReplayView } from './replays.schemas.js';
 import { maskedOrNull } from '../callbacks/callbacks.views.js';
+import { filterView } from '../callbacks/filter.schemas.js';
 import { iso, isoOrNull } from '../../api/fields.js';
 
 export function replayView(replay: Replay): ReplayView {
@@ -14,7 +15,7 @@ export function replayView(replay: Replay): ReplayView {
     matched,
     queued,
     skipped,
-    filter: { ...filter, from: isoOrNull(filter.from) ?? undefined, to: isoOrNull(filter.to) ?? undefined },
+    filter: filterView(filter),
     rewriteUrl: rewriteUrl ? { from: maskUrl(rewriteUrl.from), to: maskUrl(rewriteUrl.to) } : null,
     ratePerSecond,
     dryRun: status === 'dry_run',

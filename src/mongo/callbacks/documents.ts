@@ -9,6 +9,7 @@ import {
   type Status,
 } from '../../domain/callback/callback.js';
 import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
+import { orderNumberIn } from '../../domain/callback/order-number.js';
 import type { Request } from '../../domain/callback/request.js';
 import type { Mongo } from '../mongo.js';
 
@@ -43,7 +44,12 @@ export interface Lookups {
   tenant?: string;
   id?: string;
   reference?: string;
+  /** The number in the reference. */
+  orderNumber?: string;
   type?: string;
+  endpoint?: string;
+  /** Not indexed. It lets a replay's dry run count what has expired without reading the requests. */
+  expiresAt?: number;
   /** Absent in what is not listed: a stub, and a fan-out's parent. */
   status?: Status;
   /** Open and not parked: a ticket should be on its way for this time. */
@@ -85,13 +91,18 @@ export function contentOf(accepted: Accepted): Pick<RequestDocument, 'accepted' 
 
 export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups {
   const request = accepted?.request;
+  // An erasure blanks the request after the state, so a save in between could bring the reference back.
+  const reference = state.erased ? undefined : request?.reference;
   const open = isOpen(state);
   const lane = open ? accepted?.lane : undefined;
   return {
     tenant: request?.tenant,
     id: request?.id,
-    reference: request?.reference,
+    reference,
+    orderNumber: orderNumberIn(reference),
     type: request?.type,
+    endpoint: request?.endpoint,
+    expiresAt: request?.expiresAt,
     status: state.stub || isParent(state) ? undefined : state.status,
     dueAt: open && !state.parked ? state.dueAt : undefined,
     lane: lane?.name,

@@ -4,7 +4,7 @@ import type { OpenCallbacks } from '../../domain/ports.js';
 import type { TicketDraft } from '../../domain/scheduling/ticket.js';
 import { type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from '../mongo.js';
-import { SEARCH_INDEXES } from '../search/plan.js';
+import { SEARCH_INDEXES } from '../search/indexes.js';
 
 const LANE_PAGE = 1000;
 

@@ -5,13 +5,14 @@ import { DAY } from '../../domain/text/duration.js';
 import type { CallbackFilter } from '../../domain/callback/filter.js';
 import { asMatched } from '../../domain/replay/condition.js';
 import type { ReplayMember, Replay } from '../../domain/replay/replay.js';
-import { FORMAT } from '../callbacks/documents.js';
+import { FORMAT, type StateDocument } from '../callbacks/documents.js';
 import { DUPLICATE_KEY } from '../driver/errors.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging } from '../page.js';
 import { needsResealing, openReplay, sealReplay } from './replay-secrets.js';
-import { matchesMoreThan, scanRetriable } from '../search/callbacks.js';
+import { type ReplayPageDocument, replayPagesOf } from './replay-pages.js';
+import { matchesMoreThan, scanCallbacks } from '../search/callbacks.js';
 
 const PAGE_SIZE = 1000;
 const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
@@ -24,37 +25,31 @@ interface ReplayDocument extends Omit<Replay, 'id'> {
   keptUntil?: Date;
 }
 
-/**
- * Up to a thousand of the callbacks that a replay matched. Pages, and the members in each, are ordered newest first.
- */
-interface PageDocument {
-  replay: string;
-  number: number;
-  format: number;
-  members: ReplayMember[];
-  /** Pages are deleted when their replay ends, so this expiry only removes those that a crash left behind. */
-  keptUntil: Date;
+/** A callback that a replay's filter matches. */
+export interface Match {
+  stateId: ObjectId;
+  member: ReplayMember;
 }
 
 export const newReplayId = (): string => `rpl_${new ObjectId().toHexString()}`;
 
 export class ReplayStore {
   private readonly replays: Collection<ReplayDocument>;
-  private readonly pages: Collection<PageDocument>;
+  private readonly pages: Collection<ReplayPageDocument>;
 
   constructor(
     private readonly mongo: Mongo,
     private readonly sealer: Sealer,
   ) {
     this.replays = mongo.db.collection('replays');
-    this.pages = mongo.db.collection('replayPages');
+    this.pages = replayPagesOf(mongo);
   }
 
   async prepare(): Promise<void> {
     const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
     const idempotency = { key: { idempotencyKey: 1 }, unique: true, sparse: true };
     await this.replays.createIndexes([{ key: { status: 1 } }, expiry, idempotency]);
-    await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, expiry]);
+    await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, { key: { replay: 1, oldest: 1 } }, expiry]);
   }
 
   matchesMoreThan(filter: CallbackFilter, most: number): Promise<boolean> {
@@ -62,15 +57,26 @@ export class ReplayStore {
   }
 
   /** The callbacks that a replay of `filter` would take, a page at a time. */
-  async *match(filter: CallbackFilter): AsyncGenerator<ReplayMember[]> {
-    for await (const page of scanRetriable(this.mongo, filter, PAGE_SIZE)) {
-      yield page.map(({ key, state }) => ({ key, ...asMatched(state) }));
+  async *match(filter: CallbackFilter): AsyncGenerator<Match[]> {
+    const projection = { key: 1, 'state.round': 1, 'state.status': 1, 'state.totalAttempts': 1, 'state.commands': 1 };
+    const where = { 'state.erased': { $ne: true }, 'state.status': { $ne: 'unrouted' } };
+    for await (const page of scanCallbacks<StateDocument>(this.mongo, filter, { projection, where }, PAGE_SIZE)) {
+      yield page.map(({ _id, key, state }) => ({ stateId: _id, member: { key, ...asMatched(state) } }));
     }
   }
 
-  async addPage(replay: string, number: number, members: ReplayMember[]): Promise<void> {
-    const keptUntil = new Date(Date.now() + PAGES_KEPT_MS);
-    await this.pages.insertOne({ replay, number, format: FORMAT, members, keptUntil });
+  async addPage(replay: string, number: number, matches: Match[], dryRun: boolean): Promise<void> {
+    const stateIds = matches.map(({ stateId }) => stateId);
+    await this.pages.insertOne({
+      replay,
+      number,
+      format: FORMAT,
+      members: dryRun ? undefined : matches.map(({ member }) => member),
+      stateIds,
+      newest: stateIds[0],
+      oldest: stateIds.at(-1),
+      keptUntil: keptUntil(dryRun ? 'dry_run' : 'running') ?? new Date(Date.now() + PAGES_KEPT_MS),
+    });
   }
 
   /**
@@ -129,7 +135,7 @@ export class ReplayStore {
     const taken = Math.min(count, end);
     const projection = { members: { $slice: [end - taken, taken] } };
     const page = await this.pages.findOne({ replay: id, number }, { projection });
-    return page?.members.reverse() ?? [];
+    return page?.members?.reverse() ?? [];
   }
 
   /** Loads callbacks with their credentials decrypted, since a rewritten URL may keep them. */
@@ -169,7 +175,10 @@ export class ReplayStore {
       { _id: id, status: 'running' },
       { $set: { status, finishedAt: Date.now(), keptUntil: keptUntil(status) }, $unset: { unsent: true } },
     );
-    await this.pages.deleteMany({ replay: id });
+    await this.pages.updateMany(
+      { replay: id, members: { $exists: true } },
+      { $set: { keptUntil: keptUntil(status) }, $unset: { members: true } },
+    );
   }
 
   private readonly replayOf = ({ _id, format: _format, keptUntil: _keptUntil, ...stored }: ReplayDocument): Replay =>

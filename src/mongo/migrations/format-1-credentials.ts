@@ -10,6 +10,7 @@ import {
   type StateDocument,
   statesOf,
 } from '../callbacks/documents.js';
+import { addLookups, LOOKUP_SOURCES } from './format-1-lookups.js';
 import { migrationsOf } from './format-1.js';
 import type { Mongo } from '../mongo.js';
 
@@ -25,7 +26,13 @@ const MAY_HOLD_SECRET = /[?#@]/;
 export async function sealFormat1(mongo: Mongo, sealer: Sealer): Promise<boolean> {
   const progress = await migrationsOf(mongo).findOne(PROGRESS);
   if (progress?.doneAt) return true;
-  const projection = { format: 1, stateId: 1, 'accepted.request.url': 1, 'accepted.request.headers': 1 };
+  const projection = {
+    format: 1,
+    stateId: 1,
+    'accepted.request.url': 1,
+    'accepted.request.headers': 1,
+    ...LOOKUP_SOURCES,
+  };
   const page = await requestsOf(mongo)
     .find(
       { _id: { $gt: progress?.after ?? '' } },
@@ -44,6 +51,8 @@ export async function sealFormat1(mongo: Mongo, sealer: Sealer): Promise<boolean
     old.map(({ stateId }) => stateId),
     sealer,
   );
+  // This pass reads every request anyway, which saves the search's new fields a pass of their own.
+  await addLookups(mongo, old);
 
   const isDone = page.length < PAGE_SIZE;
   const update = isDone ? ({ $currentDate: { doneAt: true } } as const) : { $max: { after: page.at(-1)!._id } };

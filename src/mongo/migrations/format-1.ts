@@ -53,8 +53,10 @@ export async function migrateFormat1(
     if (operations.length > 0) await states.bulkWrite(await Promise.all(operations), { ordered: false });
   }
 
-  await states.dropIndex('pausedAs_1__id_1').catch((error: unknown) => {
-    if (!(error instanceof MongoServerError) || error.code !== INDEX_NOT_FOUND) throw error;
-  });
+  for (const name of ['pausedAs_1__id_1', 'reference_1__id_1']) {
+    await states.dropIndex(name).catch((error: unknown) => {
+      if (!(error instanceof MongoServerError) || error.code !== INDEX_NOT_FOUND) throw error;
+    });
+  }
   await migrationsOf(mongo).updateOne(DONE, { $currentDate: { doneAt: true } }, { upsert: true });
 }

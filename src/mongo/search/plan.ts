@@ -1,28 +1,18 @@
 import { type Filter as Query, ObjectId } from 'mongodb';
 import { ENDED_STATUSES, isAccepted, OPEN_STATUSES } from '../../domain/callback/callback.js';
-import type { CallbackFilter } from '../../domain/callback/filter.js';
+import { type CallbackFilter, visibleHostPattern } from '../../domain/callback/filter.js';
 import { childKeys, keyOf, WEBHOOK_ID_PREFIX } from '../../domain/callback/ids.js';
+import { orderNumberIn } from '../../domain/callback/order-number.js';
 import { type StateDocument, statesOf } from '../callbacks/documents.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { stateIdAt } from '../callbacks/state-id.js';
-
-/**
- * Each index slows every write, so one index serves a field both with and without a status filter. A search with no
- * status asks for all of them, and MongoDB merges their ranges in the order of `_id`. A search by id needs no index,
- * since the id gives the callback's key.
- */
-export const SEARCH_INDEXES = {
-  reference: { reference: 1, _id: 1 },
-  tenant: { tenant: 1, status: 1, _id: 1 },
-  'state.host': { 'state.host': 1, status: 1, _id: 1 },
-  type: { type: 1, status: 1, _id: 1 },
-  status: { status: 1, _id: 1 },
-} as const;
+import { bestIndex, type IndexKey, SEARCH_INDEXES } from './indexes.js';
 
 const EVERY_STATUS = [...OPEN_STATUSES, ...ENDED_STATUSES];
-const BY_ID = { _id: 1 };
-const COUNT_LIMIT = 5000;
+export const BY_ID = { _id: 1 } as const;
+/** How many of the newest callbacks show how ids are written, and how many ways of writing them are tried. */
+const ID_SAMPLE = { callbacks: 200, prefixes: 3 };
 
 /**
  * A query with the index to use. Without a hint, MongoDB often scans `_id` to avoid a sort, past a million documents
@@ -30,14 +20,17 @@ const COUNT_LIMIT = 5000;
  */
 export interface Branch {
   query: Query<StateDocument>;
-  hint: Record<string, number>;
+  hint: IndexKey;
 }
 
-/** Returns queries that do not overlap, and that together find the states that match `filter`. */
-export async function planSearch(mongo: Mongo, filter: CallbackFilter): Promise<Branch[]> {
+/**
+ * Returns queries that together find the states that match `filter`, apart from its `replay`. They may overlap. With
+ * `orderNumber`, `q` also matches the references and ids that have this number.
+ */
+export async function planSearch(mongo: Mongo, filter: CallbackFilter, orderNumber?: string): Promise<Branch[]> {
   const { id, webhookId, q, tenant } = filter;
   const query = await queryOf(mongo, filter);
-  const keys = id === undefined ? undefined : await keysOfId(mongo, id, tenant);
+  const keys = id === undefined ? undefined : await keysOfIds(mongo, [id], tenant);
   const named =
     webhookId === undefined ? keys : keysOfWebhookId(webhookId).filter((key) => keys?.includes(key) ?? true);
   const byKey = named && (await withKeys(mongo, named));
@@ -46,19 +39,47 @@ export async function planSearch(mongo: Mongo, filter: CallbackFilter): Promise<
   });
 
   if (q === undefined) return [{ query: narrowed(), hint: byKey ? BY_ID : await bestIndex(mongo, query) }];
-  const qAsKey = await withKeys(mongo, [...keysOfWebhookId(q), ...(await keysOfId(mongo, q, tenant))]);
+  const ids = [q, ...(orderNumber === undefined ? [] : await idsEndingIn(mongo, q.replace('#', ''), tenant))];
+  const qAsKey = await withKeys(mongo, [...keysOfWebhookId(q), ...(await keysOfIds(mongo, ids, tenant))]);
+  const inReference = [withReference(q), ...(orderNumber ? [{ orderNumber, reference: { $exists: true } }] : [])];
   return [
-    { query: narrowed(qAsKey, { reference: { $ne: q } }), hint: BY_ID },
-    { query: narrowed({ reference: q }), hint: SEARCH_INDEXES.reference },
+    { query: narrowed(qAsKey), hint: BY_ID },
+    ...inReference.map((condition) => ({ query: narrowed(condition), hint: SEARCH_INDEXES.reference })),
   ];
+}
+
+/** The reference's index starts with the order number, which a state of format 1 lacks until it is migrated. */
+function withReference(reference: string): Query<StateDocument> {
+  return { orderNumber: { $in: [orderNumberIn(reference) ?? null, null] as string[] }, reference };
 }
 
 /** The driver leaves out the fields that are `undefined`. */
 async function queryOf(mongo: Mongo, filter: CallbackFilter): Promise<Query<StateDocument>> {
-  const { tenant, reference, type, host, status = EVERY_STATUS, from, to } = filter;
-  const span = { $gte: stateIdAt(from ?? 0), $lt: to === undefined ? undefined : stateIdAt(to) };
-  const hosts = host === undefined ? undefined : { $in: await withEveryPort(mongo, host) };
-  return { tenant, reference, type, 'state.host': hosts, status: { $in: status }, _id: span };
+  const { tenant, reference, type, endpoint, status = EVERY_STATUS, from, to, urlHost, visibleHosts } = filter;
+  const hosts = await hostsOf(mongo, filter);
+  return {
+    tenant,
+    ...(reference !== undefined && withReference(reference)),
+    type,
+    endpoint,
+    'state.host': hosts && { $in: hosts },
+    status: { $in: status },
+    _id: { $gte: stateIdAt(from ?? 0), $lt: to === undefined ? undefined : stateIdAt(to) },
+    retainedFrom: endedSpan(filter),
+    $nor: urlHost === undefined ? undefined : [{ endpoint: { $exists: true } }],
+    $or: visibleHosts && [{ endpoint: { $exists: true } }, { 'state.host': visibleHostPattern(visibleHosts) }],
+  };
+}
+
+/** The retention of a listed callback counts from its end, so `retainedFrom` is that time. */
+function endedSpan({ endedFrom, endedTo }: CallbackFilter): Query<StateDocument>['retainedFrom'] {
+  if (endedFrom === undefined && endedTo === undefined) return undefined;
+  return { $gte: new Date(endedFrom ?? 0), $lt: endedTo === undefined ? undefined : new Date(endedTo) };
+}
+
+async function hostsOf(mongo: Mongo, { host, urlHost }: CallbackFilter): Promise<string[] | undefined> {
+  const hosts = host === undefined ? undefined : await withEveryPort(mongo, host);
+  return urlHost === undefined ? hosts : [urlHost].filter((it) => hosts?.includes(it) ?? true);
 }
 
 /**
@@ -71,29 +92,24 @@ async function withEveryPort(mongo: Mongo, host: string): Promise<string[]> {
   return [host, ...(await statesOf(mongo).distinct('state.host', withPort))];
 }
 
-/** Picks the index of the field that matches the fewest callbacks, judging by a count that stops at `COUNT_LIMIT`. */
-async function bestIndex(mongo: Mongo, query: Query<StateDocument>): Promise<Branch['hint']> {
-  if (query.reference !== undefined) return SEARCH_INDEXES.reference;
-  const fields = (['tenant', 'state.host', 'type'] as const).filter((field) => query[field] !== undefined);
-  if (fields.length < 2) return SEARCH_INDEXES[fields[0] ?? 'status'];
-  const counts = await Promise.all(
-    fields.map((field) =>
-      statesOf(mongo).countDocuments(
-        { [field]: query[field], status: query.status, _id: query._id },
-        { hint: SEARCH_INDEXES[field], limit: COUNT_LIMIT },
-      ),
-    ),
-  );
-  return SEARCH_INDEXES[fields[counts.indexOf(Math.min(...counts))] ?? 'status'];
+/** Ids have no index. So this puts `digits` after the prefixes that the newest ids have, such as `pay-`. */
+async function idsEndingIn(mongo: Mongo, digits: string, tenant: string | undefined): Promise<string[]> {
+  const hint = tenant === undefined ? SEARCH_INDEXES.status : SEARCH_INDEXES.tenant;
+  const options = { hint, sort: { _id: -1 }, limit: ID_SAMPLE.callbacks, projection: { id: 1 } } as const;
+  const newest = await statesOf(mongo)
+    .find({ tenant, status: { $in: EVERY_STATUS } }, options)
+    .toArray();
+  const prefixes = new Set(newest.flatMap(({ id = '' }) => /^\D+(?=\d+(?:~|$))/.exec(id) ?? []));
+  return [...prefixes].slice(0, ID_SAMPLE.prefixes).map((prefix) => prefix + digits);
 }
 
 /**
- * The keys that a callback with this id could have. With no tenant given, there is one for each tenant that has
+ * The keys that callbacks with these ids could have. With no tenant given, an id has one for each tenant that has
  * callbacks.
  */
-async function keysOfId(mongo: Mongo, id: string, tenant: string | undefined): Promise<string[]> {
+async function keysOfIds(mongo: Mongo, ids: string[], tenant: string | undefined): Promise<string[]> {
   const tenants = tenant === undefined ? await statesOf(mongo).distinct('tenant') : [tenant];
-  return tenants.flatMap((name) => (typeof name === 'string' ? keyOf(name, id) : []));
+  return tenants.flatMap((name) => (typeof name === 'string' ? ids.map((id) => keyOf(name, id)) : []));
 }
 
 function keysOfWebhookId(webhookId: string): string[] {

@@ -5,9 +5,10 @@ import { MongoOpenCallbacks } from '../../../src/mongo/callbacks/open-callbacks.
 import { CallbackStore } from '../../../src/mongo/callbacks/store.js';
 import { MongoLanes } from '../../../src/mongo/collections/lanes.js';
 import { MongoRates } from '../../../src/mongo/collections/rates.js';
-import { prepareSearch } from '../../../src/mongo/search/callbacks.js';
+import { prepareSearch } from '../../../src/mongo/search/indexes.js';
 import { countOpen } from '../../../src/mongo/search/destinations.js';
 import { sweep } from '../../../src/mongo/callbacks/sweep.js';
+import './search.suite.js';
 import { Chance } from '../../simulation/chance.js';
 import { ModelStore } from '../../simulation/model/store.js';
 import { acceptedOf, openDatabase, RETENTION_MS, stateOf } from './database.js';

@@ -52,6 +52,11 @@ describe.concurrent('GET /v1/callbacks', () => {
     ['from=2024-05-01T01:00:00Z&to=2024-05-01T03:00:00Z', 's3 s2'],
     ['from=2024-05-01T11:00:00+08:00', 's5 s4'],
     [`from=${DAY / 1000 + 1}&tenant=ann`, 's2'],
+    ['endedFrom=2024-06-01&tenant=ann', 's2 s1'],
+    ['endedTo=2024-06-01', ''],
+    ['urlHost=localhost', ''],
+    ['endpoint=none', ''],
+    ['q=2', 's3 s2'],
     ['tenant=$ne', 's5'],
     ['reference={"$gt":""}', 's5'],
     ['reference=.*', ''],
@@ -86,6 +91,8 @@ describe.concurrent('GET /v1/callbacks', () => {
     ['status=rejected', /\/v1\/rejections/],
     ['from=2024-05-01 10:00', /no time zone/],
     ['from=2024-05-02&to=2024-05-01', /to: must be after from/],
+    ['endedFrom=2024-05-02&endedTo=2024-05-01', /endedTo: must be after endedFrom/],
+    ['visibleHosts=x', /visibleHosts: is not known/],
     ['limit=0', /limit: .*1 to 1000/],
     ['limit=1001', /limit: .*1 to 1000/],
     ['cursor=abc', /cursor/],
@@ -93,11 +100,24 @@ describe.concurrent('GET /v1/callbacks', () => {
     expectProblem(await service.api.get(`/v1/callbacks?${query}`), 400, detail),
   );
 
-  it.each(['tenant', 'id', 'reference', 'type', 'host', 'webhookId', 'q', 'status', 'from', 'to'])(
-    "refuses a MongoDB operator in the %s of a replay's filter",
-    async (field) => {
-      const reply = await service.api.post('/v1/replays', { filter: { [field]: { $ne: null } }, dryRun: true });
-      expectProblem(reply, 400, `filter.${field}`);
-    },
-  );
+  it.each([
+    'tenant',
+    'id',
+    'reference',
+    'type',
+    'host',
+    'webhookId',
+    'q',
+    'status',
+    'from',
+    'to',
+    'endpoint',
+    'urlHost',
+    'endedFrom',
+    'endedTo',
+    'replay',
+  ])("refuses a MongoDB operator in the %s of a replay's filter", async (field) => {
+    const reply = await service.api.post('/v1/replays', { filter: { [field]: { $ne: null } }, dryRun: true });
+    expectProblem(reply, 400, `filter.${field}`);
+  });
 });

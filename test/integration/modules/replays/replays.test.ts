@@ -235,6 +235,12 @@ describe('replays', () => {
     await ended('restart', 2, count - 1);
     const sent = receiver.at('/restart/new').map(({ url }) => url);
     expect([sent.length, new Set(sent).size, outcomes('restart', 3).size]).toEqual([count - 1, count - 1, 0]);
-    expect(await service.db.collection('replayPages').countDocuments()).toBe(0);
+    expect(await service.db.collection('replayPages').countDocuments({ members: { $exists: true } })).toBe(0);
+
+    const first = (await api.get(`/v1/callbacks?replay=${id}&limit=700`)).body;
+    const second = (await api.get(`/v1/callbacks?replay=${id}&limit=700&cursor=${first.next}`)).body;
+    expect([first.items.length, second.items.length, second.next]).toEqual([700, 500, null]);
+    expect(new Set([...first.items, ...second.items].map((it) => it.id)).size).toBe(count);
+    expect((await api.get(`/v1/callbacks?replay=${id}&status=failed`)).body.items).toMatchObject([{ erased: true }]);
   });
 });

@@ -13,6 +13,7 @@ import {
 } from '../../../fixtures/formats/sample.js';
 import { startReceiver } from '../../../support/receiver.js';
 import { databaseUrl, uniqueName } from '../../../support/servers.js';
+import { until } from '../../../support/until.js';
 import { startService } from '../../../support/service.js';
 
 /** What a later release may write: a higher format number, and more fields at every level. */
@@ -87,6 +88,11 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
     for (const name of ['ledger', 'mail']) await service.outcome({ id: `fan-out~${name}`, status: 'delivered' });
     const signature = `sha256=${createHmac('sha256', SIGNING_SECRET).update('fan-out').digest('hex')}`;
     expect(receiver.at('/mail')).toMatchObject([{ headers: { 'x-hub-signature-256': signature } }]);
+  });
+
+  it('is found by its endpoint', async () => {
+    const found = async () => (await service.api.get('/v1/callbacks?tenant=shop&endpoint=mail')).body.items[0];
+    expect(await until(found)).toMatchObject({ id: 'fan-out~mail' });
   });
 
   it('still cancels a request that comes after its cancel', async () => {
