@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { outcomeSchema } from '../../src/domain/callback/outcome.js';
 import { commandSchema, requestSchema } from '../../src/contract/request-schema.js';
-import { configSchema } from '../../src/config/policies.js';
+import { configSchema } from '../../src/config/config-file.js';
 
 // Draft 7 is the one that AsyncAPI, schema registries and editors all read.
 function jsonSchema(title: string, schema: z.ZodType, rules: object = {}) {

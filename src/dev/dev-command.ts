@@ -83,7 +83,7 @@ async function dev(options: Options, defer: Defer): Promise<void> {
 
 async function ownSettings({ port, sample }: Options): Promise<Settings> {
   const { environment, loadSettings } = await import('../config/settings.js');
-  const { loadPolicies } = await import('../config/policies.js');
+  const { loadConfigFile } = await import('../config/config-file.js');
   const env = Object.fromEntries(Object.entries(environment()).filter(([name]) => !REPLACED.test(name)));
   env.CALLBACKD_PORT = port ?? env.CALLBACKD_PORT;
   // The sample's log would scroll the sign-in link away.
@@ -91,7 +91,7 @@ async function ownSettings({ port, sample }: Options): Promise<Settings> {
 
   // The settings are checked now, so that a mistake is not reported only after the wait for Kafka.
   const settings = loadSettings(env);
-  loadPolicies(settings.config);
+  loadConfigFile(settings.config);
   if (!env.CALLBACKD_PORT) return { ...settings, port: await freePort(settings.port) };
   await checkPort(settings);
   return settings;

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { loadPolicies } from '../../src/config/policies.js';
+import { loadConfigFile } from '../../src/config/config-file.js';
 import { loadSettings } from '../../src/config/settings.js';
 import { topicPlan } from '../../src/kafka/topic-plan.js';
 import { freePort } from '../../src/dev/servers/ports.js';
@@ -46,7 +46,7 @@ describe('the Kubernetes manifests', () => {
   it("match the service's settings, its group and partitions, and the time that it takes to stop", () => {
     const settings = loadSettings(ofKind('ConfigMap')[0].data);
     expect(settings.warnings).toEqual([]);
-    expect(loadPolicies('deploy/kubernetes/callbackd.yaml').has('default')).toBe(true);
+    expect(loadConfigFile('deploy/kubernetes/callbackd.yaml').policies.has('default')).toBe(true);
 
     const { groups, topics } = topicPlan(settings);
     const { triggers, minReplicaCount, maxReplicaCount, scaleTargetRef } = ofKind('ScaledObject')[0].spec;

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { outcomeSchema } from '../../src/domain/callback/outcome.js';
 import { readJson } from '../../src/contract/read.js';
-import { loadPolicies } from '../../src/config/policies.js';
+import { loadConfigFile } from '../../src/config/config-file.js';
 import { settingsSchema } from '../../src/config/settings-schema.js';
 import { variableOf } from '../../src/config/settings.js';
 import { readPage } from '../support/markdown.js';
@@ -67,7 +67,7 @@ describe.each(PAGES)('%s', (path) => {
     if (!/^policies:/m.test(sample)) return;
     const file = join(scratchFolder(), 'callbackd.yaml');
     writeFileSync(file, sample);
-    expect(() => loadPolicies(file)).not.toThrow();
+    expect(() => loadConfigFile(file)).not.toThrow();
   });
 });
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type DynamicModule, Global, Module } from '@nestjs/common';
-import { loadPolicies } from '../../config/policies.js';
+import { loadConfigFile } from '../../config/config-file.js';
 import type { Settings } from '../../config/settings.js';
 import type { Policies } from '../../domain/policy/policy.js';
 import { Vault } from '../../tenants/vault.js';
@@ -17,9 +17,10 @@ export const INSTANCE_ID = token<string>('InstanceId');
 @Module({})
 export class ConfigModule {
   static forRoot(settings: Settings): DynamicModule {
+    const config = loadConfigFile(settings.config);
     const providers = [
       { provide: SETTINGS, useValue: settings },
-      { provide: POLICIES, useValue: loadPolicies(settings.config) },
+      { provide: POLICIES, useValue: config.policies },
       { provide: RETENTION_MS, useValue: settings.retention },
       { provide: INSTANCE_ID, useValue: randomUUID() },
       { provide: Vault, useValue: new Vault(settings.encryptionKey) },

@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
-import { loadPolicies } from '../../../src/config/policies.js';
+import { loadConfigFile } from '../../../src/config/config-file.js';
 import { settingsErrorOf, file, folder } from './files.js';
+
+const loadPolicies = (path?: string) => loadConfigFile(path).policies;
 
 const load = (yaml) => loadPolicies(file('callbackd.yaml', yaml));
 const mine = (fields) => load(`policies:\n  mine: {${fields}}`).get('mine');
