@@ -1,85 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Audit } from '../domain/access/audit.js';
+import type { Principal } from '../domain/access/principal.js';
 import { afterPauseChange } from '../domain/destination/disablement.js';
 import type { Policies } from '../domain/policy/policy.js';
 import type { Addressee } from '../domain/ports.js';
-import { type Author, nameOf, type Profile, type Registration } from '../domain/tenant/registration.js';
-import { DnsResolver } from '../http/connection/dns-resolver.js';
+import type { Author, Registration } from '../domain/tenant/registration.js';
+import type { DnsResolver } from '../http/connection/dns-resolver.js';
 import type { TenantStore } from '../mongo/tenants/store.js';
-import type { Change } from './changes/schema.js';
-import { validateProfile } from './changes/validate.js';
-import { InvalidSetting } from './changes/invalid-setting.js';
-import { asMerchant, checkMerchantUrls, type Merge, merchantSettingsAfter, pauseAfter } from './changes/merchant.js';
-import { applyPatch, applyPut } from './changes/merge.js';
-import { checkDowngrade, checkPlainHttp } from './changes/plain-http.js';
-import { maskProfile, maskedFields, openProfile, secretsOf } from './secrets.js';
-import type { Vault } from './vault.js';
-import type { Audit } from '../domain/access/audit.js';
-import type { Principal } from '../domain/access/principal.js';
 import { registrationEvent } from './audit-event.js';
+import type { Change } from './changes/schema.js';
+import { InvalidSetting } from './changes/invalid-setting.js';
+import { pauseAfter } from './changes/merchant.js';
+import { applyPatch, applyPut, type Merge } from './changes/merge.js';
+import { checkAllowHosts } from './changes/new-values.js';
+import { checkPrecondition, type Precondition } from './changes/precondition.js';
+import type { Rotation } from './changes/rotation.js';
+import { Reviser } from './reviser.js';
+import { type StampedSecret, withStamps } from './stamps.js';
+import type { Vault } from './vault.js';
+
+/** Returns the fields to change, or undefined if there is nothing to save. */
+type Edit = (old: Registration) => Partial<Registration> | undefined | Promise<Partial<Registration> | undefined>;
+
+interface Write {
+  /** Whether it is made for a tenant or an endpoint that does not exist yet. */
+  creates?: boolean;
+  /** For the audit log. Left out, it is `create` or `update`. */
+  verb?: string;
+  precondition?: Precondition;
+}
 
 const authorOf = ({ kind }: Principal): Author => (kind === 'merchant' ? 'merchant' : 'staff');
 
-type Edit = (old: Registration) => Partial<Registration> | Promise<Partial<Registration>>;
+/** A registration after the first step of a rotation, with the secret that was added. */
+export interface Rotated {
+  registration: Registration;
+  added: StampedSecret;
+}
 
 /**
- * Creates and changes tenants and endpoints. Its methods throw `InvalidSetting`, and return undefined if the tenant or
- * endpoint does not exist.
+ * Creates and changes tenants and endpoints. Its methods throw `InvalidSetting`, `FailedPrecondition` and
+ * `RotationConflict`, and return undefined if the tenant or endpoint does not exist.
  */
 export class Registrar {
+  private readonly reviser: Reviser;
+
   constructor(
     private readonly store: TenantStore,
     private readonly vault: Vault,
-    private readonly policies: Policies,
+    policies: Policies,
     private readonly audit: Audit,
-    private readonly resolver: Pick<DnsResolver, 'resolve'> = new DnsResolver(),
-  ) {}
+    resolver?: Pick<DnsResolver, 'resolve'>,
+  ) {
+    this.reviser = new Reviser(vault, policies, resolver);
+  }
 
   async get(addressee: Addressee): Promise<Registration | undefined> {
     const stored = await this.store.load(addressee);
-    return stored?.removed ? undefined : stored;
+    return stored && !stored.removed ? withStamps(stored, this.vault) : undefined;
   }
 
   /** Putting an endpoint also registers its tenant, so that the tenant is listed. */
-  async put(principal: Principal, addressee: Addressee, change: Change): Promise<Registration | undefined> {
+  async put(
+    principal: Principal,
+    addressee: Addressee,
+    change: Change,
+    precondition?: Precondition,
+  ): Promise<Registration | undefined> {
     const { tenant, endpoint } = addressee;
     if (endpoint !== undefined && change.url === undefined) throw new InvalidSetting('url', 'is required');
-    const saved = await this.update(principal, addressee, this.editOf(applyPut, change, authorOf(principal)), true);
+    const saved = await this.update(principal, addressee, this.editOf(applyPut, change, authorOf(principal)), {
+      creates: true,
+      precondition,
+    });
     if (endpoint !== undefined && !(await this.get({ tenant })))
-      await this.update(principal, { tenant }, () => ({}), true);
+      await this.update(principal, { tenant }, () => ({}), { creates: true });
     return saved;
   }
 
-  patch(principal: Principal, addressee: Addressee, change: Change): Promise<Registration | undefined> {
-    return this.update(principal, addressee, this.editOf(applyPatch, change, authorOf(principal)), false);
+  patch(
+    principal: Principal,
+    addressee: Addressee,
+    change: Change,
+    precondition?: Precondition,
+  ): Promise<Registration | undefined> {
+    return this.update(principal, addressee, this.editOf(applyPatch, change, authorOf(principal)), { precondition });
   }
 
   /** A tenant can get callbacks without being registered, so it can also be paused without being registered. */
-  setPaused(principal: Principal, addressee: Addressee, paused: boolean): Promise<Registration | undefined> {
-    return this.update(
-      principal,
-      addressee,
-      (old) => pauseAfter(old, paused, authorOf(principal)),
-      paused && addressee.endpoint === undefined,
-      paused ? 'pause' : 'resume',
-    );
+  setPaused(
+    principal: Principal,
+    addressee: Addressee,
+    paused: boolean,
+    precondition?: Precondition,
+  ): Promise<Registration | undefined> {
+    return this.update(principal, addressee, (old) => pauseAfter(old, paused, authorOf(principal)), {
+      creates: paused && addressee.endpoint === undefined,
+      verb: paused ? 'pause' : 'resume',
+      precondition,
+    });
+  }
+
+  /** A repeat is exempt from the precondition, since the call that it repeats has itself changed the ETag. */
+  async rotate(
+    principal: Principal,
+    addressee: Addressee,
+    rotation: Rotation,
+    precondition?: Precondition,
+  ): Promise<Rotated | undefined> {
+    let secret: string;
+    const edit: Edit = async (old) => {
+      const rotated = await this.reviser.rotated(old, rotation, await this.tenantOf(old));
+      if (rotated.stored) checkPrecondition(precondition ?? {}, old);
+      secret = rotated.secret;
+      return rotated.stored;
+    };
+    const registration = await this.update(principal, addressee, edit, { verb: 'rotate-secret' });
+    if (!registration) return undefined;
+    return { registration, added: this.reviser.signingSecretsOf(registration).find(({ value }) => value === secret)! };
+  }
+
+  finishRotation(
+    principal: Principal,
+    addressee: Addressee,
+    fingerprint?: string,
+    precondition?: Precondition,
+  ): Promise<Registration | undefined> {
+    return this.update(principal, addressee, (old) => this.reviser.rotationFinished(old, fingerprint), {
+      verb: 'finish-rotation',
+      precondition,
+    });
   }
 
   private async update(
     principal: Principal,
     addressee: Addressee,
     edit: Edit,
-    create: boolean,
-    verb?: string,
+    { creates, verb, precondition = {} }: Write,
   ): Promise<Registration | undefined> {
     for (;;) {
       const stored = await this.store.load(addressee);
       const now = Date.now();
-      const present = stored?.removed ? undefined : stored;
-      if (!present && !create) return undefined;
+      const present = stored && !stored.removed ? withStamps(stored, this.vault) : undefined;
+      if (!present && !creates) return undefined;
+      checkPrecondition(precondition, present);
       const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
-      const edited = { ...old, ...(await edit(old)) };
+      const edited = await edit(old);
+      if (!edited) return old;
       const next = {
+        ...old,
         ...edited,
-        ...afterPauseChange(old, edited.paused, now),
+        ...afterPauseChange(old, edited.paused ?? old.paused, now),
         revision: (stored?.revision ?? 0) + 1,
         updatedAt: now,
         removal: stored?.removal,
@@ -89,29 +160,20 @@ export class Registrar {
     }
   }
 
-  private editOf(apply: Merge, change: Change, author: Author): Edit {
+  private editOf(merge: Merge, change: Change, author: Author): Edit {
     return async (old) => {
-      const merge = author === 'merchant' ? asMerchant(apply, old.setByMerchant) : apply;
-      // If the encryption key is lost, the masked profile is used, and validation then asks for each secret again.
-      const before = openProfile(old, this.vault) ?? old.shown;
-      const profile = validateProfile(merge(before, change), this.policies);
-      // When the change is merged into the masked profile, it leaves a mask wherever it keeps a stored secret.
-      checkDowngrade(before, profile, maskedFields(merge(maskProfile(before), change)));
-      if (author === 'merchant') {
-        const tenant = await this.get({ tenant: old.tenant });
-        await checkMerchantUrls(before, profile, tenant?.shown ?? {}, this.resolver);
+      const edited = await this.reviser.edited(old, merge, change, await this.tenantOf(old), author);
+      const { allowHosts } = edited.shown;
+      if (allowHosts && !isDeepStrictEqual(allowHosts, old.shown.allowHosts)) {
+        for await (const { endpoint, shown } of this.store.everyEndpoint(old.tenant)) {
+          checkAllowHosts(old.shown, edited.shown, endpoint!, shown);
+        }
       }
-      await checkPlainHttp(before, profile, this.resolver);
-      return {
-        shown: maskProfile(profile),
-        sealed: this.sealed(profile, old),
-        setByMerchant: merchantSettingsAfter(before, profile, author, old.setByMerchant),
-        ...(change.paused !== undefined && pauseAfter(old, change.paused, author)),
-      };
+      return { ...edited, ...(change.paused !== undefined && pauseAfter(old, change.paused, author)) };
     };
   }
 
-  private sealed(profile: Profile, owner: Addressee): string | undefined {
-    return secretsOf(profile).length > 0 ? this.vault.seal(JSON.stringify(profile), nameOf(owner)) : undefined;
+  private async tenantOf({ tenant, endpoint }: Addressee): Promise<Registration | undefined> {
+    return endpoint === undefined ? undefined : this.get({ tenant });
   }
 }

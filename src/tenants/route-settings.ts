@@ -43,7 +43,7 @@ export function routeSettingsOf(
     limits: (ratePerSecond ?? concurrency) === undefined ? inherited.limits : [limit, ...inherited.limits],
     scope: setByMerchant?.url ? merchantScope(scope) : scope,
     allowHosts: profile.allowHosts ?? inherited.allowHosts,
-    sign: signing ? signerOf(signing, endpointIdOf(registration)) : inherited.sign,
+    sign: signing ? signerOf(signing, endpointIdOf(registration, signing)) : inherited.sign,
     sharedSecrets: [...(inherited.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
     headers: headersOf(profile),
     oauth: auth?.type === 'oauth2' ? clientOf(auth, setByMerchant?.tokenUrl ? merchantScope(scope) : scope) : undefined,

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hash, hkdfSync, randomBytes } from 'node:crypto';
 import type { Sealer } from '../domain/secrets/credentials.js';
 
 const FORMAT = 'v1';
@@ -15,12 +15,19 @@ interface Key {
 export class Vault implements Sealer {
   private readonly keys: Key[];
   private readonly first: Key;
+  private readonly fingerprintKey: Buffer;
 
   constructor(keys: readonly Buffer[]) {
     this.keys = keys.map((key) => ({ key, prefix: `${FORMAT}.${hash('sha256', key).slice(0, 8)}.` }));
     const [first] = this.keys;
     if (!first) throw new Error('a vault needs a key');
     this.first = first;
+    this.fingerprintKey = Buffer.from(hkdfSync('sha256', first.key, '', 'fingerprint', 32));
+  }
+
+  /** A short name for a secret. It is keyed, since a plain hash would let its reader test guesses at a weak password. */
+  fingerprint(secret: string): string {
+    return createHmac('sha256', this.fingerprintKey).update(secret).digest('hex').slice(0, 8);
   }
 
   /** The result can be decrypted only for the same `owner`, so it can't be moved to another tenant. */

@@ -6,6 +6,13 @@ import type { Removal } from './removal.js';
 export const SIGNING_SCHEMES = ['standard-webhooks', 'stripe', 'github', 'wechatpay-v3'] as const;
 export type SigningScheme = (typeof SIGNING_SCHEMES)[number];
 
+export const MAX_SIGNING_SECRETS = 8;
+
+/** The other schemes have room for one signature, which the first secret makes. */
+export function signsWithEverySecret(scheme: SigningScheme): boolean {
+  return scheme === 'standard-webhooks' || scheme === 'stripe';
+}
+
 export interface Signing {
   scheme: SigningScheme;
   secrets: string[];
@@ -13,6 +20,8 @@ export interface Signing {
   serial?: string;
   /** The public keys of the private keys among `secrets`. */
   publicKeys?: string[];
+  /** Set if an endpoint's signing began as a copy of its tenant's. Its receiver verifies `v2a` with the tenant's id. */
+  usesTenantId?: true;
 }
 
 /** The optional parameters of an OAuth2 token request. */
@@ -63,6 +72,18 @@ export interface MerchantSettings {
   headers?: string[];
 }
 
+/** What anyone who may read is told about a secret. */
+export interface SecretStamp {
+  /** Such as `auth.token` or `signing.secrets.0`. A URL has a stamp for each of its secrets, in their order. */
+  field: string;
+  fingerprint: string;
+  /** Unknown for a secret that was saved in format 1. */
+  setAt?: number;
+  /** For a secret that a rotation added: a digest of that rotation's id, and the serial of a `wechatpay-v3` key. */
+  rotation?: string;
+  serial?: string;
+}
+
 /** A tenant or, with `endpoint`, one of its endpoints, as it is stored. */
 export interface Registration extends Addressee, PauseState {
   /** A counter that is raised by every change. */
@@ -74,6 +95,8 @@ export interface Registration extends Addressee, PauseState {
   /** A merchant may lift this pause, unlike one by staff. */
   pausedByMerchant?: true;
   setByMerchant?: MerchantSettings;
+  /** One for each secret. Format 1 has none. */
+  stamps?: SecretStamp[];
   createdAt: number;
   updatedAt: number;
   /** A tombstone: the emptied document stays in the store, so that every instance hears of the removal. */
@@ -94,6 +117,6 @@ export function nameOf({ tenant, endpoint }: Addressee): string {
  * Returns the id that `v2a` signatures are bound to, for the tenant or endpoint that has the `signing`. Merchants are
  * configured with it, so it must never change. It is a digest because the id may not contain a dot, and a name may.
  */
-export function endpointIdOf(signer: Addressee): string {
-  return `ep_${digest(nameOf(signer))}`;
+export function endpointIdOf(signer: Addressee, signing?: Signing): string {
+  return `ep_${digest(nameOf(signing?.usesTenantId ? { tenant: signer.tenant } : signer))}`;
 }

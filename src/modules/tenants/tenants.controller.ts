@@ -1,11 +1,31 @@
-import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Patch, Post, Put, Query } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  Headers,
+  HttpCode,
+  Inject,
+  Param,
+  Patch,
+  Post,
+  Put,
+  Query,
+  UseInterceptors,
+} from '@nestjs/common';
+import { Caller } from '../../api/caller.js';
+import type { Principal } from '../../domain/access/principal.js';
 import type { Addressee } from '../../domain/ports.js';
 import { type Change, tenantChangeSchema } from '../../tenants/changes/schema.js';
 import { Operation } from '../../api/operation.js';
+import type { Precondition } from '../../tenants/changes/precondition.js';
+import { EtagInterceptor } from './etag.interceptor.js';
 import { TenantsService } from './tenants.service.js';
 import {
   type NameListQuery,
   nameListQuery,
+  preconditionHeaders,
+  STALE,
   type TenantPage,
   tenantPageSchema,
   tenantParams,
@@ -13,13 +33,14 @@ import {
   type TenantView,
 } from './tenants.schemas.js';
 import { tenantView } from './tenants.views.js';
-import { Caller } from '../../api/caller.js';
-import type { Principal } from '../../domain/access/principal.js';
 
 const BY_NAME = { params: tenantParams, replies: { 200: tenantSchema } };
 const EXISTING = { ...BY_NAME, problems: { 404: 'The tenant is not registered' } };
+const WRITE = { ...BY_NAME, headers: preconditionHeaders, problems: STALE };
+const WRITE_EXISTING = { ...WRITE, problems: { ...EXISTING.problems, ...STALE } };
 
 @Controller('v1/tenants')
+@UseInterceptors(EtagInterceptor)
 export class TenantsController {
   constructor(@Inject(TenantsService) private readonly tenants: TenantsService) {}
 
@@ -44,61 +65,83 @@ export class TenantsController {
 
   @Put(':tenant')
   @Operation({
-    ...BY_NAME,
+    ...WRITE,
     id: 'putTenant',
     summary: 'Register a tenant, or replace its settings',
     description: 'A setting that is left out is removed, but a secret is kept until it is written as `null`.',
     scope: 'admin',
     body: tenantChangeSchema,
   })
-  async put(@Caller() caller: Principal, @Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.put(caller, addressee, change));
+  async put(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Body() change: Change,
+    @Headers() precondition: Precondition,
+  ): Promise<TenantView> {
+    return tenantView(await this.tenants.put(caller, addressee, change, precondition));
   }
 
   @Patch(':tenant')
   @Operation({
-    ...EXISTING,
+    ...WRITE_EXISTING,
     id: 'patchTenant',
     summary: "Change some of a tenant's settings",
     description: 'A JSON merge patch: what is left out stays, and `null` removes.',
     scope: 'admin',
     body: tenantChangeSchema,
   })
-  async patch(@Caller() caller: Principal, @Param() addressee: Addressee, @Body() change: Change): Promise<TenantView> {
-    return tenantView(await this.tenants.patch(caller, addressee, change));
+  async patch(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Body() change: Change,
+    @Headers() precondition: Precondition,
+  ): Promise<TenantView> {
+    return tenantView(await this.tenants.patch(caller, addressee, change, precondition));
   }
 
   @Delete(':tenant')
   @HttpCode(204)
   @Operation({
-    ...EXISTING,
+    ...WRITE_EXISTING,
     id: 'deleteTenant',
     summary: 'Remove a tenant and its endpoints',
     description: 'Its open callbacks fail as `tenant_removed`, and none of its callbacks can be sent again.',
     scope: 'admin',
     replies: { 204: null },
   })
-  remove(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<void> {
-    return this.tenants.remove(caller, addressee);
+  remove(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Headers() precondition: Precondition,
+  ): Promise<void> {
+    return this.tenants.remove(caller, addressee, precondition);
   }
 
   @Post(':tenant/pause')
   @HttpCode(200)
   @Operation({
-    ...BY_NAME,
+    ...WRITE,
     id: 'pauseTenant',
     summary: 'Pause a tenant',
     description: 'Its callbacks wait, and spend no attempt. A tenant that is not registered becomes so.',
     scope: 'operate',
   })
-  async pause(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(caller, addressee, true));
+  async pause(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Headers() precondition: Precondition,
+  ): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(caller, addressee, true, precondition));
   }
 
   @Post(':tenant/resume')
   @HttpCode(200)
-  @Operation({ ...EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
-  async resume(@Caller() caller: Principal, @Param() addressee: Addressee): Promise<TenantView> {
-    return tenantView(await this.tenants.setPaused(caller, addressee, false));
+  @Operation({ ...WRITE_EXISTING, id: 'resumeTenant', summary: 'Resume a tenant', scope: 'operate' })
+  async resume(
+    @Caller() caller: Principal,
+    @Param() addressee: Addressee,
+    @Headers() precondition: Precondition,
+  ): Promise<TenantView> {
+    return tenantView(await this.tenants.setPaused(caller, addressee, false, precondition));
   }
 }

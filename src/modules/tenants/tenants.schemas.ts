@@ -18,6 +18,28 @@ export const nameListQuery = z.strictObject({
 });
 export type NameListQuery = z.output<typeof nameListQuery>;
 
+export const preconditionHeaders = z.object({
+  'if-match': z.string().optional().describe('The `ETag` that was read. If it has changed since, nothing is written'),
+  'if-none-match': z.string().optional().describe('With `*`, nothing is written if it exists already'),
+});
+export const STALE = { 412: '`If-Match` or `If-None-Match` does not hold' };
+
+export const etag = z.string().describe('The same as the `ETag` header, for `If-Match`');
+
+const secretSchema = z
+  .object({
+    field: z.string().describe('Such as `signing.secrets.0` or `headers.X-Api-Key`. A URL has one item for each `***`'),
+    fingerprint: z
+      .string()
+      .nullable()
+      .describe('Tells secrets apart, and reveals nothing. Null if the encryption key is lost'),
+    setAt: time.nullable().describe('Null if it was saved before callbackd recorded that'),
+    signs: z.boolean().optional().describe('For a signing secret: whether callbacks are signed with it'),
+    newest: z.boolean().optional().describe('For a signing secret: whether finishing a rotation keeps it'),
+  })
+  .meta({ id: 'Secret' });
+export type SecretView = z.infer<typeof secretSchema>;
+
 const mask = z.string().describe('Always `***`');
 const names = z.array(z.string());
 const sharedView = {
@@ -36,6 +58,8 @@ const sharedView = {
     .nullable(),
   ratePerSecond: z.number().nullable(),
   concurrency: z.int().nullable(),
+  secrets: z.array(secretSchema).describe('What is known about each `***`'),
+  etag,
   createdAt: time,
   updatedAt: time,
 };

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import type { Principal } from '../../domain/access/principal.js';
 import type { Policies } from '../../domain/policy/policy.js';
 import type { Addressee } from '../../domain/ports.js';
 import type { Registration } from '../../domain/tenant/registration.js';
@@ -12,13 +13,15 @@ import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import type { Change } from '../../tenants/changes/schema.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { InvalidSetting } from '../../tenants/changes/invalid-setting.js';
-import { Registrar } from '../../tenants/registrar.js';
+import { checkPrecondition, FailedPrecondition, type Precondition } from '../../tenants/changes/precondition.js';
+import { type Rotation, RotationConflict } from '../../tenants/changes/rotation.js';
+import { withStamps } from '../../tenants/stamps.js';
+import { Registrar, type Rotated } from '../../tenants/registrar.js';
 import { Vault } from '../../tenants/vault.js';
 import { Problem } from '../../api/problem.js';
-import { POLICIES } from '../infrastructure/config.module.js';
 import { registrationEvent } from '../../tenants/audit-event.js';
-import type { Principal } from '../../domain/access/principal.js';
 import { AuditService } from '../audit/audit.service.js';
+import { POLICIES } from '../infrastructure/config.module.js';
 
 const CATCH_UP_MS = 2000;
 const END_OFFSETS_WITHIN_MS = 2000;
@@ -42,51 +45,95 @@ export class TenantsService {
   }
 
   list(listing: Listing): Promise<Page<Registration>> {
-    return this.store.tenants(listing);
+    return this.stamped(this.store.tenants(listing));
   }
 
   listEndpoints(tenant: string, listing: Listing): Promise<Page<Registration>> {
-    return this.store.endpoints(tenant, listing);
+    return this.stamped(this.store.endpoints(tenant, listing));
   }
 
   async get(addressee: Addressee): Promise<Registration> {
     return (await this.registrar.get(addressee)) ?? throwNotFound(addressee);
   }
 
-  put(principal: Principal, addressee: Addressee, change: Change): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.put(principal, addressee, change));
+  put(principal: Principal, addressee: Addressee, change: Change, precondition?: Precondition): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.put(principal, addressee, change, precondition));
   }
 
-  patch(principal: Principal, addressee: Addressee, change: Change): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.patch(principal, addressee, change));
+  patch(
+    principal: Principal,
+    addressee: Addressee,
+    change: Change,
+    precondition?: Precondition,
+  ): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.patch(principal, addressee, change, precondition));
   }
 
-  setPaused(principal: Principal, addressee: Addressee, paused: boolean): Promise<Registration> {
-    return this.finishChange(addressee, this.registrar.setPaused(principal, addressee, paused));
+  setPaused(
+    principal: Principal,
+    addressee: Addressee,
+    paused: boolean,
+    precondition?: Precondition,
+  ): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.setPaused(principal, addressee, paused, precondition));
   }
 
-  async remove(principal: Principal, addressee: Addressee): Promise<void> {
-    const { tenant, endpoint } = addressee;
-    const event = registrationEvent('delete', addressee, await this.registrar.get(addressee), undefined, this.vault);
-    await this.finishChange(
-      addressee,
-      this.audit.record(principal, event, () =>
-        endpoint === undefined ? this.removeTenant(tenant) : this.store.removeEndpoint({ tenant, endpoint }),
-      ),
-    );
+  /** The first step of a rotation: adds a signing secret, and keeps those that the receiver knows. */
+  rotateSecret(
+    principal: Principal,
+    addressee: Addressee,
+    rotation: Rotation,
+    precondition?: Precondition,
+  ): Promise<Rotated> {
+    return this.finishChange(addressee, this.registrar.rotate(principal, addressee, rotation, precondition));
+  }
+
+  /** The second step: keeps only the secret with this fingerprint, or else the newest. */
+  finishRotation(
+    principal: Principal,
+    addressee: Addressee,
+    fingerprint?: string,
+    precondition?: Precondition,
+  ): Promise<Registration> {
+    return this.finishChange(addressee, this.registrar.finishRotation(principal, addressee, fingerprint, precondition));
+  }
+
+  async remove(principal: Principal, addressee: Addressee, precondition: Precondition = {}): Promise<void> {
+    await this.finishChange(addressee, this.removeIf(principal, addressee, precondition));
     await this.health.forget(addressee);
+  }
+
+  private async removeIf(principal: Principal, addressee: Addressee, precondition: Precondition): Promise<boolean> {
+    const { tenant, endpoint } = addressee;
+    for (;;) {
+      const present = await this.registrar.get(addressee);
+      if (present) checkPrecondition(precondition, present);
+      const revision = present?.revision;
+      const event = registrationEvent('delete', addressee, present, undefined, this.vault);
+      const isRemoved = await this.audit.record(principal, event, () =>
+        endpoint === undefined
+          ? this.removeTenant(tenant, revision)
+          : this.store.removeEndpoint({ tenant, endpoint }, revision),
+      );
+      if (isRemoved || !present) return isRemoved;
+    }
+  }
+
+  private async stamped(listing: Promise<Page<Registration>>): Promise<Page<Registration>> {
+    const { items, next } = await listing;
+    return { items: items.map((item) => withStamps(item, this.vault)), next };
   }
 
   /**
    * Records the end offsets of `requested`, which tell the workers which requests came before the removal. If Kafka is
    * unavailable the removal still succeeds, and the workers compare timestamps instead.
    */
-  private async removeTenant(tenant: string): Promise<boolean> {
+  private async removeTenant(tenant: string, revision?: number): Promise<boolean> {
     const { cluster } = this;
     const ends = await withTimeout(END_OFFSETS_WITHIN_MS, cluster.ends(fullName(cluster.settings, REQUESTED))).catch(
       () => undefined,
     );
-    return this.store.removeTenant(tenant, { at: Date.now(), ends });
+    return this.store.removeTenant(tenant, { at: Date.now(), ends }, revision);
   }
 
   /**
@@ -98,7 +145,7 @@ export class TenantsService {
     change: Promise<Result | undefined | false>,
   ): Promise<Result> {
     const result = await change.catch((error: unknown) => {
-      throw error instanceof InvalidSetting ? Problem.invalid({ field: error.field, detail: error.message }) : error;
+      throw problemOf(error, addressee);
     });
     if (!result) return throwNotFound(addressee);
     // The change is saved, so the call succeeds even if these two steps fail.
@@ -108,6 +155,16 @@ export class TenantsService {
     ).catch(() => undefined);
     return result;
   }
+}
+
+function problemOf(error: unknown, { tenant, endpoint }: Addressee): unknown {
+  if (error instanceof InvalidSetting) return Problem.invalid({ field: error.field, detail: error.message });
+  if (error instanceof RotationConflict) return new Problem(409, error.message);
+  if (!(error instanceof FailedPrecondition)) return error;
+  return new Problem(
+    412,
+    `${endpoint === undefined ? 'Tenant' : 'Endpoint'} ${JSON.stringify(endpoint ?? tenant)} ${error.message}`,
+  );
 }
 
 function throwNotFound({ tenant, endpoint }: Addressee): never {

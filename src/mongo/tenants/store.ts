@@ -51,22 +51,23 @@ export class TenantStore {
     }
   }
 
-  /** Returns false if the endpoint does not exist. */
-  removeEndpoint(addressee: Required<Addressee>): Promise<boolean> {
-    return this.markRemoved({ _id: nameOf(addressee) });
+  /** Returns false if the endpoint does not exist, or if `revision` is given and is not the stored one. */
+  removeEndpoint(addressee: Required<Addressee>, revision?: number): Promise<boolean> {
+    return this.markRemoved({ _id: nameOf(addressee), revision });
   }
 
   /**
    * The removal is recorded first, so that no worker finds the settings gone and sends without them. The tenant's own
    * document is cleared last, so that calling this again finishes an interrupted removal. Returns false if the tenant
-   * does not exist.
+   * does not exist, or if `revision` is given and is not the stored one.
    */
-  async removeTenant(tenant: string, removal: Removal): Promise<boolean> {
+  async removeTenant(tenant: string, removal: Removal, revision?: number): Promise<boolean> {
     const _id = nameOf({ tenant });
-    await this.registrations.updateOne(
-      { _id, ...NOT_REMOVED },
+    const { matchedCount } = await this.registrations.updateOne(
+      { _id, revision, ...NOT_REMOVED },
       { $set: { removal, changedAt: PENDING_DATE }, $inc: { revision: 1 } },
     );
+    if (revision !== undefined && matchedCount === 0) return false;
     const hadEndpoints = await this.markRemoved(endpointsOf(tenant));
     return (await this.markRemoved({ _id })) || hadEndpoints;
   }
@@ -88,6 +89,10 @@ export class TenantStore {
   async endpoints(tenant: string, { q, cursor, limit }: Listing): Promise<Page<Registration>> {
     const found = await this.find(endpointsOf(tenant, q, nameIn(cursor)), { _id: 1 }, limit);
     return pageFrom(found, limit, cursorAfter);
+  }
+
+  everyEndpoint(tenant: string): AsyncIterable<Registration> {
+    return this.registrations.find({ ...endpointsOf(tenant), ...NOT_REMOVED }).map(registrationOf);
   }
 
   /** Every tenant and endpoint, a page at a time. */
@@ -126,7 +131,11 @@ export class TenantStore {
   private async markRemoved(filter: Filter<RegistrationDocument>): Promise<boolean> {
     const { modifiedCount } = await this.registrations.updateMany(
       { ...filter, ...NOT_REMOVED },
-      { $set: { removed: true, shown: {}, changedAt: PENDING_DATE }, $unset: { sealed: true }, $inc: { revision: 1 } },
+      {
+        $set: { removed: true, shown: {}, changedAt: PENDING_DATE },
+        $unset: { sealed: true, stamps: true },
+        $inc: { revision: 1 },
+      },
     );
     return modifiedCount > 0;
   }

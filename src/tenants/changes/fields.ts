@@ -58,20 +58,40 @@ export const pem = z
   .transform((text) => text.replaceAll(/(?:\\r)?\\n/g, '\n').replaceAll(/^[ \t\uFEFF]+|\r/gm, ''));
 
 /** One line of text, or a private key in PEM. */
-export const signingSecret = field(z.string('is not text; write a string'), (written) => {
+export const signingSecret = field(z.string('is not text; write a string'), readSigningSecret);
+
+function readSigningSecret(written: string): string | FieldError {
   const read = (written.includes('-----BEGIN ') ? pem : secret).safeParse(written);
   return read.success ? read.data.trim() : new FieldError(read.error.issues[0]?.message ?? '', { shown: '' });
-});
+}
+
+export const fingerprint = trimmed().refine(
+  (text) => /^[\da-f]{8}$/.test(text),
+  'is not a fingerprint; write one from `secrets`',
+);
+
+const storedSecret = z.strictObject({ fingerprint });
+
+/** A signing secret itself, or the fingerprint of one that is stored. */
+export const listedSecret = field(
+  z.union([z.string(), storedSecret], 'is not text; write a string, or {"fingerprint": …}'),
+  (written) => (typeof written === 'string' ? readSigningSecret(written) : written),
+);
 
 export const serial = trimmed(MAX_NAME_LENGTH).refine(
   (text) => /^[\w-]+$/.test(text),
   "is not a serial; write the certificate's serial number in hex with no colons, or the public key's id",
 );
 
-export const type = trimmed().refine(
-  (text) => !text.slice(0, -1).includes('*'),
-  'has a * that is not at its end; write a type, or the start of one as in payment.*',
-);
+export const type = trimmed()
+  .refine(
+    (text) => !text.slice(0, -1).includes('*'),
+    'has a * that is not at its end; write a type, or the start of one as in payment.*',
+  )
+  .refine(
+    (text) => !/[,;，；、]/.test(text),
+    'holds a comma or a semicolon, so it would match nothing; give each type by itself',
+  );
 
 export const host = field(trimmed(MAX_NAME_LENGTH), (written) => {
   const [, wildcard = '', name = ''] = /^(\*\.)?(.*?)\.?$/.exec(written) ?? [];

@@ -8,9 +8,7 @@ import type { DnsResolver } from '../../http/connection/dns-resolver.js';
 import { isPrivateName, mayCall, mayConnect, networkOf } from '../../http/connection/ssrf-guard.js';
 import { InvalidSetting } from './invalid-setting.js';
 import { originOf, tokenUrlOf } from './plain-http.js';
-import type { Change } from './schema.js';
-
-export type Merge = (old: Profile, change: Change) => Profile;
+import type { Merge } from './merge.js';
 
 /**
  * Limits a merge to the four fields that a merchant may write, and keeps the credentials that staff set from being used

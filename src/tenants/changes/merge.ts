@@ -6,11 +6,14 @@ import { AUTH_SECRETS } from '../secrets.js';
 type Fields = Record<string, unknown>;
 type Headers = Record<string, string | null>;
 
+/** `fingerprints` are those of the old signing secrets, in their order. */
+export type Merge = (old: Profile, change: Change, fingerprints?: string[]) => Profile;
+
 /** Applies a PATCH: a field that is left out is kept, and `null` removes it. The result is not validated yet. */
-export function applyPatch(old: Profile, change: Change): Profile {
+export function applyPatch(old: Profile, change: Change, fingerprints: string[] = []): Profile {
   const { policy, ratePerSecond, concurrency, allowHosts, allowNetworks, types, url, signing, auth, tls } = change;
   const sameAuth = auth?.type === undefined || auth.type === old.auth?.type;
-  const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? []);
+  const secrets = signing?.secrets && unmaskedSecrets(signing.secrets, old.signing?.secrets ?? [], fingerprints);
   const sameScheme = signing?.scheme === undefined || signing.scheme === old.signing?.scheme;
   const serial = sameScheme ? signing?.serial : (signing.serial ?? null);
   const tokenUrl = unmasked(auth?.tokenUrl, old.auth?.type === 'oauth2' ? old.auth.tokenUrl : undefined);
@@ -30,7 +33,7 @@ export function applyPatch(old: Profile, change: Change): Profile {
 }
 
 /** Applies a PUT: a field that is left out is removed, unless a secret would be lost with it. */
-export function applyPut(old: Profile, change: Change): Profile {
+export function applyPut(old: Profile, change: Change, fingerprints?: string[]): Profile {
   const { url, signing, auth, tls } = old;
   const credentials = Object.entries(old.headers ?? {}).filter(([name]) => isCredentialHeader(name));
   // These fields are overwritten, but a mask in one of them needs the stored value.
@@ -42,7 +45,7 @@ export function applyPut(old: Profile, change: Change): Profile {
     tls: tls?.key === undefined ? undefined : change.tls ? pick(tls, 'cert', 'key') : tls,
     headers: orNull(Object.fromEntries(credentials)),
   };
-  return applyPatch(merged({}, kept), change);
+  return applyPatch(merged({}, kept), change, fingerprints);
 }
 
 /** A mask keeps the old value. If there is no old value the mask stays, and validation refuses it. */
@@ -65,9 +68,21 @@ function unmasked(url: string | undefined, stored: string | undefined): string |
   return url && (unmaskUrl(url, stored) ?? url);
 }
 
-function unmaskedSecrets(written: string[], stored: string[]): string[] {
-  const left = [...stored];
-  return written.map((secret) => (secret === MASK ? (left.shift() ?? MASK) : secret));
+/**
+ * A mask stands for the next stored secret that the list does not name in another way. So `[NEW, ***]` keeps the old
+ * secret even when it is sent a second time.
+ */
+function unmaskedSecrets(
+  written: (string | { fingerprint: string })[],
+  stored: string[],
+  fingerprints: string[],
+): string[] {
+  const named = written.map((secret) =>
+    typeof secret === 'string' ? secret : stored[fingerprints.indexOf(secret.fingerprint)],
+  );
+  const left = stored.filter((secret) => !named.includes(secret));
+  const secrets = named.map((secret) => (secret === MASK ? left.shift() : secret) ?? MASK);
+  return secrets.filter((secret, index) => secret === MASK || secrets.indexOf(secret) === index);
 }
 
 function pick(fields: object, ...names: string[]): Fields {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { url } from '../../contract/fields/http.js';
 import { word } from '../../contract/fields/text.js';
 import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
-import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
+import { MAX_SIGNING_SECRETS, SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
 import * as value from './fields.js';
 
 const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;
@@ -21,10 +21,12 @@ const shared = {
       {
         scheme: word(SIGNING_SCHEMES).optional(),
         secrets: value
-          .list(value.signingSecret, 8, '["whsec_…"]')
+          .list(value.listedSecret, MAX_SIGNING_SECRETS, '["whsec_…"]')
           .min(1, 'is empty; to stop signing, write "signing": null')
           .optional()
-          .describe(`${WRITE_ONLY}. The first \`***\` stands for the first stored secret, the second for the second`),
+          .describe(
+            `${WRITE_ONLY}. The first \`***\` stands for the first stored secret, the second for the second. \`{fingerprint}\` names a stored one`,
+          ),
         serial: value.serial.nullish().describe('For `wechatpay-v3`: the `Wechatpay-Serial` of the first secret'),
         publicKeys: ignored,
         endpointId: ignored,
@@ -43,6 +45,8 @@ const shared = {
   paused: z.boolean('must be true or false').optional().describe('Left out, it stays as it is'),
   id: ignored,
   tenant: ignored,
+  secrets: ignored,
+  etag: ignored,
   createdAt: ignored,
   updatedAt: ignored,
 };
@@ -102,6 +106,7 @@ export const endpointChangeSchema = z
       headers: value.headers.nullish().describe('One that is named like a credential is a secret'),
       auth: authChange.nullish(),
       tls: tlsChange.nullish(),
+      disabled: ignored,
       ...shared,
     },
     NOT_AN_OBJECT,

@@ -12,6 +12,7 @@ import { addressOf } from '../../http/address.js';
 import { publicKeyOf, signingKeyOf } from '../../http/signing.js';
 import { checkTls } from './certificates.js';
 import { InvalidSetting } from './invalid-setting.js';
+import { NOTHING_STORED } from './new-values.js';
 import { maskedFields } from '../secrets.js';
 
 const AUTH_FIELDS = {
@@ -27,9 +28,7 @@ const OPTIONAL: ReadonlySet<string> = new Set(TOKEN_PARAMETERS);
 export function validateProfile(profile: Profile, policies: Policies): Profile {
   const { policy, signing, auth, tls, headers } = profile;
   const [field] = maskedFields(profile);
-  if (field !== undefined) {
-    throw new InvalidSetting(field, 'stands for a stored secret, but there is none to be used here; write the secret');
-  }
+  if (field !== undefined) throw new InvalidSetting(field, NOTHING_STORED);
   if (policy !== undefined && !policies.has(policy)) {
     const names = [...policies.keys()];
     const advice = closestName(policy, names) ?? `one of ${names.join(', ')}`;
@@ -59,7 +58,7 @@ function checkAuth(auth: Partial<Auth>, { url = '', headers = {} }: Profile): vo
   }
 }
 
-function validateSigning({ scheme, secrets, serial }: Partial<Signing>): Signing {
+function validateSigning({ scheme, secrets, serial, usesTenantId }: Partial<Signing>): Signing {
   if (!scheme) throw new InvalidSetting('signing.scheme', `is required; write one of ${SIGNING_SCHEMES.join(', ')}`);
   if (!secrets) throw new InvalidSetting('signing.secrets', 'is required; write a list with one secret or more');
   const publicKeys = secrets.flatMap((secret, index) => {
@@ -78,5 +77,11 @@ function validateSigning({ scheme, secrets, serial }: Partial<Signing>): Signing
   if (scheme !== 'wechatpay-v3' && serial !== undefined) {
     throw new InvalidSetting('signing.serial', 'belongs to wechatpay-v3 alone; leave it out');
   }
-  return { scheme, secrets, ...(serial && { serial }), ...(publicKeys.length > 0 && { publicKeys }) };
+  return {
+    scheme,
+    secrets,
+    ...(serial && { serial }),
+    ...(publicKeys.length > 0 && { publicKeys }),
+    ...(usesTenantId && { usesTenantId }),
+  };
 }

@@ -5,6 +5,7 @@ import './overview/overview.suite.js';
 import './destinations/destinations.suite.js';
 import './rejections/rejections.suite.js';
 import './policies/policies.suite.js';
+import './tenants/editing.suite.js';
 import './callbacks/search.suite.js';
 import './access/access.suite.js';
 import './audit/audit.suite.js';

@@ -23,6 +23,7 @@ const ROUTES = {
   admin: [
     'DELETE /v1/callbacks/{id}',
     ...[TENANT, ENDPOINT].flatMap((path) => ['PUT', 'PATCH', 'DELETE'].map((method) => `${method} ${path}`)),
+    ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/rotate-secret`, `POST ${path}/rotate-secret/finish`]),
   ],
 };
 export const SCOPES = Object.keys(ROUTES);

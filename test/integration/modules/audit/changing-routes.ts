@@ -19,6 +19,12 @@ async function paused(tenant: string, path: string): Promise<Call> {
   return [`${path}/resume`];
 }
 
+async function rotating(tenant: string, path: string): Promise<Call> {
+  await registered(tenant, path);
+  for (const _ of ['old', 'new']) await service.api.post(`${path}/rotate-secret`);
+  return [`${path}/rotate-secret/finish`];
+}
+
 async function onEnded(tenant: string, action?: string): Promise<Call> {
   await ended({ id: 'pay-1', tenant, url: receiver.url(`/${tenant}`, 200) });
   return [pathOf('pay-1', tenant, action)];
@@ -63,6 +69,23 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
   'DELETE /v1/tenants/:tenant': ['tenant.delete', (tenant) => registered(tenant, tenantPath(tenant))],
   'POST /v1/tenants/:tenant/pause': ['tenant.pause', (tenant) => [`${tenantPath(tenant)}/pause`]],
   'POST /v1/tenants/:tenant/resume': ['tenant.resume', (tenant) => paused(tenant, tenantPath(tenant))],
+
+  'POST /v1/tenants/:tenant/rotate-secret': [
+    'tenant.rotate-secret',
+    (tenant) => registered(tenant, `${tenantPath(tenant)}/rotate-secret`),
+  ],
+  'POST /v1/tenants/:tenant/rotate-secret/finish': [
+    'tenant.finish-rotation',
+    (tenant) => rotating(tenant, tenantPath(tenant)),
+  ],
+  'POST /v1/tenants/:tenant/endpoints/:endpoint/rotate-secret': [
+    'endpoint.rotate-secret',
+    (tenant) => registered(tenant, `${endpointPath(tenant)}/rotate-secret`),
+  ],
+  'POST /v1/tenants/:tenant/endpoints/:endpoint/rotate-secret/finish': [
+    'endpoint.finish-rotation',
+    (tenant) => rotating(tenant, endpointPath(tenant)),
+  ],
 
   'PUT /v1/tenants/:tenant/endpoints/:endpoint': ['endpoint.create', (tenant) => [endpointPath(tenant), ENDPOINT]],
   'PATCH /v1/tenants/:tenant/endpoints/:endpoint': [

@@ -18,6 +18,7 @@ const ADDRESSES = { 'ledger.example': ['10.0.0.5'], 'shop.example': ['1.1.1.1'] 
 async function registered(settings, tenant = {}) {
   const stored = new Map();
   const store = {
+    everyEndpoint: () => [],
     load: async (name) => stored.get(nameOf(name)),
     save: async (next) => stored.set(nameOf(next), next),
   };
@@ -84,7 +85,10 @@ describe("a merchant's change to an endpoint", () => {
   });
 
   it("may use the tenant's allowNetworks, and must keep to its allowHosts", async () => {
-    const endpoint = await registered({}, { allowNetworks: ['10.0.0.0/24'], allowHosts: ['ledger.example'] });
+    const endpoint = await registered(
+      {},
+      { allowNetworks: ['10.0.0.0/24'], allowHosts: ['shop.example', 'ledger.example'] },
+    );
     expect((await endpoint.patch('merchant', { url: 'https://ledger.example/' })).setByMerchant).toEqual({ url: true });
     await expect(endpoint.patch('merchant', { url: ELSEWHERE })).rejects.toThrow('approved');
   });

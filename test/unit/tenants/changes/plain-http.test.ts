@@ -45,7 +45,7 @@ describe('on plain http', () => {
       expect(await refused('put', { url: 'https://shop.example', auth: { ...oauth, tokenUrl: url } })).toBe(
         'auth.tokenUrl',
       );
-      expect(await refused('put', { url, signing: { scheme: 'stripe', secrets: ['s'] } })).toBeUndefined();
+      expect(await refused('put', { url, signing: { scheme: 'stripe', secrets: ['long-enough'] } })).toBeUndefined();
     },
   );
 
