@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../modules/access/access.module.js';
-import { AuditApiModule } from '../modules/audit/audit.module.js';
+import { AuditApiModule } from '../modules/audit/audit-api.module.js';
 import { CallbacksModule } from '../modules/callbacks/callbacks.module.js';
 import { ConsoleModule } from '../modules/console/console.module.js';
 import { DestinationsModule } from '../modules/destinations/destinations.module.js';

@@ -1,7 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { AuditStore } from '../../mongo/collections/audit.js';
 import { provideClass } from '../infrastructure/providers.js';
-import { AuditController } from './audit.controller.js';
 import { AuditService } from './audit.service.js';
 import { SendAudit } from './send-audit.js';
 
@@ -12,7 +11,3 @@ import { SendAudit } from './send-audit.js';
   exports: [AuditService, SendAudit],
 })
 export class AuditModule {}
-
-/** `/v1/audit`: reading the log. No route changes an entry. */
-@Module({ controllers: [AuditController] })
-export class AuditApiModule {}
