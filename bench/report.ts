@@ -15,7 +15,11 @@ export function valueOf({ value, unit = '' }: Pick<Figure, 'value' | 'unit'>): s
   return `${value.toLocaleString('en', { maximumFractionDigits })} ${unit}`.trim();
 }
 
-function targetOf(figure: Figure): Cell[] {
+export function summaryOf({ figures }: Result): string {
+  return figures.map((figure) => `${figure.name} ${valueOf(figure)}`).join('; ');
+}
+
+export function targetOf(figure: Figure): Cell[] {
   const { target, unit } = figure;
   if (!target) return ['', ''];
   const [sign, value] = 'atMost' in target ? ['≤', target.atMost] : ['≥', target.atLeast];
@@ -44,9 +48,13 @@ export function report(results: [scenario: string, Result][]): void {
       ]),
     );
   }
+  printMachine(results.map(([, result]) => result));
+}
+
+export function printMachine(results: Result[]): void {
   print();
   print(machine());
-  if (costs.some(({ otherShare }) => otherShare > DISTURBED)) {
+  if (results.some(({ cost }) => cost && cost.otherShare > DISTURBED)) {
     print(`Other work took over ${100 * DISTURBED} % of the machine. Run again when it is quiet.`, 'yellow');
   }
 }

@@ -24,8 +24,12 @@ export function headline({ figures }: Result): number {
   return figures[0]?.value ?? NaN;
 }
 
-/** Lets Node and Kafka's JVM compile the hot path, for large batches and for small ones. */
+const warm = new WeakSet<Deployment>();
+
+/** Lets Node and Kafka's JVM compile the hot path, for large batches and for small ones. Once for each deployment. */
 export async function warmUp({ service, size }: Context): Promise<void> {
+  if (warm.has(service)) return;
+  warm.add(service);
   const flow = await service.flow({ count: size(15_000, 500) });
   const outcomes = await service.producer.written('outcome');
   await service.producer.writeAll(flow);

@@ -7,10 +7,16 @@ import type { Stack } from '../../src/dev/servers/stack.js';
 import { statesOf } from '../../src/mongo/callbacks/documents.js';
 import { Mongo } from '../../src/mongo/mongo.js';
 import { Flow, type FlowOptions } from './flow.js';
-import { Instance } from './instance.js';
+import { type CommandLine, Instance } from './instance.js';
 import { meter, residentMb, type Usage } from './meter.js';
 import { Producer } from './producer.js';
 import { Receivers } from './receivers.js';
+
+/** Another sender, which callbackd is compared with. It reads `BROKERS`, `MONGO_URL`, `PREFIX` and `PARTITIONS`. */
+export interface Peer {
+  command: CommandLine;
+  partitions: number;
+}
 
 /** One scenario's service: its instances, with new topics and an empty database, and the receivers that they call. */
 export class Deployment {
@@ -50,6 +56,22 @@ export class Deployment {
   async start(env?: NodeJS.ProcessEnv): Promise<void> {
     this.instances.push(await Instance.start(this.folder, { ...this.env, ...env }));
     await Promise.all(this.instances.map((instance) => instance.ready()));
+  }
+
+  /** Starts a peer in place of callbackd. It is ready once it has delivered a callback. */
+  async startPeer({ command, partitions }: Peer): Promise<void> {
+    const { env, producer } = this;
+    await producer.createTopics({ requested: partitions, outcome: 6 });
+    const peerEnv = {
+      BROKERS: env.CALLBACKD_KAFKA_BROKERS,
+      MONGO_URL: env.CALLBACKD_MONGODB_URL,
+      PREFIX: env.CALLBACKD_TOPIC_PREFIX,
+      PARTITIONS: String(partitions),
+    };
+    const instance = await Instance.spawn(this.folder, peerEnv, command);
+    this.instances.push(instance);
+    await producer.writeAll(await this.flow({ count: 1 }));
+    await instance.ready(async () => (await producer.written('outcome')) > 0);
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {

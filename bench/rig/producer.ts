@@ -36,6 +36,16 @@ export class Producer {
     await Promise.all([this.admin.connect(), this.plain.connect(), this.transactional.connect()]);
   }
 
+  /** For a sender that does not create its topics. */
+  async createTopics(partitions: Record<string, number>): Promise<void> {
+    const topics = Object.entries(partitions).map(([name, numPartitions]) => ({
+      topic: this.topicName(name),
+      numPartitions,
+    }));
+    await this.admin.createTopics({ topics, waitForLeaders: false });
+    for (const name of Object.keys(partitions)) await this.written(name);
+  }
+
   /** Writes a flow as fast as it can. */
   writeAll(flow: Flow): Promise<void> {
     return this.write(flow, this.plain);

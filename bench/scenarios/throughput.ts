@@ -67,10 +67,12 @@ export const drain = backlogScenario(
   }),
 );
 
+export const REALISTIC_RECEIVERS = { receivers: 50, answerAfterMs: 100 };
+
 export const realistic = backlogScenario(
   'realistic',
   'a backlog of 30,000; 50 receivers, which answer in 100 ms',
-  ({ size }) => ({ count: size(30_000, 3000), receivers: 50, answerAfterMs: 100 }),
+  ({ size }) => ({ count: size(30_000, 3000), ...REALISTIC_RECEIVERS }),
 );
 
 export const body = backlogScenario(
