@@ -39,9 +39,7 @@ const command = new Command('npm run bench --')
   .addArgument(new Argument('[scenario...]', 'without any, all').choices(SCENARIOS.map(({ name }) => name)))
   .option('--quick', 'small sizes, to see that it works; the figures mean little')
   .option('--peers', `compare callbackd with other senders in ${COMPARED.join(', ')}; needs Maven and JDK 25`)
-  .addOption(
-    new Option('--senders <name...>', 'with --peers: only these').choices(SENDERS.map(({ name }) => name)),
-  )
+  .addOption(new Option('--senders <name...>', 'with --peers: only these').choices(SENDERS.map(({ name }) => name)))
   .option('--rounds <count>', 'with --peers: how often each sender runs', Number, 3)
   .option('--json', 'print JSON')
   .addHelpText(

@@ -9,6 +9,7 @@ import { replayCommand } from './commands/replay.js';
 import { retryCommand } from './commands/retry.js';
 import { sendCommand } from './commands/send.js';
 import { serveCommand } from './commands/serve.js';
+import { shardCommand } from './commands/shard.js';
 import { tailCommand } from './commands/tail.js';
 import { tiersCommand } from './commands/tiers.js';
 import { topicsCommand } from './commands/topics.js';
@@ -16,7 +17,7 @@ import { EXIT, EXIT_HELP, CliError } from './cli-error.js';
 import { flushOutput, printNote } from './output/terminal.js';
 
 const COMMANDS = {
-  'Run it:': [serveCommand],
+  'Run it:': [serveCommand, shardCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, retryCommand, replayCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };

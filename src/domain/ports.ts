@@ -103,22 +103,25 @@ export interface LaneHolder {
 
 export interface LaneStore {
   holder(lane: string): Promise<LaneHolder | undefined>;
-  /** Returns the lane's open callback with the lowest offset. */
+  /** Adds a callback's round to the lane's queue, if it is not there yet. It stays until `dequeue`, also as the holder. */
+  enqueue(lane: string, offset: number, waiter: LaneHolder): Promise<void>;
+  dequeue(waiter: LaneHolder): Promise<void>;
+  /** Returns the one in the lane's queue that has the lowest offset. After a crash it may have ended already. */
   first(lane: string): Promise<LaneHolder | undefined>;
-  /** Returns the highest offset among the lane's open callbacks, or -1 if it has none. */
+  /** Returns the highest offset in the lane's queue, or -1 if that is empty. */
   lastOffset(lane: string): Promise<number>;
   /** Gives the lane a holder if it has none. Returns whether it did. */
   create(lane: string, holder: LaneHolder): Promise<boolean>;
   /** Changes the holder only if it is still `from`. If `to` is undefined, the lane is left with no holder. */
   swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void>;
+  /** Returns the names of the lanes that have a queue, in order. An empty page is the last. */
+  names(after: string | undefined): Promise<string[]>;
 }
 
 /** The queries of the background jobs. Each call returns one page, and uses an index. */
 export interface OpenCallbacks {
   /** Returns the callbacks that are not parked and were due before `before`, ordered by `dueAt` and `state`. */
   overdue(before: number, after: TicketDraft | undefined, limit: number): Promise<TicketDraft[]>;
-  /** Returns the names of the lanes that have an open callback, in order. An empty page is the last. */
-  lanes(after: string | undefined): Promise<string[]>;
   /** Returns a tenant's open callbacks, ordered by `state`. */
   ofTenant(
     tenant: string,

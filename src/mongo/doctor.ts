@@ -4,6 +4,7 @@ import type { Sealer } from '../domain/secrets/credentials.js';
 import type { Finding } from '../runtime/finding.js';
 import { prefixesInUse } from './callbacks/key-rotation.js';
 import { Mongo } from './mongo.js';
+import { inspectSharding, isRouter } from './sharding.js';
 
 const UNAUTHORIZED = 13;
 const AUTHENTICATION_FAILED = 18;
@@ -38,6 +39,7 @@ export async function inspectMongo(url: string, sealer: Sealer | undefined): Pro
     return [
       { check: 'MongoDB', status: 'ok', detail: `version ${version}, database ${db.databaseName}` },
       checkReplication(hello),
+      ...((await isRouter(mongo)) ? [await inspectSharding(mongo)] : []),
       await inspectPrivileges(db),
       checkClock(skewMs),
       ...(await inspectDisk(db)),

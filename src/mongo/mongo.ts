@@ -1,4 +1,4 @@
-import { type Db, MongoClient } from 'mongodb';
+import { type Db, MongoClient, type MongoClientOptions } from 'mongodb';
 import type { Logger } from 'pino';
 import { WaitLogger } from '../runtime/wait-logger.js';
 import { retryForever } from '../runtime/retry-forever.js';
@@ -17,7 +17,7 @@ export class Mongo {
   private opened = false;
   private closed = false;
 
-  constructor(url: string, logger: Logger) {
+  constructor(url: string, logger: Logger, options?: Pick<MongoClientOptions, 'socketTimeoutMS'>) {
     this.waitLogger = new WaitLogger(logger, explain);
     this.client = new MongoClient(url, {
       appName: 'callbackd',
@@ -33,6 +33,7 @@ export class Mongo {
       connectTimeoutMS: 5000,
       // Ends a call to a server that vanished without closing its sockets.
       socketTimeoutMS: 20_000,
+      ...options,
     });
     this.db = this.client.db();
   }

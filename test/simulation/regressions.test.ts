@@ -69,7 +69,8 @@ describe('the reconciler', () => {
       lost.slice(lost.indexOf(after!) + 1).slice(0, limit);
     const ports = {
       clock,
-      openCallbacks: { overdue, lanes: async () => [] },
+      openCallbacks: { overdue },
+      lanes: { names: async () => [] },
       publisher: { ticket: async (draft: TicketDraft) => unfinished.push(ticketFor(draft, clock.ms).ticket) },
       observer: { reconciled: () => {} },
     };
@@ -87,8 +88,11 @@ describe('the reconciler', () => {
     const repairs: number[] = [];
     const ports = {
       clock,
-      openCallbacks: { overdue: async () => [], lanes: async (after?: string) => (after ? [] : ['lane']) },
-      lanes: { holder: async () => (checks.push(clock.ms), holder) },
+      openCallbacks: { overdue: async () => [] },
+      lanes: {
+        names: async (after?: string) => (after ? [] : ['lane']),
+        holder: async () => (checks.push(clock.ms), holder),
+      },
       store: { load: async () => ({ ...holder, state }) },
       publisher: { ticket: async () => repairs.push(clock.ms) },
       observer: { reconciled: () => {} },

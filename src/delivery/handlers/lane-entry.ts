@@ -1,4 +1,4 @@
-import type { Accepted } from '../../domain/callback/callback.js';
+import type { Accepted, AcceptedCallback } from '../../domain/callback/callback.js';
 import { sleep } from '../../runtime/clock.js';
 import type { KeyedMutex } from '../pipeline/keyed-mutex.js';
 import type { Lanes } from '../pipeline/lanes.js';
@@ -53,6 +53,11 @@ export class LaneEntry {
     if (!wasSaved) await lanes.advance(name);
   }
 
+  /** For a request that is read again. A crash may have come between its callback's save and its place in the queue. */
+  keepPlace(stored: AcceptedCallback): Promise<void> {
+    return this.parts.lanes.enqueue(stored);
+  }
+
   /** For a fan-out, whose callbacks share one place and are always parked. */
   async placeAtEnd(lane: Lane): Promise<Entry> {
     return { lane: behind(lane, await this.ports.lanes.lastOffset(lane.name)) };
@@ -71,7 +76,7 @@ export class LaneEntry {
 }
 
 /**
- * Puts a callback behind the lane's open ones. Its record's offset alone is not enough: that can be lower than earlier
+ * Puts a callback behind the lane's queued ones. Its record's offset alone is not enough: that can be lower than earlier
  * ones if the topic was recreated, or the key has moved to another partition.
  */
 function behind({ name, offset }: Lane, lastOffset: number): Lane {

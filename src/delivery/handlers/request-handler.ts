@@ -182,6 +182,7 @@ export class RequestHandler {
   private async resume(incoming: IncomingRequest, stored: AcceptedCallback, isRepeated: boolean): Promise<void> {
     const own = stored.state.cause === incoming.cause;
     if (own && isParent(stored.state)) return this.fanOut({ ...incoming, lane: stored.accepted.lane }, stored.state);
+    await this.parts.laneEntry.keepPlace(stored);
     incoming.saved();
     if (own) await this.parts.writer.followUp(stored, isRepeated);
   }

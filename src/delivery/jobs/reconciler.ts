@@ -83,7 +83,7 @@ export class Reconciler {
 
     await Promise.all([...before.keys()].map(examine));
     for (let seen = 0; seen < LANES_PER_PASS;) {
-      const page = await this.ports.openCallbacks.lanes(this.lastLane);
+      const page = await this.ports.lanes.names(this.lastLane);
       this.lastLane = page.at(-1);
       if (page.length === 0) break;
       await Promise.all(page.filter((lane) => !before.has(lane)).map(examine));

@@ -1,4 +1,4 @@
-import { type Callback, isOpen } from '../../domain/callback/callback.js';
+import { type AcceptedCallback, type Callback, isOpen, type State } from '../../domain/callback/callback.js';
 import type { LaneHolder } from '../../domain/ports.js';
 import type { Ports } from '../ports.js';
 import { RunningHolders } from './running-holders.js';
@@ -6,12 +6,16 @@ import { RunningHolders } from './running-holders.js';
 /** The holder for a callback that takes its lane before its first save, and so has no state id yet. */
 const unsavedHolder = (key: string): LaneHolder => ({ key, stateId: '', round: 1 });
 
+const holderOf = ({ key, stateId, state }: Callback): LaneHolder => ({ key, stateId, round: state.round });
+
 /**
  * Sends the callbacks of one `orderingKey` (a lane) one at a time. Only the lane's holder may be sent. Every step is
  * safe to repeat, and safe for several instances to run at once.
  */
 export class Lanes {
   readonly running: RunningHolders;
+  /** The states that this process has queued already, so that a follow-up does not repeat the write. */
+  private readonly queued = new WeakSet<State>();
 
   constructor(private readonly ports: Pick<Ports, 'clock' | 'lanes' | 'publisher' | 'store'>) {
     this.running = new RunningHolders(ports.clock);
@@ -22,14 +26,23 @@ export class Lanes {
     return this.ports.lanes.create(lane, unsavedHolder(key));
   }
 
+  /** Puts a callback in its lane's queue, if it is parked there. The lane's next request must wait for this. */
+  async enqueue(callback: AcceptedCallback): Promise<void> {
+    const { accepted, state } = callback;
+    if (!accepted.lane || state.parked !== 'lane' || this.queued.has(state)) return;
+    await this.ports.lanes.enqueue(accepted.lane.name, accepted.lane.offset, holderOf(callback));
+    this.queued.add(state);
+  }
+
   /** For a callback that has ended: lets the next one in its lane go. */
-  async release(lane: string, key: string): Promise<void> {
+  async release(lane: string, callback: Callback): Promise<void> {
     const { lanes } = this.ports;
+    const { key } = callback;
     if (this.running.has(lane, key)) {
       await lanes.swap(lane, unsavedHolder(key), undefined);
       this.running.remove(lane, key);
       if (!(await lanes.first(lane))) return;
-    }
+    } else await lanes.dequeue(holderOf(callback));
     await this.advance(lane);
   }
 
@@ -48,7 +61,8 @@ export class Lanes {
         return publisher.ticket(ticket, 'high');
       }
       const first = await lanes.first(lane);
-      if (holder) await lanes.swap(lane, holder, first);
+      if (first && first.stateId === holder?.stateId && first.round === holder.round) await lanes.dequeue(first);
+      else if (holder) await lanes.swap(lane, holder, first);
       else if (first) await lanes.create(lane, first);
       else return;
     }
@@ -75,17 +89,12 @@ export class Lanes {
 
   /** Undefined if the holder's round has ended. */
   private async openCallbackOf(lane: string, holder: LaneHolder): Promise<Callback | 'unsaved' | undefined> {
-    const { store } = this.ports;
-    const callback = await store.load(holder.key, 'high');
+    const callback = await this.ports.store.load(holder.key, 'high');
     if (holder.stateId === '') {
       if (!callback) return 'unsaved';
       // Its request repeated the id of a callback that is in another lane, or in none.
       if (callback.accepted?.lane?.name !== lane) return undefined;
-    } else if (callback?.stateId !== holder.stateId) {
-      // This state has lost its request. If it stayed, it would be the first in the lane for ever.
-      await store.dropState(holder.stateId);
-      return undefined;
-    }
+    } else if (callback?.stateId !== holder.stateId) return undefined;
     return isOpen(callback.state) && callback.state.round === holder.round ? callback : undefined;
   }
 }

@@ -25,12 +25,13 @@ export class StateWriter {
     const { store } = this.ports;
     const { key, accepted } = callback;
     const state = next.claimed ? next : this.unlessRemoved(callback, next);
-    if (callback.state.version === 0) {
-      const inserted = await store.insert(key, accepted, state);
-      return inserted && { key, stateId: inserted.stateId, accepted, state };
-    }
-    const saved = await store.save(callback, state, attempt);
-    return saved === 'saved' ? { key, stateId: callback.stateId, accepted, state } : undefined;
+    let stateId: string | undefined;
+    if (callback.state.version === 0) stateId = (await store.insert(key, accepted, state))?.stateId;
+    else if ((await store.save(callback, state, attempt)) === 'saved') stateId = callback.stateId;
+    if (stateId === undefined) return undefined;
+    const saved = { key, stateId, accepted, state };
+    if (accepted.lane) await this.lanes.enqueue(saved);
+    return saved;
   }
 
   /** Replaces an open state by an ended one if the tenant has been removed. */
@@ -52,10 +53,10 @@ export class StateWriter {
     if (!isOpen(state)) {
       const outcome = outcomeOf(callback);
       const published = publisher.outcome(outcome, traceparent, 'low');
-      await (lane ? Promise.all([published, this.lanes.release(lane.name, key)]) : published);
+      await (lane ? Promise.all([published, this.lanes.release(lane.name, callback)]) : published);
       if (!isRepeated) observer.ended(outcome);
     } else if (state.parked) {
-      await this.addParkedTicket(callback);
+      await Promise.all([this.addParkedTicket(callback), this.lanes.enqueue(callback)]);
       if (lane && state.parked === 'lane') await this.lanes.advance(lane.name);
     } else {
       if (state.claimed) await store.expose(callback);

@@ -8,6 +8,8 @@ import { Server, Servers } from './server.js';
 const REPLICA_SET = 'callbackd';
 
 export interface MongoOptions {
+  /** The replica set's name. */
+  name?: string;
   /** How many members the replica set has. */
   members?: number;
   /** The first member's port, if that is free. */
@@ -22,18 +24,20 @@ export class LocalMongo extends Servers {
     nodes: Server[],
     /** `host:port` of each of `nodes`. */
     readonly hosts: string[],
+    private readonly name: string,
   ) {
     super(nodes);
   }
 
   url(database = 'callbackd'): string {
-    return `mongodb://${this.hosts.join()}/${database}?replicaSet=${REPLICA_SET}`;
+    return `mongodb://${this.hosts.join()}/${database}?replicaSet=${this.name}`;
   }
 }
 
 /** Starts a MongoDB replica set on loopback, with its data and logs under `folder`, and waits for its primary. */
 export async function startMongo(folder: string, options: MongoOptions = {}): Promise<LocalMongo> {
   const mongod = await locate(MONGOD);
+  const { name = REPLICA_SET } = options;
   const nodes: Server[] = [];
   const hosts: string[] = [];
   for (let member = 1; member <= (options.members ?? 1); member++) {
@@ -44,7 +48,7 @@ export async function startMongo(folder: string, options: MongoOptions = {}): Pr
       `--dbpath=${join(home, 'data')}`,
       `--bind_ip=${LOOPBACK}`,
       `--port=${port}`,
-      `--replSet=${REPLICA_SET}`,
+      `--replSet=${name}`,
       `--wiredTigerCacheSizeGB=${options.cacheGb ?? 0.5}`,
       '--oplogSize=256',
       '--nounixsocket',
@@ -58,10 +62,10 @@ export async function startMongo(folder: string, options: MongoOptions = {}): Pr
     hosts.push(`${LOOPBACK}:${port}`);
   }
 
-  const mongo = new LocalMongo(nodes, hosts);
+  const mongo = new LocalMongo(nodes, hosts, name);
   await mongo.start();
   try {
-    await initiateReplicaSet(REPLICA_SET, hosts);
+    await initiateReplicaSet(name, hosts);
   } catch (error) {
     await mongo.kill();
     throw error;

@@ -8,6 +8,7 @@ import { Cluster } from '../../kafka/cluster.js';
 import { Consumers } from '../../kafka/consumers.js';
 import { FORMAT } from '../../mongo/callbacks/documents.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
+import { queueFormat1Lanes } from '../../mongo/migrations/format-1-lanes.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { watchEventLoop } from '../../runtime/event-loop.js';
@@ -75,6 +76,8 @@ export class DeliveryService implements OnModuleInit {
 
   private async start(): Promise<void> {
     await this.waitForOlderWorkersToStop();
+    if (this.lifecycle.isStopping) return;
+    await this.mongo.retrying(() => queueFormat1Lanes(this.mongo));
     if (this.lifecycle.isStopping) return;
     tuneMemory();
     this.consumers.start();

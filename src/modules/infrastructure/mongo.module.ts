@@ -38,6 +38,7 @@ const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(AuditStore, [Mongo, SETTINGS]),
   provideClass(MongoBacklogs, [Mongo]),
   provideClass(MongoHealth, [Mongo, RETENTION_MS]),
+  provideClass(MongoLanes, [Mongo]),
   provideClass(MongoOpenCallbacks, [Mongo]),
   provideClass(MongoWatermarks, [Mongo, INSTANCE_ID]),
   provideClass(RejectionStore, [Mongo, RETENTION_MS]),
@@ -50,7 +51,6 @@ const providers = [
   provideValue(CALLBACK_STORE, [Mongo, RETENTION_MS, Vault], (mongo, retentionMs, vault) =>
     sealing(new CallbackStore(mongo, retentionMs), vault),
   ),
-  provideClass(MongoLanes, [Mongo]),
   provideClass(MongoRates, [Mongo]),
   provideClass(TenantStore, [Mongo]),
   ...INDEXED_STORES,

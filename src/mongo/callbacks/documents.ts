@@ -54,9 +54,6 @@ export interface Lookups {
   status?: Status;
   /** Open and not parked: a ticket should be on its way for this time. */
   dueAt?: number;
-  /** Open and in a lane. */
-  lane?: string;
-  offset?: number;
   /** Ended: retention counts from here. */
   retainedFrom?: Date;
 }
@@ -94,7 +91,6 @@ export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups
   // An erasure blanks the request after the state, so a save in between could bring the reference back.
   const reference = state.erased ? undefined : request?.reference;
   const open = isOpen(state);
-  const lane = open ? accepted?.lane : undefined;
   return {
     tenant: request?.tenant,
     id: request?.id,
@@ -105,8 +101,6 @@ export function lookupsOf(accepted: Accepted | undefined, state: State): Lookups
     expiresAt: request?.expiresAt,
     status: state.stub || isParent(state) ? undefined : state.status,
     dueAt: open && !state.parked ? state.dueAt : undefined,
-    lane: lane?.name,
-    offset: lane?.offset,
     retainedFrom: state.finishedAt === undefined ? undefined : new Date(state.finishedAt),
   };
 }

@@ -6,12 +6,9 @@ import { type StateDocument, statesOf } from './documents.js';
 import type { Mongo } from '../mongo.js';
 import { SEARCH_INDEXES } from '../search/indexes.js';
 
-const LANE_PAGE = 1000;
-
 /** Partial, so that a callback that has ended is in the last one alone. */
 const INDEXES: IndexDescription[] = [
   { key: { dueAt: 1, _id: 1 }, partialFilterExpression: { dueAt: { $exists: true } } },
-  { key: { lane: 1, offset: 1 }, partialFilterExpression: { lane: { $gte: '' } } },
   { key: { 'state.destination': 1 }, partialFilterExpression: { 'state.destination': { $gte: '' } } },
   { key: { retainedFrom: 1 }, partialFilterExpression: { retainedFrom: { $exists: true } } },
 ];
@@ -62,15 +59,5 @@ export class MongoOpenCallbacks implements OpenCallbacks {
     } as const;
     const found = await this.mongo.retrying(() => statesOf(this.mongo).find(filter, options).toArray());
     return found.map(({ _id, key }) => ({ callback: key, state: _id.toHexString() }));
-  }
-
-  async lanes(after: string | undefined): Promise<string[]> {
-    const found = await this.mongo.retrying(() =>
-      statesOf(this.mongo)
-        .find({ lane: { $gt: after ?? '' } }, { sort: { lane: 1 }, limit: LANE_PAGE })
-        .project<{ lane: string }>({ _id: 0, lane: 1 })
-        .toArray(),
-    );
-    return [...new Set(found.map(({ lane }) => lane))];
   }
 }

@@ -1,9 +1,11 @@
 import type { AnyBulkWriteOperation, Collection } from 'mongodb';
 import type { LaneHolder, LaneStore } from '../../domain/ports.js';
 import { batched } from '../../runtime/batcher.js';
-import { FORMAT, type StateDocument, statesOf } from '../callbacks/documents.js';
+import { FORMAT } from '../callbacks/documents.js';
 import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
+
+const NAMES_PAGE = 1000;
 
 interface LaneDocument {
   _id: string;
@@ -11,11 +13,35 @@ interface LaneDocument {
   holder: LaneHolder;
 }
 
+/** One round of a callback that has had to wait in a lane. */
+interface QueuedDocument extends LaneHolder {
+  _id: string;
+  format: number;
+  lane: string;
+  offset: number;
+}
+
+export const lanesOf = (mongo: Mongo): Collection<LaneDocument> => mongo.db.collection('lanes');
+
+/**
+ * The queues have a collection of their own, since an index on `states` would have to be asked on every shard. It is
+ * not sharded: there, the groupings below could return documents that a chunk migration has left behind.
+ */
+const laneQueuesOf = (mongo: Mongo): Collection<QueuedDocument> => mongo.db.collection('laneQueues');
+
+const idOf = ({ stateId, round }: LaneHolder): string => `${stateId}:${round}`;
+
 export class MongoLanes implements LaneStore {
   private readonly lanes: Collection<LaneDocument>;
+  private readonly queues: Collection<QueuedDocument>;
 
   constructor(private readonly mongo: Mongo) {
-    this.lanes = mongo.db.collection('lanes');
+    this.lanes = lanesOf(mongo);
+    this.queues = laneQueuesOf(mongo);
+  }
+
+  async prepare(): Promise<void> {
+    await this.queues.createIndex({ lane: 1, offset: 1 });
   }
 
   readonly holder = batched(async (names: string[]) => {
@@ -24,45 +50,24 @@ export class MongoLanes implements LaneStore {
     return names.map((name) => holders.get(name));
   });
 
-  readonly first = batched(async (names: string[]) => {
-    const found = await this.mongo.retrying(() =>
-      statesOf(this.mongo)
-        .aggregate<{ _id: string; stateId: StateDocument['_id']; key: string; round: number }>([
-          { $match: { lane: { $in: names } } },
-          { $sort: { lane: 1, offset: 1 } },
-          {
-            $group: {
-              _id: '$lane',
-              stateId: { $first: '$_id' },
-              key: { $first: '$key' },
-              round: { $first: '$state.round' },
-            },
-          },
-        ])
-        .toArray(),
-    );
-    const firsts = new Map(
-      found.map(({ _id, key, stateId, round }) => [_id, { key, stateId: stateId.toHexString(), round }]),
-    );
-    return names.map((name) => firsts.get(name));
-  });
+  readonly first = batched(async (names: string[]) =>
+    (await this.ends(names, 1)).map((end) => end && { key: end.key, stateId: end.stateId, round: end.round }),
+  );
 
-  readonly lastOffset = batched(async (names: string[]) => {
-    const found = await this.mongo.retrying(() =>
-      statesOf(this.mongo)
-        .aggregate<{ _id: string; offset: number }>([
-          { $match: { lane: { $in: names } } },
-          { $sort: { lane: -1, offset: -1 } },
-          { $group: { _id: '$lane', offset: { $first: '$offset' } } },
-        ])
-        .toArray(),
-    );
-    const offsets = new Map(found.map(({ _id, offset }) => [_id, offset]));
-    return names.map((name) => offsets.get(name) ?? -1);
+  readonly lastOffset = batched(async (names: string[]) =>
+    (await this.ends(names, -1)).map((end) => end?.offset ?? -1),
+  );
+
+  async enqueue(lane: string, offset: number, waiter: LaneHolder): Promise<void> {
+    await this.insertQueued({ _id: idOf(waiter), format: FORMAT, lane, offset, ...waiter });
+  }
+
+  readonly dequeue = batched(async (waiters: LaneHolder[]) => {
+    await this.mongo.retrying(() => this.queues.deleteMany({ _id: { $in: waiters.map(idOf) } }));
   });
 
   create(lane: string, holder: LaneHolder): Promise<boolean> {
-    return this.insert({ _id: lane, format: FORMAT, holder });
+    return this.insertLane({ _id: lane, format: FORMAT, holder });
   }
 
   swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void> {
@@ -70,9 +75,38 @@ export class MongoLanes implements LaneStore {
     return this.change(to ? { updateOne: { filter, update: { $set: { holder: to } } } } : { deleteOne: { filter } });
   }
 
+  async names(after: string | undefined): Promise<string[]> {
+    const pipeline = [
+      { $match: { lane: { $gt: after ?? '' } } },
+      { $sort: { lane: 1 } },
+      { $limit: NAMES_PAGE },
+      { $project: { _id: 0, lane: 1 } },
+    ];
+    const found = await this.mongo.retrying(() => this.queues.aggregate<{ lane: string }>(pipeline).toArray());
+    return [...new Set(found.map(({ lane }) => lane))];
+  }
+
+  /** The first or the last in each lane's queue. MongoDB answers this with one index seek for each lane. */
+  private async ends(names: string[], direction: 1 | -1): Promise<(QueuedDocument | undefined)[]> {
+    const pipeline = [
+      { $match: { lane: { $in: names } } },
+      { $sort: { lane: direction, offset: direction } },
+      { $group: { _id: '$lane', end: { $first: '$$ROOT' } } },
+    ];
+    const found = await this.mongo.retrying(() =>
+      this.queues.aggregate<{ _id: string; end: QueuedDocument }>(pipeline, { batchSize: names.length + 1 }).toArray(),
+    );
+    const ends = new Map(found.map(({ _id, end }) => [_id, end]));
+    return names.map((name) => ends.get(name));
+  }
+
   /** After a lost reply it can report an insert of its own as failed. The callback is then parked, which is safe. */
-  private readonly insert = batched((documents: LaneDocument[]) =>
+  private readonly insertLane = batched((documents: LaneDocument[]) =>
     this.mongo.retrying(() => insertNew(this.lanes, documents)),
+  );
+
+  private readonly insertQueued = batched((documents: QueuedDocument[]) =>
+    this.mongo.retrying(() => insertNew(this.queues, documents)),
   );
 
   private readonly change = batched(async (operations: AnyBulkWriteOperation<LaneDocument>[]) => {

@@ -53,10 +53,15 @@ export async function migrateFormat1(
     if (operations.length > 0) await states.bulkWrite(await Promise.all(operations), { ordered: false });
   }
 
-  for (const name of ['pausedAs_1__id_1', 'reference_1__id_1']) {
-    await states.dropIndex(name).catch((error: unknown) => {
+  for (const name of ['pausedAs_1__id_1', 'reference_1__id_1']) await dropIndex(mongo, name);
+  await migrationsOf(mongo).updateOne(DONE, { $currentDate: { doneAt: true } }, { upsert: true });
+}
+
+/** Drops an index of `states`, if it is there. */
+export async function dropIndex(mongo: Mongo, name: string): Promise<void> {
+  await statesOf(mongo)
+    .dropIndex(name)
+    .catch((error: unknown) => {
       if (!(error instanceof MongoServerError) || error.code !== INDEX_NOT_FOUND) throw error;
     });
-  }
-  await migrationsOf(mongo).updateOne(DONE, { $currentDate: { doneAt: true } }, { upsert: true });
 }

@@ -7,8 +7,11 @@ import { PRESETS } from '../../../src/domain/policy/presets.js';
 import type { Request } from '../../../src/domain/callback/request.js';
 import { MongoOpenCallbacks } from '../../../src/mongo/callbacks/open-callbacks.js';
 import { Mongo } from '../../../src/mongo/mongo.js';
+import { shardCollections } from '../../../src/mongo/sharding.js';
 import { databaseUrl, uniqueName } from '../../support/servers.js';
 
+/** Under `npm run test:sharded`. A router has no profiler. */
+export const IS_SHARDED = 'TEST_MONGOS_LOG' in process.env;
 export const RETENTION_MS = 3_600_000;
 /** When a callback must have ended for the sweep to take it. */
 export const LONG_AGO = Date.now() - 2 * RETENTION_MS;
@@ -21,6 +24,7 @@ export async function openDatabase() {
     await mongo.close();
   });
   await new MongoOpenCallbacks(mongo).prepare();
+  if (IS_SHARDED) await shardCollections(mongo);
   return mongo;
 }
 

@@ -11,7 +11,7 @@ import { sweep } from '../../../src/mongo/callbacks/sweep.js';
 import './search.suite.js';
 import { Chance } from '../../simulation/chance.js';
 import { ModelStore } from '../../simulation/model/store.js';
-import { acceptedOf, openDatabase, RETENTION_MS, stateOf } from './database.js';
+import { acceptedOf, IS_SHARDED, openDatabase, RETENTION_MS, stateOf } from './database.js';
 
 const ENDED = 2000;
 const OPEN = 300;
@@ -20,7 +20,7 @@ const mongo = await openDatabase();
 const store = new CallbackStore(mongo, RETENTION_MS);
 const openCallbacks = new MongoOpenCallbacks(mongo);
 const lanes = new MongoLanes(mongo);
-await prepareSearch(mongo);
+await Promise.all([prepareSearch(mongo), lanes.prepare()]);
 const model = new ModelStore();
 const chance = new Chance(1);
 
@@ -37,6 +37,11 @@ await Promise.all(
     const { stateId } = (await store.insert(key, accepted, state))!;
     model.insert(key, stateId, accepted, state);
     model.load(key);
+    if (!lane) return;
+    const waiter = { key, stateId, round: 1 };
+    await lanes.enqueue(lane.name, offset, waiter);
+    if (offset < ENDED) await lanes.dequeue(waiter);
+    else model.enqueue(lane.name, offset, waiter);
   }),
 );
 
@@ -54,9 +59,9 @@ describe('the search for open callbacks', () => {
   });
 
   it('names the open lanes, and the first callback of each', async () => {
-    const names = await openCallbacks.lanes(undefined);
+    const names = await lanes.names(undefined);
     expect(names).toEqual(model.lanes());
-    expect(await openCallbacks.lanes('lane-7')).toEqual(['lane-8', 'lane-9']);
+    expect(await lanes.names('lane-7')).toEqual(['lane-8', 'lane-9']);
     const asked = [...names, 'no such lane'];
     expect(await Promise.all(asked.map(lanes.first))).toEqual(asked.map((name) => model.first(name)));
     expect(await Promise.all(asked.map((name) => lanes.lastOffset(name)))).toEqual(
@@ -71,12 +76,12 @@ describe('the search for open callbacks', () => {
   });
 });
 
-describe("MongoDB's profiler", () => {
+describe.skipIf(IS_SHARDED)("MongoDB's profiler", () => {
   const after = model.overdue(8, undefined, Infinity).at(-10);
   it.each([
     ['overdue', 'dueAt', 5, () => openCallbacks.overdue(8, undefined, 5)],
     ['a later page of overdue', 'dueAt', 20, () => openCallbacks.overdue(8, after, 5)],
-    ['lanes', 'lane', OPEN, () => openCallbacks.lanes(undefined)],
+    ['lanes', 'lane', OPEN, () => lanes.names(undefined)],
     ['the first of a lane', 'lane', 2, () => lanes.first('lane-3')],
     ['the last of a lane', 'lane', 2, () => lanes.lastOffset('lane-3')],
     ["a tenant's open callbacks", 'tenant', 10, () => openCallbacks.ofTenant('a', undefined, 5)],
@@ -87,7 +92,7 @@ describe("MongoDB's profiler", () => {
     await mongo.db.command({ profile: 2 });
     await query();
     await mongo.db.command({ profile: 0 });
-    const ran = await profile.findOne({ ns: /\.states$/ }, { sort: { $natural: -1 } });
+    const ran = await profile.findOne({ ns: /\.(states|laneQueues)$/ }, { sort: { $natural: -1 } });
 
     expect(ran!.planSummary).toMatch(new RegExp(`^(IXSCAN|DISTINCT_SCAN|COUNT_SCAN) { ${field}: 1`));
     expect(ran!.hasSortStage).toBeUndefined();

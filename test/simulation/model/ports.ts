@@ -96,6 +96,9 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
     },
     lanes: {
       holder: (lane) => read(() => store.holders.get(lane)),
+      enqueue: (lane, offset, waiter) => process.write('mongodb', () => store.enqueue(lane, offset, waiter)),
+      dequeue: (waiter) => process.write('mongodb', () => store.dequeue(waiter)),
+      names: (after) => read(() => store.lanes(after)),
       first: (lane) => read(() => store.first(lane)),
       lastOffset: (lane) => read(() => store.lastOffset(lane)),
       create: (lane, holder) => process.write('mongodb', () => store.create(lane, holder)),
@@ -103,7 +106,6 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
     },
     openCallbacks: {
       overdue: (before, after, limit) => read(() => store.overdue(before, after, limit)),
-      lanes: (after) => read(() => store.lanes(after)),
       ofTenant: (tenant, after, limit) => read(() => store.ofTenant(tenant, after, limit)),
     },
     backlogs: backlogsOf(world, process),

@@ -31,6 +31,7 @@ export class ModelStore {
   readonly callbacks = new Map<string, Stored>();
   readonly open = new Set<Stored>();
   readonly holders = new Map<string, LaneHolder>();
+  readonly queued = new Map<string, { lane: string; offset: number; waiter: LaneHolder }>();
   readonly health = new Map<string, StoredHealth>();
   /** The watermarks that each instance has published. */
   readonly watermarks = new Map<string, Watermark[]>();
@@ -64,18 +65,20 @@ export class ModelStore {
     if (stored?.state.version === state.version) stored.state = { ...stored.state, cause: undefined };
   }
 
+  enqueue(lane: string, offset: number, waiter: LaneHolder) {
+    this.queued.set(`${waiter.stateId}:${waiter.round}`, { lane, offset, waiter });
+  }
+
+  dequeue({ stateId, round }: LaneHolder) {
+    this.queued.delete(`${stateId}:${round}`);
+  }
+
   first(lane: string): LaneHolder | undefined {
-    const [first] = this.listed(({ accepted }) => accepted?.lane?.name === lane).sort(
-      (a, b) => a.accepted!.lane!.offset - b.accepted!.lane!.offset,
-    );
-    return first && { key: first.key, stateId: first.stateId, round: first.state.round };
+    return this.queueOf(lane)[0]?.waiter;
   }
 
   lastOffset(lane: string) {
-    return Math.max(
-      -1,
-      ...this.listed(({ accepted }) => accepted?.lane?.name === lane).map((it) => it.accepted!.lane!.offset),
-    );
+    return this.queueOf(lane).at(-1)?.offset ?? -1;
   }
 
   create(lane: string, holder: LaneHolder) {
@@ -90,7 +93,7 @@ export class ModelStore {
   }
 
   lanes(after = '') {
-    const names = this.listed(() => true).map(({ accepted }) => accepted?.lane?.name ?? '');
+    const names = [...this.queued.values()].map(({ lane }) => lane);
     return [...new Set(names)].filter((name) => name > after).sort();
   }
 
@@ -139,6 +142,10 @@ export class ModelStore {
       slots.push(slot - now);
     }
     return slots;
+  }
+
+  private queueOf(lane: string) {
+    return [...this.queued.values()].filter((entry) => entry.lane === lane).sort((a, b) => a.offset - b.offset);
   }
 
   private put(stored: Stored) {

@@ -52,7 +52,9 @@ beforeEach(async () => {
     },
     lanes: {
       holder: async (lane) => store.holders.get(lane),
-      ...Object.fromEntries((['first', 'lastOffset', 'create', 'swap'] as const).map((name) => [name, later(name)])),
+      ...Object.fromEntries(
+        (['first', 'lastOffset', 'create', 'swap', 'enqueue', 'dequeue'] as const).map((name) => [name, later(name)]),
+      ),
     },
     sender: {
       send: ({ request: { id } }) => {
@@ -125,6 +127,30 @@ describe("a lane's backlog", () => {
 it('frees the lane after a request that only repeats an id', async () => {
   await Promise.all([request('pay-0'), request('pay-0'), pass(20)]);
   expect([sent, store.holders.size]).toEqual([['pay-0'], 0]);
+});
+
+it("keeps a callback's place if a crash came between its save and its entry in the queue", async () => {
+  replyAfterMs = 5000;
+  void request('pay-0');
+  await Promise.all([request('pay-1'), pass(1100)]);
+  store.queued.clear();
+  offset = 1;
+  engine = new Engine(ports);
+  await engine.watermarks.exchange();
+  await Promise.all([request('pay-1'), request('pay-2')]);
+  expect([...store.queued.values()].map(({ waiter }) => waiter.key)).toEqual(
+    ids(3)
+      .slice(1)
+      .map((id) => keyOf('shop', id)),
+  );
+});
+
+it('passes over a callback that is still in the queue though it has ended', async () => {
+  await Promise.all([request('pay-0'), pass(20)]);
+  const { key, stateId } = store.load(keyOf('shop', 'pay-0'))!;
+  store.enqueue(LANE, 0, { key, stateId, round: 1 });
+  await request('pay-1');
+  expect([tickets, store.queued.size]).toMatchObject([[{ callback: keyOf('shop', 'pay-1') }], 1]);
 });
 
 describe('after a crash between taking a lane and the first save', () => {

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { inspectMongo, checkClock, checkDisk, checkReplication, checkPrivileges } from '../../../src/mongo/doctor.js';
+import { checkSharding } from '../../../src/mongo/sharding.js';
 
+const HASHED = { _id: 'hashed' };
 const READ_WRITE = ['find', 'insert', 'update', 'remove', 'createIndex'];
 const rightsOf = (resource, actions = READ_WRITE) => checkPrivileges('app', [{ resource, actions }], 'callbackd');
 
@@ -8,6 +10,10 @@ describe("doctor's check of MongoDB", () => {
   it.each([
     ['three members', checkReplication({ setName: 'rs', hosts: ['a', 'b', 'c'] }), 'ok'],
     ['a sharded cluster', checkReplication({ msg: 'isdbgrid' }), 'ok'],
+    ['a hashed shard key', checkSharding({ states: HASHED }, ['states']), 'ok'],
+    ['a collection that is not sharded yet', checkSharding({}, ['states']), 'warn'],
+    ['another shard key', checkSharding({ states: { tenant: 1 } }, ['states']), 'fail'],
+    ['a collection that must not be sharded', checkSharding({ states: HASHED, parked: HASHED }, ['states']), 'fail'],
     ['a standalone server', checkReplication({}), 'warn'],
     ['an arbiter', checkReplication({ setName: 'rs', hosts: ['a', 'b'], arbiters: ['c'] }), 'warn'],
     ['readWrite on the database', rightsOf({ db: 'callbackd', collection: '' }), 'ok'],

@@ -6,7 +6,7 @@ import { MongoBacklogs } from '../../../../src/mongo/collections/backlogs.js';
 import { MongoHealth } from '../../../../src/mongo/collections/destination-health.js';
 import { Chance } from '../../../simulation/chance.js';
 import { ModelBacklogs } from '../../../simulation/model/backlogs.js';
-import { openDatabase, RETENTION_MS } from '../database.js';
+import { IS_SHARDED, openDatabase, RETENTION_MS } from '../database.js';
 
 const mongo = await openDatabase();
 const backlogs = new MongoBacklogs(mongo);
@@ -80,7 +80,7 @@ describe('the backlogs', () => {
     expect(await mongo.db.collection('backlogs').countDocuments()).toBe(model.backlogs.size);
   });
 
-  it('read a few index entries for a lease or a page, however long the backlog', async () => {
+  it.skipIf(IS_SHARDED)('read a few index entries for a lease or a page, however long the backlog', async () => {
     const tickets = Array.from({ length: 3000 }, (_, n) =>
       ticketOf(1000 + n, { destination: 'long', parkedAt: n >> 10 }),
     );
