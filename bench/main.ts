@@ -20,6 +20,8 @@ import { burst, hanging, outage, rate, stuck } from './scenarios/fairness.js';
 import { flood, floodAtStart, floodInTiers } from './scenarios/flood.js';
 import { idle } from './scenarios/idle.js';
 import { backlog, body, drain, keys, large, oneKey, realistic, receivers } from './scenarios/throughput.js';
+import { leader } from './scenarios/leader.js';
+import { scale } from './scenarios/scale.js';
 import { retries } from './scenarios/retries.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
 import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
@@ -27,11 +29,11 @@ import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
 
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
-  [latency, retry, neighbour, drain, realistic, retries, oneKey, keys],
+  [latency, retry, neighbour, drain, realistic, retries, oneKey, keys, scale],
   [lateness, burst, stuck, hanging, rate, outage],
   [cancel, blame, overloaded, raised, expiry, returned, secret],
   [idle, receivers, body, backlog, large, dead, tenants, fanOut, tenantsWide, fanOutWide],
-  [flood, floodAtStart, floodInTiers, ended, waiting],
+  [flood, floodAtStart, floodInTiers, leader, ended, waiting],
 ].flat();
 
 const command = new Command('npm run bench --')

@@ -22,7 +22,7 @@ export interface Peer {
 export class Deployment {
   readonly producer: Producer;
   readonly mongo: Mongo;
-  private readonly env: NodeJS.ProcessEnv;
+  readonly env: NodeJS.ProcessEnv;
   private readonly instances: Instance[] = [];
   private readonly allReceivers: Receivers[] = [];
 
@@ -103,9 +103,26 @@ export class Deployment {
     return (await response.json()) as Reply;
   }
 
+  /** How many attempts each instance has made. */
+  attemptsOfEach(): Promise<number[]> {
+    return Promise.all(
+      this.instances.map(async ({ url }) => {
+        const metrics = await (await fetch(`${url}/metrics`)).text();
+        const counts = Array.from(metrics.matchAll(/^callbackd_attempts_total\S* (\d+)/gm), ([, count]) =>
+          Number(count),
+        );
+        return counts.reduce((sum, count) => sum + count, 0);
+      }),
+    );
+  }
+
   /** How many stored callbacks match a filter on their states. */
   count(filter: object): Promise<number> {
     return statesOf(this.mongo).countDocuments(filter);
+  }
+
+  async has(filter: object): Promise<boolean> {
+    return (await statesOf(this.mongo).findOne(filter)) !== null;
   }
 
   /** Flushes the servers' earlier writes to disk, or that would stall what is timed next. */

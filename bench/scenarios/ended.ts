@@ -1,47 +1,13 @@
 import { DAY, MINUTE } from '../../src/domain/text/duration.js';
-import { keyOf } from '../../src/domain/callback/ids.js';
-import { requestsOf, statesOf } from '../../src/mongo/callbacks/documents.js';
+import { statesOf } from '../../src/mongo/callbacks/documents.js';
 import type { Mongo } from '../../src/mongo/mongo.js';
-import { newStateId } from '../../src/mongo/callbacks/state-id.js';
 import { breaksPromise, never, ratio, type Result } from '../result.js';
+import { copier, endedAt } from '../rig/copies.js';
 import { type Context, headline, type Scenario } from '../scenario.js';
 import { drainBacklog, drainSize } from './throughput.js';
 
 const SWEPT_A_SECOND = 500;
 const GAP_MS = 1000 / SWEPT_A_SECOND;
-const BATCH = 2000;
-
-/** Stores copies of a callback that the service delivered, as if they had ended at an even pace from `since` on. */
-async function storeEnded(mongo: Mongo, count: number, since: number): Promise<void> {
-  const state = (await statesOf(mongo).findOne({ status: 'delivered' }))!;
-  const request = (await requestsOf(mongo).findOne({ _id: state.key }))!;
-  const accepted = request.accepted!;
-
-  let writing: Promise<unknown> | undefined;
-  for (let from = 0; from < count; from += BATCH) {
-    const copies = Array.from({ length: Math.min(BATCH, count - from) }, (_, at) => {
-      const names = { id: `old-${from + at}`, reference: `order-old-${from + at}` };
-      const finishedAt = since + (from + at) * GAP_MS;
-      const [key, stateId] = [keyOf(accepted.request.tenant, names.id), newStateId(finishedAt)];
-      const times = { retainedFrom: new Date(finishedAt), state: { ...state.state, finishedAt } };
-      return {
-        request: {
-          ...request,
-          _id: key,
-          stateId,
-          accepted: { ...accepted, request: { ...accepted.request, ...names } },
-        },
-        state: { ...state, _id: stateId, key, ...names, ...times },
-      };
-    });
-    await writing;
-    writing = Promise.all([
-      requestsOf(mongo).insertMany(copies.map((copy) => copy.request)),
-      statesOf(mongo).insertMany(copies.map((copy) => copy.state)),
-    ]);
-  }
-  await writing;
-}
 
 async function oldestEnd(mongo: Mongo): Promise<number> {
   const oldest = await statesOf(mongo).findOne({ retainedFrom: { $exists: true } }, { sort: { retainedFrom: 1 } });
@@ -84,11 +50,12 @@ export const ended: Scenario = {
   load: 'as drain, with a million ended callbacks stored and the sweep deleting 500 a second; in turns with none',
   async run(context) {
     const { service, size } = context;
-    const original = await service.flow({ count: 1 });
-    await service.producer.writeAll(original);
-    await service.producer.countMissing('outcome', 1);
-    await service.stop();
-    await storeEnded(service.mongo, size(1_000_000, 50_000), Date.now() - 30 * DAY);
+    const storeCopies = await copier(service);
+    const since = Date.now() - 30 * DAY;
+    await storeCopies(
+      size(1_000_000, 50_000),
+      endedAt((index) => since + index * GAP_MS),
+    );
 
     // In pairs, as a machine's speed drifts by more than the difference that is looked for.
     const pairs = [];

@@ -9,8 +9,9 @@ const SETTLE_MS = 10_000;
 const LOST_AFTER_MS = 60_000;
 /** Longer than a ticket can be overdue while the reconciler is allowed to run. */
 const STOPPED_AFTER_MS = 35_000;
-const PAGE = 500;
-const BETWEEN_PAGES_MS = 200;
+/** Up to 2,500 tickets a second for each worker, which is about as fast as it can handle them. */
+const PAGE_PER_WORKER = 500;
+const PAGE_EVERY_MS = 200;
 const LANES_PER_PASS = 10_000;
 
 interface StalledLane {
@@ -36,6 +37,7 @@ export class Reconciler {
   constructor(
     private readonly ports: Ports,
     private readonly mayRun: () => Promise<boolean>,
+    private readonly workerCount = (): number => 1,
   ) {
     this.lanes = new Lanes(ports);
   }
@@ -58,12 +60,13 @@ export class Reconciler {
     const before = clock.now() - LOST_AFTER_MS;
     let page: TicketDraft[] = [];
     do {
-      page = await openCallbacks.overdue(before, page.at(-1), PAGE);
+      const nextPageAt = clock.now() + PAGE_EVERY_MS;
+      page = await openCallbacks.overdue(before, page.at(-1), PAGE_PER_WORKER * this.workerCount());
       if (page.length === 0) return;
       // They are due now. With their old due times the tier would look far overdue, which would stop the reconciler.
       await Promise.all(page.map((draft) => publisher.ticket({ ...draft, dueAt: clock.now() })));
       observer.reconciled(page.length);
-      await sleep(clock, BETWEEN_PAGES_MS);
+      await sleep(clock, Math.max(0, nextPageAt - clock.now()));
     } while (await this.mayRun());
   }
 

@@ -13,14 +13,16 @@ interface Schedule {
   isLeader: () => boolean;
   /** Whether this instance is the leader, and no tier is far overdue. */
   mayReconcile: () => Promise<boolean>;
+  /** How many workers run, as of the last call of `mayReconcile`. */
+  workerCount?: () => number;
   onError: (error: unknown) => void;
 }
 
 /** Starts the engine's periodic background jobs. Returns a function that stops them. */
 export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule): () => void {
-  const { clock, isLeader, mayReconcile, onError } = schedule;
+  const { clock, isLeader, mayReconcile, workerCount, onError } = schedule;
   const every = (ms: number, job: () => Promise<void>): (() => void) => repeat(clock, ms, job, onError);
-  const reconciler = new Reconciler(ports, mayReconcile);
+  const reconciler = new Reconciler(ports, mayReconcile, workerCount);
   const removals = new Removals(ports);
   const stops = [
     every(EXCHANGE_EVERY_MS, () => engine.watermarks.exchange()),

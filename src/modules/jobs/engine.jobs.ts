@@ -10,6 +10,8 @@ const RECONCILE_BELOW_OVERDUE_SECONDS = 30;
 /** The engine's own jobs, which src/delivery/jobs/schedule.ts lists. */
 @Injectable()
 export class EngineJobs implements OnModuleInit {
+  private workerCount = 1;
+
   constructor(
     @Inject(Scheduler) private readonly scheduler: Scheduler,
     @Inject(DeliveryService) private readonly delivery: DeliveryService,
@@ -20,13 +22,15 @@ export class EngineJobs implements OnModuleInit {
     const { engine, ports } = this.delivery;
     const { isLeader, onError } = this.scheduler;
     const mayReconcile = (): Promise<boolean> => this.mayReconcile();
-    this.scheduler.add(() => startEngineJobs(engine, ports, { clock: ports.clock, isLeader, mayReconcile, onError }));
+    const schedule = { clock: ports.clock, isLeader, mayReconcile, workerCount: () => this.workerCount, onError };
+    this.scheduler.add(() => startEngineJobs(engine, ports, schedule));
   }
 
   private async mayReconcile(): Promise<boolean> {
     const { consumers } = this.delivery;
     if (!this.scheduler.isLeader() || consumers.notReady() !== undefined) return false;
     const reports = await this.workers.reports();
+    this.workerCount = Math.max(1, reports.length);
     const overdue = [...consumers.overdue(), ...reports.flatMap((report) => report.overdue)];
     return overdue.every(
       ({ topic, seconds }) => !topic.startsWith('retry.') || seconds < RECONCILE_BELOW_OVERDUE_SECONDS,

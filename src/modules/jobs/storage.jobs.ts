@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { resealCallbacks } from '../../mongo/callbacks/key-rotation.js';
-import { sweep } from '../../mongo/callbacks/sweep.js';
+import { sweepFor } from '../../mongo/callbacks/sweep.js';
 import { ReplayStore } from '../../mongo/collections/replays.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
 import { sealFormat1 } from '../../mongo/migrations/format-1-credentials.js';
@@ -19,11 +19,9 @@ const MIGRATE_EVERY_MS = 1000;
 const MIGRATION_PAUSE_MS = 200;
 /** The job keeps running, since during a rotation some instances still encrypt with the older key. */
 const ROTATE_KEYS_EVERY_MS = 5000;
-const SWEEP_EVERY_MS = 1000;
-/** The pause after a sweep that found nothing, so that an idle service puts little load on MongoDB. */
-const SWEEP_PAUSE_MS = 10_000;
-/** More workers can end more callbacks a second, so the size of a sweep grows with their number. */
-const SWEEP_SIZE_PER_WORKER = 2500;
+/** How often the job checks whether the next sweep is due. */
+const SWEEP_CHECK_MS = 100;
+const SWEEP_AFTER_ERROR_MS = 5000;
 
 /** The leader's upkeep of MongoDB: migrations, key rotation, and deleting callbacks whose retention has ended. */
 @Injectable()
@@ -45,7 +43,7 @@ export class StorageJobs implements OnModuleInit {
   onModuleInit(): void {
     this.scheduler.everyOnLeader(MIGRATE_EVERY_MS, () => this.migrate());
     this.scheduler.everyOnLeader(ROTATE_KEYS_EVERY_MS, () => this.rotateKeys());
-    this.scheduler.everyOnLeader(SWEEP_EVERY_MS, () => this.sweep());
+    this.scheduler.everyOnLeader(SWEEP_CHECK_MS, () => this.sweep());
   }
 
   private async migrate(): Promise<void> {
@@ -68,8 +66,8 @@ export class StorageJobs implements OnModuleInit {
 
   private async sweep(): Promise<void> {
     if (Date.now() < this.nextSweepAt) return;
+    this.nextSweepAt = Date.now() + SWEEP_AFTER_ERROR_MS;
     const workerCount = Math.max(1, (await this.workers.reports()).length);
-    const found = await sweep(this.mongo, this.retentionMs, SWEEP_SIZE_PER_WORKER * workerCount);
-    if (found === 0) this.nextSweepAt = Date.now() + SWEEP_PAUSE_MS;
+    this.nextSweepAt = await sweepFor(workerCount, this.mongo, this.retentionMs);
   }
 }

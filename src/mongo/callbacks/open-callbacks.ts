@@ -28,7 +28,7 @@ export class MongoOpenCallbacks implements OpenCallbacks {
     const projection = { key: 1, tenant: 1, 'state.version': 1, 'state.dueAt': 1 };
     const found = await this.mongo.retrying(() =>
       statesOf(this.mongo)
-        .find(filter, { sort: { dueAt: 1, _id: 1 }, limit, projection })
+        .find(filter, { sort: { dueAt: 1, _id: 1 }, limit, batchSize: limit, projection })
         .toArray(),
     );
     return found.map(({ _id, key, tenant, state }) => ({

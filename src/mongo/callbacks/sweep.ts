@@ -4,8 +4,14 @@ import type { Mongo } from '../mongo.js';
 
 /** Longer than any save can be on its way. */
 const GRACE_MS = 60_000;
-/** Keys in one query, which may not pass 16 MB. */
-const SLICE = 10_000;
+/** Keys in one query. MongoDB runs a query on one thread, so a larger sweep deletes its slices side by side. */
+const SLICE = 2500;
+/** This leaves most of the leader's connections to delivery. */
+const MAX_SLICES = 32;
+/** The pause after a sweep that found nothing, so that an idle service puts little load on MongoDB. */
+const IDLE_MS = 10_000;
+/** With one slice for each worker, this deletes up to 5,000 callbacks a second for each, more than it should end. */
+const BUSY_EVERY_MS = 500;
 
 /**
  * Deletes up to `limit` callbacks whose retention has run out, and returns how many it found. TTL indexes are not used,
@@ -20,12 +26,20 @@ export async function sweep(mongo: Mongo, retentionMs: number, limit: number): P
     .toArray();
 
   const kept = await keepParents(mongo, retired, now);
-  for (const doomed of slices(retired.filter((document) => !kept.has(document)))) {
+  const remove = async (doomed: StateDocument[]): Promise<void> => {
     const stateIds = { $in: doomed.map(({ _id }) => _id) };
     await requestsOf(mongo).deleteMany({ _id: { $in: doomed.map(({ key }) => key) }, stateId: stateIds });
     await statesOf(mongo).deleteMany({ _id: stateIds });
-  }
+  };
+  await Promise.all(Array.from(slices(retired.filter((document) => !kept.has(document))), remove));
   return retired.length;
+}
+
+/** Runs one sweep, of a size that grows with the number of workers. Returns when the next one should start. */
+export async function sweepFor(workerCount: number, mongo: Mongo, retentionMs: number): Promise<number> {
+  const startedAt = Date.now();
+  const found = await sweep(mongo, retentionMs, SLICE * Math.min(workerCount, MAX_SLICES));
+  return startedAt + (found === 0 ? IDLE_MS : BUSY_EVERY_MS);
 }
 
 /**
