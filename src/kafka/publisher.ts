@@ -125,9 +125,9 @@ export class KafkaPublisher implements Publisher {
     return new TopicWriter(this.cluster, fullName(this.cluster.settings, topic));
   }
 
-  private batcher(topic: string, restMs?: number): Write<OutgoingRecord> {
+  private batcher(topic: string, intervalMs?: number): Write<OutgoingRecord> {
     const writer = this.writer(topic);
-    return batched((records: OutgoingRecord[]) => writer.write(records), restMs);
+    return batched((records: OutgoingRecord[]) => writer.write(records), intervalMs);
   }
 
   private ticketBatcher(tier: Tier): Write<TicketDraft> {

@@ -1,4 +1,5 @@
 import type { Priority } from '../domain/callback/priority.js';
+import { waitIfBusy } from './event-loop.js';
 
 interface Waiting<Item, Result> {
   item: Item;
@@ -18,12 +19,13 @@ const ENOUGH_ITEMS = 32;
  */
 export const BATCH_INTERVAL_MS = {
   /** For claims, and for the calls that a claimed attempt waits for. */
-  urgent: 10,
+  urgent: (): number => waitIfBusy(10),
   relaxed: 25,
 };
 /** The interval for a small batch whose items can all wait. */
 const LOW_PRIORITY_INTERVAL_MS = 100;
 
+export type BatchInterval = number | (() => number);
 export type Batched<Item, Result> = (item: Item, priority?: Priority) => Promise<Result>;
 
 /**
@@ -32,7 +34,7 @@ export type Batched<Item, Result> = (item: Item, priority?: Priority) => Promise
  */
 export function batched<Item, Result = void>(
   flush: (items: Item[]) => Promise<Result[] | void>,
-  intervalMs = 0,
+  interval: BatchInterval = 0,
 ): Batched<Item, Result> {
   const queue: Waiting<Item, Result>[] = [];
   let flushedAt = -Infinity;
@@ -42,15 +44,16 @@ export function batched<Item, Result = void>(
 
   function intervalNeeded(): number {
     if (queue.length >= MAX_ITEMS || highPriorityItems > 0) return 0;
+    const intervalMs = typeof interval === 'number' ? interval : interval();
     return queue.length < ENOUGH_ITEMS && queue.every(({ priority }) => priority === 'low')
       ? Math.max(intervalMs, LOW_PRIORITY_INTERVAL_MS)
       : intervalMs;
   }
 
   function schedule(): void {
-    if (isFlushing || queue.length === 0) return;
+    if (isFlushing || queue.length === 0 || (scheduled && !scheduled.timer)) return;
     const needed = intervalNeeded();
-    if (scheduled && (!scheduled.timer || scheduled.intervalMs <= needed)) return;
+    if (scheduled && scheduled.intervalMs <= needed) return;
     clearTimeout(scheduled?.timer);
     scheduled = { intervalMs: needed };
     const remainingMs = flushedAt + needed - performance.now();

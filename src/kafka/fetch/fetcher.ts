@@ -1,4 +1,5 @@
 import { sleep, systemClock } from '../../runtime/clock.js';
+import { waitIfBusy } from '../../runtime/event-loop.js';
 import { FailureStreak } from '../../runtime/failure-streak.js';
 import type { BrokerId, FetchResult, IsolationLevel, KafkaClient, Metadata } from '../client/client.js';
 import { hasCode } from '../client/errors.js';
@@ -29,6 +30,8 @@ export interface FetcherOptions<F extends Feed> {
   onLost?: (feed: F, count: number) => void;
   /** The delay between two fetches from one broker, which makes records that are not urgent come in larger batches. */
   delayMs?: number;
+  /** Applies `delayMs` only while the process is busy. */
+  isUrgent?: boolean;
   /** How long a broker may hold a fetch while no feed has records. */
   idleWaitMs?: number;
   /** No fetch is sent while the feeds together hold this much. */
@@ -123,7 +126,7 @@ export class Fetcher<F extends Feed> {
   }
 
   private async fetch(client: KafkaClient, leader: BrokerId, feeds: F[], maxWaitMs: number): Promise<void> {
-    const { isolation = 'read_committed', delayMs } = this.options;
+    const { isolation = 'read_committed', delayMs = 0, isUrgent } = this.options;
     const withoutPosition = feeds.filter(({ position }) => position === undefined);
     await Promise.all(withoutPosition.map((feed) => this.resetToEarliest(client, leader, feed)));
     const now = Date.now();
@@ -154,7 +157,8 @@ export class Fetcher<F extends Feed> {
     }
     await Promise.all(needingReset.map((feed) => this.resetToEarliest(client, leader, feed)));
     if (failure) throw failure;
-    if (delayMs && size < LARGE_RESPONSE_BYTES) await sleep(systemClock, delayMs);
+    const waitMs = isUrgent ? waitIfBusy(delayMs) : delayMs;
+    if (waitMs > 0 && size < LARGE_RESPONSE_BYTES) await sleep(systemClock, waitMs);
   }
 
   /** Returns false if the records show that the topic has been deleted and created again. */

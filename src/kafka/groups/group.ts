@@ -16,9 +16,9 @@ const FINISH_TIMEOUT_MS = 10_000;
  * Tickets are read well before they are due, so their fetches can be delayed the most. On the topics that carry
  * commands, each fetch response advances the partition's watermark, so even an idle partition is fetched often.
  */
-const FETCH_TIMING: Record<GroupName, Pick<FetcherOptions<Feed>, 'delayMs' | 'idleWaitMs'>> = {
+const FETCH_TIMING: Record<GroupName, Pick<FetcherOptions<Feed>, 'delayMs' | 'isUrgent' | 'idleWaitMs'>> = {
   command: { delayMs: 0, idleWaitMs: 300 },
-  requested: { delayMs: 10, idleWaitMs: 300 },
+  requested: { delayMs: 10, isUrgent: true, idleWaitMs: 300 },
   retry: { delayMs: 25 },
 };
 /** Higher than usual, because a backfill can hold its records for long and must not keep the others from fetching. */

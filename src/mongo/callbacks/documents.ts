@@ -11,6 +11,7 @@ import {
 import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
 import { orderNumberIn } from '../../domain/callback/order-number.js';
 import type { Request } from '../../domain/callback/request.js';
+import type { Policy } from '../../domain/policy/policy.js';
 import type { Mongo } from '../mongo.js';
 
 export const FORMAT = 2;
@@ -20,7 +21,9 @@ const LARGE_BODY_BYTES = 16 * 1024;
 /** Headers and metadata are stored as pairs, since their names may contain characters that a field name may not. */
 type Pairs = [name: string, value: string][];
 
-interface StoredAccepted extends Omit<Accepted, 'request'> {
+interface StoredAccepted extends Omit<Accepted, 'request' | 'policy'> {
+  /** As JSON, which costs much less to write and read than its twenty fields. Format 1 has the fields. */
+  policy: string | Policy;
   request: Omit<Request, 'body' | 'headers' | 'metadata'> & { headers?: Pairs; metadata?: Pairs };
 }
 
@@ -75,6 +78,14 @@ export interface StateDocument extends Lookups {
 export const requestsOf = (mongo: Mongo): Collection<RequestDocument> => mongo.db.collection('requests');
 export const statesOf = (mongo: Mongo): Collection<StateDocument> => mongo.db.collection('states');
 
+/** Most requests share one of a few policies. */
+const policyTexts = new WeakMap<Policy, string>();
+
+function textOf(policy: Policy): string {
+  if (!policyTexts.has(policy)) policyTexts.set(policy, JSON.stringify(policy));
+  return policyTexts.get(policy)!;
+}
+
 export function contentOf(accepted: Accepted): Pick<RequestDocument, 'accepted' | 'body' | 'largeBody'> {
   const { body, headers, metadata } = accepted.request;
   const request = Object.assign({}, accepted.request, {
@@ -82,7 +93,7 @@ export function contentOf(accepted: Accepted): Pick<RequestDocument, 'accepted' 
     headers: headers && Object.entries(headers),
     metadata: metadata && Object.entries(metadata),
   });
-  const stored = { ...accepted, request };
+  const stored = { ...accepted, request, policy: textOf(accepted.policy) };
   return accepted.bodyBytes > LARGE_BODY_BYTES ? { accepted: stored, largeBody: body } : { accepted: stored, body };
 }
 
@@ -127,5 +138,7 @@ export function callbackOf(document: RequestDocument, state: State): Callback {
     metadata: metadata && Object.fromEntries(metadata),
     body: bodyOf(document),
   };
-  return { ...callback, accepted: { ...document.accepted, request } };
+  const stored = document.accepted.policy;
+  const policy = typeof stored === 'string' ? (JSON.parse(stored) as Policy) : stored;
+  return { ...callback, accepted: { ...document.accepted, request, policy } };
 }

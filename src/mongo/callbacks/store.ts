@@ -3,7 +3,7 @@ import type { Attempt } from '../../domain/callback/attempt.js';
 import type { Accepted, Callback, State } from '../../domain/callback/callback.js';
 import type { SaveResult, Store } from '../../domain/ports.js';
 import { savePriority } from '../../domain/callback/priority.js';
-import { type Batched, batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
+import { type Batched, batched, BATCH_INTERVAL_MS, type BatchInterval } from '../../runtime/batcher.js';
 import {
   bodyOf,
   contentOf,
@@ -147,12 +147,12 @@ export class CallbackStore implements Store {
   }
 
   private inBatches<Item, Result>(
-    restMs: number,
+    interval: BatchInterval,
     call: (items: Item[], repeated: boolean) => Promise<Result[] | void>,
   ): Batched<Item, Result> {
     return batched((items: Item[]) => {
       let tries = 0;
       return this.mongo.retrying(() => call(items, tries++ > 0));
-    }, restMs);
+    }, interval);
   }
 }
