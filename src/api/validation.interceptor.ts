@@ -7,7 +7,7 @@ import { closestName } from '../domain/text/spelling.js';
 import { parseJsonBody } from './body/json-body.js';
 import { BodyReader, MIB } from './body/body-reader.js';
 import { operationOf } from './operation.js';
-import { type FieldError, MAX_ERRORS, Problem } from './problem.js';
+import { MAX_ERRORS, Problem } from './problem.js';
 
 /** Unknown query parameters are refused: if `?dryRun=true` were ignored, a real replay would start. */
 const NO_QUERY = z.strictObject({}, 'is not a query parameter here; /openapi.json lists what the route takes');
@@ -46,11 +46,25 @@ export class ValidationInterceptor implements NestInterceptor {
   }
 }
 
+interface Issue {
+  path: string[];
+  detail: string;
+}
+
 /** Throws a 400 that names each wrong field. */
 export function validated<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: issueMessage });
-  if (result.success) return result.data;
-  throw Problem.invalid(...result.error.issues.map(fieldErrorOf).slice(0, MAX_ERRORS));
+  const { data, issues } = issuesOf(schema, value);
+  if (issues.length === 0) return data!;
+  throw Problem.invalid(...issues.map(({ path, detail }) => ({ field: path.join('.') || 'body', detail })));
+}
+
+/** Returns either the schema's output, or what is wrong with the first few fields. */
+export function issuesOf<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+): { data?: z.output<Schema>; issues: Issue[] } {
+  const { data, error } = schema.safeParse(value, { error: issueMessage });
+  return { data, issues: error?.issues.slice(0, MAX_ERRORS).map(issueOf) ?? [] };
 }
 
 /**
@@ -67,7 +81,7 @@ function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return `is not known here; write ${closestName(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
 }
 
-function fieldErrorOf(issue: z.core.$ZodIssue): FieldError {
+function issueOf(issue: z.core.$ZodIssue): Issue {
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, excerpt(issue.keys[0]!)] : issue.path;
-  return { field: path.join('.') || 'body', detail: issue.message };
+  return { path: path.map(String), detail: issue.message };
 }

@@ -65,7 +65,7 @@ export class Client {
       body: Buffer.isBuffer(body) ? body : JSON.stringify(body),
     });
 
-    const reply = objectIn(text);
+    const reply = status === 204 ? {} : objectIn(text);
     if (status < 300 && reply) return { status, reply: reply as Reply };
     const { detail } = (reply ?? {}) as Partial<ProblemView>;
     if (typeof detail === 'string') throw new CliError(detail, EXIT_BY_STATUS[status]);

@@ -11,6 +11,7 @@ import { sendCommand } from './commands/send.js';
 import { serveCommand } from './commands/serve.js';
 import { shardCommand } from './commands/shard.js';
 import { tailCommand } from './commands/tail.js';
+import { tenantsCommand } from './commands/tenants.js';
 import { tiersCommand } from './commands/tiers.js';
 import { topicsCommand } from './commands/topics.js';
 import { EXIT, EXIT_HELP, CliError } from './cli-error.js';
@@ -19,6 +20,7 @@ import { flushOutput, printNote } from './output/terminal.js';
 const COMMANDS = {
   'Run it:': [serveCommand, shardCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, retryCommand, replayCommand],
+  'Merchants:': [tenantsCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };
 

@@ -37,20 +37,24 @@ export class YamlFile {
 
   /** Returns where in the file the value at `path` is written, or else its nearest parent. */
   offsetOf(path: PropertyKey[]): number {
-    let node: unknown = this.document.contents;
-    let offset = 0;
-    for (const step of path) {
-      const isStep = ({ key }: { key: unknown }): boolean =>
-        isScalar(key) && normalizeName(String(key.value)) === normalizeName(String(step));
-      const pair = isMap(node) ? node.items.find(isStep) : undefined;
-      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-      const start = pair?.key ?? node;
-      if (isNode(start)) offset = start.range?.[0] ?? offset;
-    }
-    return offset;
+    return offsetIn(this.document, path);
   }
 
   private at(offset: number, problem: string): string {
     return `${this.file}:${this.lineCounter.linePos(offset).line}: ${problem}`;
   }
+}
+
+export function offsetIn(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const isStep = ({ key }: { key: unknown }): boolean =>
+      isScalar(key) && normalizeName(String(key.value)) === normalizeName(String(step));
+    const pair = isMap(node) ? node.items.find(isStep) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
 }

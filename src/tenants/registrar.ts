@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Audit } from '../domain/access/audit.js';
 import type { Principal } from '../domain/access/principal.js';
-import { afterPauseChange } from '../domain/destination/disablement.js';
 import type { Policies } from '../domain/policy/policy.js';
 import type { Addressee } from '../domain/ports.js';
 import type { Author, Registration } from '../domain/tenant/registration.js';
@@ -15,7 +14,7 @@ import { applyPatch, applyPut, type Merge } from './changes/merge.js';
 import { checkAllowHosts } from './changes/new-values.js';
 import { checkPrecondition, type Precondition } from './changes/precondition.js';
 import type { Rotation } from './changes/rotation.js';
-import { Reviser } from './reviser.js';
+import { blankRegistration, nextRevision, Reviser } from './reviser.js';
 import { type StampedSecret, withStamps } from './stamps.js';
 import type { Vault } from './vault.js';
 
@@ -144,17 +143,10 @@ export class Registrar {
       const present = stored && !stored.removed ? withStamps(stored, this.vault) : undefined;
       if (!present && !creates) return undefined;
       checkPrecondition(precondition, present);
-      const old = present ?? { ...addressee, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
+      const old = present ?? blankRegistration(addressee, now);
       const edited = await edit(old);
       if (!edited) return old;
-      const next = {
-        ...old,
-        ...edited,
-        ...afterPauseChange(old, edited.paused ?? old.paused, now),
-        revision: (stored?.revision ?? 0) + 1,
-        updatedAt: now,
-        removal: stored?.removal,
-      };
+      const next = nextRevision(stored, old, edited, now);
       const event = registrationEvent(verb ?? (present ? 'update' : 'create'), addressee, present, next, this.vault);
       if (await this.audit.record(principal, event, () => this.store.save(next))) return next;
     }

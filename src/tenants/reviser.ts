@@ -1,3 +1,5 @@
+import { afterPauseChange } from '../domain/destination/disablement.js';
+import type { Addressee } from '../domain/ports.js';
 import type { Policies } from '../domain/policy/policy.js';
 import { type Author, nameOf, type Profile, type Registration, type Signing } from '../domain/tenant/registration.js';
 import { DnsResolver } from '../http/connection/dns-resolver.js';
@@ -15,6 +17,28 @@ import type { Vault } from './vault.js';
 
 /** The fields of a registration that hold its profile. */
 type StoredProfile = Pick<Registration, 'shown' | 'sealed' | 'stamps'>;
+
+/** What a tenant or an endpoint is before its first change. */
+export function blankRegistration({ tenant, endpoint }: Addressee, now: number): Registration {
+  return { tenant, endpoint, revision: 0, shown: {}, paused: false, createdAt: now, updatedAt: now };
+}
+
+/** `stored` is the document to replace. It differs from `old` if it is a tombstone, whose revision and removal live on. */
+export function nextRevision(
+  stored: Registration | undefined,
+  old: Registration,
+  edited: Partial<Registration>,
+  now: number,
+): Registration {
+  return {
+    ...old,
+    ...edited,
+    ...afterPauseChange(old, edited.paused ?? old.paused, now),
+    revision: (stored?.revision ?? 0) + 1,
+    updatedAt: now,
+    removal: stored?.removal,
+  };
+}
 
 /**
  * Works out what a registration holds after a change, and saves nothing. It decrypts, merges, validates and encrypts.

@@ -18,6 +18,7 @@ const TITLES = {
   endedFrom: 'Ended from',
   endedTo: 'Ended before',
   replay: 'Replay',
+  includeRemoved: 'With removed tenants',
 };
 
 export type FilterName = keyof typeof TITLES;
@@ -45,7 +46,7 @@ export function filterOf(values: Values): Filter {
 }
 
 /** Lists each condition that is set, formatted for display. */
-export function conditionsOf(filter: Partial<Record<FilterName, string | string[]>>) {
+export function conditionsOf(filter: Partial<Record<FilterName, string | string[] | boolean>>) {
   return FILTER_NAMES.flatMap((name) => {
     const text = [filter[name] ?? []].flat().join(', ');
     const isTime = TIME_FILTERS.includes(name) && !Number.isNaN(Date.parse(text));

@@ -5,9 +5,9 @@ import { hasMoreValuesThan } from './json-scanner.js';
 const MAX_VALUES = 10_000;
 
 /** Parses a body, or throws a problem. An empty body is parsed as `{}`. */
-export function parseJsonBody(bytes: Buffer): unknown {
-  if (hasMoreValuesThan(bytes, MAX_VALUES)) {
-    throw new Problem(413, `The body has more than ${MAX_VALUES} values; /openapi.json shows what the route takes`);
+export function parseJsonBody(bytes: Buffer, maxValues = MAX_VALUES): unknown {
+  if (hasMoreValuesThan(bytes, maxValues)) {
+    throw new Problem(413, `The body has more than ${maxValues} values; /openapi.json shows what the route takes`);
   }
   const text = new TextDecoder().decode(bytes).trim();
   try {

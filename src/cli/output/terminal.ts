@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { styleText } from 'node:util';
 
 export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
@@ -19,9 +20,15 @@ export function styled(text: string, style?: Style): string {
   return style && process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, safe) : safe;
 }
 
-/** Prints one line of the command's result to standard output. Only this and `printTable` write there. */
+/** Prints one line of the command's result to standard output. Only this, `printDocument` and `printTable` write there. */
 export function print(text = '', style?: Style): void {
   console.log(styled(text, style));
+}
+
+/** Prints whole lines of a format that does its own escaping, and waits for a slow reader. */
+export async function printDocument(text: string): Promise<void> {
+  // The reader may have closed the pipe, as `head` does.
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain').catch(() => process.exit());
 }
 
 /** Prints one line for the user to standard error, which keeps it out of a pipe. */

@@ -24,6 +24,8 @@ export interface CallbackFilter {
   endedTo?: number;
   /** The id of a replay or a dry run, for the callbacks that it matched. */
   replay?: string;
+  /** With `tenant`: also matches the callbacks of an earlier tenant of that name, which has been removed. */
+  includeRemoved?: boolean;
   /**
    * Leaves out the callbacks that have a URL of their own, unless its host is among these, on any port.
    * `*.shop.example` stands for every name below `shop.example`. The API does not offer this field.

@@ -16,11 +16,7 @@ export class AuditService implements Audit {
   constructor(private readonly store: AuditStore) {}
 
   async record<Result>(principal: Principal, event: AuditEvent, change: () => Promise<Result>): Promise<Result> {
-    if (principal.tenant !== undefined && principal.tenant !== event.tenant) {
-      throw new Problem(403, 'This session may change nothing but its own tenant');
-    }
-    const { kind, name } = principal;
-    const id = await this.store.add({ ...event, at: Date.now(), actor: { kind, name }, confirmed: false });
+    const id = await this.store.add(entryOf(principal, event));
     let result: Result;
     try {
       result = await change();
@@ -32,9 +28,25 @@ export class AuditService implements Audit {
     return result;
   }
 
+  /** As `record`, for many changes in one write. `change` returns for each event whether its change was made. */
+  async recordEach(principal: Principal, events: AuditEvent[], change: () => Promise<boolean[]>): Promise<boolean[]> {
+    const ids = await this.store.addEach(events.map((event) => entryOf(principal, event)));
+    const made = await change();
+    await settled(this.store.confirm(...ids.filter((_, index) => made[index])));
+    if (made.includes(false)) await settled(this.store.withdraw(...ids.filter((_, index) => !made[index])));
+    return made;
+  }
+
   list(filter: AuditFilter, paging: Paging): Promise<Page<AuditEntry>> {
     return this.store.search(filter, paging);
   }
+}
+
+function entryOf({ kind, name, tenant }: Principal, event: AuditEvent): Omit<AuditEntry, 'id'> {
+  if (tenant !== undefined && tenant !== event.tenant) {
+    throw new Problem(403, 'This session may change nothing but its own tenant');
+  }
+  return { ...event, at: Date.now(), actor: { kind, name }, confirmed: false };
 }
 
 /** The caller must hear what became of the change, even if MongoDB has gone away since. */

@@ -51,6 +51,10 @@ const fields = {
   endedFrom: timeBound.optional().describe('Its latest round ended at or after'),
   endedTo: timeBound.optional().describe('Its latest round ended before'),
   replay: filterText.optional().describe('The id of a replay or a dry run, for the callbacks that it matched'),
+  includeRemoved: z
+    .union([z.boolean(), z.stringbool()], 'must be true or false')
+    .optional()
+    .describe('With `tenant`: also the callbacks of an earlier, removed tenant of that name'),
 };
 
 const endsInOrder = z.refine<CallbackFilter>(({ endedFrom = -Infinity, endedTo = Infinity }) => endedFrom <= endedTo, {
@@ -80,6 +84,7 @@ export const filterViewSchema = z.object({
   endedFrom: time.optional(),
   endedTo: time.optional(),
   replay: optionalText,
+  includeRemoved: z.boolean().optional(),
 });
 
 export function filterView({ visibleHosts: _hosts, ...filter }: CallbackFilter): z.infer<typeof filterViewSchema> {

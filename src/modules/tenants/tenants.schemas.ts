@@ -1,16 +1,11 @@
 import { z } from 'zod';
-import { text } from '../../contract/fields/text.js';
-import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
-import { MAX_NAME_LENGTH } from '../../domain/callback/limits.js';
+import { endpointName, tenantName } from '../../tenants/file/entry.js';
 import { SIGNING_SCHEMES } from '../../domain/tenant/registration.js';
 import { pageOf, pageQuery, time } from '../../api/fields.js';
 import { disablementSchema } from '../destinations/disablement.view.js';
 
-const name = text(MAX_NAME_LENGTH).refine((written) => written !== '', 'is empty');
-export const tenantParams = z.object({ tenant: name });
-export const endpointParams = tenantParams.extend({
-  endpoint: name.refine((written) => written !== EVERY_ENDPOINT, 'stands for every endpoint; choose another name'),
-});
+export const tenantParams = z.object({ tenant: tenantName });
+export const endpointParams = tenantParams.extend({ endpoint: endpointName });
 
 export const nameListQuery = z.strictObject({
   q: z.string().optional().describe('How the name starts'),
@@ -65,7 +60,13 @@ const sharedView = {
 };
 
 export const tenantSchema = z
-  .object({ id: z.string(), allowHosts: names.nullable(), allowNetworks: names.nullable(), ...sharedView })
+  .object({
+    id: z.string(),
+    allowHosts: names.nullable(),
+    allowNetworks: names.nullable(),
+    predecessorRemovedAt: time.nullable().describe('When an earlier tenant of this name was removed'),
+    ...sharedView,
+  })
   .meta({ id: 'Tenant' });
 export type TenantView = z.infer<typeof tenantSchema>;
 
@@ -97,6 +98,11 @@ export const endpointSchema = z
   })
   .meta({ id: 'Endpoint' });
 export type EndpointView = z.infer<typeof endpointSchema>;
+
+export const openCallbacksSchema = z
+  .object({ open: z.int(), more: z.boolean().describe('True if counting stopped at `open`, and there are more') })
+  .meta({ id: 'OpenCallbacks' });
+export type OpenCallbacksView = z.infer<typeof openCallbacksSchema>;
 
 export const tenantPageSchema = pageOf(tenantSchema);
 export type TenantPage = z.infer<typeof tenantPageSchema>;

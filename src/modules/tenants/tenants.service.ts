@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Principal } from '../../domain/access/principal.js';
+import { OPEN_STATUSES } from '../../domain/callback/callback.js';
 import type { Policies } from '../../domain/policy/policy.js';
 import type { Addressee } from '../../domain/ports.js';
 import type { Registration } from '../../domain/tenant/registration.js';
@@ -8,6 +9,8 @@ import { fullName, REQUESTED } from '../../kafka/topic-plan.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
+import { Mongo } from '../../mongo/mongo.js';
+import { countCallbacks } from '../../mongo/search/callbacks.js';
 import type { Page } from '../../mongo/page.js';
 import { type Listing, TenantStore } from '../../mongo/tenants/store.js';
 import type { Change } from '../../tenants/changes/schema.js';
@@ -24,6 +27,8 @@ import { AuditService } from '../audit/audit.service.js';
 import { POLICIES } from '../infrastructure/config.module.js';
 
 const CATCH_UP_MS = 2000;
+/** Counting further would keep a dialog waiting, and would not change anyone's mind. */
+const COUNT_UP_TO = 100_000;
 const END_OFFSETS_WITHIN_MS = 2000;
 
 /** Reads and changes tenants and endpoints. An `Addressee` names a tenant, or one of its endpoints. */
@@ -33,6 +38,7 @@ export class TenantsService {
 
   constructor(
     @Inject(TenantStore) private readonly store: TenantStore,
+    @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(Cluster) private readonly cluster: Cluster,
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(MongoBacklogs) private readonly backlogs: MongoBacklogs,
@@ -54,6 +60,11 @@ export class TenantsService {
 
   async get(addressee: Addressee): Promise<Registration> {
     return (await this.registrar.get(addressee)) ?? throwNotFound(addressee);
+  }
+
+  async countOpen({ tenant, endpoint }: Addressee): Promise<{ open: number; more: boolean }> {
+    const open = await countCallbacks(this.mongo, { tenant, endpoint, status: [...OPEN_STATUSES] }, COUNT_UP_TO + 1);
+    return { open: Math.min(open, COUNT_UP_TO), more: open > COUNT_UP_TO };
   }
 
   put(principal: Principal, addressee: Addressee, change: Change, precondition?: Precondition): Promise<Registration> {

@@ -12,7 +12,13 @@ import { disablementView } from '../destinations/disablement.view.js';
 
 export function tenantView(registration: Registration): TenantView {
   const { allowHosts = null, allowNetworks = null } = registration.shown;
-  return { id: registration.tenant, allowHosts, allowNetworks, ...sharedView(registration) };
+  return {
+    id: registration.tenant,
+    allowHosts,
+    allowNetworks,
+    predecessorRemovedAt: isoOrNull(registration.removal?.at),
+    ...sharedView(registration),
+  };
 }
 
 export function endpointView(registration: Registration): EndpointView {

@@ -53,25 +53,28 @@ export class AuditStore {
   }
 
   /** Returns the entry's id. */
-  async add({ changes = {}, ...entry }: Omit<AuditEntry, 'id'>): Promise<string> {
-    const _id = new ObjectId();
-    const [noun = ''] = entry.action.split('.');
-    const keptUntil = new Date(entry.at + this.settings.auditRetention);
-    await this.entries.insertOne(
-      { _id, format: FORMAT, ...entry, noun, changes: JSON.stringify(changes), keptUntil },
-      WRITE,
-    );
-    return _id.toHexString();
+  async add(entry: Omit<AuditEntry, 'id'>): Promise<string> {
+    return (await this.addEach([entry]))[0]!;
+  }
+
+  async addEach(entries: Omit<AuditEntry, 'id'>[]): Promise<string[]> {
+    const documents = entries.map(({ changes = {}, ...entry }) => {
+      const [noun = ''] = entry.action.split('.');
+      const keptUntil = new Date(entry.at + this.settings.auditRetention);
+      return { _id: new ObjectId(), format: FORMAT, ...entry, noun, changes: JSON.stringify(changes), keptUntil };
+    });
+    await this.entries.insertMany(documents, WRITE);
+    return documents.map(({ _id }) => _id.toHexString());
   }
 
   /** Keeps trying until MongoDB has it. */
-  async confirm(id: string): Promise<void> {
-    await this.mongo.retrying(() => this.entries.updateOne({ _id: new ObjectId(id) }, { $set: { confirmed: true } }));
+  async confirm(...ids: string[]): Promise<void> {
+    await this.mongo.retrying(() => this.entries.updateMany(withIds(ids), { $set: { confirmed: true } }));
   }
 
   /** Keeps trying until MongoDB has it. A confirmed entry is never deleted. */
-  async withdraw(id: string): Promise<void> {
-    await this.mongo.retrying(() => this.entries.deleteOne({ _id: new ObjectId(id), confirmed: false }));
+  async withdraw(...ids: string[]): Promise<void> {
+    await this.mongo.retrying(() => this.entries.deleteMany({ ...withIds(ids), confirmed: false }));
   }
 
   /** Newest first. */
@@ -92,6 +95,10 @@ export class AuditStore {
       .toArray();
     return pageFrom(found, limit, ({ at, id }) => `${at}-${id}`);
   }
+}
+
+function withIds(ids: string[]): { _id: { $in: ObjectId[] } } {
+  return { _id: { $in: ids.map((id) => new ObjectId(id)) } };
 }
 
 function entryOf({ _id, at, actor, action, tenant, target, changes, confirmed }: AuditDocument): AuditEntry {

@@ -133,8 +133,8 @@ export class MongoBacklogs implements Backlogs {
   }
 
   /** After a change to a tenant's settings. It ends their leases too, whose holders may be going by the old ones. */
-  async makeDue(tenant: string): Promise<void> {
-    await this.backlogs.updateMany({ tenant }, { $set: { dueAt: 0 }, $unset: { token: true } });
+  async makeDue(...tenants: string[]): Promise<void> {
+    await this.backlogs.updateMany({ tenant: { $in: tenants } }, { $set: { dueAt: 0 }, $unset: { token: true } });
   }
 
   private readonly renewAll = batched(async (renewals: { lease: Lease; until: number }[]) => {

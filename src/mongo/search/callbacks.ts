@@ -50,11 +50,14 @@ export async function searchCallbacks(
 /** `threshold` must be at least the size of the largest replay. */
 export async function matchesMoreThan(mongo: Mongo, filter: CallbackFilter, threshold: number): Promise<boolean> {
   if (filter.replay !== undefined || (await statesOf(mongo).estimatedDocumentCount()) <= threshold) return false;
+  return (await countCallbacks(mongo, filter, threshold + 1)) > threshold;
+}
+
+/** Stops at about `limit`. It ignores the filter's `replay`, and may count a match of `q` twice. */
+export async function countCallbacks(mongo: Mongo, filter: CallbackFilter, limit: number): Promise<number> {
   const branches = await planSearch(mongo, filter);
-  const counts = branches.map(({ query, hint }) =>
-    statesOf(mongo).countDocuments(query, { hint, limit: threshold + 1 }),
-  );
-  return (await Promise.all(counts)).reduce((sum, count) => sum + count) > threshold;
+  const counts = branches.map(({ query, hint }) => statesOf(mongo).countDocuments(query, { hint, limit }));
+  return (await Promise.all(counts)).reduce((sum, count) => sum + count);
 }
 
 /**

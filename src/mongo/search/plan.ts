@@ -7,6 +7,7 @@ import { type StateDocument, statesOf } from '../callbacks/documents.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { stateIdAt } from '../callbacks/state-id.js';
+import { sinceRemoval } from '../tenants/boundary.js';
 import { bestIndex, type IndexKey, SEARCH_INDEXES } from './indexes.js';
 
 const EVERY_STATUS = [...OPEN_STATUSES, ...ENDED_STATUSES];
@@ -34,8 +35,9 @@ export async function planSearch(mongo: Mongo, filter: CallbackFilter, orderNumb
   const named =
     webhookId === undefined ? keys : keysOfWebhookId(webhookId).filter((key) => keys?.includes(key) ?? true);
   const byKey = named && (await withKeys(mongo, named));
+  const boundary = await sinceRemoval(mongo, filter);
   const narrowed = (...more: Query<StateDocument>[]): Query<StateDocument> => ({
-    $and: [query, ...(byKey ? [byKey] : []), ...more],
+    $and: [query, ...(boundary ? [boundary] : []), ...(byKey ? [byKey] : []), ...more],
   });
 
   if (q === undefined) return [{ query: narrowed(), hint: byKey ? BY_ID : await bestIndex(mongo, query) }];

@@ -1,9 +1,9 @@
-import { type Collection, type Filter, MongoServerError } from 'mongodb';
+import type { Collection, Filter } from 'mongodb';
 import type { Addressee } from '../../domain/ports.js';
 import { nameOf, type Registration } from '../../domain/tenant/registration.js';
 import type { Removal } from '../../domain/tenant/removal.js';
 import { FORMAT } from '../callbacks/documents.js';
-import { DUPLICATE_KEY } from '../driver/errors.js';
+import { unlessDuplicate } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 import { type RegistrationDocument, registrationOf, registrationsOf, PENDING_DATE } from './documents.js';
@@ -29,7 +29,11 @@ export class TenantStore {
   }
 
   async prepare(): Promise<void> {
-    await this.registrations.createIndexes([{ key: { changedAt: 1 } }, { key: { endpoint: 1, tenant: 1 } }]);
+    await this.registrations.createIndexes([
+      { key: { changedAt: 1 } },
+      { key: { endpoint: 1, tenant: 1 } },
+      { key: { tenant: 1 } },
+    ]);
   }
 
   /** Also finds one that has been removed, since the next save must continue from its revision. */
@@ -38,17 +42,30 @@ export class TenantStore {
     return document ? registrationOf(document) : undefined;
   }
 
+  /** Returns for each tenant its own registration and those of its endpoints, by name, with the removed ones. */
+  async loadWithEndpoints(tenants: string[]): Promise<Map<string, Registration[]>> {
+    const found = new Map(tenants.map((tenant): [string, Registration[]] => [tenant, []]));
+    const documents = await this.registrations.find({ tenant: { $in: tenants } }, { batchSize: 10_000 }).toArray();
+    documents.sort((a, b) => (a._id < b._id ? -1 : 1));
+    for (const document of documents) found.get(document.tenant)!.push(registrationOf(document));
+    return found;
+  }
+
   /** Saves only if the stored revision is the previous one. Returns false if someone else has saved first. */
   async save(registration: Registration): Promise<boolean> {
-    const _id = nameOf(registration);
-    const document = { ...registration, format: FORMAT, changedAt: PENDING_DATE };
-    try {
-      await this.registrations.replaceOne({ _id, revision: registration.revision - 1 }, document, { upsert: true });
-      return true;
-    } catch (error) {
-      if (error instanceof MongoServerError && error.code === DUPLICATE_KEY) return false;
-      throw error;
-    }
+    return (await this.saveEach([registration]))[0]!;
+  }
+
+  /** As `save` for each, in one write. */
+  async saveEach(registrations: Registration[]): Promise<boolean[]> {
+    const writes = registrations.map((registration) => ({
+      replaceOne: {
+        filter: { _id: nameOf(registration), revision: registration.revision - 1 },
+        replacement: { ...registration, format: FORMAT, changedAt: PENDING_DATE },
+        upsert: true,
+      },
+    }));
+    return unlessDuplicate(writes, this.registrations.bulkWrite(writes, { ordered: false }));
   }
 
   /** Returns false if the endpoint does not exist, or if `revision` is given and is not the stored one. */

@@ -9,6 +9,7 @@ const AUTH_TYPES = ['basic', 'bearer', 'oauth2'] as const;
 const NOT_AN_OBJECT = 'is not an object; write one in braces';
 const RATE = 'must be a number above 0; write null for no limit';
 const CONCURRENCY = 'must be a whole number from 1; write null for no limit';
+const MISPLACED = 'only describes the stored secrets; write a signing secret in signing.secrets';
 const WRITE_ONLY = 'Write-only: shown as `***`, and kept if it is left out or written as `***`';
 
 /** These fields are accepted and ignored, so that a reply of GET can be edited and written back. */
@@ -45,7 +46,8 @@ const shared = {
   paused: z.boolean('must be true or false').optional().describe('Left out, it stays as it is'),
   id: ignored,
   tenant: ignored,
-  secrets: ignored,
+  // A secret that is written here by mistake must not be dropped in silence.
+  secrets: z.array(z.looseObject({}, MISPLACED), MISPLACED).optional().meta({ description: 'Ignored', readOnly: true }),
   etag: ignored,
   createdAt: ignored,
   updatedAt: ignored,
@@ -55,6 +57,7 @@ export const tenantChangeSchema = z
   .strictObject(
     {
       ...shared,
+      predecessorRemovedAt: ignored,
       allowHosts: value
         .list(value.host, 1000, '["shop.example"]')
         .nullish()

@@ -6,6 +6,8 @@ import './destinations/destinations.suite.js';
 import './rejections/rejections.suite.js';
 import './policies/policies.suite.js';
 import './tenants/editing.suite.js';
+import './tenants/file.suite.js';
+import './tenants/predecessor.suite.js';
 import './callbacks/search.suite.js';
 import './access/access.suite.js';
 import './audit/audit.suite.js';

@@ -30,6 +30,8 @@ export function inMemory(key = randomBytes(32)) {
   const registrar = new Registrar(store, vault, PRESETS, NO_AUDIT);
   const changeOf = (addressee, body) => validated(addressee.endpoint ? endpointChangeSchema : tenantChangeSchema, body);
   return {
+    vault,
+    store,
     registrar,
     documents,
     cache,

@@ -12,6 +12,9 @@ const ROUTES = {
     TENANT,
     `${TENANT}/endpoints`,
     ENDPOINT,
+    `${TENANT}/open-callbacks`,
+    `${ENDPOINT}/open-callbacks`,
+    '/v1/tenant-settings',
   ].map((path) => `GET ${path}`),
   operate: [
     'POST /v1/callbacks',
@@ -22,6 +25,7 @@ const ROUTES = {
   ],
   admin: [
     'DELETE /v1/callbacks/{id}',
+    'POST /v1/tenant-settings',
     ...[TENANT, ENDPOINT].flatMap((path) => ['PUT', 'PATCH', 'DELETE'].map((method) => `${method} ${path}`)),
     ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/rotate-secret`, `POST ${path}/rotate-secret/finish`]),
   ],

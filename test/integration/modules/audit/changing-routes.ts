@@ -61,6 +61,7 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
     async (tenant) => [`/v1/replays/${(await service.api.post('/v1/replays', await slowReplay(tenant))).body.id}`],
   ],
 
+  'POST /v1/tenant-settings': ['tenant.create', (tenant) => ['/v1/tenant-settings', { items: [{ tenant }] }]],
   'PUT /v1/tenants/:tenant': ['tenant.create', (tenant) => [tenantPath(tenant), {}]],
   'PATCH /v1/tenants/:tenant': [
     'tenant.update',

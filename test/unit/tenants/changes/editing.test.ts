@@ -99,6 +99,7 @@ describe('a change is refused, and nothing is saved,', () => {
     ['signing.secrets.0', { signing: { scheme: 'standard-webhooks', secrets: ['whsec_AA=='] } }],
     ['types.0', { types: ['a; b'] }],
     ['types.0', { types: ['a,b'] }],
+    ['secrets.0', { secrets: ['a misplaced secret'] }],
   ])('at %s for %j', async (field, change) => {
     const shop = await shopWith();
     expect(await refusedField(() => shop.patch(MAIN, change))).toBe(field);
