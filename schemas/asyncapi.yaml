@@ -479,6 +479,72 @@ channels:
             key:
               type: string
               description: Any, or none. A command needs that of its request, and a lane one for all its requests
+      requestOrCommandInProtobuf:
+        description: In the Confluent wire format. Needs a schema registry
+        contentType: application/octet-stream
+        payload:
+          schemaFormat: application/vnd.google.protobuf;version=3
+          schema: |
+            // A request or, with `action`, a command. They share one message, because their topic has one subject in the schema
+            // registry. The fields mean what they do in request.schema.json and command.schema.json. One that holds its type's
+            // default is left out.
+            syntax = "proto3";
+
+            package callbackd;
+
+            import "google/protobuf/timestamp.proto";
+
+            option java_multiple_files = true;
+
+            message CallbackRequest {
+              string id = 1;
+              string tenant = 2;
+              string reference = 3;
+              string type = 4;
+              string url = 5;
+              string endpoint = 6;
+              string method = 7;
+              map<string, string> headers = 8;
+              string content_type = 9;
+              string body = 10;
+              // The bytes themselves, not their base64.
+              bytes body_base64 = 11;
+              map<string, string> form = 12;
+              string policy = 13;
+              repeated string ladder = 14;
+              int32 max_attempts = 15;
+              Ack ack = 16;
+              string timeout = 17;
+              google.protobuf.Timestamp deliver_at = 18;
+              string delay = 19;
+              google.protobuf.Timestamp expires_at = 20;
+              string ordering_key = 21;
+              map<string, string> metadata = 22;
+              string action = 23;
+              string command_id = 24;
+            }
+
+            message Ack {
+              repeated int32 status = 1;
+              string equals = 2;
+              string json = 3;
+              string xml = 4;
+              bool ignore_case = 5;
+            }
+        headers:
+          type: object
+          properties:
+            id:
+              type: string
+              description: The id of a request that has none in its value
+            traceparent:
+              type: string
+              description: A W3C trace context, which the attempts and the outcome continue
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: Any, or none. A command needs that of its request, and a lane one for all its requests
   outcome:
     address: '{prefix}.outcome'
     description: Holds one event each time a round ends

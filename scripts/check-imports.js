@@ -27,7 +27,7 @@ const LAYERS = [
 /** The only folders that may import these packages. */
 const CONFINED = [
   [/^kafkajs\b/, ['kafka/client/kafkajs']],
-  [/^@kafkajs\//, ['kafka/schema-registry']],
+  [/^(avsc|protobufjs)\b/, ['kafka/schema-registry']],
   [/^mongodb\b/, ['mongo']],
   [/^mongodb\//, ['mongo/driver']],
   [/^undici\b/, ['http']],

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { OUTCOME_AVRO, REQUEST_AVRO } from '../../src/contract/avro-schemas.js';
 import { REJECTION_REASONS } from '../../src/domain/callback/input.js';
 import { OUTCOME, REJECTED, REQUESTED, topicPlan } from '../../src/kafka/topic-plan.js';
@@ -12,11 +13,13 @@ const json = (schema: object) => ({
   contentType: 'application/json',
   payload: { schemaFormat: 'application/schema+json;version=draft-07', schema },
 });
-const avro = (schema: object) => ({
+const inWireFormat = (schemaFormat: string, schema: unknown) => ({
   description: 'In the Confluent wire format. Needs a schema registry',
   contentType: 'application/octet-stream',
-  payload: { schemaFormat: 'application/vnd.apache.avro+json;version=1.9.0', schema },
+  payload: { schemaFormat, schema },
 });
+const avro = (schema: object) => inWireFormat('application/vnd.apache.avro+json;version=1.9.0', schema);
+const requestProto = readFileSync(new URL('../../schemas/request.proto', import.meta.url), 'utf8');
 
 const inbound = {
   headers: headers({ id: text('The id of a request that has none in its value'), traceparent }),
@@ -32,6 +35,10 @@ const MESSAGES = {
     request: { ...json(JSON_SCHEMAS.request), ...inbound },
     command: { ...json(JSON_SCHEMAS.command), ...inbound },
     requestOrCommandInAvro: { ...avro(REQUEST_AVRO), ...inbound },
+    requestOrCommandInProtobuf: {
+      ...inWireFormat('application/vnd.google.protobuf;version=3', requestProto),
+      ...inbound,
+    },
   },
   [OUTCOME]: {
     outcome: { ...json(JSON_SCHEMAS.outcome), ...outbound },
@@ -55,7 +62,7 @@ const MESSAGES = {
 
 /** Describes the topics that other programs write and read. The tiers and the internal topic are left out. */
 export function asyncApi() {
-  const { topics } = topicPlan({ topicPrefix: '{prefix}', createTopics: true });
+  const { topics } = topicPlan({ topicPrefix: '{prefix}', createTopics: true, partitions: 1 });
   const channels = Object.entries(MESSAGES).map(([name, messages]) => {
     const address = `{prefix}.${name}`;
     const parameters = { prefix: { default: 'callback', description: 'CALLBACKD_TOPIC_PREFIX' } };

@@ -55,6 +55,41 @@ export function httpUrl(example: string) {
   });
 }
 
+export const tokenUrl = httpUrl('https://login.example/oauth2/token').refine(
+  (url) => !/^[^/]*\/\/[^/]*@/.test(url),
+  "leave the user and password out, and give the client's id and secret in their own settings",
+);
+
+export const bearerToken = z
+  .string()
+  .overwrite((text) => text.replace(/^Bearer +/i, ''))
+  .regex(/^[!-~]+$/, 'write the token alone');
+
+/** A list of `name=value`, whose names and values must match the patterns. */
+function pairs(name: RegExp, value: RegExp, example: string) {
+  const advice = `write name=value, with commas between several, such as ${example}`;
+  const pair = z
+    .string()
+    .transform((text) => /^([^\s=]+)\s*=\s*["']?([ -~]+?)["']?$/.exec(text)?.slice(1))
+    .pipe(z.tuple([z.string().regex(name, advice), z.string().regex(value, advice)], advice));
+  return listOf(pair).transform((list) => Object.fromEntries(list));
+}
+
+// Java's JAAS syntax puts `extension_` before each name, so people copy that here.
+export const saslExtensions = z
+  .string()
+  .overwrite((text) => text.replaceAll(/(?<=^|[\s,])extension_/g, ''))
+  .pipe(pairs(/^(?!auth$)[A-Za-z]+$/, /^\S+$/, 'logicalCluster=lkc-123,identityPoolId=pool-456'));
+
+export const httpHeaders = pairs(/^[\w-]+$/, /./, 'target-sr-cluster=lsrc-123');
+
+const PARTITIONS_ADVICE = 'write a whole number from 1 to 1000';
+export const partitions = z
+  .string()
+  .regex(/^\d+$/, PARTITIONS_ADVICE)
+  .transform(Number)
+  .pipe(z.number().min(1, PARTITIONS_ADVICE).max(1000, PARTITIONS_ADVICE));
+
 export const mongodbUrl = z
   .string()
   .regex(/^mongodb(?:\+srv)?:\/\/\S+$/, {

@@ -14,7 +14,7 @@ export const settingsSchema = z.object({
     .meta({ section: 'Kafka', description: 'Brokers to start from, as `host:port`, comma-separated' }),
   kafkaTls: value.flag.prefault('false').meta({
     description:
-      'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given, or a broker starts with `SSL://` or `SASL_SSL://`',
+      'Connect to Kafka over TLS. Left out, it is on when a CA or a certificate is given, a broker starts with `SSL://` or `SASL_SSL://`, or the mechanism is `aws-msk-iam`',
   }),
   kafkaTlsCa: value.pem
     .optional()
@@ -22,24 +22,67 @@ export const settingsSchema = z.object({
   kafkaTlsCert: value.pem.optional().meta({ description: 'A client certificate, in PEM', secret: true }),
   kafkaTlsKey: value.pem.optional().meta({ description: "That certificate's private key, in PEM", secret: true }),
   kafkaSaslMechanism: value
-    .oneOf('plain', 'scram-sha-256', 'scram-sha-512')
+    .oneOf('plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer', 'aws-msk-iam')
     .optional()
-    .meta({ description: '`plain`, `scram-sha-256` or `scram-sha-512`' }),
-  kafkaSaslUsername: z.string().optional().meta({ description: 'The SASL user', secret: true }),
-  kafkaSaslPassword: z.string().optional().meta({ description: "That user's password", secret: true }),
+    .meta({ description: '`plain`, `scram-sha-256`, `scram-sha-512`, `oauthbearer` or `aws-msk-iam`' }),
+  kafkaSaslUsername: z
+    .string()
+    .optional()
+    .meta({ description: "The SASL user, or the OAuth client's id", secret: true }),
+  kafkaSaslPassword: z
+    .string()
+    .optional()
+    .meta({ description: "That user's password, or the client's secret", secret: true }),
+  kafkaOauthTokenUrl: value.tokenUrl
+    .optional()
+    .meta({ description: "For `oauthbearer`: the provider's token endpoint" }),
+  kafkaOauthScope: z.string().optional().meta({ description: 'The scope to ask it for' }),
+  kafkaOauthTokenFile: z.string().optional().meta({
+    description: 'In place of client credentials: a file with a token that something else keeps fresh',
+  }),
+  kafkaOauthExtensions: value.saslExtensions
+    .optional()
+    .meta({ description: 'SASL extensions, as `name=value`, comma-separated' }),
   topicPrefix: z
     .string()
     .regex(/^[\w.-]{0,199}[\w-]$/, 'write up to 200 letters, digits, dots, dashes and underscores, with no dot last')
     .prefault('callback')
     .meta({ description: 'Starts the name of every topic and consumer group' }),
-  createTopics: value.flag.prefault('true').meta({ description: 'Create missing topics at start, with 6 partitions' }),
+  createTopics: value.flag.prefault('true').meta({ description: 'Create missing topics at start' }),
+  partitions: value.partitions
+    .prefault('6')
+    .meta({ description: 'The partitions of each topic that callbackd creates' }),
 
   schemaRegistryUrl: value.httpUrl('http://registry:8081').optional().meta({
-    section: 'Avro',
-    description: 'A Confluent-compatible registry, for Avro. A user and password in it become Basic authentication',
+    section: 'Schema registry',
+    description:
+      'A Confluent-compatible registry, for Avro, Protobuf and JSON Schema. A user and password in it become Basic authentication',
     unset: 'JSON only',
     secret: true,
   }),
+  schemaRegistryToken: value.bearerToken
+    .optional()
+    .meta({ description: 'A bearer token that does not change', secret: true }),
+  schemaRegistryOauthTokenFile: z.string().optional().meta({
+    description: 'A file with a bearer token that something else keeps fresh',
+  }),
+  schemaRegistryOauthTokenUrl: value.tokenUrl
+    .optional()
+    .meta({ description: 'A token endpoint, for client credentials' }),
+  schemaRegistryOauthClientId: z.string().optional().meta({ description: "The OAuth client's id", secret: true }),
+  schemaRegistryOauthClientSecret: z.string().optional().meta({ description: "That client's secret", secret: true }),
+  schemaRegistryOauthScope: z.string().optional().meta({ description: 'The scope to ask for' }),
+  schemaRegistryHeaders: value.httpHeaders.optional().meta({
+    description: 'Headers for every call to the registry, as `name=value`, comma-separated',
+    secret: true,
+  }),
+  schemaRegistryTlsCa: value.pem
+    .optional()
+    .meta({ description: "The CA of the registry's certificate, in PEM", unset: "Node's own CAs", secret: true }),
+  schemaRegistryTlsCert: value.pem.optional().meta({ description: 'A client certificate, in PEM', secret: true }),
+  schemaRegistryTlsKey: value.pem
+    .optional()
+    .meta({ description: "That certificate's private key, in PEM", secret: true }),
   registerSchemas: value.flag.prefault('true').meta({
     description: 'Register the schema of Avro outcomes. If `false`, register `schemas/outcome.avsc` yourself',
   }),

@@ -5,6 +5,7 @@ import { type Environment, environment, FILE_SUFFIX, PREFIX } from './environmen
 import { ENCRYPTION_KEY_COMMAND } from './setting-values.js';
 import { SettingsError } from './settings-error.js';
 import { settingsSchema } from './settings-schema.js';
+import { signInProblems } from './sign-in-settings.js';
 import { readTextFile } from './text-file.js';
 
 export { environment };
@@ -29,8 +30,6 @@ const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)|_PORT=(?:tcp|
 const NEEDS: [given: Key, needed: Key][] = [
   ['kafkaTlsCert', 'kafkaTlsKey'],
   ['kafkaTlsKey', 'kafkaTlsCert'],
-  ['kafkaSaslMechanism', 'kafkaSaslUsername'],
-  ['kafkaSaslMechanism', 'kafkaSaslPassword'],
   ['kafkaSaslUsername', 'kafkaSaslMechanism'],
 ];
 
@@ -51,12 +50,14 @@ export function loadSettings(env: Environment = environment(), { toServe = false
   const written: Written = Object.fromEntries(KEYS.map((key) => [key, writtenFor(key, variables)]));
   if (written.kafkaTlsCa ?? written.kafkaTlsCert ?? /SSL:\/\//i.test(written.kafkaBrokers ?? ''))
     written.kafkaTls ??= 'true';
+  if (written.kafkaSaslMechanism?.toLowerCase() === 'aws-msk-iam') written.kafkaTls ??= 'true';
 
   const { data, error } = settingsSchema.safeParse(written);
   const unknown = [...variables.keys()].filter((name) => !VARIABLES.includes(name));
   const problems = [
     ...new Set(error?.issues.map(({ path, message }) => invalidValue(path[0] as Key, written, message))),
     ...missingSettings(written),
+    ...signInProblems(written, variableOf),
     ...(toServe && !/[^\s,]/.test(written.encryptionKey ?? '') ? [NO_ENCRYPTION_KEY] : []),
     ...unknown.flatMap((name) =>
       closestVariable(name) ? [`${name} is not a setting; write ${closestVariable(name)}`] : [],

@@ -29,7 +29,7 @@ export function readJson(value: Buffer, context: RecordContext): Input {
   return readText(text, context, 0);
 }
 
-/** Reads a decoded Avro record, or any other object, which may hold a bigint, bytes or a Date. It never throws. */
+/** Reads a decoded Avro or Protobuf record, or any other object, which may hold a bigint, bytes or a Date. It never throws. */
 export function readFields(fields: unknown, context: RecordContext): Input {
   if (typeof fields === 'string') return readJson(Buffer.from(fields), context);
   if (!isObject(fields)) return notAnObject(fields);
@@ -48,7 +48,7 @@ function readText(text: string, context: RecordContext, wrappings: number): Inpu
     const where = excerpt((error as Error).message.replace(/, (?:\.\.\.)?"[^]*|^"[^]*/, '') || 'Unexpected value');
     return unreadable(
       'undecodable',
-      `the record is not JSON (${where}); write one JSON object, or Avro in the Confluent format`,
+      `the record is not JSON (${where}); write one JSON object, or use one of Confluent's serializers`,
     );
   }
   if (wrappings < MAX_WRAPPINGS) {

@@ -47,7 +47,7 @@ export class Cluster {
     this.waitLogger = new WaitLogger(logger, explain);
     this.plan = topicPlan(settings);
     this.topicNames = this.plan.topics.map(({ name }) => name);
-    if (settings.schemaRegistryUrl) this.registry = new Registry(settings.schemaRegistryUrl);
+    if (settings.schemaRegistryUrl) this.registry = new Registry(settings);
   }
 
   /** Resolves once Kafka answers and has every topic. Rejects only after `close`. */

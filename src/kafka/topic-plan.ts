@@ -16,7 +16,6 @@ export const GROUPS = {
 };
 export type GroupName = keyof typeof GROUPS;
 
-const PARTITIONS = 6;
 /**
  * A tier keeps tickets this much longer than they wait, enough for a long weekend of downtime. Tickets that are deleted
  * unread are replaced by the reconciler.
@@ -63,11 +62,11 @@ export function shortName({ topicPrefix }: Prefixed, name: string): string {
 }
 
 /** Everything that the service needs of a Kafka cluster. */
-export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics'>): TopicPlan {
+export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics' | 'partitions'>): TopicPlan {
   const full = (name: string): string => fullName(settings, name);
   const topic = (name: string, holds: string, config: PlannedTopic['config'] = {}): PlannedTopic => ({
     name: full(name),
-    partitions: PARTITIONS,
+    partitions: settings.partitions,
     config: {
       'cleanup.policy': 'delete',
       'retention.ms': String(7 * DAY),

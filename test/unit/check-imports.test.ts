@@ -15,7 +15,7 @@ it('names each import that breaks the layout, and no other', () => {
     'domain/impure.ts': "import 'node:fs'; import 'node:crypto';",
     'kafka/client/create-client.ts': "import './kafkajs/adapter.js';",
     'kafka/client/kafkajs/adapter.ts': "import 'kafkajs'; error.name === 'KafkaJSConnectionError';",
-    'kafka/schema-registry/fine.ts': "import '@kafkajs/confluent-schema-registry'; import '../client/client.js';",
+    'kafka/schema-registry/fine.ts': "import 'protobufjs'; import '../client/client.js';",
     'kafka/adapter.ts': "import './client/kafkajs/adapter.js';",
     'kafka/error-name.ts': "error.name === 'KafkaJSConnectionError';",
     'kafka/private.ts': "require('kafkajs/src/errors');",

@@ -54,7 +54,7 @@ describe.each(PAGES)('%s', (path) => {
   // The page of settings is generated, and shows a misspelling on purpose.
   it.skipIf(path === 'docs/settings.md')('names only settings and npm scripts that exist', () => {
     const settings = named(/\b(CALLBACKD_[A-Z_]*?[A-Z])(?:_FILE)?\b/g);
-    expect(settings.filter((name) => !VARIABLES.includes(name))).toEqual([]);
+    expect(settings.filter((name) => !VARIABLES.includes(name) && !VARIABLES.includes(`${name}_FILE`))).toEqual([]);
     expect(named(/npm run (?:-s )?(\w[\w:-]*\w)/g).filter((name) => !SCRIPTS.includes(name))).toEqual([]);
   });
 

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { Ajv } from 'ajv';
 import avsc from 'avsc';
 import { format, resolveConfig } from 'prettier';
+import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { asyncApi } from '../../scripts/documents/asyncapi.js';
@@ -83,6 +85,13 @@ describe('the Avro schemas', () => {
     const times = { requestedAt: place.timestamp, finishedAt: place.timestamp };
     expect({ ...type.fromBuffer(type.toBuffer(avroOutcome(outcome))) }).toEqual({ ...outcome, ...times });
   });
+});
+
+it('schemas/request.proto has every field of a request, a command and an acknowledgement rule', () => {
+  const { root } = protobuf.parse(readFileSync(pathOf('schemas/request.proto'), 'utf8'));
+  const namesIn = (message: string) => new Set(Object.keys(root.lookupType(message).fields));
+  expect(namesIn('CallbackRequest')).toEqual(new Set(Object.keys({ ...requestSchema.shape, ...commandSchema.shape })));
+  expect(namesIn('Ack')).toEqual(new Set(Object.keys((JSON_SCHEMAS.request as any).properties.ack.properties)));
 });
 
 it('the AsyncAPI document is valid under the 3.0.0 specification', () => {

@@ -8,7 +8,13 @@ import { Server, Servers } from './server.js';
 
 const VERSION = '4.4.0';
 const CLUSTER_ID = 'callbackd-local-kafkaA';
-const QUICK_AND_SMALL = ['-Xms128m', '-Xmx768m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
+export const QUICK_AND_SMALL = [
+  '-Xms128m',
+  '-Xmx768m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:-UsePerfData',
+];
 const LOGGING = ['defaultLogLevel=warn', 'log.kafka.server.KafkaRaftServer=info', 'showDateTime=true'];
 
 type Protocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';

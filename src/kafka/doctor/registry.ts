@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.js';
 import type { Finding } from '../../runtime/finding.js';
 import { OutcomeSubject } from '../schema-registry/outcome-subject.js';
-import { loadRegistryClient, ping } from '../schema-registry/registry-client.js';
+import { RegistryClient } from '../schema-registry/registry-client.js';
 import { fullName, OUTCOME } from '../topic-plan.js';
 
 const check = 'schema registry';
@@ -10,11 +10,11 @@ const check = 'schema registry';
 export async function inspectRegistry(settings: Settings): Promise<Finding> {
   const { schemaRegistryUrl, outcomeFormat, registerSchemas } = settings;
   if (!schemaRegistryUrl) return { check, status: 'ok', detail: 'none is set, so requests must be JSON' };
-  const registry = await loadRegistryClient(schemaRegistryUrl);
+  const registry = new RegistryClient(settings);
   try {
-    await ping(registry);
+    await registry.ping();
   } catch (error) {
-    const fix = 'the URL is the one under which /subjects answers, with any user and password in it';
+    const fix = 'the URL is the one under which /subjects answers; docs/avro.md lists the ways to sign in';
     return { check, status: 'fail', detail: (error as Error).message, fix };
   }
   if (outcomeFormat !== 'avro') return { check, status: 'ok', detail: 'it answers' };

@@ -19,7 +19,7 @@ export interface TopicDescription {
   config: Record<string, string | undefined>;
 }
 
-type RelevantSettings = Pick<Settings, 'topicPrefix' | 'createTopics' | 'retention'>;
+type RelevantSettings = Pick<Settings, 'topicPrefix' | 'createTopics' | 'partitions' | 'retention'>;
 
 const alter = (topic: string, config: string): string =>
   `kafka-configs --bootstrap-server BROKER --alter --topic ${topic} --add-config ${config}`;

@@ -2,11 +2,13 @@ import { idInHeaders, lastHeader } from '../../contract/header-ids.js';
 import { digest } from '../../domain/callback/ids.js';
 import type { Input } from '../../domain/callback/input.js';
 import { MAX_DELAY_MS, MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
+import { otherFraming } from '../../contract/other-framings.js';
 import { unpooledBuffer } from '../../contract/unpooled-buffer.js';
 import { type RecordContext, readFields, readJson, unreadable } from '../../contract/read.js';
 import { causeOf, type RawRecord } from '../../domain/callback/record.js';
+import { misfit, unusableSchema } from '../schema-registry/decoder.js';
+import type { Schema } from '../schema-registry/fetch-schema.js';
 import { frameOf } from '../schema-registry/framing.js';
-import type { Schema } from '../schema-registry/registry.js';
 import type { FetchedRecord } from '../record-batch/read.js';
 import { COMMAND } from '../topic-plan.js';
 
@@ -45,17 +47,21 @@ export function readInput(raw: RawRecord, schema: Schema | undefined): Input {
     headerId: () => idInHeaders(raw.headers),
     defaultId: () => digest(causeOf(raw)),
   };
-  if (!schema) return readJson(value, context);
+  if (!schema) return readUnframed(value, raw, context);
   if (value.length > MAX_RECORD_BYTES) {
     return unreadable('too_large', `the record, of ${value.length} bytes, is over the limit of 1 MiB; send less`);
   }
-  if ('unusable' in schema) return unreadable('undecodable', `the record starts like Avro, but ${schema.unusable}`);
+  if ('unusable' in schema) return unreadable('undecodable', unusableSchema(schema.unusable));
   try {
-    return readFields(schema.decode(frameOf(value, raw.headers)!.payload), context);
+    return readFields(schema.fields(frameOf(value, raw.headers)!.payload), context);
   } catch (error) {
-    return unreadable(
-      'undecodable',
-      `the record does not fit the Avro schema that it names: ${(error as Error).message}`,
-    );
+    return unreadable('undecodable', misfit(schema, error));
   }
+}
+
+function readUnframed(value: Buffer, { headers }: RawRecord, context: RecordContext): Input {
+  const input = readJson(value, context);
+  if (input.kind !== 'rejection' || input.rejection.reason !== 'undecodable') return input;
+  const framing = otherFraming(value, headers, { mustBeJson: true });
+  return framing ? unreadable('undecodable', framing) : input;
 }

@@ -1,14 +1,15 @@
 import { createRequire } from 'node:module';
 import avsc, { type ForSchemaOptions, type Schema, type Type } from 'avsc';
+import { jsonOf } from '../../contract/json-of.js';
 import { DAY } from '../../domain/text/duration.js';
 import { portableName, RENAMED, renaming, restoreNames, type SchemaObject } from './avro-names.js';
+import type { Decoder, SchemaTexts } from './decoder.js';
+import { decimalText, shortestFloat } from './numbers.js';
 
 const { LogicalType, LongType } = avsc.types;
 
 /** A custom logical type that is put on every float, so that `shortestFloat` is applied to it. */
 const FLOAT = 'callbackd-float';
-/** This many significant digits are enough to tell any two floats apart. */
-const FLOAT_DIGITS = 9;
 
 /** Replaces avsc's long, which throws beyond 2^53. It can only be read. */
 function long(read: (value: bigint) => unknown): Type {
@@ -54,23 +55,6 @@ function logical<T>(read: (value: T, schema: SchemaObject) => unknown): LogicalC
   };
 }
 
-/** Returns text, so that 10.10 keeps its digits. */
-function decimal(bytes: Buffer, { scale = 0 }: SchemaObject): string {
-  const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
-  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
-  const text = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
-  return unscaled < 0n ? `-${text}` : text;
-}
-
-/** The shortest decimal that is the same float: 10.1, where widening it to a double gives 10.100000381469727. */
-function shortestFloat(value: number): number {
-  for (let digits = 1; digits <= FLOAT_DIGITS; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return value;
-}
-
 /** Avro says to ignore such a logical type. avsc would apply it, and the record would fail or be garbled. */
 function annotatesWrongType({ type, logicalType }: SchemaObject): boolean {
   if (logicalType === 'date') return type !== 'int';
@@ -99,13 +83,13 @@ function typeHook(schema: Schema, options: ForSchemaOptions): Type | undefined {
  * The options for parsing a writer's schema. A value is decoded with that schema alone and no reader's schema, so no
  * evolution of it can be incompatible.
  */
-export const READ_OPTIONS: Partial<ForSchemaOptions> = {
+const READ_OPTIONS: Partial<ForSchemaOptions> = {
   // Without this, avsc refuses a union of two records, or of an int and a long.
   wrapUnions: true,
   typeHook,
   logicalTypes: {
     date: logical((days: number) => new Date(days * DAY).toISOString().slice(0, 10)),
-    decimal: logical(decimal),
+    decimal: logical((bytes: Buffer, { scale = 0 }) => decimalText(bytes, scale)),
     [FLOAT]: logical(shortestFloat),
     [RENAMED]: logical(restoreNames),
   },
@@ -139,16 +123,21 @@ function plain(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]));
 }
 
-/** Returns undefined if the registry's schema is not an Avro one. */
-export function decoder(schema: unknown): ((payload: Buffer) => unknown) | undefined {
-  if (!avsc.Type.isType(schema)) return undefined;
-  const type = schema as { _read(tap: BoundedTap): unknown };
-  return (payload) => {
+export function avroDecoder({ schema, references }: SchemaTexts): Decoder {
+  // Parsing adds each named type to this registry, where the later schemas find it.
+  const registry = {};
+  const parse = (text: string): unknown =>
+    avsc.Type.forSchema(JSON.parse(text) as Schema, { ...READ_OPTIONS, registry });
+  for (const reference of references) parse(reference.schema);
+  const type = parse(schema) as { _read(tap: BoundedTap): unknown };
+
+  const fields = (payload: Buffer): unknown => {
     const tap = new BoundedTap(payload);
     const value = type._read(tap);
     if (tap.pos < payload.length) throw new Error('bytes are left over');
     return plain(value);
   };
+  return { format: 'Avro', fields, json: (payload) => jsonOf(fields(payload)) };
 }
 
 export function encoder(schema: object): (value: unknown) => Buffer {

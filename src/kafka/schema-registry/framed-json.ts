@@ -1,5 +1,5 @@
-import { jsonOf } from '../../contract/json-of.js';
 import type { RawRecord } from '../../domain/callback/record.js';
+import { misfit, unusableSchema } from './decoder.js';
 import { type Frame, frameOf } from './framing.js';
 import { NO_REGISTRY, type Registry } from './registry.js';
 
@@ -22,10 +22,10 @@ export function framedJson(
 
 async function decode(registry: Registry | undefined, { schemaId, payload }: Frame): Promise<FramedJson> {
   const schema = registry ? await registry.schema(schemaId) : NO_REGISTRY;
-  if ('unusable' in schema) return { undecodable: `the record starts like Avro, but ${schema.unusable}` };
+  if ('unusable' in schema) return { undecodable: unusableSchema(schema.unusable) };
   try {
-    return { json: jsonOf(schema.decode(payload)) };
+    return { json: schema.json(payload) };
   } catch (error) {
-    return { undecodable: `the record does not fit the Avro schema that it names: ${(error as Error).message}` };
+    return { undecodable: misfit(schema, error) };
   }
 }

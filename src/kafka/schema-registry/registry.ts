@@ -5,24 +5,13 @@ import type { Outcome } from '../../domain/callback/outcome.js';
 import type { Clock } from '../../domain/ports.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { StallTracker } from '../stall-tracker.js';
+import { fetchSchema, type Schema } from './fetch-schema.js';
 import { PREFIX_BYTES, type SchemaId } from './framing.js';
 import { OutcomeSubject } from './outcome-subject.js';
-import {
-  loadRegistryClient,
-  registryUnavailable,
-  ping,
-  type RegistryClient,
-  statusOf,
-  TIMEOUT_MS,
-} from './registry-client.js';
+import { RegistryClient, type RegistrySettings, TIMEOUT_MS } from './registry-client.js';
 
 /** How long an unusable id is cached before the registry is asked again. This only limits the load on the registry. */
 const UNUSABLE_FOR_MS = 5000;
-/**
- * What a registry answers for an id that it does not have. With ACLs, Redpanda's answers 403, so as not to show which
- * ids exist.
- */
-const UNKNOWN_ID = [403, 404];
 
 /**
  * A producer registers its schema before it writes, but another node of the registry may hear of it this much later.
@@ -40,9 +29,6 @@ const BUDGET = { ms: 3 * LAG_WAIT_MS, refillRate: 0.1 };
  */
 const GIVEN_UP_FOR_MS = 10 * MINUTE;
 
-/** How to read what was written with one schema, or why that can't be done. */
-export type Schema = { decode(payload: Buffer): unknown } | { unusable: string };
-
 export const NO_REGISTRY: Schema = { unusable: 'CALLBACKD_SCHEMA_REGISTRY_URL is not set; set it, or write JSON' };
 
 /** Looks up and caches writers' schemas. A call rejects while the registry is unavailable, and the caller may retry. */
@@ -53,13 +39,15 @@ export class Registry {
   private spent = { ms: 0, at: 0 };
   /** Entries expire, because a consumer that loses its partition just stops asking for the id. */
   private readonly stalls = new StallTracker<SchemaId>(3 * TIMEOUT_MS);
-  private loading?: Promise<RegistryClient>;
+  private readonly client: RegistryClient;
   private isClosed = false;
 
   constructor(
-    private readonly url: string,
+    settings: RegistrySettings,
     private readonly clock: Clock = systemClock,
-  ) {}
+  ) {
+    this.client = new RegistryClient(settings);
+  }
 
   cached(id: SchemaId): Schema | undefined {
     return this.schemas.get(id);
@@ -80,10 +68,9 @@ export class Registry {
   }
 
   async outcomeEncoder(topic: string, register: boolean): Promise<(outcome: Outcome) => Buffer> {
-    const registry = await this.load();
     const prefix = Buffer.alloc(PREFIX_BYTES);
-    prefix.writeInt32BE(await new OutcomeSubject(registry, topic, register).schemaId(), 1);
-    const encode = registry.avro.encoder(OUTCOME_AVRO);
+    prefix.writeInt32BE(await new OutcomeSubject(this.client, topic, register).schemaId(), 1);
+    const encode = (await import('./avro-values.js')).encoder(OUTCOME_AVRO);
     return (outcome) => Buffer.concat([prefix, encode(avroOutcome(outcome))]);
   }
 
@@ -114,7 +101,7 @@ export class Registry {
     const isGivenUp = startedAt - (this.givenUpAt.get(id) ?? -Infinity) < GIVEN_UP_FOR_MS;
     const waitMs = Math.min(LAG_WAIT_MS, BUDGET.ms - this.spentMs());
     for (let polls = 1; ; polls++) {
-      const answer = await this.fetch(id);
+      const answer = await fetchSchema(this.client, id);
       if (!('unknown' in answer)) return answer;
       if (isGivenUp) return { unusable: answer.unknown };
       if (polls >= MIN_POLLS && clock.now() - startedAt >= waitMs) {
@@ -133,28 +120,6 @@ export class Registry {
   }
 
   private stall(id: SchemaId, reason: string): void {
-    this.stalls.failed(id, `Avro records are waiting for the schema registry: ${reason}`, this.clock.now());
-  }
-
-  private async fetch(id: SchemaId): Promise<Schema | { unknown: string }> {
-    // Registries differ in how they answer for a negative id, and some answers would look like an outage.
-    if (typeof id === 'string') return { unusable: `schema ${id} is named by a GUID, which is not supported` };
-    if (id < 0) return { unusable: `no schema has the id ${id}` };
-    const registry = await this.load();
-    try {
-      const decode = registry.avro.decoder(await registry.client.getSchema(id));
-      return decode ? { decode } : { unusable: `schema ${id} is not an Avro schema` };
-    } catch (error) {
-      const status = statusOf(error);
-      if (status !== undefined && !UNKNOWN_ID.includes(status)) throw registryUnavailable(error);
-      // A proxy that gives this answer to everything must not reject anyone's records.
-      await ping(registry);
-      if (status === undefined) return { unusable: `schema ${id} can't be used: ${(error as Error).message}` };
-      return { unknown: `the registry has no schema ${id}${status === 403 ? ', or this user may not read it' : ''}` };
-    }
-  }
-
-  private load(): Promise<RegistryClient> {
-    return (this.loading ??= loadRegistryClient(this.url));
+    this.stalls.failed(id, `records are waiting for the schema registry: ${reason}`, this.clock.now());
   }
 }

@@ -9,9 +9,14 @@ import { Cluster } from '../../../src/kafka/cluster.js';
 import { Consumers } from '../../../src/kafka/consumers.js';
 import { inspectKafka } from '../../../src/kafka/doctor/inspect.js';
 import { KafkaPublisher } from '../../../src/kafka/publisher.js';
+import { tailOutcomes } from '../../../src/kafka/tail.js';
+import { bearerSignIn } from '../../../src/kafka/tokens/broker-sign-in.js';
 import { type TopicPlan, topicPlan } from '../../../src/kafka/topic-plan.js';
-import { startKafka } from '../../../src/dev/servers/kafka.js';
+import { QUICK_AND_SMALL, startKafka } from '../../../src/dev/servers/kafka.js';
 import { newAuthority } from '../../support/merchants/authority.js';
+import { startReceiver } from '../../support/receiver.js';
+import { startService } from '../../support/service.js';
+import { startTokenIssuer } from '../../support/token-issuer.js';
 import { Topics } from '../../support/topics.js';
 import { until } from '../../support/until.js';
 
@@ -27,8 +32,10 @@ await writeFile(join(folder, 'ca.pem'), authority.cert);
 
 const PASSWORD = 'pass-w0rd';
 const login = (module: string, more = '') => `org.apache.kafka.common.security.${module} required ${more};`;
+const issuer = await startTokenIssuer({ root: 600, brief: 4 });
 const kafka = await startKafka(folder, {
-  listeners: { MUTUAL: 'SSL', SECURE: 'SASL_SSL' },
+  listeners: { MUTUAL: 'SSL', SECURE: 'SASL_SSL', OAUTH: 'SASL_SSL' },
+  javaOptions: [...QUICK_AND_SMALL, issuer.javaOption],
   formatArgs: [256, 512].flatMap((bits) => ['--add-scram', `SCRAM-SHA-${bits}=[name=root,password=${PASSWORD}]`]),
   properties: {
     'ssl.keystore.type': 'PEM',
@@ -43,14 +50,17 @@ const kafka = await startKafka(folder, {
     ),
     'listener.name.secure.scram-sha-256.sasl.jaas.config': login('scram.ScramLoginModule'),
     'listener.name.secure.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
+    ...issuer.brokerProperties('OAUTH'),
+    'listener.name.oauth.oauthbearer.connections.max.reauth.ms': 3000,
     'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
-    'super.users': 'User:ANONYMOUS;User:root;User:CN=client',
+    'super.users': 'User:ANONYMOUS;User:root;User:brief;User:CN=client',
   },
 });
 const topics = new Topics(kafka.brokers, '');
 afterAll(async () => {
   await topics.close({ keep: true });
   await kafka.kill();
+  issuer.close();
   await rm(folder, { recursive: true, force: true });
 });
 
@@ -61,11 +71,20 @@ const sasl = (SASL_MECHANISM: string, SASL_USERNAME = 'root') => ({
   SASL_USERNAME,
   SASL_PASSWORD: PASSWORD,
 });
+const bearer = { BROKERS: kafka.listener('OAUTH').join(), TLS_CA: authority.cert, SASL_MECHANISM: 'oauthbearer' };
+const oauth = {
+  ...bearer,
+  OAUTH_TOKEN_URL: issuer.tokenUrl,
+  SASL_USERNAME: 'root',
+  SASL_PASSWORD: issuer.clientSecret,
+};
 const mutual = { BROKERS: kafka.listener('MUTUAL').join(), TLS_CA: authority.cert };
 
+const variablesOf = (connection: Record<string, string | undefined>) =>
+  Object.fromEntries(Object.entries(connection).map(([name, value]) => [`CALLBACKD_KAFKA_${name}`, value]));
+
 function settingsOf(prefix: string, connection: Record<string, string | undefined>, more = {}) {
-  const variables = Object.entries(connection).map(([name, value]) => [`CALLBACKD_KAFKA_${name}`, value]);
-  return loadSettings({ ...Object.fromEntries(variables), CALLBACKD_TOPIC_PREFIX: prefix, ...more });
+  return loadSettings({ ...variablesOf(connection), CALLBACKD_TOPIC_PREFIX: prefix, ...more });
 }
 
 /** The real cluster, consumers and publisher, with a fake engine that only records what it is given. */
@@ -133,6 +152,10 @@ describe('a secured cluster', () => {
     ['SASL PLAIN', sasl('plain')],
     ['SCRAM-SHA-256', sasl('scram-sha-256')],
     ['SCRAM-SHA-512', sasl('scram-sha-512')],
+    [
+      'OAuth client credentials and extensions',
+      { ...oauth, OAUTH_EXTENSIONS: 'logicalCluster=lkc-1,identityPoolId=pool-1' },
+    ],
   ] as const)('is written and read over TLS with %s', async ([, connection], test) => {
     const settings = settingsOf('secure', connection);
     await create(topicPlan(settings));
@@ -143,6 +166,12 @@ describe('a secured cluster', () => {
   it.for([
     ['a wrong password', { ...sasl('plain'), SASL_PASSWORD: 'wrong' }, /check CALLBACKD_KAFKA_SASL_MECHANISM/],
     ['a wrong SCRAM password', { ...sasl('scram-sha-512'), SASL_PASSWORD: 'wrong' }, /_PASSWORD/],
+    ['a wrong client secret', { ...oauth, SASL_PASSWORD: 'wrong' }, /401 invalid_client.*_OAUTH_TOKEN_URL/],
+    [
+      'a token for another audience',
+      { ...oauth, OAUTH_SCOPE: 'elsewhere' },
+      /refused the token \(invalid_token\).*audience/,
+    ],
     ['another authority', { ...sasl('plain'), TLS_CA: stranger.cert }, /certificate.*_TLS_CA/],
     ['no TLS', { ...sasl('plain'), TLS_CA: undefined }, /CALLBACKD_KAFKA_TLS/],
     ['no SASL', { ...mutual, BROKERS: kafka.listener('SECURE').join() }, /_SASL_MECHANISM/],
@@ -196,5 +225,59 @@ describe('a secured cluster', () => {
       .poll(() => consumers.notReady(), { timeout: 30_000 })
       .toMatch(/^lacking.command: .*grant the ACLs/);
     expect(await topics.admin.fetchTopicOffsets('lacking.requested')).toMatchObject([{ high: '0' }]);
+  });
+});
+
+describe('a cluster that takes OAuth tokens', () => {
+  it('is waited for until the token file holds a good token, which doctor and tail then use', async (test) => {
+    const path = join(folder, 'token');
+    const settings = settingsOf('secure', { ...bearer, OAUTH_TOKEN_FILE: path });
+    await create(topicPlan(settings));
+    const { cluster } = connect(test, settings);
+    const problem = () => test.expect.poll(() => cluster.problem(), { timeout: 30_000 });
+    await problem().toMatch("CALLBACKD_KAFKA_OAUTH_TOKEN_FILE can't be read");
+    await writeFile(path, 'garbage');
+    await problem().toMatch('the broker refused the token');
+
+    await writeFile(path, `${await bearerSignIn(settingsOf('secure', oauth))!.tokens.get()}\n`);
+    await problem().toBeUndefined();
+    expect(await failures(settings)).toEqual([]);
+    const stop = new AbortController();
+    await tailOutcomes(settings, { signal: stop.signal, onReady: () => stop.abort(), onOutcome() {} });
+  });
+
+  it('has nothing lost or repeated as tokens and sessions expire under load, or while the provider is away', async (test) => {
+    const env = { ...variablesOf({ ...oauth, SASL_USERNAME: 'brief' }), CALLBACKD_PARTITIONS: '1' };
+    const [service, receiver] = await Promise.all([startService({ brokers: kafka.brokers, env }), startReceiver()]);
+    test.onTestFinished(() => receiver.close().then(() => service.close()));
+    const ids: string[] = [];
+    const produce = () => {
+      const batch = Array.from({ length: 10 }, (_, index) => `pay-${ids.length + index}`);
+      ids.push(...batch);
+      return service.produce(...batch.map((id) => ({ id, url: receiver.url('/paid'), body: id })));
+    };
+    const outcomeIds = () => service.outcomes.map(({ id }) => id);
+    const allEnded = () => until(() => new Set(outcomeIds()).size === ids.length, { timeoutMs: 60_000 });
+    const complaints = () => service.logs.filter(({ msg }) => String(msg).startsWith('waiting for'));
+
+    // Each token is renewed halfway through its life, so the first has expired by the time that three more have come.
+    const [renewals, logged] = [process.env.FAULTS === 'full' ? 30 : 3, complaints().length];
+    const lastToken = issuer.issued.length + renewals;
+    await until(async () => (await produce(), issuer.issued.length >= lastToken), { everyMs: 100, timeoutMs: 200_000 });
+    await allEnded();
+    expect(complaints().slice(logged)).toEqual([]);
+    expect(outcomeIds()).toHaveLength(ids.length);
+
+    issuer.isAway = true;
+    const why = 'the OAuth provider gave no token (it answered 503)';
+    const readiness = async () => (await produce(), (await service.api.get('/readyz')).body.detail ?? 'ready');
+    await test.expect.poll(readiness, { interval: 200, timeout: 30_000 }).toContain(why);
+    issuer.isAway = false;
+    await allEnded();
+
+    expect(receiver.requests.map(({ text }) => text).sort()).toEqual(ids.sort());
+    const log = service.output.join('\n');
+    expect(log).toContain(why);
+    expect([issuer.clientSecret, ...issuer.issued].filter((secret) => log.includes(secret))).toEqual([]);
   });
 });

@@ -15,6 +15,7 @@ describe('the settings', () => {
       kafkaTls: false,
       topicPrefix: 'callback',
       createTopics: true,
+      partitions: 6,
       registerSchemas: true,
       outcomeFormat: 'json',
       mongodbUrl: 'mongodb://localhost:27017/callbackd',
@@ -200,5 +201,59 @@ describe('.env', () => {
 
   it('is refused in UTF-16, with advice to save it as UTF-8', () => {
     expect(settingsErrorOf(() => read(Buffer.from('\ufeffCALLBACKD_PORT=1', 'utf16le')))).toContain('save it as UTF-8');
+  });
+});
+
+describe('the settings for signing in', () => {
+  const oauth = { KAFKA_SASL_MECHANISM: 'OAUTHBEARER' };
+  const client = {
+    KAFKA_OAUTH_TOKEN_URL: 'https://login.example/token',
+    KAFKA_SASL_USERNAME: 'id',
+    KAFKA_SASL_PASSWORD: 's3cret',
+  };
+  const registry = { SCHEMA_REGISTRY_URL: 'https://registry.example' };
+
+  it("take extensions plainly, or with the prefix and quotes of Java's syntax", () => {
+    const { kafkaOauthExtensions } = load({
+      ...oauth,
+      ...client,
+      KAFKA_OAUTH_EXTENSIONS: "logicalCluster = lkc-1, extension_identityPoolId='pool-a=b'",
+    });
+    expect(kafkaOauthExtensions).toEqual({ logicalCluster: 'lkc-1', identityPoolId: 'pool-a=b' });
+  });
+
+  it('turn TLS on for Amazon MSK, which needs no user', () => {
+    expect(load({ KAFKA_SASL_MECHANISM: 'aws-msk-iam' }).kafkaTls).toBe(true);
+  });
+
+  it.each([
+    [oauth, 'without a token file needs CALLBACKD_KAFKA_OAUTH_TOKEN_URL'],
+    [
+      { ...oauth, ...client, KAFKA_OAUTH_TOKEN_FILE: '/run/token' },
+      'TOKEN_URL is not used with CALLBACKD_KAFKA_OAUTH_TOKEN_FILE',
+    ],
+    [{ ...client, KAFKA_SASL_MECHANISM: 'plain' }, 'TOKEN_URL is not used with CALLBACKD_KAFKA_SASL_MECHANISM=plain'],
+    [{ KAFKA_OAUTH_TOKEN_FILE: '/run/token' }, 'needs CALLBACKD_KAFKA_SASL_MECHANISM'],
+    [
+      { ...oauth, ...client, KAFKA_OAUTH_TOKEN_URL: 'https://id:s3cret@login.example/' },
+      'leave the user and password out',
+    ],
+    [{ ...oauth, ...client, KAFKA_OAUTH_EXTENSIONS: 'lkc-1' }, 'write name=value'],
+    [{ ...oauth, ...client, KAFKA_OAUTH_EXTENSIONS: 'auth=other' }, 'write name=value'],
+    [
+      { ...oauth, ...client, KAFKA_OAUTH_EXTENSIONS: 'logicalCluster=lkc-1 identityPoolId=pool-a' },
+      'with commas between',
+    ],
+    [{ SCHEMA_REGISTRY_TOKEN: 's3cret' }, 'needs CALLBACKD_SCHEMA_REGISTRY_URL'],
+    [
+      { SCHEMA_REGISTRY_URL: 'https://id:s3cret@registry.example', SCHEMA_REGISTRY_TOKEN: 's3cret' },
+      'is not used with the user in',
+    ],
+    [{ ...registry, SCHEMA_REGISTRY_OAUTH_CLIENT_ID: 'id' }, 'needs CALLBACKD_SCHEMA_REGISTRY_OAUTH_CLIENT_SECRET'],
+    [{ ...registry, SCHEMA_REGISTRY_TLS_CERT: PEM }, 'needs CALLBACKD_SCHEMA_REGISTRY_TLS_KEY'],
+    [{ SCHEMA_REGISTRY_URL: 'http://registry.example', SCHEMA_REGISTRY_TLS_CA: PEM }, 'is not used with http://'],
+  ])('refuse %j', (variables, message) => {
+    expect(problems(variables)).toContain(message);
+    expect(problems(variables)).not.toContain('s3cret');
   });
 });

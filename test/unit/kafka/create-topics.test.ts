@@ -48,3 +48,9 @@ it.each(['min.insync.replicas', 'segment.ms'])(
     });
   },
 );
+
+it('plans every topic with CALLBACKD_PARTITIONS partitions, which must be at least one', () => {
+  const { topics } = topicPlan(loadSettings({ CALLBACKD_PARTITIONS: '24' }));
+  expect(new Set(topics.map(({ partitions }) => partitions))).toEqual(new Set([24]));
+  expect(() => loadSettings({ CALLBACKD_PARTITIONS: '0' })).toThrow('from 1 to 1000');
+});

@@ -2,7 +2,10 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import type { Settings } from '../../../config/settings.js';
+import { bearerSignIn } from '../../tokens/broker-sign-in.js';
+import { oauthBearer } from './oauth-bearer.js';
 import './patches.js';
+import './session-renewal.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
 export const REQUEST_TIMEOUT_MS = 10_000;
@@ -20,12 +23,13 @@ export class Connections {
   constructor(settings: Settings) {
     const { kafkaBrokers, kafkaTls, kafkaTlsCa, kafkaTlsCert, kafkaTlsKey } = settings;
     const { kafkaSaslMechanism: mechanism, kafkaSaslUsername: username, kafkaSaslPassword: password } = settings;
+    const signIn = bearerSignIn(settings);
     const first = Math.floor(Math.random() * kafkaBrokers.length);
     this.kafka = new kafkajs.Kafka({
       clientId: 'callbackd',
       brokers: [...kafkaBrokers.slice(first), ...kafkaBrokers.slice(0, first)],
       ssl: kafkaTls && { ca: kafkaTlsCa, cert: kafkaTlsCert, key: kafkaTlsKey },
-      sasl: mechanism && ({ mechanism, username, password } as SASLOptions),
+      sasl: signIn ? oauthBearer(signIn) : mechanism && ({ mechanism, username, password } as SASLOptions),
       connectionTimeout: CONNECT_TIMEOUT_MS,
       requestTimeout: REQUEST_TIMEOUT_MS,
       // Enough to try each broker once. Callers do any further retrying, because they can report what they wait for.

@@ -21,6 +21,7 @@ export interface Decoder {
 export const Decoder = requireInternal<new (bytes: Buffer) => Decoder>('protocol/decoder');
 
 export interface Encoder {
+  readonly buffer: Buffer;
   writeInt8(value: number): this;
   writeInt16(value: number): this;
   writeInt32(value: number): this;

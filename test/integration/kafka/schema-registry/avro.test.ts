@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
 import avsc from 'avsc';
+import protobuf from 'protobufjs';
 import { afterAll, describe, expect, it } from 'vitest';
 import { loadSettings } from '../../../../src/config/settings.js';
 import { Registry } from '../../../../src/kafka/schema-registry/registry.js';
 import { inspectKafka } from '../../../../src/kafka/doctor/inspect.js';
 import { tailOutcomes } from '../../../../src/kafka/tail.js';
+import { recorded } from '../../../support/confluent-records.js';
 import { type Received, type Reply, startReceiver } from '../../../support/receiver.js';
 import { servers } from '../../../support/servers.js';
 import { startService } from '../../../support/service.js';
@@ -160,7 +162,7 @@ describe('Avro', () => {
     const cases = [
       [cut, /ends too soon/],
       [Buffer.from([0, 0x70, 0, 0, 0, 2]), /the registry has no schema 1879048192/],
-      [Buffer.from([0, 0, 1]), /not JSON/],
+      [Buffer.from([0, 0, 1]), /names no schema/],
     ] as const;
     await send(...cases.map(([value]) => value));
     for (const [bytes, why] of cases) {
@@ -171,6 +173,39 @@ describe('Avro', () => {
       });
     }
   });
+});
+
+it('delivers Protobuf in the published schema and JSON with a schema, and rejects bare Protobuf by name', async () => {
+  const prefixOf = async (schemaType: string, schema: string) => {
+    const { id } = await fetch(`${servers.registryUrl}/subjects/${service.prefix}.${schemaType}/versions`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/vnd.schemaregistry.v1+json' },
+      body: JSON.stringify({ schemaType, schema }),
+    }).then((reply) => reply.json());
+    return Buffer.from(id.toString(16).padStart(10, '0'), 'hex');
+  };
+  const proto = readFileSync(new URL('../../../../schemas/request.proto', import.meta.url), 'utf8');
+  const fields = { url: receiver.url('/protobuf'), body: 'paid', maxAttempts: 0 };
+  const { root } = protobuf.parse(proto);
+  root.addJSON(protobuf.common.get('google/protobuf/timestamp.proto')!.nested!);
+  const json = `{"url": "${receiver.url('/json-schema')}", "body": {"total": 10.10}}`;
+  const bare = recorded('bare Protobuf').value;
+  await send(
+    Buffer.concat([
+      await prefixOf('PROTOBUF', proto),
+      Buffer.of(0),
+      root.lookupType('CallbackRequest').encode(fields).finish(),
+    ]),
+    Buffer.concat([
+      await prefixOf('JSON', '{"$schema":"http://json-schema.org/draft-07/schema#","type":"object"}'),
+      Buffer.from(json),
+    ]),
+    bare,
+  );
+  expect((await receiver.received('/protobuf'))[0].text).toBe('paid');
+  expect((await receiver.received('/json-schema'))[0].text).toBe('{"total": 10.10}');
+  const { headers } = await until(() => service.rejected.find(({ value }) => value?.equals(bare)));
+  expect(headers['callbackd-error']).toContain('bare Protobuf');
 });
 
 it('makes records wait, in order, during any kind of registry outage, and rejects none', async () => {
@@ -190,7 +225,7 @@ it('makes records wait, in order, during any kind of registry outage, and reject
   expect(receiver.at('/late')).toEqual([]);
   expect(service.logs.map(({ msg }) => msg)).toContain('waiting for the schema registry');
   expect(await doctor()).toMatchObject({ status: 'fail' });
-  await expect.poll(readiness, { timeout: 30_000 }).toMatch(/Avro records are waiting for the schema registry: /);
+  await expect.poll(readiness, { timeout: 30_000 }).toMatch(/records are waiting for the schema registry: /);
 
   outage = undefined;
   expect((await receiver.received('/late', 2)).map(({ text }) => text)).toEqual(['first', 'second']);
@@ -209,7 +244,7 @@ it('shows an Avro outcome in tail as JSON would have it', async () => {
 });
 
 it("registers no schema if told not to, and never changes a subject's compatibility", async () => {
-  const own = new Registry(gatewayUrl);
+  const own = new Registry({ schemaRegistryUrl: gatewayUrl });
   await expect(own.outcomeEncoder(`${service.prefix}.other`, false)).rejects.toThrow('register schemas/outcome.avsc');
   await expect(own.outcomeEncoder(`${service.prefix}.outcome`, false)).resolves.toBeTypeOf('function');
   expect(gateway.requests.filter(({ method }) => method === 'PUT')).toEqual([]);
@@ -217,9 +252,9 @@ it("registers no schema if told not to, and never changes a subject's compatibil
 
 it('needs no right to write an outcome schema that is there already', async () => {
   intercept = ({ path }) => (path.endsWith('/versions') ? registryError(403, 'User is denied Write') : undefined);
-  await expect(new Registry(gatewayUrl).outcomeEncoder(`${service.prefix}.outcome`, true)).resolves.toBeTypeOf(
-    'function',
-  );
+  await expect(
+    new Registry({ schemaRegistryUrl: gatewayUrl }).outcomeEncoder(`${service.prefix}.outcome`, true),
+  ).resolves.toBeTypeOf('function');
 });
 
 it('has doctor find a subject that holds an incompatible schema, and a registry that is read-only', async () => {

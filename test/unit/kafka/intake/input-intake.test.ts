@@ -68,7 +68,7 @@ describe('the intake of requests', () => {
 
   it('holds a partition in order while a schema is fetched, and no other', async () => {
     const [schemas, answers] = [new Map(), [] as (() => void)[]];
-    const schema = (id) => new Promise((done) => answers.push(() => done(schemas.set(id, { decode: () => request }))));
+    const schema = (id) => new Promise((done) => answers.push(() => done(schemas.set(id, { fields: () => request }))));
     const { intake, run } = intakeOf({ registry: { cached: (id) => schemas.get(id), schema } });
     const places = () => run().map(({ source }) => `${source.partition}:${source.offset}`);
     intake.offer(fetched('requested', [request, avro, request], 0));

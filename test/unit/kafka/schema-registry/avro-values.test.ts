@@ -2,9 +2,12 @@ import avsc from 'avsc';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { REQUEST_AVRO } from '../../../../src/contract/avro-schemas.js';
-import { decoder, READ_OPTIONS } from '../../../../src/kafka/schema-registry/avro-values.js';
+import { avroDecoder } from '../../../../src/kafka/schema-registry/avro-values.js';
 
-const reader = (schema) => decoder(avsc.Type.forSchema(schema, { ...READ_OPTIONS }))!;
+function reader(schema) {
+  const decoder = avroDecoder({ schema: JSON.stringify(schema), references: [] });
+  return (bytes: Buffer) => decoder.fields(bytes);
+}
 const roundTrip = (schema, value) => reader(schema)(avsc.Type.forSchema(schema, { wrapUnions: true }).toBuffer(value));
 const long = (logicalType: string) => ({ type: 'long', logicalType });
 const money = { type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2 };

@@ -1,37 +1,23 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Registry } from '../../../../src/kafka/schema-registry/registry.js';
 import { type Reply, startReceiver } from '../../../support/receiver.js';
 
-it('treats a reply that is cut off as an outage of the registry, and asks again', async () => {
+it('treats a reply that is cut off, or that never ends, as an outage of the registry, and asks again', async () => {
   const body = JSON.stringify({ schema: '"int"' });
-  let calls = 0;
-  const server = createServer(({ url }, response) => {
-    response.setHeader('content-type', 'application/json');
-    if (url === '/subjects') response.end('[]');
-    else if (++calls > 1) response.end(body);
-    else response.write(body.slice(0, 5), () => response.destroy());
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const server = await startReceiver();
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => {
-    vi.useRealTimers();
-    server.close();
-  });
-  const registry = new Registry(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  onTestFinished(() => (vi.useRealTimers(), server.close()));
+  server.url(
+    '/schemas/ids/1',
+    (_, response) => void response.write(body.slice(0, 5), () => response.destroy()),
+    (_, response) => void response.write(body.slice(0, 5), () => vi.advanceTimersByTime(5000)),
+    { body },
+  );
+  const registry = new Registry({ schemaRegistryUrl: server.origin });
 
-  const first = registry.schema(1).catch((error: unknown) => error);
-  const [, response] = await once(server, 'request');
-  await once(response, 'close');
-  // Lets the client read the headers.
-  await sleep(50);
-  await vi.advanceTimersByTimeAsync(5000);
-
-  expect(await first).toMatchObject({ message: expect.stringContaining('no answer in 5000 ms') });
-  expect(await registry.schema(1)).toHaveProperty('decode');
+  await expect(registry.schema(1)).rejects.toThrow('aborted; check CALLBACKD_SCHEMA_REGISTRY_URL');
+  await expect(registry.schema(1)).rejects.toThrow('no answer in 5000 ms');
+  expect(await registry.schema(1)).toHaveProperty('format');
 });
 
 describe.each([404, 403])('an id for which the registry answers %i', (status) => {
@@ -59,16 +45,24 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     });
     onTestFinished(() => server.close());
     server.url('/subjects', subjects);
-    const registry: Registry = new Registry(server.origin, clock);
-    return { registry, clock, problems };
+    const registry: Registry = new Registry({ schemaRegistryUrl: server.origin }, clock);
+    return { registry, clock, problems, server };
   }
 
   it('is polled for while a registry node lags, and the wait is reported as a problem', async () => {
     const { registry, problems } = await lagging(15_000);
     await registry.schema(7);
-    expect(registry.cached(7)).toHaveProperty('decode');
+    expect(registry.cached(7)).toHaveProperty('format');
     expect([...problems]).toEqual([undefined, expect.stringContaining('the registry has no schema 7')]);
     expect(registry.problem()).toBeUndefined();
+  });
+
+  it('is waited for in the same way if it is a reference that is missing, which the reason names', async () => {
+    const { registry, clock, server } = await lagging();
+    server.url('/schemas/ids/7', json({ schema: '"a.B"', references: [{ name: 'a.B', subject: 'a/b', version: 2 }] }));
+    expect(await registry.schema(7)).toEqual({ unusable: expect.stringContaining('has no version 2 of a/b') });
+    expect(Math.floor(clock.time / 1000)).toBe(20);
+    expect(server.requests[1].url).toBe('/subjects/a%2Fb/versions/2?deleted=true');
   });
 
   it('is unusable after 20 s, however many partitions wait for it', async () => {
@@ -87,7 +81,7 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     expect(await askAgain()).toHaveProperty('unusable');
     expect(clock.time).toBe(gaveUpAt);
     clock.time = 60_000;
-    expect(await askAgain()).toHaveProperty('decode');
+    expect(await askAgain()).toHaveProperty('format');
   });
 
   it('holds records up for about a minute in all if each names a different id, and gets the full wait again later', async () => {
@@ -95,7 +89,7 @@ describe.each([404, 403])('an id for which the registry answers %i', (status) =>
     for (let id = 1; id <= 30; id++) expect(await registry.schema(id)).toHaveProperty('unusable');
     expect(clock.time).toBeLessThan(75_000);
     clock.time = 590_000;
-    expect(await registry.schema(31)).toHaveProperty('decode');
+    expect(await registry.schema(31)).toHaveProperty('format');
   });
 
   it('counts as an outage if every path gets that status, which is reported until consumers stop asking', async () => {
