@@ -8,6 +8,10 @@ export const problemSchema = z
     title: z.string().describe("The status code's name"),
     status: z.int(),
     detail: z.string().describe('What is wrong, and what to do about it'),
+    code: z
+      .string()
+      .optional()
+      .describe('In a refused cancel, retry or reschedule: the cause, such as `already_delivered`'),
     errors: z
       .array(z.object({ field: z.string().describe('Its path, such as `filter.status`'), detail: z.string() }))
       .optional()

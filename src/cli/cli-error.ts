@@ -24,6 +24,8 @@ export class CliError extends Error {
   constructor(
     message: string,
     readonly exitCode: ExitCode = EXIT.failed,
+    /** The `code` of the API's problem, if it had one. */
+    readonly code?: string,
   ) {
     super(message);
   }

@@ -67,8 +67,8 @@ export class Client {
 
     const reply = status === 204 ? {} : objectIn(text);
     if (status < 300 && reply) return { status, reply: reply as Reply };
-    const { detail } = (reply ?? {}) as Partial<ProblemView>;
-    if (typeof detail === 'string') throw new CliError(detail, EXIT_BY_STATUS[status]);
+    const { detail, code } = (reply ?? {}) as Partial<ProblemView>;
+    if (typeof detail === 'string') throw new CliError(detail, EXIT_BY_STATUS[status], code);
     throw new CliError(
       `${target.origin} answered ${status}, but not as callbackd. Check CALLBACKD_URL.`,
       EXIT.unavailable,

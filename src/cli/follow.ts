@@ -1,4 +1,4 @@
-import type { CallbackView, Receipt } from '../modules/callbacks/callbacks.schemas.js';
+import type { Receipt } from '../modules/callbacks/callbacks.schemas.js';
 import type { RejectionPage, RejectionView } from '../modules/rejections/rejections.schemas.js';
 import { isOpen } from '../domain/callback/callback.js';
 import type { Client } from './client.js';
@@ -10,16 +10,16 @@ import { describeStatus } from './output/format.js';
 import { poll } from './poll.js';
 
 interface Options extends JsonOption {
-  /** The callback as it was before a retry. Only what happens after that is shown. */
-  before?: CallbackView;
+  /** A retry that has just been issued. Only what happens after it is shown. */
+  retry?: { commandId: string; attemptsBefore: number };
   /** The rejections of earlier requests with this id, which are ignored. */
   oldRejections?: RejectionView[];
 }
 
 /** Shows a callback's attempts as they are made, until it ends. Sets the exit code unless it is delivered. */
 export async function follow(client: Client, { id, tenant }: Receipt, options: Options): Promise<void> {
-  const { json, before, oldRejections = [] } = options;
-  let shown = before?.totalAttempts ?? 0;
+  const { json, retry, oldRejections = [] } = options;
+  let shown = retry?.attemptsBefore ?? 0;
   let lastAwaited: string | null | undefined;
 
   const ended = await poll(async () => {
@@ -28,10 +28,10 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
     const { attempts, totalAttempts, waitingFor, nextAttemptAt } = callback;
     if (!json && totalAttempts > shown) attempts.slice(shown - totalAttempts).forEach(showAttempt);
     shown = totalAttempts;
-    if (before && !hasNewRound(before, callback)) return undefined;
+    if (retry && !callback.commands.some(({ commandId }) => commandId === retry.commandId)) return undefined;
     if (!isOpen(callback) && !callback.callbacks?.some(isOpen)) return callback;
 
-    const awaited = nextAttemptAt ?? waitingFor;
+    const awaited = callback.blockedBy ?? nextAttemptAt ?? waitingFor;
     if (!json && awaited !== lastAwaited && waitingFor !== 'reply') print(`     ${describeStatus(callback)}`, 'dim');
     lastAwaited = awaited;
     return undefined;
@@ -41,16 +41,6 @@ export async function follow(client: Client, { id, tenant }: Receipt, options: O
   else if (ended.callbacks?.length) showSummaries(ended.callbacks);
   else print(`${id} is ${describeStatus(ended)}`, statusStyle(ended.status));
   if (ended.status !== 'delivered') process.exitCode = EXIT.failed;
-}
-
-/**
- * Whether a retry has taken effect. It gives each ended callback a new round, but may still be on its way to a worker.
- */
-function hasNewRound(before: CallbackView, now: CallbackView): boolean {
-  const rounds = new Map((now.callbacks ?? [now]).map(({ id, round }) => [id, round]));
-  return (before.callbacks ?? [before]).every(
-    (old) => isOpen(old) || old.erased || (rounds.get(old.id) ?? Infinity) > old.round,
-  );
 }
 
 export async function rejectionsOf(client: Client, { id, tenant }: Receipt): Promise<RejectionView[]> {

@@ -6,6 +6,7 @@ import { doctorCommand } from './commands/doctor.js';
 import { getCommand } from './commands/get.js';
 import { listCommand } from './commands/list.js';
 import { replayCommand } from './commands/replay.js';
+import { rescheduleCommand } from './commands/reschedule.js';
 import { retryCommand } from './commands/retry.js';
 import { sendCommand } from './commands/send.js';
 import { serveCommand } from './commands/serve.js';
@@ -19,7 +20,7 @@ import { flushOutput, printNote } from './output/terminal.js';
 
 const COMMANDS = {
   'Run it:': [serveCommand, shardCommand],
-  'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, retryCommand, replayCommand],
+  'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, rescheduleCommand, retryCommand, replayCommand],
   'Merchants:': [tenantsCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { detailsOf, messageOf } from './fields/field-error.js';
 import { url } from './fields/http.js';
 import { isAbsent, isObject } from './fields/object.js';
+import { ISSUER_KINDS } from '../domain/callback/command-log.js';
 import { type Command, type Input, type RejectionReason, rejectionOf } from '../domain/callback/input.js';
 import { MAX_RECORD_BYTES } from '../domain/callback/limits.js';
 import { similarNamesIn } from './misnamed.js';
@@ -27,10 +28,19 @@ type Fields = Record<string, unknown>;
 
 // Every request goes through this schema, and the compiled form takes a third of the time.
 const compiledRequestSchema = z.compile(requestSchema);
+/** The fields that only the API writes. In a producer's record they are unknown fields like any other. */
+const INTERNAL_FIELDS = {
+  by: z.object({ kind: z.enum(ISSUER_KINDS), name: z.string() }).optional(),
+  bodyHash: z.string().optional(),
+  once: z.boolean().optional(),
+  endpointUrlHash: z.string().optional(),
+  expected: z.object({ stages: z.array(z.int().nullable()), exact: z.boolean() }).optional(),
+  matched: matchedSchema.optional(),
+};
 const internalCommandSchema = commandSchema.extend({
   url: url.optional(),
   sealedUrl: z.string().optional(),
-  matched: matchedSchema.optional(),
+  ...INTERNAL_FIELDS,
 });
 const FIELDS = [...new Set([...Object.keys(requestSchema.shape), ...Object.keys(commandSchema.shape)])];
 /** A request has at most one field of each of these sets. */
@@ -47,7 +57,7 @@ export function readEntries(entries: Iterable<[string, unknown]>, context: Recor
   const unknown: string[] = [];
   let repeated: string | undefined;
   for (const [written, value] of entries) {
-    const name = context.internal && written === 'matched' ? written : fieldNamed(written);
+    const name = context.internal && Object.hasOwn(INTERNAL_FIELDS, written) ? written : fieldNamed(written);
     if (isAbsent(value) && !(name === 'body' && value === '')) continue;
     if (name === undefined) {
       unknown.push(written);

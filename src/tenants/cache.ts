@@ -82,6 +82,14 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
     return Boolean(this.registrationOf(addressee)?.paused || this.tenants.get(addressee.tenant)?.registration?.paused);
   }
 
+  /** Names the widest pause that holds the addressee's callbacks. */
+  whyPaused(addressee: Addressee): 'tenant_paused' | 'endpoint_disabled' | 'endpoint_paused' | undefined {
+    if (this.tenants.get(addressee.tenant)?.registration?.paused) return 'tenant_paused';
+    const endpoint = this.registrationOf(addressee);
+    if (!endpoint?.paused) return undefined;
+    return endpoint.disabled ? 'endpoint_disabled' : 'endpoint_paused';
+  }
+
   isTenantRemoved(accepted: Accepted): boolean {
     const removal = this.removals.get(accepted.request.tenant);
     return removal !== undefined && precedesRemoval(accepted, removal);

@@ -6,6 +6,7 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly fields: NonNullable<ProblemView['errors']> = [],
+    readonly code?: string,
   ) {
     super(message);
   }

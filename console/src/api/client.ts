@@ -18,11 +18,10 @@ interface Options {
   noTimeout?: boolean;
   /** Calls with the same id take effect once, on the routes that take an `Idempotency-Key`. */
   actionId?: string;
-  onStatus?: (status: number) => void;
 }
 
 export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
-  const { query, body, key, noTimeout, actionId, onStatus } = options;
+  const { query, body, key, noTimeout, actionId } = options;
   const response = await fetch(withQuery(`/v1${path}`, query), {
     method,
     headers: {
@@ -35,12 +34,16 @@ export async function call<Reply>(method: string, path: string, options: Options
   }).catch(() => {
     throw new ApiError(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
   });
-  onStatus?.(response.status);
   if (response.status === 204) return undefined as Reply;
   if (response.ok) return (await response.json()) as Reply;
 
   if (response.status === 401 && key === undefined) signOut('refused');
   // A proxy in between may answer with something other than a problem document.
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemView>;
-  throw new ApiError(response.status, problem.detail ?? `The reply was ${response.status}.`, problem.errors);
+  throw new ApiError(
+    response.status,
+    problem.detail ?? `The reply was ${response.status}.`,
+    problem.errors,
+    problem.code,
+  );
 }

@@ -4,6 +4,7 @@ export type { Role as Scope } from '../../../src/domain/access/principal.js';
 export type { ProblemView } from '../../../src/api/problem.js';
 export type * from '../../../src/modules/access/access.schemas.js';
 export type * from '../../../src/modules/callbacks/callbacks.schemas.js';
+export type { RefusalCode } from '../../../src/modules/callbacks/refusal.js';
 export type * from '../../../src/modules/destinations/destinations.schemas.js';
 export type * from '../../../src/modules/overview/overview.schemas.js';
 export type * from '../../../src/modules/policies/policies.schemas.js';

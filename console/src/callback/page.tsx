@@ -11,6 +11,7 @@ import { Page } from '../ui/layout/page.js';
 import { Prose } from '../ui/display/prose.js';
 import { sentence } from '../format/sentence.js';
 import { Actions } from './actions.js';
+import { TooLateNotice } from './command-event.js';
 import { Details } from './details.js';
 import { Request } from './request.js';
 import { StatusExplanation } from './status-explanation.js';
@@ -50,12 +51,12 @@ function Callback({ callback }: { callback: CallbackView }) {
       hint={`${type ?? 'Callback'} for ${tenant}`}
       actions={<Actions callback={callback} />}
     >
-      {callbacks?.length ? (
-        <Card flush title="One callback for each endpoint" hint="A command given here applies to all of them.">
+      {(!callbacks?.length || callback.blockedBy) && <StatusExplanation callback={callback} />}
+      <TooLateNotice callback={callback} />
+      {!!callbacks?.length && (
+        <Card flush title="One callback for each endpoint" hint="Open one to see its attempts, or to act on it alone.">
           <CallbackTable callbacks={callbacks} />
         </Card>
-      ) : (
-        <StatusExplanation callback={callback} />
       )}
       {warnings.length > 0 && (
         <Notice tone="neutral" title="The request was accepted with warnings">
@@ -68,11 +69,9 @@ function Callback({ callback }: { callback: CallbackView }) {
       )}
       <div className="with-aside">
         <div className="stack">
-          {!callbacks?.length && (
-            <Card title="Timeline">
-              <Timeline callback={callback} />
-            </Card>
-          )}
+          <Card title="Timeline">
+            <Timeline callback={callback} />
+          </Card>
           <Request callback={callback} />
         </div>
         <Details callback={callback} />

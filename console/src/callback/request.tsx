@@ -10,12 +10,21 @@ import { Facts } from '../ui/display/facts.js';
 import { Verbatim } from '../ui/display/verbatim.js';
 import { defaultType, encodedForm } from './curl.js';
 import { indented } from './indent.js';
+import { isOpen } from './status.js';
 
-/** The callback's address. For a callback to an endpoint, that is known only after its first attempt. */
-export const addressOf = ({ url, attempts }: CallbackView): string | undefined => url ?? attempts.at(-1)?.url;
+/** Where the callback goes next or, if it can never be sent again, where it last went. */
+export const addressOf = ({ route, url, attempts }: CallbackView): string | undefined =>
+  route?.url ?? url ?? attempts.at(-1)?.url;
+
+/** The request's headers, less the credentials that a new host does not get. Those are the ones that are masked. */
+export const sentHeaders = ({ headers, route }: CallbackView): CallbackView['headers'] =>
+  Object.fromEntries(
+    Object.entries(headers).filter(([, value]) => route?.withCredentials !== false || value !== '***'),
+  );
 
 export function Request({ callback }: { callback: CallbackView }) {
-  const { method, endpoint, headers, contentType, originalUrl, erased } = callback;
+  const { method, endpoint, contentType, erased } = callback;
+  const headers = sentHeaders(callback);
   const address = addressOf(callback);
   const isFanOut = endpoint === '*';
   const hasOwnType = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
@@ -32,11 +41,7 @@ export function Request({ callback }: { callback: CallbackView }) {
             `to the endpoint ${endpoint}`
           )}
         </p>
-        {originalUrl && (
-          <p className="muted small">
-            In place of <code>{originalUrl}</code>
-          </p>
-        )}
+        <AddressNotes callback={callback} />
       </div>
       <Facts
         mono
@@ -48,6 +53,34 @@ export function Request({ callback }: { callback: CallbackView }) {
       />
       {erased ? <p className="muted">Its body, headers, query and replies were erased.</p> : <Body {...callback} />}
     </Card>
+  );
+}
+
+function AddressNotes({ callback }: { callback: CallbackView }) {
+  const { route, endpoint, attempts } = callback;
+  if (!route) return null;
+  const lastUrl = attempts.at(-1)?.url;
+  const until = endpoint ? 'until this round ends or the endpoint moves' : 'until this round ends';
+  return (
+    <>
+      {route.inPlaceOf && (
+        <p className="muted small">
+          In place of {endpoint && `the endpoint ${endpoint}, `}
+          <code>{route.inPlaceOf}</code>, {route.once ? until : 'in later rounds too'}.
+        </p>
+      )}
+      {!route.withCredentials && (
+        <p className="muted small">
+          This is another host, so it gets none of the {endpoint ? 'endpoint’s or the ' : ''}request’s credentials.
+        </p>
+      )}
+      {lastUrl && lastUrl !== route.url && (
+        <p className="muted small">
+          That is where it goes {isOpen(callback) ? 'next' : 'if it is sent again'}. Its last attempt went to{' '}
+          <code>{lastUrl}</code>
+        </p>
+      )}
+    </>
   );
 }
 

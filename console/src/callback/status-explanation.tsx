@@ -1,4 +1,5 @@
 import { Link } from 'react-router';
+import { pathOf } from '../api/addressee.js';
 import type { CallbackView } from '../api/types.js';
 import { links } from '../links.js';
 import { Notice } from '../ui/messages/notice.js';
@@ -7,6 +8,7 @@ import { useNow } from '../ui/display/time.js';
 import { plural } from '../format/numbers.js';
 import { sentence } from '../format/sentence.js';
 import { formatTime, formatRelative } from '../format/time.js';
+import { OBSTACLES } from './obstacles.js';
 import { isOpen, TONES } from './status.js';
 
 type Explanation = [title: string, detail?: string];
@@ -25,30 +27,33 @@ export function StatusExplanation({ callback }: { callback: CallbackView }) {
         </p>
       )}
       {detail && <p>{sentence(detail)}</p>}
-      {callback.waitingFor === 'resume' && (
-        <p>
-          <Link to={links.tenant(callback.tenant)}>Open the tenant to resume it</Link>
-        </p>
-      )}
+      <Remedy callback={callback} />
     </Notice>
   );
 }
 
-function explainOpen(
-  { waitingFor, nextAttemptAt, orderingKey, roundAttempts }: CallbackView,
-  now: number,
-): Explanation {
-  if (waitingFor === 'reply') return ['An attempt is in flight'];
-  if (waitingFor === 'lane') {
-    return ['Waiting for its turn', `an earlier callback with the ordering key “${orderingKey}” has not ended yet`];
+/** A link to the page where the callback's obstacle can be removed. */
+function Remedy({ callback: { blockedBy, behind, tenant, endpoint } }: { callback: CallbackView }) {
+  const link = (to: string, text: string) => (
+    <p>
+      <Link to={to}>{text}</Link>
+    </p>
+  );
+  if (blockedBy === 'tenant_paused') return link(links.tenant(tenant), 'Open the tenant to resume it');
+  if (endpoint && (blockedBy === 'endpoint_paused' || blockedBy === 'endpoint_disabled')) {
+    return link(pathOf({ tenant, endpoint }), 'Open the endpoint to resume it');
   }
-  if (waitingFor === 'resume') return ['Paused', 'its tenant or endpoint is paused, so it waits and spends no attempt'];
-  if (waitingFor === 'destination') {
-    return ['Waiting for its destination', 'that is down, or takes no more for now. Waiting spends no attempt'];
-  }
+  return behind && link(links.callback({ id: behind, tenant }), `Open ${behind}, which has the turn`);
+}
+
+function explainOpen({ waitingFor, blockedBy, nextAttemptAt, roundAttempts }: CallbackView, now: number): Explanation {
+  if (waitingFor === 'reply' && !blockedBy) return ['An attempt is in flight'];
   const aheadMs = Date.parse(nextAttemptAt ?? '') - now;
-  const when = aheadMs >= 1000 ? formatRelative(aheadMs) : 'now';
-  return [`The ${roundAttempts === 0 ? 'first' : 'next'} attempt is due ${when}`];
+  const isAhead = aheadMs >= 1000;
+  const due = `The ${roundAttempts === 0 ? 'first' : 'next'} attempt is due ${isAhead ? formatRelative(aheadMs) : 'now'}`;
+  if (!blockedBy) return [due];
+  // A destination may well have recovered by the time that the attempt is due.
+  return isAhead && blockedBy.startsWith('destination') ? [due, OBSTACLES[blockedBy][1]] : OBSTACLES[blockedBy];
 }
 
 function explainEnded({ status, reason, roundAttempts, lastStatusCode, finishedAt, type }: CallbackView): Explanation {

@@ -1,4 +1,4 @@
-import { Check, ChevronDown, Clock, Inbox, RotateCw, X } from 'lucide-react';
+import { Ban, CalendarClock, Check, ChevronDown, Clock, Inbox, RotateCw, X } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { AttemptView, CallbackView } from '../api/types.js';
 import { Badge } from '../ui/display/badge.js';
@@ -10,35 +10,66 @@ import { errorName } from '../format/errors.js';
 import { plural } from '../format/numbers.js';
 import { sentence } from '../format/sentence.js';
 import { formatDuration } from '../format/time.js';
+import { CommandLine } from './command-event.js';
 import styles from './timeline.module.css';
 
-/** Shows the newest event first, since that is what people come for. */
+const COMMAND_ICONS = { cancel: <Ban />, reschedule: <CalendarClock />, retry: <RotateCw /> };
+
+/** Shows the newest event first, since that is what people come for. A fan-out's attempts are on its callbacks' pages. */
 export function Timeline({ callback }: { callback: CallbackView }) {
-  const { attempts, nextAttemptAt, totalAttempts, roundAttempts, maxAttempts, requestedAt } = callback;
-  const forgotten = totalAttempts - attempts.length;
+  const { attempts, nextAttemptAt, blockedBy, totalAttempts, roundAttempts, maxAttempts, requestedAt } = callback;
+  const isFanOut = !!callback.callbacks?.length;
+  const forgotten = isFanOut ? 0 : totalAttempts - attempts.length;
   return (
     <ol className={styles.timeline} aria-label="Timeline">
-      {nextAttemptAt && (
+      {nextAttemptAt && !isFanOut && (
         <Event icon={<Clock />} tone="info" at={nextAttemptAt}>
-          <strong>Next attempt</strong> <span className="muted">{`${roundAttempts + 1} of ${maxAttempts}`}</span>
+          {blockedBy === 'expiry' ? (
+            <strong>Expires</strong>
+          ) : (
+            <>
+              <strong>Next attempt</strong>
+              <span className="muted">{`${roundAttempts + 1} of ${maxAttempts}${blockedBy ? ', at the earliest' : ''}`}</span>
+            </>
+          )}
         </Event>
       )}
-      {attempts.toReversed().map((attempt, index) => (
-        <Fragment key={`${attempt.round} ${attempt.number} ${attempt.startedAt}`}>
-          <Attempt attempt={attempt} isLatest={index === 0} />
-          {attempt.round > 1 && attempts.at(-index - 2)?.round !== attempt.round && (
-            <Event icon={<RotateCw />} tone="neutral">
-              <strong>Sent again</strong> <span className="muted">round {attempt.round}</span>
-            </Event>
-          )}
-        </Fragment>
-      ))}
+      {pastEvents(callback).map(({ node }) => node)}
       <Event icon={<Inbox />} tone="neutral" at={requestedAt}>
         <strong>Requested</strong>
         {forgotten > 0 && <span className="muted">{plural(forgotten, 'earlier attempt')} not kept</span>}
       </Event>
     </ol>
   );
+}
+
+/** The attempts and the commands, newest first. */
+function pastEvents({ attempts, commands }: CallbackView): { at: string; node: ReactNode }[] {
+  const ofCommands = commands.map((command) => ({
+    at: command.at,
+    node: (
+      <Event key={command.commandId} icon={COMMAND_ICONS[command.action]} tone="neutral" at={command.at}>
+        <CommandLine command={command} />
+      </Event>
+    ),
+  }));
+  const ofAttempts = attempts.map((attempt, index) => {
+    const { round, number, startedAt } = attempt;
+    const startsRound = round > 1 && attempts[index - 1]?.round !== round;
+    const node = (
+      <Fragment key={`${round} ${number} ${startedAt}`}>
+        <Attempt attempt={attempt} isLatest={index === attempts.length - 1} />
+        {/* The command that started an old round may not have been kept. */}
+        {startsRound && !commands.some(({ newRound }) => newRound === round) && (
+          <Event icon={<RotateCw />} tone="neutral">
+            <strong>Sent again</strong> <span className="muted">round {round}</span>
+          </Event>
+        )}
+      </Fragment>
+    );
+    return { at: startedAt, node };
+  });
+  return [...ofCommands, ...ofAttempts].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).reverse();
 }
 
 function Event({ icon, tone, at, children }: { icon: ReactNode; tone: Tone; at?: string; children: ReactNode }) {

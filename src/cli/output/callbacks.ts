@@ -1,4 +1,9 @@
-import type { AttemptView, CallbackSummary, CallbackView } from '../../modules/callbacks/callbacks.schemas.js';
+import type {
+  AttemptView,
+  CallbackSummary,
+  CallbackView,
+  CommandView,
+} from '../../modules/callbacks/callbacks.schemas.js';
 import { printFields, printTable } from './table.js';
 import { print, statusStyle } from './terminal.js';
 import { fromNow, lastResult, formatTime, describeStatus, statusWithReason, describeAttempt } from './format.js';
@@ -17,15 +22,17 @@ function pairs(map: object | null): string {
 }
 
 export function showCallback(callback: CallbackView): void {
-  const { method, url, endpoint, requestedAt, policy, ladder, maxAttempts } = callback;
+  const { method, url, endpoint, route, requestedAt, policy, ladder, maxAttempts } = callback;
   printFields([
     ['id', callback.id],
     ['tenant', callback.tenant],
     ['status', { text: describeStatus(callback), style: statusStyle(callback.status) }],
     ['reference', callback.reference],
     ['type', callback.type],
-    ['to', `${method} ${url ?? `endpoint ${endpoint}`}`],
-    ['first to', callback.originalUrl],
+    ['to', `${method} ${route?.url ?? url ?? `endpoint ${endpoint}`}`],
+    ['endpoint', (route ?? url) && endpoint],
+    ['in place of', route?.inPlaceOf && route.inPlaceOf + (route.once ? ', in this round only' : '')],
+    ['credentials', route?.withCredentials === false ? 'not sent, as this is another origin' : null],
     ['body', callback.erased ? '(erased)' : truncate(callback.body)],
     ['body, base64', truncate(callback.bodyBase64)],
     ['form', truncate(pairs(callback.form))],
@@ -47,10 +54,20 @@ export function showCallback(callback: CallbackView): void {
     showAttempt(attempt);
     previous = attempt;
   }
+  if (callback.commands.length > 0) {
+    print();
+    print('Commands', 'bold');
+    callback.commands.forEach(showCommand);
+  }
   if (callback.callbacks?.length) {
     print();
     showSummaries(callback.callbacks);
   }
+}
+
+function showCommand({ action, at, by, result, dueAt }: CommandView): void {
+  const time = dueAt ? ` to ${formatTime(dueAt)}` : '';
+  print(`     ${formatTime(at)}  ${action}${time}, by ${by}: ${result === 'applied' ? 'applied' : 'too late'}`);
 }
 
 export function showAttempt(attempt: AttemptView): void {

@@ -1,4 +1,4 @@
-import type { AttemptView, CallbackSummary } from '../../modules/callbacks/callbacks.schemas.js';
+import type { AttemptView, CallbackSummary, CallbackView } from '../../modules/callbacks/callbacks.schemas.js';
 import type { FailureReason } from '../../domain/callback/callback.js';
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../domain/text/duration.js';
 
@@ -16,6 +16,20 @@ const WAITING_FOR: Record<NonNullable<CallbackSummary['waitingFor']>, string> = 
   lane: 'it waits for an earlier callback with the same orderingKey',
   resume: 'its tenant or endpoint is paused',
   destination: 'it is held, as the receiver is not answering',
+};
+
+const BLOCKED_BY: Record<NonNullable<CallbackView['blockedBy']>, string> = {
+  tenant_removed: 'its tenant was removed, so it will fail unsent',
+  expiry: 'it will expire before its next attempt',
+  endpoint_removed: 'its endpoint was removed, so it will fail when it falls due',
+  everything_paused: 'all sending is paused',
+  tenant_paused: 'its tenant is paused',
+  endpoint_disabled: 'its endpoint was disabled for failing, and has to be resumed',
+  endpoint_paused: 'its endpoint is paused',
+  earlier_callback: WAITING_FOR.lane,
+  destination_down: 'the receiver is down',
+  destination_throttled: 'the receiver has asked for fewer requests',
+  destination_busy: 'its destination takes no more for now',
 };
 
 export function pluralize(count: number, noun: string): string {
@@ -43,13 +57,14 @@ export function statusWithReason({ status, reason }: { status: string; reason: s
 }
 
 /** Describes the status, and why the callback failed or what comes next. */
-export function describeStatus(callback: CallbackSummary): string {
-  const { status, reason, waitingFor, nextAttemptAt } = callback;
+export function describeStatus(callback: CallbackSummary & Partial<Pick<CallbackView, 'blockedBy'>>): string {
+  const { status, reason, waitingFor, blockedBy } = callback;
+  const nextAttemptAt = blockedBy === 'expiry' ? null : callback.nextAttemptAt;
   const clauses = [
     reason && WHY_FAILED[reason],
     status === 'unrouted' && 'no endpoint subscribes to its type',
     status === 'expired' && 'its expiresAt came before an acknowledgement',
-    waitingFor && WAITING_FOR[waitingFor],
+    blockedBy ? BLOCKED_BY[blockedBy] : waitingFor && WAITING_FOR[waitingFor],
     nextAttemptAt && `the next attempt is due ${fromNow(nextAttemptAt)}, at ${formatTime(nextAttemptAt)}`,
   ].filter(Boolean);
   return clauses.length > 0 ? `${status}: ${clauses.join('; ')}` : status;

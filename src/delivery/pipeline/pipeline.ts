@@ -12,6 +12,7 @@ import {
   routed,
   waiting,
 } from '../../domain/callback/lifecycle.js';
+import { withoutLapsedUrl } from '../../domain/callback/new-url.js';
 import type { Route } from '../../domain/destination/route.js';
 import { weightOf } from '../destinations/capacity.js';
 import type { Destinations } from '../destinations/destinations.js';
@@ -83,6 +84,7 @@ export class Pipeline {
 
   async process(callback: AcceptedCallback, trigger: Trigger): Promise<PipelineResult> {
     const { clock, directory } = this.ports;
+    if (callback.state.endpointUrlHash !== undefined) callback = await this.followEndpoint(callback);
     const { accepted, state } = callback;
     const context = (): SaveContext => ({ cause: trigger.cause, now: clock.now() });
     const transition = (next: State): Promise<PipelineResult> => this.transition(callback, next, trigger);
@@ -123,6 +125,13 @@ export class Pipeline {
     trigger.saved?.();
     await this.parts.writer.followUp(saved);
     return 'done';
+  }
+
+  /** Drops an operator's URL if the endpoint has moved. This instance may only be behind, so it first catches up. */
+  private async followEndpoint(callback: AcceptedCallback): Promise<AcceptedCallback> {
+    const { directory } = this.ports;
+    if (withoutLapsedUrl(callback, directory) !== callback) await directory.catchUp();
+    return withoutLapsedUrl(callback, directory);
   }
 
   /**

@@ -1,4 +1,5 @@
 import type { ErrorCode } from './attempt.js';
+import type { LoggedCommand } from './command-log.js';
 import type { Policy } from '../policy/policy.js';
 import type { Request } from './request.js';
 import type { RecordPosition } from './record.js';
@@ -87,13 +88,17 @@ export interface State {
   host?: string;
   /** While the callback is open: the name of its destination. */
   destination?: string;
-  /** The address that an operator gave in place of the request's. */
+  /** The address that an operator gave in place of the request's. `new-url.ts` says for how long it holds. */
   url?: string;
   /** That address, encrypted. While this is set, `url` has masks in place of its credentials. */
   sealedUrl?: string;
+  /** Set if that address was given for one round only. */
+  urlOnce?: true;
+  /** Identifies the URL that the callback's endpoint had when that address was given. */
+  endpointUrlHash?: string;
 
   /** The latest commands, so that none is applied twice, and the timestamp of the newest one to have left the list. */
-  commands?: { id: string; at: number }[];
+  commands?: LoggedCommand[];
   forgottenAt?: number;
 
   /** Set if a cancel arrived before its request, which has not arrived yet. */

@@ -1,42 +1,24 @@
 import { type AcceptedCallback, isOpen, type State } from './callback.js';
+import { type CommandResult, type IssuedCommand, rescheduledTo, withCommand } from './command-log.js';
+import { isAsExpected } from './expectation.js';
 import type { Command } from './input.js';
 import { ended, type SaveContext, waiting } from './lifecycle.js';
+import { withNewUrl, withoutUsedUrl } from './new-url.js';
 import { isStillWanted } from '../replay/condition.js';
 
-const MAX_REMEMBERED_COMMANDS = 100;
-
 /**
- * A command as it was read. `dedupeId` is its `commandId` or else its record's position, and `at` is its record's
- * timestamp.
+ * Records a command that changes nothing else. It leaves `cause` alone, because the record behind the last save may not
+ * have published its ticket or outcome yet.
  */
-export interface IssuedCommand extends Command {
-  dedupeId: string;
-  at: number;
-}
-
-export function wasApplied({ commands, forgottenAt }: State, { dedupeId, at }: IssuedCommand): boolean {
-  return (forgottenAt !== undefined && at <= forgottenAt) || (commands?.some(({ id }) => id === dedupeId) ?? false);
-}
-
-function withCommand(state: State, { dedupeId, at }: IssuedCommand): State {
-  const commands = [...(state.commands ?? []), { id: dedupeId, at }];
-  const forgotten = commands.length > MAX_REMEMBERED_COMMANDS ? commands.shift() : undefined;
-  const forgottenAt = forgotten ? Math.max(forgotten.at, state.forgottenAt ?? 0) : state.forgottenAt;
-  return { ...state, commands, forgottenAt };
-}
-
-/**
- * Records a command that changes nothing. It leaves `cause` alone, because the record behind the last save may not have
- * published its ticket or outcome yet.
- */
-export function recordCommand(state: State, command: IssuedCommand): State {
-  return withCommand({ ...state, version: state.version + 1 }, command);
+export function recordCommand(state: State, command: IssuedCommand, result: CommandResult, now: number): State {
+  return withCommand({ ...state, version: state.version + 1 }, command, { result, handledAt: now });
 }
 
 /** The state that a cancel leaves when it arrives before its request. */
 export function stubState(cancel: IssuedCommand, context: SaveContext): State {
   const blank: State = { version: 0, status: 'pending', round: 1, attempts: 0, totalAttempts: 0, firstDueAt: 0 };
-  return withCommand({ ...ended(blank, 'cancelled', context), stub: true }, cancel);
+  const stub: State = { ...ended(blank, 'cancelled', context), stub: true };
+  return withCommand(stub, cancel, { result: 'applied', handledAt: context.now });
 }
 
 /** The first state of a callback that was cancelled before its request arrived. It keeps the stub's commands. */
@@ -44,35 +26,41 @@ export function cancelledBeforeRequest(draft: State, { commands, forgottenAt }: 
   return { ...ended(draft, 'cancelled', context), commands, forgottenAt };
 }
 
-/** Returns the state after the command, or undefined if the command changes nothing. */
+/** Returns the state after the command, or undefined if the callback has ended and stays as it is. */
 export function applyCommand(
   callback: AcceptedCallback,
   command: IssuedCommand,
   context: SaveContext,
 ): State | undefined {
-  const next = isOpen(callback.state)
-    ? applyToOpen(callback, command, context)
-    : applyToEnded(callback, command, context);
-  return next && withCommand(next, command);
-}
-
-function isWanted({ matched, url }: Command, state: State): boolean {
-  return !matched || isStillWanted(matched, state, url !== undefined);
-}
-
-function applyToOpen(callback: AcceptedCallback, command: IssuedCommand, context: SaveContext): State {
   const { state } = callback;
-  if (command.action === 'cancel') return ended(state, 'cancelled', context);
-  const waitsForLane = state.parked === 'lane';
-  if (isWanted(command, state)) return rescheduled(callback, command, context, waitsForLane);
-  // Recording the command raises the version, which makes the ticket stale. So the callback needs a new ticket, for the
-  // same time.
-  return { ...waiting(callback, state.dueAt ?? context.now, context), parked: waitsForLane ? 'lane' : undefined };
+  const handledAt = context.now;
+  if (!isOpen(state)) {
+    if (command.action !== 'retry' || state.endpoints || !isWanted(command, state)) return undefined;
+    const next = newRound(callback, command, context);
+    return withCommand(next, command, { result: 'applied', handledAt, newRound: next.round });
+  }
+  if (!isWanted(command, state))
+    return withCommand(unmoved(callback, context), command, { result: 'too_late', handledAt });
+  const next =
+    command.action === 'cancel'
+      ? ended(state, 'cancelled', context)
+      : rescheduled(callback, command, context, state.parked === 'lane');
+  return withCommand(next, command, { result: 'applied', handledAt });
 }
 
-function applyToEnded(callback: AcceptedCallback, command: IssuedCommand, context: SaveContext): State | undefined {
-  const { state, accepted } = callback;
-  if (command.action !== 'retry' || state.endpoints || !isWanted(command, state)) return undefined;
+function isWanted({ matched, expected, url }: Command, state: State): boolean {
+  if (matched) return isStillWanted(matched, state, url !== undefined);
+  return !expected || isAsExpected(expected, state);
+}
+
+/** Recording a command raises the version, which makes the ticket stale. So the callback gets a new one, for the same time. */
+function unmoved(callback: AcceptedCallback, context: SaveContext): State {
+  const { dueAt = context.now, parked } = callback.state;
+  return { ...waiting(callback, dueAt, context), parked: parked === 'lane' ? 'lane' : undefined };
+}
+
+function newRound(callback: AcceptedCallback, command: IssuedCommand, context: SaveContext): State {
+  const { state, accepted } = withoutUsedUrl(callback);
   const round: State = {
     ...state,
     round: state.round + 1,
@@ -94,18 +82,12 @@ function rescheduled(
   const { state } = callback;
   const dueAt = dueAfter(command, state, context.now);
   const firstDueAt = state.attempts === 0 ? dueAt : state.firstDueAt;
-  return {
-    ...waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, context),
-    parked: waitsForLane ? 'lane' : undefined,
-    url: command.url ?? state.url,
-    sealedUrl: command.url === undefined ? state.sealedUrl : command.sealedUrl,
-    host: command.url === undefined ? state.host : new URL(command.url).host,
-    downMs: undefined,
-  };
+  const next = waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, context);
+  return withNewUrl({ ...next, parked: waitsForLane ? 'lane' : undefined, downMs: undefined }, command);
 }
 
 function dueAfter(command: IssuedCommand, state: State, now: number): number {
-  if (command.action !== 'retry') return (command.deliverAt ?? command.at) + (command.delay ?? 0);
+  if (command.action !== 'retry') return rescheduledTo(command, command.at);
   // A replay gives a scheduled callback its new address, but does not change its time.
   return command.matched && state.status === 'scheduled' ? state.firstDueAt : now;
 }

@@ -1,4 +1,6 @@
 import type { Matched } from '../replay/condition.js';
+import type { Issuer } from './command-log.js';
+import type { Expectation } from './expectation.js';
 import type { Request } from './request.js';
 
 export interface Command {
@@ -8,13 +10,22 @@ export interface Command {
   commandId?: string;
   deliverAt?: number;
   delay?: number;
-  /** A new address, with `retry`. Only the API's own topic may carry one. */
+
+  // Only the API's own topic may carry the fields that follow.
+  by?: Issuer;
+  /** Tells a repeat of a call from another call with the same `Idempotency-Key`. */
+  bodyHash?: string;
+  /** A new address, with `retry`. */
   url?: string;
   /** That address, encrypted. While this is set, `url` has masks in place of its credentials. */
   sealedUrl?: string;
-  /**
-   * Makes a replay's `retry` conditional on the state that the replay matched. Only the API's own topic may carry this.
-   */
+  /** That address is for one round only. */
+  once?: boolean;
+  /** With a new address for a callback to an endpoint: identifies the endpoint's present URL. */
+  endpointUrlHash?: string;
+  /** Makes a `retry` conditional on the stage that its caller saw. */
+  expected?: Expectation;
+  /** Makes a replay's `retry` conditional on the state that the replay matched. */
   matched?: Matched;
 }
 

@@ -2,6 +2,7 @@ import { type Callback, isAccepted, type Status } from '../callback/callback.js'
 import { isSealed } from '../secrets/credentials.js';
 import type { CallbackFilter } from '../callback/filter.js';
 import type { Command } from '../callback/input.js';
+import { withoutUsedUrl } from '../callback/new-url.js';
 import { secretsInUrl, withoutSecrets } from '../secrets/mask.js';
 import { isStillWanted, type Matched } from './condition.js';
 
@@ -88,8 +89,9 @@ export function replayCommand(
 }
 
 /** Returns undefined for a callback that goes to an endpoint. */
-export function urlOf({ accepted, state }: Callback): string | undefined {
-  return state.url ?? accepted?.request.url;
+export function urlOf(callback: Callback): string | undefined {
+  const { accepted, state } = withoutUsedUrl(callback);
+  return accepted?.request.url && (state.url ?? accepted.request.url);
 }
 
 /**

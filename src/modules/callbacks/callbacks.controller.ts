@@ -12,6 +12,7 @@ import {
   callbackSchema,
   type CallbackView,
   cancelSchema,
+  commandHeaders,
   newRequestsSchema,
   type Receipt,
   receiptsSchema,
@@ -19,9 +20,10 @@ import {
   retrySchema,
 } from './callbacks.schemas.js';
 import { type ListQuery, listQuery } from './filter.schemas.js';
-import { callbackView, summaryView } from './callbacks.views.js';
+import { summaryView } from './callbacks.views.js';
 import { CallbacksService } from './callbacks.service.js';
 import { type CommandFields, CommandsService } from './commands.service.js';
+import { OutlookService } from './outlook.service.js';
 import { MAX_REQUESTS, RequestsService } from './requests.service.js';
 import { Caller } from '../../api/caller.js';
 import type { Principal } from '../../domain/access/principal.js';
@@ -36,6 +38,7 @@ function commandOperation(action: string, summary: string, body: z.ZodType, conf
     description: 'Answers 200 once a worker has applied it, or 202 if that takes over 2 s. It is then applied later.',
     scope: 'operate',
     ...BY_ID,
+    headers: commandHeaders,
     body,
     replies: { 200: callbackSchema, 202: callbackSchema },
     problems: { ...NOT_FOUND, 409: conflict },
@@ -48,6 +51,7 @@ export class CallbacksController {
     @Inject(CallbacksService) private readonly callbacks: CallbacksService,
     @Inject(RequestsService) private readonly requests: RequestsService,
     @Inject(CommandsService) private readonly commands: CommandsService,
+    @Inject(OutlookService) private readonly outlook: OutlookService,
   ) {}
 
   @Post()
@@ -94,7 +98,7 @@ export class CallbacksController {
     problems: NOT_FOUND,
   })
   async get(@Param() { id }: CallbackParams, @Query() { tenant }: CallbackQuery): Promise<CallbackView> {
-    return callbackView(await this.callbacks.get({ tenant, id }));
+    return this.outlook.view(await this.callbacks.get({ tenant, id }));
   }
 
   @Delete(':id')
@@ -112,7 +116,7 @@ export class CallbacksController {
     @Param() { id }: CallbackParams,
     @Query() { tenant }: CallbackQuery,
   ): Promise<CallbackView> {
-    return callbackView(await this.callbacks.erase(caller, { tenant, id }));
+    return this.outlook.view(await this.callbacks.erase(caller, { tenant, id }));
   }
 
   @Post(':id/cancel')
@@ -133,7 +137,7 @@ export class CallbacksController {
       'retry',
       'Make the next attempt now, or start a new round',
       retrySchema,
-      'It is erased, unrouted or past `expiresAt`',
+      'It has changed, or can not be sent again; `code` says why',
     ),
   )
   retry(
@@ -147,7 +151,9 @@ export class CallbacksController {
   }
 
   @Post(':id/reschedule')
-  @Operation(commandOperation('reschedule', 'Move the next attempt', rescheduleSchema, 'It has ended'))
+  @Operation(
+    commandOperation('reschedule', 'Move the next attempt', rescheduleSchema, 'It has ended, or expires by that time'),
+  )
   reschedule(
     @Caller() caller: Principal,
     @Param() params: CallbackParams,
@@ -159,8 +165,9 @@ export class CallbacksController {
   }
 
   private async issue(caller: Principal, fields: CommandFields, reply: FastifyReply): Promise<CallbackView> {
-    const { status, history } = await this.commands.issue(caller, fields);
+    const idempotencyKey = reply.request.headers['idempotency-key'] as string | undefined;
+    const { status, history } = await this.commands.issue(caller, fields, idempotencyKey);
     reply.code(status === 'applied' ? 200 : 202);
-    return callbackView(history);
+    return this.outlook.view(history);
   }
 }

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../../domain/callback/attempt.js';
 import { ENDED_STATUSES, FAILURE_REASONS, OPEN_STATUSES } from '../../domain/callback/callback.js';
+import { COMMAND_RESULTS, ISSUER_KINDS } from '../../domain/callback/command-log.js';
 import { requestSchema } from '../../contract/request-schema.js';
-import { duration, pageOf, text, time } from '../../api/fields.js';
+import { duration, idempotencyKey, pageOf, text, time } from '../../api/fields.js';
 import { policyFields } from '../policies/policies.schemas.js';
+import { OBSTACLES } from './outlook.js';
 
 const strings = z.record(z.string(), z.string());
 
@@ -53,6 +55,29 @@ const attemptSchema = z
   .meta({ id: 'Attempt' });
 export type AttemptView = z.infer<typeof attemptSchema>;
 
+const commandSchema = z
+  .object({
+    action: z.enum(['cancel', 'reschedule', 'retry']),
+    at: time.describe('When a worker handled it'),
+    by: z.string().describe("The name of a key or a person, a replay's id, or `producer`"),
+    byKind: z.enum(ISSUER_KINDS),
+    result: z.enum(COMMAND_RESULTS),
+    commandId: z.string().describe('Its `commandId` or `Idempotency-Key`, or else one that callbackd gave it'),
+    dueAt: time.nullable().describe('The time that a reschedule asked for'),
+    newRound: z.int().nullable().describe('The round that a retry started'),
+  })
+  .meta({ id: 'HandledCommand' });
+export type CommandView = z.infer<typeof commandSchema>;
+
+const routeSchema = z
+  .object({
+    url: z.string().describe("With credentials masked. For a callback to an endpoint, the endpoint's present URL"),
+    inPlaceOf: text.describe("If `url` is an operator's: the request's or the endpoint's own"),
+    once: z.boolean().describe("`url` is an operator's, and holds for this round only"),
+    withCredentials: z.boolean().describe("False if `url` is at a new origin, which gets none of the old one's"),
+  })
+  .meta({ id: 'Route' });
+
 export const callbackSchema = z
   .object({
     ...summarySchema.shape,
@@ -60,6 +85,9 @@ export const callbackSchema = z
     url: text.describe('With credentials masked. Null if it goes to an endpoint'),
     originalUrl: text.describe("The request's own `url`, if an operator has replaced it"),
     endpoint: text,
+    route: routeSchema
+      .nullable()
+      .describe('Where its next attempt goes, or a retry would. Null for a fan-out, and if it has nowhere to go'),
     headers: strings.describe('With credentials masked'),
     contentType: text.describe('Null if the request left it to the default'),
     body: text.describe('The bytes that are sent, if they are UTF-8'),
@@ -74,7 +102,11 @@ export const callbackSchema = z
     metadata: strings,
     warnings: z.array(z.string()),
     heldSince: time.nullable().describe('Since when it has waited for its destination'),
+    blockedBy: z.enum(OBSTACLES).nullable().describe('What holds up its next attempt, or will when that is due'),
+    behind: text.describe('The id of the callback that has the turn under its `orderingKey`, if that is another one'),
+    stage: z.string().describe('Changes whenever a round starts or ends. A retry may give it as `ifStage`'),
     attempts: z.array(attemptSchema).describe('The last 200, oldest first'),
+    commands: z.array(commandSchema).describe('The last 100, oldest first'),
     callbacks: z
       .array(summarySchema)
       .nullable()
@@ -105,6 +137,10 @@ export type CallbackQuery = z.output<typeof callbackQuery>;
 
 const commandId = z.string().optional().describe('Makes it safe to repeat this call: one id takes effect once');
 
+export const commandHeaders = z.object({
+  'idempotency-key': idempotencyKey.describe('Makes it safe to repeat this call: one key takes effect once'),
+});
+
 export const cancelSchema = z.strictObject({ commandId });
 
 export const retrySchema = z.strictObject({
@@ -112,6 +148,16 @@ export const retrySchema = z.strictObject({
     .string()
     .nullish()
     .describe("A new address. `***` keeps a masked secret, but a new origin gets none of the old one's credentials"),
+  once: z.boolean().nullish().describe('`url` holds for this round only. It always does for a callback to an endpoint'),
+  ifStage: z
+    .string()
+    .regex(/^\d{1,9}(?:\.\d{1,9})*$/, "is not a stage; copy the callback's `stage`")
+    .nullish()
+    .describe("The callback's `stage` as you saw it. If that has changed, nothing is sent"),
+  includeDelivered: z
+    .boolean()
+    .nullish()
+    .describe("On a fan-out's id: also send to the endpoints that have acknowledged"),
   commandId,
 });
 export type RetryBody = z.input<typeof retrySchema>;

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { parse } from 'node:querystring';
 import type { Attempt } from '../../domain/callback/attempt.js';
 import { type AcceptedCallback, isOpen, type State } from '../../domain/callback/callback.js';
+import { type HandledCommand, isDescribed } from '../../domain/callback/command-log.js';
 import { formatDuration } from '../../domain/text/duration.js';
 import { requestIdOf, webhookIdOf } from '../../domain/callback/ids.js';
 import { maskHeaders, maskUrl } from '../../domain/secrets/mask.js';
@@ -11,23 +12,26 @@ import type { Request } from '../../domain/callback/request.js';
 import { RESERVED_HEADERS } from '../../http/call.js';
 import type { CallbackHistory } from '../../mongo/callbacks/history.js';
 import type { ListedCallback } from '../../mongo/search/callbacks.js';
-import type { AttemptView, CallbackSummary, CallbackView } from './callbacks.schemas.js';
+import type { AttemptView, CallbackSummary, CallbackView, CommandView } from './callbacks.schemas.js';
 import { policyView } from '../policies/policies.views.js';
-import { effectiveState } from './fan-out-state.js';
+import { effectiveState, stageText } from './fan-out-state.js';
+import type { NextRoute, Outlook } from './outlook.js';
 import { iso, isoOrNull } from '../../api/fields.js';
 
-export function callbackView(history: CallbackHistory): CallbackView {
+export function callbackView(history: CallbackHistory, { route, blockedBy, behind, hosts }: Outlook): CallbackView {
   const { callback, children, log } = history;
   const { request, policy } = callback.accepted;
   const { name, ...rules } = policyView(policy);
   const state = effectiveState(history);
-  const url = urlOf(callback);
+  const host = (isOpen(state) && route?.host) || state.host;
+  const url = route?.replaces ? route.url : urlOf(callback);
   return {
-    ...summaryView({ ...asListed(callback), state }),
+    ...summaryView({ ...asListed(callback), state: { ...state, host } }),
     requestId: requestIdOf(request.id),
     url: maskedOrNull(url),
     originalUrl: url === request.url ? null : maskedOrNull(request.url),
     endpoint: request.endpoint ?? null,
+    route: route ? routeView(route) : null,
     headers: maskHeaders(request.headers ?? {}),
     contentType: request.contentType ?? null,
     ...contentOf(request),
@@ -40,10 +44,27 @@ export function callbackView(history: CallbackHistory): CallbackView {
     metadata: request.metadata ?? {},
     warnings: warningsOf(request),
     heldSince: isoOrNull(state.heldSince),
+    blockedBy: blockedBy ?? null,
+    behind: behind ?? null,
+    stage: stageText(history),
     // An attempt whose save lost a version conflict is appended later, so the stored log may be out of order.
     attempts: log.toSorted((a, b) => a.startedAt - b.startedAt).map(attemptView),
-    callbacks: callback.state.endpoints ? children.map((child) => summaryView(asListed(child))) : null,
+    commands: callback.state.commands?.filter(isDescribed).map(commandView) ?? [],
+    callbacks: callback.state.endpoints ? children.map((child) => childView(child, hosts?.get(child.key))) : null,
   };
+}
+
+function childView(child: AcceptedCallback, host = child.state.host): CallbackSummary {
+  return summaryView({ ...asListed(child), state: { ...child.state, host } });
+}
+
+function routeView({ url, replaces, withCredentials }: NextRoute): CallbackView['route'] {
+  return { url: maskUrl(url), inPlaceOf: maskedOrNull(replaces?.url), once: replaces?.once ?? false, withCredentials };
+}
+
+function commandView({ action, handledAt, by, result, id, dueAt, newRound }: HandledCommand): CommandView {
+  const details = { commandId: id, dueAt: isoOrNull(dueAt), newRound: newRound ?? null };
+  return { action, at: iso(handledAt), by: by.name, byKind: by.kind, result, ...details };
 }
 
 function asListed({ key, accepted: { request, requestedAt }, state }: AcceptedCallback): ListedCallback {

@@ -1,4 +1,5 @@
-import { isParent, type State, type Status } from '../../domain/callback/callback.js';
+import { type AcceptedCallback, isParent, type State, type Status } from '../../domain/callback/callback.js';
+import { stageOf } from '../../domain/callback/expectation.js';
 import type { CallbackFamily } from '../../mongo/callbacks/history.js';
 
 const WORST_FIRST: Status[] = ['retrying', 'pending', 'scheduled', 'failed', 'expired', 'cancelled', 'delivered'];
@@ -16,4 +17,25 @@ export function effectiveState({ callback: { state }, children }: CallbackFamily
   const rank = ({ status }: State): number => WORST_FIRST.indexOf(status);
   const [worst = state] = states.sort((a, b) => rank(a) - rank(b) || (b.finishedAt ?? 0) - (a.finishedAt ?? 0));
   return { ...worst, host: undefined, erased: state.erased };
+}
+
+/**
+ * The callbacks that a command for this id acts on: the callback itself, or one for each endpoint of a fan-out. One that
+ * has not been stored yet is undefined.
+ */
+export function membersOf({ callback, children }: CallbackFamily): (AcceptedCallback | undefined)[] {
+  if (!isParent(callback.state)) return [callback];
+  const byEndpoint = new Map(children.map((child) => [child.accepted.request.endpoint, child]));
+  return (callback.state.endpoints ?? []).map((endpoint) => byEndpoint.get(endpoint));
+}
+
+/** The `stage` that the API shows. It has a number for each member. */
+export function stageText(family: CallbackFamily): string {
+  return membersOf(family)
+    .map((member) => stageOf(member?.state))
+    .join('.');
+}
+
+export function stagesIn(text: string): number[] {
+  return text.split('.').map(Number);
 }

@@ -157,7 +157,7 @@ describe.concurrent('get and list', () => {
   });
 });
 
-describe.concurrent('cancel and retry', () => {
+describe.concurrent('cancel, reschedule and retry', () => {
   it('cancel ends an open callback, and exits 4 for an ended one', async () => {
     await service.produce({ id: 'a/b c', url: receiver.url('/never'), delay: '1h' });
     await until(async () => (await service.api.get('/v1/callbacks/a%2Fb%20c')).status === 200);
@@ -169,17 +169,27 @@ describe.concurrent('cancel and retry', () => {
   });
 
   it('cancel exits 4 if the attempt in flight delivers the callback, however long that takes', async () => {
-    // The receiver acknowledges only after a first call to cancel has had its 202, and a second has followed.
-    let cancels = 0;
-    await service.topics.watch(['internal.command'], ({ value }) => (cancels += +String(value).includes('in-flight')));
-    const url = receiver.url('/in-flight', () => until(() => cancels >= 2).then(() => 200));
+    let cancel;
+    const url = receiver.url('/in-flight', () =>
+      until(() => cancel?.output.stderr.includes('Waiting')).then(() => 200),
+    );
     await service.produce({ id: 'in-flight', url, timeout: '60s' });
     await receiver.received('/in-flight');
 
-    expect(await callbackd('cancel in-flight')).toMatchObject({
+    cancel = callbackd('cancel in-flight');
+    expect(await cancel).toMatchObject({
       code: 4,
       stderr: expect.stringContaining('delivered'),
     });
+  });
+
+  it('reschedule moves the next attempt, and get shows who did', async () => {
+    await service.produce({ id: 'postponed', url: receiver.url('/never'), delay: '1h' });
+    await until(async () => (await service.api.get('/v1/callbacks/postponed')).status === 200);
+
+    expect(await callbackd('reschedule postponed --delay 3d')).toMatchObject({ code: 0 });
+    await until(async () => (await service.api.get('/v1/callbacks/postponed')).body.commands.length > 0);
+    expect((await callbackd('get postponed')).stdout).toMatch(/due in 3d[^]*reschedule to .*, by \S+: applied/);
   });
 
   it('retry follows the new round, to a new address', async () => {
@@ -325,6 +335,7 @@ describe.concurrent('the exit code', () => {
     ['send absent.jsonl', {}, 2, "Can't read absent.jsonl"],
     ['serve', { CALLBACKD_ENCRYPTION_KEY: undefined }, 2, 'openssl rand -base64 32'],
     ['replay', {}, 2, 'Say which callbacks'],
+    ['reschedule nonesuch', {}, 2, '--deliver-at or --delay'],
     ['cancel nonesuch', {}, 3, '--tenant'],
     ['replay --stop nonesuch', {}, 3, 'replay'],
     ['list', noKeys, 6, 'CALLBACKD_API_KEY'],

@@ -5,14 +5,18 @@ import { Dialog, DialogButtons } from './dialog.js';
 import { Form, type Values } from './form.js';
 import { useOpenedAction } from './opened-action.js';
 import { toast } from '../messages/toasts.js';
+import type { Tone } from '../tone.js';
 import { words } from '../words.js';
+
+/** What the user is told after an action. Plain text says that it has succeeded. */
+export type Message = string | { text: string; tone: Tone };
 
 interface Confirmation {
   title: string;
   confirm: string;
   danger?: boolean;
   /** Performs the action, and returns the message for the user. `actionId` is the same until the dialog closes. */
-  run: (values: Values, actionId: string) => Promise<string>;
+  run: (values: Values, actionId: string) => Promise<Message>;
   children: ReactNode;
 }
 
@@ -47,7 +51,8 @@ function ConfirmDialog({ title, confirm, danger, run, children, actionId, onClos
     mutationFn: (values: Values) => run(values, actionId),
     onSuccess(message) {
       onClose();
-      toast(message);
+      if (typeof message === 'string') toast(message);
+      else toast(message.text, message.tone);
     },
   });
   const footer = (

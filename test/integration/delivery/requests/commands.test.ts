@@ -47,9 +47,10 @@ describe.concurrent('cancel', () => {
   it('changes nothing once the callback has ended', async () => {
     await service.produce(request('late'));
     await service.outcome('late');
-    await service.produce({ action: 'cancel', id: 'late' });
+    await service.produce({ action: 'cancel', id: 'late', by: { kind: 'user', name: 'ann' } });
 
-    expect(await untilApplied('late')).toMatchObject({ status: 'delivered' });
+    const commands = [{ action: 'cancel', by: 'producer', byKind: 'producer', result: 'too_late' }];
+    expect(await untilApplied('late')).toMatchObject({ status: 'delivered', commands });
     expect(outcomesOf('late').map(({ status }) => status)).not.toContain('cancelled');
   });
 
@@ -99,6 +100,16 @@ describe.concurrent('retry', () => {
     await receiver.received('/nudged');
     await service.produce({ action: 'retry', id: 'nudged' });
     expect(await service.outcome('nudged')).toMatchObject({ status: 'delivered', round: 1, attempts: 2 });
+  });
+
+  it('sends no second copy if it finds an attempt in flight that is then acknowledged', async () => {
+    const answer = async () => {
+      await service.produce({ action: 'retry', id: 'overtaken' });
+      return { status: 200, delayMs: 2500 };
+    };
+    await service.produce(request('overtaken', {}, answer, 200));
+    await service.outcome('overtaken');
+    expect(await untilApplied('overtaken')).toMatchObject({ round: 1, commands: [{ result: 'too_late' }] });
   });
 
   it('starts an ended callback again from the first step of its ladder, under the same webhook-id', async () => {
