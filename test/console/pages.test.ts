@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { KEYS } from '../support/service.js';
 import { submitDialog, button, CHROMIUM, PHONE, shows, violations } from './browser.js';
+import { describeCallbackActions } from './callback-actions.suite.js';
 import { useConsoleFixture } from './fixture.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script><h1>502</h1>';
@@ -225,4 +226,6 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     await page.unrouteAll();
     await shows(page.getByRole('main'), /order-7/);
   });
+
+  describeCallbackActions(fixture);
 });

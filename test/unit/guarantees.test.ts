@@ -39,6 +39,11 @@ const KEPT: History = {
   outcomes: [outcome('a', 2, 5020)],
   slackMs: 100,
 };
+const SECOND_ROUND = { outcomes: [...KEPT.outcomes, outcome('a', 0, 9000, { round: 2 })] };
+const retryAfterSeeing = (status: string) => ({
+  ...command('retry', 8000),
+  caller: { saw: { a: { round: 1, status } }, isConfirmed: true, includeDelivered: false },
+});
 const [FIRST, SECOND] = KEPT.received;
 const secondAt = (ms: number) => ({ received: [FIRST, seen('a', 2, ms, 200)], outcomes: [outcome('a', 2, ms + 10)] });
 const firstTwice = {
@@ -81,7 +86,20 @@ describe('the judge', () => {
     ['with no grounds', { received: [FIRST, { ...SECOND, status: 500 }] }],
     ['attempt 1 was acknowledged', { received: [{ ...FIRST, status: 200 }, SECOND] }],
     ['ignored the retry', { produced: [request('a'), command('retry', 9000)] }],
-    ['2 rounds for 0 retries', { outcomes: [...KEPT.outcomes, outcome('a', 0, 9000, { round: 2 })] }],
+    ['ignored the retry', { produced: [request('a'), retryAfterSeeing('delivered')] }],
+    ['after its acknowledgement', { produced: [request('a'), retryAfterSeeing('retrying')], ...SECOND_ROUND }],
+    [
+      'in more than one round',
+      {
+        produced: [request('a'), command('retry', 1000, { url: 'once' }), command('retry', 8000)],
+        received: [
+          FIRST,
+          { ...SECOND, sentTo: 'once', round: 1 },
+          seen('a', 1, 8000, 200, { sentTo: 'once', round: 2 }),
+        ],
+      },
+    ],
+    ['2 rounds for 0 retries', SECOND_ROUND],
     ['its cancel came first', { produced: [command('cancel', 0), request('a')] }],
     [
       'despite the cancel',

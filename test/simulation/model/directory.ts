@@ -3,7 +3,11 @@ import { precedesRemoval } from '../../../src/domain/tenant/removal.js';
 import type { World } from '../world.js';
 import type { Process } from './process.js';
 
-/** The tenants as one process knows them. It hears of a pause, a resume or a removal up to 2 s late. */
+export function endpointUrl({ tenants }: World['history'], tenant: string, endpoint: string, at: number) {
+  return `http://${endpoint}.${tenant}.example/${at < (tenants[tenant]?.movedAt ?? Infinity) ? '' : 'moved'}`;
+}
+
+/** The tenants as one process knows them. It hears of a pause, a resume, a move or a removal up to 2 s late. */
 export function directoryOf({ chance, history, removals, time }: World, process: Process): Directory {
   const lagMs = chance.between(0, 2000);
   const pauses = history.faults.filter(({ kind }) => kind === 'pause');
@@ -24,13 +28,14 @@ export function directoryOf({ chance, history, removals, time }: World, process:
     },
     unsettledRemovals: () => new Map([...knownRemovals()].filter(([, { isSettled }]) => !isSettled)),
     settleRemoval: (_tenant, removal) => process.write('mongodb', () => void (removal.isSettled = true)),
-    route({ tenant, endpoint, url = `http://${endpoint}.${tenant}.example/` }) {
+    route({ tenant, endpoint, url: own }, newUrl) {
       const { ratePerSecond, concurrency, endpoints = [] } = history.tenants[tenant] ?? {};
       if (endpoint !== undefined && !endpoints.includes(endpoint)) return undefined;
+      const url = newUrl ?? own ?? endpointUrl(history, tenant, endpoint!, knownUpTo());
       const host = url.split('/')[2];
       const limits = ratePerSecond || concurrency ? [{ key: tenant, ratePerSecond, concurrency }] : [];
       return {
-        destination: `${tenant} ${endpoint ?? host}`,
+        destination: `${tenant} ${newUrl ? host : (endpoint ?? host)}`,
         tenant,
         endpoint,
         url,

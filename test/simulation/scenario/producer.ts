@@ -38,9 +38,14 @@ export class Producer {
    * callback.
    */
   operate(at: number, record: Fields) {
+    this.callApi(at, () => this.world.store.callbacks.get(keyOf(record.tenant, record.id))?.accepted && { record });
+  }
+
+  /** `call` returns the record that the API writes at that moment, if it writes one. */
+  callApi(at: number, call: () => { record: Fields; notes?: Fields } | undefined) {
     this.at(at, () => {
-      const stored = this.world.store.callbacks.get(keyOf(record.tenant, record.id));
-      if (stored?.accepted) this.append(COMMAND, record, { racing: true });
+      const written = call();
+      if (written) this.append(COMMAND, written.record, { racing: true, ...written.notes });
     });
   }
 

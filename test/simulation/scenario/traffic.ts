@@ -1,6 +1,7 @@
 import type { Answer, Script } from '../model/receivers.js';
 import { HOUR, MINUTE, SECOND, START } from '../time.js';
 import type { World } from '../world.js';
+import { retryByOperator } from './operator.js';
 
 type Fields = Record<string, any>;
 
@@ -12,6 +13,7 @@ export function mixedTraffic(world: World, tenants: string[]) {
   const { chance, history, producer } = world;
   for (const tenant of tenants) {
     history.tenants[tenant] = { ...history.tenants[tenant], endpoints: ENDPOINTS.slice(0, chance.between(0, 3)) };
+    if (chance.of(0.5)) history.tenants[tenant].movedAt = START + chance.scale(10 * SECOND, HOUR);
   }
   const [lanes, fanOuts, commands] = [0, 0, 0].map(() => chance.pick([0, 0.3, 0.8]));
   const spanMs = chance.scale(10, 2 * MINUTE);
@@ -62,7 +64,8 @@ function scriptFor({ chance }: World, { endpoint, orderingKey }: Fields): Script
   return { answers, delayMs: chance.pick([2, 50, 50, 2500, 8000]) };
 }
 
-function commandsFor({ chance, history, producer }: World, request: Fields, requestedAt: number) {
+function commandsFor(world: World, request: Fields, requestedAt: number) {
+  const { chance, history, producer } = world;
   const { tenant } = request;
   const children = request.endpoint ? history.tenants[tenant].endpoints!.map((each) => `${request.id}~${each}`) : [];
   if (request.endpoint && children.length === 0) return;
@@ -76,7 +79,9 @@ function commandsFor({ chance, history, producer }: World, request: Fields, requ
     const command: Fields = { action: chance.pick(['cancel', 'retry', 'retry', 'reschedule']), tenant, id: anyId() };
     if (command.action === 'reschedule') command.deliverAt = iso(at + chance.scale(1, 3 * HOUR));
     const way = chance.pick(['by the API', 'twice', 'once', 'once']);
-    if (way === 'by the API') {
+    if (command.action === 'retry' && chance.of(0.5)) {
+      retryByOperator(world, at, command, requestedAt);
+    } else if (way === 'by the API') {
       producer.operate(at, command);
     } else if (way === 'twice') {
       command.commandId = `command-${at}`;

@@ -13,6 +13,7 @@ export interface Step {
 /** Everything that a history holds about one callback. */
 export interface CallbackHistory {
   name: string;
+  id: string;
   tenant: string;
   webhookId: string;
   record: Record<string, any>;
@@ -24,7 +25,16 @@ export interface CallbackHistory {
   removedAt: number;
   policy: { ladder: number[]; maxAttempts: number; jitter: number; timeout: number };
   /** Each command once, however often it was produced. `before` says that it came before the request. */
-  commands: { action: string; at: number; readableAt: number; dueAt: number; before: boolean; racing?: boolean }[];
+  commands: {
+    action: string;
+    at: number;
+    readableAt: number;
+    dueAt: number;
+    before: boolean;
+    racing?: boolean;
+    caller?: Produced['caller'];
+    url?: string;
+  }[];
   seen: Seen[];
   steps: Step[];
   /** Every outcome that was published, repeats included. */
@@ -98,6 +108,8 @@ export function callbackHistories({ produced, received, outcomes, tenants = {} }
           dueAt: dueOf(command),
           before: command.index < request.index,
           racing: command.racing,
+          caller: command.caller,
+          url: command.record.url,
         }));
       const seen = seenBy.get(webhookId) ?? [];
       const own = outcomesBy.get(name) ?? [];
@@ -109,7 +121,7 @@ export function callbackHistories({ produced, received, outcomes, tenants = {} }
         removedAt: request.at < removedAt ? removedAt : Infinity,
       };
       const events = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
-      return { name, tenant, webhookId, record, policy: policyOf(record), ...times, ...events };
+      return { name, id, tenant, webhookId, record, policy: policyOf(record), ...times, ...events };
     });
   });
 }

@@ -9,6 +9,8 @@ export interface Produced {
   rejected?: string;
   /** True for a command that went through the API, and so has no order relative to the others. */
   racing?: boolean;
+  /** For a retry through the API: how its caller saw each callback, by id, and whether it made that a condition. */
+  caller?: { saw: Record<string, { round: number; status: string }>; isConfirmed: boolean; includeDelivered: boolean };
 }
 
 /** A request as a receiver saw it. The test receiver's `requests` have this shape. */
@@ -18,9 +20,10 @@ export interface Seen {
   status?: number;
   headers: Record<string, unknown>;
   text: string;
-  /** Only a simulation knows these: which instance sent the request, to which destination, and in which round. */
+  /** Only a simulation knows these: which instance sent the request, to which destination and URL, and in which round. */
   instance?: string;
   destination?: string;
+  sentTo?: string;
   round?: number;
 }
 
@@ -47,11 +50,18 @@ export interface History {
   faults?: Fault[];
   /**
    * For each tenant: its configured limits, the rate above which its receivers answer 429, the endpoints that a fan-out
-   * reaches, and when it was removed.
+   * reaches, when those moved, and when it was removed.
    */
   tenants?: Record<
     string,
-    { ratePerSecond?: number; concurrency?: number; takesPerSecond?: number; endpoints?: string[]; removedAt?: number }
+    {
+      ratePerSecond?: number;
+      concurrency?: number;
+      takesPerSecond?: number;
+      endpoints?: string[];
+      movedAt?: number;
+      removedAt?: number;
+    }
   >;
   /** How many instances ran at once. It is needed only with `concurrency`. */
   instances?: number;

@@ -4,6 +4,7 @@ import type { History } from './history.js';
 import { commandsComeFirst, expiryIsPunctual, onlySeenOutagesCount, paceIsLearned } from './incidents.js';
 import { commandsTakeEffect, nothingLost, oneOutcomePerRound, outcomesAreTrue } from './outcomes.js';
 import { removalHolds } from './removal.js';
+import { noRetryIsIgnored, oneOffUrlsLapse, roundsAreAskedFor } from './retries.js';
 import { bytesArrive, noStepTwice, nothingEarly, nothingLate, noNeedlessReconciling } from './steps.js';
 
 export type { Fault, History, Produced, Seen } from './history.js';
@@ -13,6 +14,9 @@ const GUARANTEES = {
   'a round has one outcome': oneOutcomePerRound,
   'an outcome tells what happened': outcomesAreTrue,
   'a command takes effect once': commandsTakeEffect,
+  'no retry is ignored': noRetryIsIgnored,
+  'a new round was asked for': roundsAreAskedFor,
+  'a URL for one round lapses': oneOffUrlsLapse,
   'a command that is in time comes first': commandsComeFirst,
   'only an outage that was seen counts': onlySeenOutagesCount,
   'a callback ends when it expires': expiryIsPunctual,

@@ -85,8 +85,6 @@ export function* commandsTakeEffect(all: CallbackHistory[], history: History) {
   for (const { name, tenant, commands, ends, steps, seen, policy } of all) {
     const retries = commands.filter(({ action, before }) => action === 'retry' && !before);
     if (ends.size > 1 + retries.length) yield `${name} had ${ends.size} rounds for ${retries.length} retries`;
-    const lastEnd = Math.max(...[...ends.values()].map(finishedAt));
-    for (const { at } of retries) if (lastEnd + skewMs < at) yield `${name} ignored the retry of ${clock(at)}`;
 
     if (
       commands.some(({ action, before }) => action === 'cancel' && before) &&

@@ -1,0 +1,61 @@
+import { isParent } from '../../../src/domain/callback/callback.js';
+import { expectationOf, stageOf } from '../../../src/domain/callback/expectation.js';
+import { childKeys, keyOf } from '../../../src/domain/callback/ids.js';
+import { endpointUrlHashOf } from '../../../src/domain/callback/new-url.js';
+import { endpointUrl } from '../model/directory.js';
+import { MINUTE } from '../time.js';
+import type { World } from '../world.js';
+
+type Fields = Record<string, any>;
+
+/** The callbacks that a command for this id acts on, as MongoDB has them now. */
+function membersOf({ store }: World, { tenant, id }: Fields) {
+  const named = store.callbacks.get(keyOf(tenant, id));
+  if (!named?.accepted || named.state.stub) return undefined;
+  if (!isParent(named.state)) return [{ id, state: named.state, endpoint: named.accepted.request.endpoint }];
+  const { endpoints = [] } = named.state;
+  return childKeys({ tenant, id }, endpoints).map((key, index) => ({
+    id: `${id}~${endpoints[index]}`,
+    state: store.callbacks.get(key)?.state,
+    endpoint: undefined,
+  }));
+}
+
+/**
+ * A retry through the API. A script decides on it at once. A person looks at the callback, confirms at `at`, and
+ * perhaps confirms again because the reply was lost.
+ */
+export function retryByOperator(world: World, at: number, retry: Fields, requestedAt: number) {
+  const { chance, history, producer, time } = world;
+  const isConfirmed = chance.of(0.6);
+  const includeDelivered = chance.of(0.2);
+  const url = chance.of(0.3) ? `http://once-${at}.example/` : undefined;
+
+  let shown: ReturnType<typeof membersOf>;
+  if (isConfirmed)
+    time.at(Math.max(requestedAt, at - chance.scale(1, MINUTE)), () => (shown = membersOf(world, retry)));
+
+  const call = () => {
+    const members = membersOf(world, retry);
+    const seen = isConfirmed ? shown : members;
+    if (!members || !seen) return undefined;
+    const confirmed = isConfirmed ? seen.map(({ state }) => stageOf(state)) : undefined;
+    const states = members.map(({ state }) => state);
+    const record = {
+      ...retry,
+      commandId: `action-${at}`,
+      expected: expectationOf(states, { confirmed, includeDelivered }),
+    };
+    const [{ id, endpoint }] = members;
+    if (url && id === retry.id) {
+      const usual = endpoint && endpointUrl(history, retry.tenant, endpoint, time.now);
+      Object.assign(record, { url, ...(usual ? { endpointUrlHash: endpointUrlHashOf(usual) } : { once: true }) });
+    }
+    const saw = Object.fromEntries(
+      seen.map(({ id, state }) => [id, { round: state?.round ?? 1, status: state?.status ?? 'pending' }]),
+    );
+    return { record, notes: { caller: { saw, isConfirmed, includeDelivered } } };
+  };
+  producer.callApi(at, call);
+  if (chance.of(0.3)) producer.callApi(at + chance.scale(1, MINUTE), call);
+}
