@@ -3,6 +3,8 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   plugins: [react()],
+  // The service may be under any path, which it puts into the page as it serves it.
+  base: './',
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,

@@ -26,6 +26,8 @@ export const links = {
   replays: () => '/replays',
   newReplay: (filter?: Query) => withQuery('/replays/new', filter),
   replay: (id: string) => segments`/replays/${id}`,
+  audit: (filter?: Query) => withQuery('/audit', filter),
+  keys: () => '/keys',
   tenants: () => '/tenants',
   tenant: (tenant: string) => segments`/tenants/${tenant}`,
 };

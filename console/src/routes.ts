@@ -1,6 +1,8 @@
 import type { RouteObject } from 'react-router';
+import { AuditPage } from './audit/page.js';
 import { CallbackPage } from './callback/page.js';
 import { DestinationsPage } from './destinations/page.js';
+import { KeysPage } from './keys/page.js';
 import { OverviewPage } from './overview/page.js';
 import { RejectionsPage } from './rejections/page.js';
 import { ReplaysPage } from './replays/list-page.js';
@@ -25,6 +27,8 @@ const pages: RouteObject[] = [
   { path: 'tenants', Component: TenantsPage },
   { path: 'tenants/:tenant', Component: TenantPage },
   { path: 'tenants/:tenant/endpoints/:endpoint', Component: EndpointPage },
+  { path: 'audit', Component: AuditPage },
+  { path: 'keys', Component: KeysPage },
   { path: '*', Component: NotFound },
 ];
 

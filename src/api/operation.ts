@@ -10,6 +10,11 @@ export interface OperationSpec {
   description?: string;
   /** The weakest role that may call it; `none` needs no key. */
   scope: Role | 'none';
+  /**
+   * The route is served while MongoDB is away, to the stored keys and sessions that were last known to be valid. Since
+   * one of those may have been revoked, it is not for a route that shows callbacks or tenants.
+   */
+  worksWithoutMongo?: true;
   /** The route's `@Param()`, `@Query()`, `@Headers()` and `@Body()` receive the output of the next four schemas. */
   params?: z.ZodObject;
   query?: z.ZodObject;

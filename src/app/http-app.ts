@@ -7,6 +7,7 @@ import { sendProblem } from '../api/problem.filter.js';
 import { Problem } from '../api/problem.js';
 import { Lifecycle } from '../modules/infrastructure/lifecycle.module.js';
 import { trackConnections } from './http-shutdown.js';
+import { withoutBasePath } from '../config/base-path.js';
 
 const CONTENT_SECURITY_POLICY = {
   defaultSrc: "'self'",
@@ -17,10 +18,11 @@ const CONTENT_SECURITY_POLICY = {
 };
 
 /** Creates the Nest application on Fastify, ready to `listen`. */
-export async function createHttpApp(root: DynamicModule): Promise<NestFastifyApplication> {
+export async function createHttpApp(root: DynamicModule, basePath = ''): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     requestTimeout: 60_000,
     return503OnClosing: false,
+    rewriteUrl: ({ url = '/' }) => withoutBasePath(url, basePath),
     // As high as Node's own limit on a request's headers, so that any id fits in a path.
     routerOptions: { maxParamLength: 16 * 1024 },
     frameworkErrors: (_error: Error, _request: unknown, reply: FastifyReply) =>

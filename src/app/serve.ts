@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { basePathOf } from '../config/base-path.js';
 import { SettingsError } from '../config/settings-error.js';
 import type { Settings } from '../config/settings.js';
 import { Lifecycle } from '../modules/infrastructure/lifecycle.module.js';
@@ -15,7 +16,7 @@ export interface Service {
 
 /** Resolves once HTTP is served. The rest of the start follows, and `/readyz` passes when it is done. */
 export async function serve(settings: Settings, role: Role): Promise<Service> {
-  const app = await createHttpApp(await AppModule.forRole(role, settings));
+  const app = await createHttpApp(await AppModule.forRole(role, settings), basePathOf(settings));
   // `listen` would do this too, but a module's error must not be reported as a wrong address.
   await app.init();
   await app.listen(settings.port, settings.host).catch((error: Error) => {

@@ -68,7 +68,7 @@ export class Client {
     const reply = status === 204 ? {} : objectIn(text);
     if (status < 300 && reply) return { status, reply: reply as Reply };
     const { detail, code } = (reply ?? {}) as Partial<ProblemView>;
-    if (typeof detail === 'string') throw new CliError(detail, EXIT_BY_STATUS[status], code);
+    if (typeof detail === 'string') throw new CliError(detail, exitCodeOf(status), code);
     throw new CliError(
       `${target.origin} answered ${status}, but not as callbackd. Check CALLBACKD_URL.`,
       EXIT.unavailable,
@@ -90,6 +90,10 @@ export class Client {
       );
     }
   }
+}
+
+export function exitCodeOf(status: number): ExitCode | undefined {
+  return EXIT_BY_STATUS[status];
 }
 
 export function callbackPath(id: string): string {

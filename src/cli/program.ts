@@ -4,6 +4,7 @@ import { SettingsError } from '../config/settings-error.js';
 import { cancelCommand } from './commands/cancel.js';
 import { doctorCommand } from './commands/doctor.js';
 import { getCommand } from './commands/get.js';
+import { keysCommand } from './commands/keys.js';
 import { listCommand } from './commands/list.js';
 import { replayCommand } from './commands/replay.js';
 import { rescheduleCommand } from './commands/reschedule.js';
@@ -22,6 +23,7 @@ const COMMANDS = {
   'Run it:': [serveCommand, shardCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, rescheduleCommand, retryCommand, replayCommand],
   'Merchants:': [tenantsCommand],
+  'Access:': [keysCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
 };
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STAFF_ROLES } from '../domain/access/principal.js';
 import { DAY, parseDuration, SECOND } from '../domain/text/duration.js';
 
 // The kinds of value that a setting may hold. Each error message says what to write.
@@ -89,6 +90,35 @@ export const partitions = z
   .regex(/^\d+$/, PARTITIONS_ADVICE)
   .transform(Number)
   .pipe(z.number().min(1, PARTITIONS_ADVICE).max(1000, PARTITIONS_ADVICE));
+
+export const words = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+
+/** The result has no slash at its end. */
+export const publicUrl = httpUrl('https://ops.example/callbackd')
+  .transform((text) => new URL(text).href.replace(/\/+$/, ''))
+  .refine(
+    (url) => /^https?:\/\/[^/@]+(?:\/[\w.~%-]+)*$/.test(url),
+    'write a host and a plain path, with no user, query or fragment',
+  )
+  // A request's URL may come with or without the path, which is ambiguous if a route starts like it.
+  .refine(
+    (url) => !/^\/(?:v1|auth|assets|portal|healthz|readyz|metrics)$/.test(new URL(url).pathname),
+    "choose a path that is not one of the service's own",
+  );
+
+export const issuer = httpUrl('https://id.example/realms/staff')
+  .transform((text) => text.replace(/\/\.well-known\/openid-configuration$/, ''))
+  .refine(
+    (url) => /^(?:https:|http:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:\/|$))/i.test(url),
+    'use https, unless the provider is on this machine',
+  );
+
+const GROUP_ROLE_ADVICE = `write group=role, with commas between several, such as payments-ops=admin,support=read. The roles are ${STAFF_ROLES.join(', ')}`;
+export const groupRole = z
+  .string()
+  .transform((text) => /^(.+?)\s*=\s*(\w+)$/.exec(text) ?? [])
+  .transform(([, group, role]) => ({ group, role: role?.toLowerCase() }))
+  .pipe(z.object({ group: z.string(GROUP_ROLE_ADVICE), role: z.enum(STAFF_ROLES, GROUP_ROLE_ADVICE) }));
 
 export const mongodbUrl = z
   .string()

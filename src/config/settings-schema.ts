@@ -119,7 +119,7 @@ export const settingsSchema = z.object({
     .optional()
     .meta({ description: 'Where the command line finds the API', unset: 'from `HOST` and `PORT`' }),
   apiKey: value.listOf(value.apiKey).prefault('').meta({
-    description: 'Keys that may do everything, comma-separated. With no key of any kind, `/v1` refuses everyone',
+    description: 'Keys that may do everything, comma-separated. Stored keys work beside them',
     secret: true,
   }),
   apiKeyOperate: value.listOf(value.apiKey).prefault('').meta({
@@ -127,6 +127,37 @@ export const settingsSchema = z.object({
     secret: true,
   }),
   apiKeyRead: value.listOf(value.apiKey).prefault('').meta({ description: 'Keys that may only read', secret: true }),
+
+  publicUrl: value.publicUrl.optional().meta({
+    section: 'Signing in to the console',
+    description: 'Where browsers reach the console. It may have a path',
+    unset: 'the root of any host',
+  }),
+  oidcIssuer: value.issuer.optional().meta({
+    description: "An OpenID Connect provider's issuer. It needs `PUBLIC_URL`, `OIDC_CLIENT_ID` and `OIDC_ROLES`",
+    unset: 'no single sign-on',
+  }),
+  oidcClientId: z.string().optional().meta({ description: "The console's client id there" }),
+  oidcClientSecret: z
+    .string()
+    .optional()
+    .meta({ description: "That client's secret", unset: 'a public client', secret: true }),
+  oidcRoles: value.listOf(value.groupRole).optional().meta({
+    description:
+      'The role that each group gives, such as `payments-ops=admin,support=operate`. A person with none is refused',
+  }),
+  oidcRolesClaim: z
+    .string()
+    .prefault('groups')
+    .meta({ description: "The claim that has a person's groups, or a path such as `realm_access.roles`" }),
+  oidcScopes: value.words.optional().meta({
+    description: 'The scopes to ask for besides `openid`',
+    unset: "`profile`, `email` and the claim's name, if the provider lists them",
+  }),
+  sessionIdle: value.duration
+    .prefault('1h')
+    .meta({ description: 'A session ends when its user has done nothing for this long' }),
+  sessionLifetime: value.duration.prefault('12h').meta({ description: 'A session ends this long after it started' }),
 
   allowNetworks: value.listOf(value.network).prefault('').meta({
     section: 'Outgoing calls',

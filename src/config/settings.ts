@@ -28,6 +28,11 @@ const VARIABLES = KEYS.flatMap((key) => [variableOf(key), ...(isSecret(key) ? [v
 const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)|_PORT=(?:tcp|udp):\/\//;
 
 const NEEDS: [given: Key, needed: Key][] = [
+  ['oidcIssuer', 'publicUrl'],
+  ['oidcIssuer', 'oidcClientId'],
+  ['oidcIssuer', 'oidcRoles'],
+  ['oidcClientId', 'oidcIssuer'],
+  ['oidcRoles', 'oidcIssuer'],
   ['kafkaTlsCert', 'kafkaTlsKey'],
   ['kafkaTlsKey', 'kafkaTlsCert'],
   ['kafkaSaslUsername', 'kafkaSaslMechanism'],

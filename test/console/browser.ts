@@ -26,6 +26,8 @@ export const launch = () => chromium.launch({ executablePath: CHROMIUM ?? undefi
 export interface Visit extends BrowserContextOptions {
   /** With `null`, the visit starts signed out. */
   key?: string | null;
+  /** An origin that the page may go to besides its own, such as an identity provider's. */
+  otherOrigin?: string;
 }
 
 /**
@@ -36,7 +38,7 @@ export async function open(
   browser: Browser,
   test: TestContext,
   url: string,
-  { key = KEYS.admin, ...rest }: Visit = {},
+  { key = KEYS.admin, otherOrigin, ...rest }: Visit = {},
 ) {
   const context = await browser.newContext({
     viewport: { width: 1360, height: 900 },
@@ -53,13 +55,16 @@ export async function open(
   page.on('pageerror', (error) => faults.push(String(error)));
   page.on('dialog', (dialog) => faults.push(`An alert: ${dialog.message()}`) && dialog.dismiss());
   page.on('request', (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`A request to ${request.url()}`);
+    if (![new URL(url).origin, otherOrigin].includes(new URL(request.url()).origin))
+      faults.push(`A request to ${request.url()}`);
   });
   test.onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);
   });
   await page.goto(key === null ? url : `${url}#key=${key}`);
+  // Until this appears the key is still being exchanged for a cookie, which a navigation would interrupt.
+  await page.getByRole('main').waitFor();
   return page;
 }
 

@@ -18,6 +18,7 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     const url = receiver.url('/markup', { body: MARKUP, headers: { 'content-type': 'text/html' } });
     const request = { url, body: MARKUP, policy: 'quick', maxAttempts: 1, metadata: { note: MARKUP } };
     await service.api.put('/v1/tenants/acme/endpoints/orders', { url: receiver.url('/orders') });
+    await service.api.post('/v1/keys', { name: 'checkout', role: 'send' });
     await service.produce(
       { ...request, ...AWKWARD, type: '<i>paid</i>', headers: { 'X-Note': MARKUP } },
       { ...request, id: 'no-zone', reference: 'order-7', deliverAt: '2026-03-01 10:00' },
@@ -39,6 +40,8 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
       '/destinations': /A destination is down after/,
       '/rejections': /order-7/,
       '/replays': /callbacks of nobody/,
+      '/audit': /endpoint\.create/,
+      '/keys': /checkout\s+Send-only/,
       '/tenants': /acme\s+Active/,
       '/tenants/acme': /\/orders/,
       '/tenants/acme/endpoints/orders': /As the tenant/,

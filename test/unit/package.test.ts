@@ -27,7 +27,8 @@ describe('the dependencies', () => {
   it('support the oldest Node that package.json promises, except for two that are never loaded', () => {
     const oldest = minVersion(JSON.parse(readFileSync('package.json', 'utf8')).engines.node)!;
 
-    expect(having(({ engines }) => !satisfies(oldest, engines?.node ?? '*'))).toEqual(Object.keys(NEVER_LOADED));
+    const tooNew = having(({ engines }) => !satisfies(oldest, engines?.node ?? '*'));
+    expect(new Set(tooNew)).toEqual(new Set(Object.keys(NEVER_LOADED)));
   });
 
   it('have no install script other than those that have been reviewed', () => {

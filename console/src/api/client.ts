@@ -1,6 +1,7 @@
+import { BASE_PATH } from '../deployment.js';
 import { type Query, withQuery } from '../links.js';
 import { ApiError } from './api-error.js';
-import { apiKey, signOut } from './key.js';
+import { credentialHeaders, noteUnauthorized, sessionState } from './credentials.js';
 import type { ProblemView } from './types.js';
 
 const TIMEOUT_MS = 30_000;
@@ -12,7 +13,7 @@ export const orNull = <Reply>(reply: Promise<Reply>): Promise<Reply | null> =>
 interface Options {
   query?: Query;
   body?: object;
-  /** An API key to use in place of the one that is signed in. */
+  /** An API key to use in place of the session. */
   key?: string;
   /** For a call that may have to read a million callbacks. */
   noTimeout?: boolean;
@@ -22,10 +23,11 @@ interface Options {
 
 export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
   const { query, body, key, noTimeout, actionId } = options;
-  const response = await fetch(withQuery(`/v1${path}`, query), {
+  const stateAtCall = sessionState.get();
+  const response = await fetch(withQuery(`${BASE_PATH}/v1${path}`, query), {
     method,
     headers: {
-      authorization: `Bearer ${key ?? apiKey.get()}`,
+      ...credentialHeaders(key),
       ...(body && { 'content-type': 'application/json' }),
       ...(actionId && { 'idempotency-key': actionId }),
     },
@@ -37,7 +39,7 @@ export async function call<Reply>(method: string, path: string, options: Options
   if (response.status === 204) return undefined as Reply;
   if (response.ok) return (await response.json()) as Reply;
 
-  if (response.status === 401 && key === undefined) signOut('refused');
+  if (response.status === 401 && key === undefined) noteUnauthorized(stateAtCall);
   // A proxy in between may answer with something other than a problem document.
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemView>;
   throw new ApiError(

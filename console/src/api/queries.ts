@@ -20,7 +20,9 @@ function useOne<Reply>(path: string, query: Query, options: Options<Reply | null
   return useGet(path, query, { queryFn: () => orNull(call<Reply>('GET', path, { query })), ...options });
 }
 
-export const useKey = () => useGet<Api.KeyView>('/key', {}, POLL_SLOWLY);
+export const useCaller = () => useGet<Api.CallerView>('/session', {}, POLL_SLOWLY);
+export const useKeys = () => useGet<Api.KeyList>('/keys', {}, POLL_SLOWLY);
+export const useAudit = (query: Query) => useGet<Api.AuditPage>('/audit', query, KEEP_PREVIOUS);
 export const usePolicies = () => useGet<Api.PolicyList>('/policies', {}, { staleTime: 60_000 });
 
 export const useTiers = () => useGet<Api.TiersView>('/tiers', {}, POLL_QUICKLY);

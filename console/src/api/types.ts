@@ -1,8 +1,9 @@
 // The console uses the service's own types, so that it fails to compile when a reply changes. No service code is
 // bundled.
-export type { Role as Scope } from '../../../src/domain/access/principal.js';
+export type { Role } from '../../../src/domain/access/principal.js';
 export type { ProblemView } from '../../../src/api/problem.js';
 export type * from '../../../src/modules/access/access.schemas.js';
+export type * from '../../../src/modules/audit/audit.schemas.js';
 export type * from '../../../src/modules/callbacks/callbacks.schemas.js';
 export type { RefusalCode } from '../../../src/modules/callbacks/refusal.js';
 export type * from '../../../src/modules/destinations/destinations.schemas.js';

@@ -1,21 +1,20 @@
-import { useKey } from '../api/queries.js';
-import type { Scope } from '../api/types.js';
+import { useCaller } from '../api/queries.js';
+import type { Role } from '../api/types.js';
 
-export const SCOPE_NAMES: Record<Scope, string> = {
-  send: 'Sending key',
-  read: 'Read-only key',
-  operate: 'Operator key',
-  admin: 'Admin key',
+export const ROLE_NAMES: Record<Role, string> = {
+  read: 'Read-only',
+  operate: 'Operator',
+  admin: 'Admin',
+  send: 'Send-only',
 };
 
-/** Returns why the signed-in key may not do something that needs this scope, or undefined if it may. */
+/** Returns why whoever is signed in may not do something that needs this role, or undefined if they may. */
 export function useForbidden(needed: 'operate' | 'admin'): string | undefined {
-  const scope = useKey().data?.scope;
-  if (scope === 'read') {
-    return `Your key can only read. This needs ${needed === 'admin' ? 'CALLBACKD_API_KEY' : 'CALLBACKD_API_KEY_OPERATE'}.`;
-  }
-  if (scope === 'operate' && needed === 'admin') {
-    return 'An operator key can’t change tenants’ settings or erase. This needs CALLBACKD_API_KEY.';
+  const { kind, role } = useCaller().data ?? {};
+  const who = kind === 'user' ? 'You' : 'Your key';
+  if (role === 'read') return `${who} can only read. This needs the role ${ROLE_NAMES[needed]}.`;
+  if (role === 'operate' && needed === 'admin') {
+    return `${who} can’t change tenants’ settings, erase or manage keys. This needs the role Admin.`;
   }
   return undefined;
 }

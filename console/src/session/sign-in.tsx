@@ -1,29 +1,25 @@
 import { useMutation } from '@tanstack/react-query';
-import { ApiError } from '../api/api-error.js';
-import { call } from '../api/client.js';
-import { signIn, wasRefused } from '../api/key.js';
+import { LogIn } from 'lucide-react';
+import { useLocation } from 'react-router';
+import { SIGN_ON_URL } from '../deployment.js';
+import { withQuery } from '../links.js';
 import { Brand } from '../ui/layout/brand.js';
 import { Button } from '../ui/controls/button.js';
-import { Checkbox, Input } from '../ui/forms/field.js';
+import { Input } from '../ui/forms/field.js';
 import { Form, type Values } from '../ui/forms/form.js';
 import { Notice } from '../ui/messages/notice.js';
+import { signInWithKey } from './session.js';
 import styles from './sign-in.module.css';
 
-async function tryKey({ key = '', remember }: Values): Promise<void> {
-  const refusal = new Error('This service knows no such key. Check that you pasted all of it, and nothing more.');
-  // fetch throws on a header with other characters, which would look as if the service were down.
-  if (!/^[ -~]+$/.test(key)) throw refusal;
-  await call('GET', '/key', { key }).catch((error: unknown) => {
-    throw error instanceof ApiError && error.status === 401 ? refusal : error;
+/** `notice` says why the user is here. */
+export function SignIn({ notice }: { notice?: string }) {
+  const { mutate, error, isPending, isIdle } = useMutation({
+    mutationFn: ({ key = '' }: Values) => signInWithKey(key),
   });
-  signIn(key, remember !== undefined);
-}
-
-export function SignIn() {
-  const { mutate, error, isPending, isIdle } = useMutation({ mutationFn: tryKey });
-  const refused = wasRefused.use();
+  const { pathname, search } = useLocation();
+  const signOn = () => location.assign(withQuery(SIGN_ON_URL, { next: pathname + search }));
   const submit = (
-    <Button type="submit" kind="primary" busy={isPending}>
+    <Button type="submit" kind={SIGN_ON_URL ? 'plain' : 'primary'} busy={isPending}>
       Sign in
     </Button>
   );
@@ -33,16 +29,31 @@ export function SignIn() {
       <Brand />
       <div className={`${styles.panel} stack`}>
         <h1>Sign in to the console</h1>
-        {refused && isIdle && <Notice role="alert" tone="warning" title="The service does not accept your key." />}
+        {notice && isIdle && <Notice role="alert" tone="warning" title={notice} />}
+        {SIGN_ON_URL && (
+          <>
+            <Button kind="primary" icon={LogIn} onClick={signOn} autoFocus>
+              Continue with single sign-on
+            </Button>
+            <p className={styles.or}>or</p>
+          </>
+        )}
         <Form onSubmit={mutate} error={error} footer={submit}>
-          <Input label="API key" name="key" type="password" autoComplete="current-password" required autoFocus />
-          <Checkbox label="Stay signed in on this device" name="remember" defaultChecked />
+          <Input
+            label="API key"
+            name="key"
+            type="password"
+            autoComplete="current-password"
+            required
+            autoFocus={!SIGN_ON_URL}
+          />
         </Form>
       </div>
-      <p className="muted">
-        <code>callbackd dev</code> prints a key when it starts. Elsewhere, ask whoever set{' '}
-        <code>CALLBACKD_API_KEY</code> for one.
-      </p>
+      {!SIGN_ON_URL && (
+        <p className="muted">
+          <code>callbackd dev</code> prints a key when it starts. Elsewhere, ask an admin for one.
+        </p>
+      )}
     </main>
   );
 }

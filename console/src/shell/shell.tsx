@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { Outlet, ScrollRestoration, useLocation } from 'react-router';
 import { queryClient } from '../api/query-client.js';
-import { apiKey } from '../api/key.js';
+import { sessionState } from '../api/credentials.js';
 import { SignIn } from '../session/sign-in.js';
 import { Toasts } from '../ui/messages/toasts.js';
 import { useSearchShortcut } from './search-shortcut.js';
@@ -11,12 +11,12 @@ import { StaleWarning } from './stale-warning.js';
 
 /** Signing in keeps the URL, so that a shared link leads to its page afterwards. */
 export function Shell() {
-  const key = apiKey.use();
+  const session = sessionState.use();
   useEffect(() => {
-    if (key === null) queryClient.removeQueries();
-    else void queryClient.invalidateQueries(undefined, { cancelRefetch: false });
-  }, [key]);
-  return key === null ? <SignIn /> : <SignedIn />;
+    if (session.status === 'out') queryClient.removeQueries();
+  }, [session.status]);
+  if (session.status === 'starting') return null;
+  return session.status === 'out' ? <SignIn notice={session.notice} /> : <SignedIn />;
 }
 
 function SignedIn() {

@@ -1,10 +1,9 @@
-import { Building2, FileX2, Gauge, Globe, History, KeyRound, LogOut, Menu, Send, X } from 'lucide-react';
+import { Building2, FileX2, Gauge, Globe, History, KeyRound, LogOut, Menu, ScrollText, Send, X } from 'lucide-react';
 import { useState } from 'react';
 import { NavLink } from 'react-router';
-import { signOut } from '../api/key.js';
-import { useKey } from '../api/queries.js';
 import { links } from '../links.js';
-import { SCOPE_NAMES } from '../session/scope.js';
+import { signOut } from '../session/session.js';
+import { SignedInAs } from '../session/signed-in-as.js';
 import { Brand } from '../ui/layout/brand.js';
 import { Button } from '../ui/controls/button.js';
 import styles from './sidebar.module.css';
@@ -17,12 +16,13 @@ const PAGES = [
   { title: 'Rejections', to: links.rejections(), icon: FileX2 },
   { title: 'Replays', to: links.replays(), icon: History },
   { title: 'Tenants', to: links.tenants(), icon: Building2 },
+  { title: 'Audit log', to: links.audit(), icon: ScrollText },
+  { title: 'API keys', to: links.keys(), icon: KeyRound },
 ];
 
 /** On a phone, the sidebar is a bar at the top with a menu that opens. */
 export function Sidebar() {
   const [open, setOpen] = useState(false);
-  const scope = useKey().data?.scope;
   return (
     <header className={styles.sidebar} data-open={open}>
       <div className={styles.top}>
@@ -37,10 +37,11 @@ export function Sidebar() {
         ))}
       </nav>
       <div className={styles.session}>
-        <KeyRound />
-        <span>{scope && SCOPE_NAMES[scope]}</span>
+        <SignedInAs />
         <ThemeButton />
-        <Button kind="quiet" icon={LogOut} aria-label="Sign out" onClick={() => signOut('asked')} />
+        <Button kind="quiet" icon={LogOut} onClick={() => void signOut()}>
+          Sign out
+        </Button>
       </div>
     </header>
   );

@@ -25,7 +25,12 @@ export async function onlyRequestIn(path: string): Promise<Buffer> {
 export async function sendOne(client: Client, body: Buffer, options: JsonOption & { wait?: boolean }): Promise<void> {
   const { json, wait } = options;
   const named = idAndTenantOf(body);
-  const stored = named && (await client.callback(named));
+  const stored =
+    named &&
+    (await client.callback(named).catch((error: unknown) => {
+      // A key with the role `send` may not look, and need not unless it is to wait.
+      if (wait || !(error instanceof CliError) || error.exitCode !== EXIT.denied) throw error;
+    }));
   if (stored) {
     const repeat = `${stored.id} was sent before, and is ${stored.status}. An id is sent once: use \`callbackd retry\`.`;
     // `--wait` would follow the earlier request, whose result says nothing about this one.

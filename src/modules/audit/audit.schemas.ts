@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { pageOf, pageQuery, text, time } from '../../api/fields.js';
 import { filterText, fromBeforeTo, timeBound } from '../../api/filter-fields.js';
 import { PRINCIPAL_KINDS } from '../../domain/access/principal.js';
-import { AUDIT_CURSOR } from '../../mongo/collections/audit.js';
 
 const auditEntrySchema = z
   .object({
@@ -31,7 +30,7 @@ export const auditQuery = z
     target: filterText.optional(),
     from: timeBound.optional().describe('At or after: RFC 3339, epoch seconds or milliseconds, or a date in UTC'),
     to: timeBound.optional().describe('Before'),
-    ...pageQuery(AUDIT_CURSOR),
+    ...pageQuery(/^\d{1,15}-[\da-f]{24}$/),
   })
   .check(fromBeforeTo);
 export type AuditQuery = z.output<typeof auditQuery>;

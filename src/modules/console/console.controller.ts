@@ -1,37 +1,61 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import send from '@fastify/send';
-import { Controller, Get, Req, Res } from '@nestjs/common';
+import { Controller, Get, Inject, Req, Res } from '@nestjs/common';
+import { escapeAttribute } from 'entities/escape';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Operation } from '../../api/operation.js';
 import { noSuchRoute, Problem } from '../../api/problem.js';
+import { basePathOf } from '../../config/base-path.js';
+import type { Settings } from '../../config/settings.js';
+import { SETTINGS } from '../infrastructure/config.module.js';
 
 const FILES = fileURLToPath(new URL('../../console', import.meta.url));
 /** The console's pages. All are served as index.html, and the console's router reads the path. */
-const PAGE = /^\/(?:$|(?:callbacks|destinations|rejections|replays|tenants)(?:\/|$))/;
+const PAGE = /^\/(?:$|(?:audit|callbacks|destinations|erasures|keys|rejections|replays|tenants)(?:\/|$))/;
 const FILE = /^\/(?:assets\/[\w.-]+|licenses\.md)$/;
 
 @Controller()
 export class ConsoleController {
+  constructor(@Inject(SETTINGS) private readonly settings: Pick<Settings, 'publicUrl' | 'oidcIssuer'>) {}
+
   @Get('*')
   @Operation({ id: 'getConsole', summary: 'The console', scope: 'none', replies: { 200: null }, unlisted: true })
   async serve(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const [path = ''] = request.url.split('?');
-    const isFile = FILE.test(path);
+    if (FILE.test(path)) return this.sendFile(path, request, reply);
     // For an unknown path a browser gets the console's own "not found" page, and any other client gets a problem.
-    const isUnknown = !isFile && !PAGE.test(path);
+    const isUnknown = !PAGE.test(path);
     if (isUnknown && (path.startsWith('/v1') || !request.headers.accept?.includes('text/html')))
       throw noSuchRoute(request);
 
+    const page = await this.page();
+    await reply
+      .code(isUnknown ? 404 : 200)
+      .type('text/html; charset=utf-8')
+      .send(page);
+  }
+
+  private async sendFile(path: string, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const options = { root: FILES, index: false, acceptRanges: false, etag: false, lastModified: false };
     // An asset's name holds the hash of its content, so it can be cached for good.
     const caching = path.startsWith('/assets/') ? { maxAge: '1y', immutable: true } : { cacheControl: false };
-    const file = await send(request.raw, isFile ? path : '/index.html', { ...options, ...caching });
-    if (file.type !== 'file') {
-      throw isFile ? noSuchRoute(request) : new Problem(404, 'The console has not been built; run `npm run build`');
-    }
-    await reply
-      .code(isUnknown ? 404 : file.statusCode)
-      .headers(file.headers)
-      .send(file.stream);
+    const file = await send(request.raw, path, { ...options, ...caching });
+    if (file.type !== 'file') throw noSuchRoute(request);
+    await reply.code(file.statusCode).headers(file.headers).send(file.stream);
+  }
+
+  /** The built page has relative addresses. They are made absolute here, since it is served at every depth. */
+  private async page(): Promise<string> {
+    const html = await readFile(join(FILES, 'index.html'), 'utf8').catch(() => {
+      throw new Problem(404, 'The console has not been built; run `npm run build`');
+    });
+    const { publicUrl, oidcIssuer } = this.settings;
+    const basePath = escapeAttribute(basePathOf(this.settings));
+    const signOnUrl = escapeAttribute(oidcIssuer ? `${publicUrl}/auth/sign-in` : '');
+    return html
+      .replaceAll('="./', `="${basePath}/`)
+      .replace('<html', `<html data-base-path="${basePath}" data-sign-on-url="${signOnUrl}"`);
   }
 }

@@ -9,10 +9,12 @@ import { ActivityStore } from '../../mongo/collections/activity.js';
 import { AuditStore } from '../../mongo/collections/audit.js';
 import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
+import { KeyStore } from '../../mongo/collections/keys.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
 import { MongoRates } from '../../mongo/collections/rates.js';
 import { RejectionStore } from '../../mongo/collections/rejections.js';
 import { ReplayStore } from '../../mongo/collections/replays.js';
+import { SessionStore } from '../../mongo/collections/sessions.js';
 import { MongoWatermarks } from '../../mongo/collections/watermarks.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
 import { Mongo } from '../../mongo/mongo.js';
@@ -43,6 +45,7 @@ const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(MongoWatermarks, [Mongo, INSTANCE_ID]),
   provideClass(RejectionStore, [Mongo, RETENTION_MS]),
   provideClass(ReplayStore, [Mongo, Vault]),
+  provideClass(SessionStore, [Mongo]),
   provideClass(WorkerStore, [Mongo]),
 ];
 
@@ -51,6 +54,7 @@ const providers = [
   provideValue(CALLBACK_STORE, [Mongo, RETENTION_MS, Vault], (mongo, retentionMs, vault) =>
     sealing(new CallbackStore(mongo, retentionMs), vault),
   ),
+  provideClass(KeyStore, [Mongo]),
   provideClass(MongoRates, [Mongo]),
   provideClass(TenantStore, [Mongo]),
   ...INDEXED_STORES,

@@ -7,10 +7,10 @@ import { Components, type JsonSchema } from './components.js';
 import type { Route } from './routes.js';
 
 const KEY_DESCRIPTION =
-  'Each operation names the weakest scope that may call it: `read` (CALLBACKD_API_KEY_READ), `operate` ' +
-  '(CALLBACKD_API_KEY_OPERATE) or `admin` (CALLBACKD_API_KEY).';
+  'Each operation names the weakest role that may call it, of `read`, `operate` and `admin`. A key with the role ' +
+  '`send` may call only those that name it, which `operate` and `admin` may too.';
 
-export function openApiDocument(routes: Route[]): object {
+export function openApiDocument(routes: Route[], basePath: string): object {
   const { version, description, license } = PACKAGE;
   const components = new Components();
   const paths: Record<string, Record<string, object>> = {};
@@ -18,7 +18,7 @@ export function openApiDocument(routes: Route[]): object {
   return {
     openapi: '3.1.0',
     info: { title: 'callbackd', version, description, license: { name: license, identifier: license } },
-    servers: [{ url: '/' }],
+    servers: [{ url: basePath || '/' }],
     paths,
     components: {
       schemas: components.schemas,
@@ -68,7 +68,7 @@ function responses({ scope, body, replies, problems }: OperationSpec, components
   const implied = {
     ...(scope !== 'none' && { 400: 'Something that was sent is wrong; `detail` says what' }),
     ...(scope !== 'none' && { 401: 'No key of this service was sent', 503: 'Kafka or MongoDB is not answering' }),
-    ...(scope !== 'none' && scope !== 'read' && { 403: "The key's scope is too weak" }),
+    ...(scope !== 'none' && { 403: "The key's role does not allow it" }),
     ...(body && { 413: 'The body is too large' }),
   };
   const content = (type: string, schema: z.ZodType): object => ({

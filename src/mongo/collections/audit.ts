@@ -2,13 +2,12 @@ import { type Collection, ObjectId } from 'mongodb';
 import type { AuditEntry } from '../../domain/access/audit.js';
 import type { Changes } from '../../domain/access/changes.js';
 import { FORMAT } from '../callbacks/documents.js';
+import { insertNew } from '../driver/insert-new.js';
+import { promptly } from '../driver/promptly.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 
-/** A change waits for its entry, so a hung MongoDB must fail the call soon. */
-const WRITE = { timeoutMS: 5000 };
 const NEWEST_FIRST = { at: -1, _id: -1 } as const;
-export const AUDIT_CURSOR = /^\d{1,15}-[\da-f]{24}$/;
 
 export interface AuditFilter {
   tenant?: string;
@@ -21,6 +20,8 @@ export interface AuditFilter {
   from?: number;
   to?: number;
 }
+
+export type NewAuditEntry = Omit<AuditEntry, 'id' | 'confirmed'>;
 
 interface AuditDocument extends Omit<AuditEntry, 'id' | 'changes'> {
   _id: ObjectId;
@@ -52,19 +53,27 @@ export class AuditStore {
     ]);
   }
 
-  /** Returns the entry's id. */
-  async add(entry: Omit<AuditEntry, 'id'>): Promise<string> {
+  /** Adds an unconfirmed entry, and returns its id. */
+  async add(entry: NewAuditEntry): Promise<string> {
     return (await this.addEach([entry]))[0]!;
   }
 
-  async addEach(entries: Omit<AuditEntry, 'id'>[]): Promise<string[]> {
-    const documents = entries.map(({ changes = {}, ...entry }) => {
-      const [noun = ''] = entry.action.split('.');
-      const keptUntil = new Date(entry.at + this.settings.auditRetention);
-      return { _id: new ObjectId(), format: FORMAT, ...entry, noun, changes: JSON.stringify(changes), keptUntil };
+  async addEach(entries: NewAuditEntry[]): Promise<string[]> {
+    const documents = entries.map((entry) => this.documentOf(entry));
+    const ids = documents.map(({ _id }) => _id.toHexString());
+    await promptly((options) => this.entries.insertMany(documents, options)).catch((error: unknown) => {
+      // The write may have been made even so, and the changes now won't be.
+      this.withdraw(...ids).catch(() => {});
+      throw error;
     });
-    await this.entries.insertMany(documents, WRITE);
-    return documents.map(({ _id }) => _id.toHexString());
+    return ids;
+  }
+
+  /** Like `add`, but keeps trying until MongoDB has it. */
+  async addWhenPossible(entry: NewAuditEntry): Promise<string> {
+    const document = this.documentOf(entry);
+    await this.mongo.retrying(() => insertNew(this.entries, [document]));
+    return document._id.toHexString();
   }
 
   /** Keeps trying until MongoDB has it. */
@@ -94,6 +103,20 @@ export class AuditStore {
       .map(entryOf)
       .toArray();
     return pageFrom(found, limit, ({ at, id }) => `${at}-${id}`);
+  }
+
+  private documentOf({ changes = {}, ...entry }: NewAuditEntry): AuditDocument {
+    const [noun = ''] = entry.action.split('.');
+    const keptUntil = new Date(entry.at + this.settings.auditRetention);
+    return {
+      _id: new ObjectId(),
+      format: FORMAT,
+      ...entry,
+      noun,
+      changes: JSON.stringify(changes),
+      confirmed: false,
+      keptUntil,
+    };
   }
 }
 

@@ -10,6 +10,8 @@ import './tenants/file.suite.js';
 import './tenants/predecessor.suite.js';
 import './callbacks/search.suite.js';
 import './access/access.suite.js';
+import './access/keys.suite.js';
+import './access/sessions.suite.js';
 import './audit/audit.suite.js';
 import './openapi/openapi.suite.js';
 import './console/console.suite.js';

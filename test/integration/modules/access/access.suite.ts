@@ -8,7 +8,8 @@ describe.concurrent('keys', () => {
     const [method, path] = route.replaceAll(/\{\w+\}/g, 'scoped').split(' ');
     for (const scope of SCOPES) {
       const reply = await service.api.withKey(KEYS[scope]).request(method, path);
-      if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed)) expectProblem(reply, scope === 'none' ? 401 : 403);
+      if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed === 'send' ? 'operate' : needed))
+        expectProblem(reply, scope === 'none' ? 401 : 403);
       else expect([200, 204, 400, 404, 409], reply.text).toContain(reply.status);
     }
   });

@@ -16,19 +16,23 @@ const ROUTES = {
     `${ENDPOINT}/open-callbacks`,
     '/v1/tenant-settings',
   ].map((path) => `GET ${path}`),
+  send: ['POST /v1/callbacks'],
   operate: [
-    'POST /v1/callbacks',
     ...['cancel', 'retry', 'reschedule'].map((action) => `POST /v1/callbacks/{id}/${action}`),
     'POST /v1/replays',
     'DELETE /v1/replays/{id}',
     ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/pause`, `POST ${path}/resume`]),
   ],
   admin: [
+    'GET /v1/keys',
+    'POST /v1/keys',
+    'DELETE /v1/keys/{id}',
     'DELETE /v1/callbacks/{id}',
     'POST /v1/tenant-settings',
     ...[TENANT, ENDPOINT].flatMap((path) => ['PUT', 'PATCH', 'DELETE'].map((method) => `${method} ${path}`)),
     ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/rotate-secret`, `POST ${path}/rotate-secret/finish`]),
   ],
 };
-export const SCOPES = Object.keys(ROUTES);
+/** No key of the environment has the role `send`, so keys.suite.ts tests that one. */
+export const SCOPES = Object.keys(ROUTES).filter((scope) => scope !== 'send');
 export const ROUTE_SCOPES = Object.entries(ROUTES).flatMap(([scope, routes]) => routes.map((route) => [route, scope]));

@@ -8,6 +8,8 @@ const tenantPath = (tenant: string) => `/v1/tenants/${tenant}`;
 const endpointPath = (tenant: string) => `${tenantPath(tenant)}/endpoints/orders`;
 const ENDPOINT = { url: 'https://shop.example/orders' };
 
+const storedKey = async (name: string) => (await service.api.post('/v1/keys', { name, role: 'operate' })).body;
+
 /** Registers the tenant with its endpoint, and returns `call`. */
 async function registered(tenant: string, ...call: Call): Promise<Call> {
   await service.api.put(endpointPath(tenant), ENDPOINT);
@@ -47,6 +49,15 @@ async function slowReplay(tenant: string) {
  * succeeds. The function gets a tenant name of its own. Add a line here for each new route.
  */
 export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: string) => Call | Promise<Call>]> = {
+  'POST /v1/keys': ['key.create', (name) => ['/v1/keys', { name, role: 'read' }]],
+  'DELETE /v1/keys/:id': ['key.revoke', async (name) => [`/v1/keys/${(await storedKey(name)).id}`]],
+  'POST /v1/session': ['session.start', () => ['/v1/session']],
+
+  // A key of the environment has no entries after its sixtieth call in an hour, so this uses a stored one.
+  'POST /v1/callbacks': [
+    'callback.send',
+    async (tenant) => ['/v1/callbacks', { tenant, url: receiver.url(`/${tenant}`) }, (await storedKey(tenant)).key],
+  ],
   'POST /v1/callbacks/:id/cancel': ['callback.cancel', (tenant) => onScheduled(tenant, 'cancel')],
   'POST /v1/callbacks/:id/retry': ['callback.retry', (tenant) => onEnded(tenant, 'retry')],
   'POST /v1/callbacks/:id/reschedule': [
@@ -107,7 +118,7 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
   ],
 };
 
-/** The routes that are not a GET and yet write no entry for a key, each with the reason. */
+/** The routes that are not a GET and yet write no entry when a key calls them, each with the reason. */
 export const UNRECORDED_ROUTES: Record<string, string> = {
-  'POST /v1/callbacks': 'It is the data path',
+  'DELETE /v1/session': 'It takes a cookie and no key. sessions.suite.ts checks its entry',
 };

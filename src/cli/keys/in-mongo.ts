@@ -1,0 +1,40 @@
+import { hostname } from 'node:os';
+import { pino } from 'pino';
+import { Problem } from '../../api/problem.js';
+import { validated } from '../../api/validation.interceptor.js';
+import type { Settings } from '../../config/settings.js';
+import { systemPrincipal } from '../../domain/access/principal.js';
+import { newKeySchema } from '../../modules/access/access.schemas.js';
+import { KeysService } from '../../modules/access/keys.service.js';
+import { storedKeyView } from '../../modules/access/keys.views.js';
+import { AuditService } from '../../modules/audit/audit.service.js';
+import { AuditStore } from '../../mongo/collections/audit.js';
+import { KeyStore } from '../../mongo/collections/keys.js';
+import { Mongo } from '../../mongo/mongo.js';
+import { CliError, EXIT } from '../cli-error.js';
+import { exitCodeOf } from '../client.js';
+import type { Keys } from './keys.js';
+
+/** Works on MongoDB itself, through the service that the API uses, so the rules and the audit entries are the same. */
+export function keysInMongo(settings: Settings): Keys {
+  const mongo = new Mongo(settings.mongodbUrl, pino({ level: 'silent' }));
+  const service = new KeysService(new KeyStore(mongo), new AuditService(new AuditStore(mongo, settings)));
+  const { SUDO_USER, USER, USERNAME } = process.env;
+  const principal = systemPrincipal(`command line: ${SUDO_USER ?? USER ?? USERNAME ?? 'unknown'}@${hostname()}`);
+  return {
+    create: (fields) =>
+      explained(async () => {
+        const { stored, key } = await service.create(principal, validated(newKeySchema, fields));
+        return { ...storedKeyView(stored), key };
+      }),
+    list: () => explained(async () => (await service.list()).map(storedKeyView)),
+    revoke: (id) => explained(() => service.revoke(principal, id)),
+  };
+}
+
+function explained<Result>(call: () => Promise<Result>): Promise<Result> {
+  return call().catch((error: Error) => {
+    if (error instanceof Problem) throw new CliError(error.message, exitCodeOf(error.status));
+    throw new CliError(`MongoDB failed (${error.message}). Check CALLBACKD_MONGODB_URL.`, EXIT.unavailable);
+  });
+}
