@@ -4,6 +4,7 @@ import { KEYS } from '../support/service.js';
 import { submitDialog, button, CHROMIUM, PHONE, shows, violations } from './browser.js';
 import { describeCallbackActions } from './callback-actions.suite.js';
 import { useConsoleFixture } from './fixture.js';
+import { tenantsSuite } from './tenants.suite.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script><h1>502</h1>';
 const AWKWARD = { id: `a/b?c#d %2F <i>订单</i> ${'x'.repeat(120)}`, tenant: 'shop/1 & <i>co</i>' };
@@ -173,7 +174,7 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     await button(dialog, 'Save').click();
 
     await page.getByRole('heading', { name: 'hooks', exact: true }).waitFor();
-    await submitDialog(page, 'Edit', { Headers: 'X-Api-Key: ***\nX-Shop: a:b' });
+    await submitDialog(page, 'Edit', { Headers: 'X-Shop: a:b' });
     await shows(page.getByRole('main'), /X-Shop: a:b/);
     expect(await page.content()).not.toMatch(/t0ken|k3y|whsec_/);
 
@@ -196,6 +197,8 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     expect((await service.api.get('/v1/tenants/new-shop/endpoints/hooks')).status).toBe(404);
   });
 
+  describe('editing tenants', () => tenantsSuite(fixture));
+
   it("saves a WeChat Pay key for an endpoint, and shows where that endpoint's redirect points", async (test) => {
     const { service, receiver } = fixture;
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -205,7 +208,7 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     const dialog = page.getByRole('dialog');
     await button(page, 'Edit').click();
     await dialog.getByLabel('Signature').selectOption('WeChat Pay v3');
-    await dialog.getByLabel('Signing secrets').fill(privateKey.export({ format: 'pem', type: 'pkcs8' }).toString());
+    await dialog.getByLabel('Signing secret').fill(privateKey.export({ format: 'pem', type: 'pkcs8' }).toString());
     await dialog.getByLabel('Serial').fill('5157F09E');
     await button(dialog, 'Save').click();
     await shows(page.getByRole('main'), /WeChat Pay v3, 1 secret[^]*BEGIN PUBLIC KEY[^]*5157F09E/);

@@ -1,4 +1,5 @@
 import { BASE_PATH } from '../deployment.js';
+import { invalidFields } from '../format/field-errors.js';
 import { type Query, withQuery } from '../links.js';
 import { ApiError } from './api-error.js';
 import { credentialHeaders, noteUnauthorized, sessionState } from './credentials.js';
@@ -13,6 +14,7 @@ export const orNull = <Reply>(reply: Promise<Reply>): Promise<Reply | null> =>
 interface Options {
   query?: Query;
   body?: object;
+  headers?: Record<string, string>;
   /** An API key to use in place of the session. */
   key?: string;
   /** For a call that may have to read a million callbacks. */
@@ -28,6 +30,7 @@ export async function call<Reply>(method: string, path: string, options: Options
     method,
     headers: {
       ...credentialHeaders(key),
+      ...options.headers,
       ...(body && { 'content-type': 'application/json' }),
       ...(actionId && { 'idempotency-key': actionId }),
     },
@@ -42,10 +45,7 @@ export async function call<Reply>(method: string, path: string, options: Options
   if (response.status === 401 && key === undefined) noteUnauthorized(stateAtCall);
   // A proxy in between may answer with something other than a problem document.
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemView>;
-  throw new ApiError(
-    response.status,
-    problem.detail ?? `The reply was ${response.status}.`,
-    problem.errors,
-    problem.code,
-  );
+  const invalid = problem.errors?.length ? invalidFields(...problem.errors) : undefined;
+  const message = invalid?.message ?? problem.detail ?? `The reply was ${response.status}.`;
+  throw new ApiError(response.status, message, invalid?.fields, problem.code);
 }

@@ -57,4 +57,8 @@ export const useTenants = (query: Query) =>
 export const useEndpoints = (tenant: string, query: Query) =>
   useGet<Api.EndpointPage>(segments`/tenants/${tenant}/endpoints`, query, POLL_SLOWLY);
 
+/** The count is never cached, since it is shown to someone who is about to act on it. */
+export const useOpenCallbacks = (addressee: Addressee) =>
+  useGet<Api.OpenCallbacksView>(`${pathOf(addressee)}/open-callbacks`, {}, { ...POLL_QUICKLY, gcTime: 0 });
+
 export const useRegistration = <View>(addressee: Addressee) => useOne<View>(pathOf(addressee), {}, POLL_SLOWLY);

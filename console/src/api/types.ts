@@ -1,4 +1,4 @@
-// The console uses the service's own types, so that it fails to compile when a reply changes. No service code is
+// The console uses the service's own types, so that it fails to compile when a reply changes. Types are not
 // bundled.
 export type { Role } from '../../../src/domain/access/principal.js';
 export type { ProblemView } from '../../../src/api/problem.js';
@@ -11,5 +11,6 @@ export type * from '../../../src/modules/overview/overview.schemas.js';
 export type * from '../../../src/modules/policies/policies.schemas.js';
 export type * from '../../../src/modules/rejections/rejections.schemas.js';
 export type * from '../../../src/modules/replays/replays.schemas.js';
+export type * from '../../../src/modules/tenants/rotation.schemas.js';
 export type * from '../../../src/modules/tenants/tenants.schemas.js';
 export type * from '../../../src/tenants/changes/schema.js';

@@ -1,28 +1,23 @@
 import { Pencil, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { useNavigate } from 'react-router';
 import { type Addressee, pathOf } from '../api/addressee.js';
-import { call, orNull } from '../api/client.js';
+import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { useForbidden } from '../session/scope.js';
 import { Action } from '../ui/forms/action.js';
 import { Input } from '../ui/forms/field.js';
 import type { Values } from '../ui/forms/form.js';
 import { AccessFields } from './access-fields.js';
-import { endpointChange, tenantChange } from './changes.js';
 import { DeliveryFields } from './delivery-fields.js';
+import { Saver } from './save.js';
+import { UrlField } from './secret-field.js';
 
 /** Without `old`, the editor adds a tenant, and suggests `name` for it. */
 export function TenantEditor({ old, name }: { old?: TenantView; name?: string }) {
   return (
-    <Editor
-      what="tenant"
-      old={old}
-      name={name}
-      addressee={(tenant) => ({ tenant })}
-      change={(values) => tenantChange(values, old)}
-    >
-      <DeliveryFields old={old} />
+    <Editor what="tenant" old={old} name={name} addressee={(tenant) => ({ tenant })}>
+      <DeliveryFields old={old ?? {}} />
       <Input
         label="Allowed hosts"
         name="allowHosts"
@@ -42,14 +37,10 @@ export function TenantEditor({ old, name }: { old?: TenantView; name?: string })
 }
 
 export function EndpointEditor({ tenant, old }: { tenant: string; old?: EndpointView }) {
+  const inherits = Boolean(useRegistration<TenantView>({ tenant }).data?.signing);
   return (
-    <Editor
-      what="endpoint"
-      old={old}
-      addressee={(endpoint) => ({ tenant, endpoint })}
-      change={(values) => endpointChange(values, old)}
-    >
-      <Input label="URL" name="url" required placeholder="https://shop.example/notify" defaultValue={old?.url} />
+    <Editor what="endpoint" old={old} addressee={(endpoint) => ({ tenant, endpoint })}>
+      <UrlField old={old ?? {}} name="url" placeholder="https://shop.example/notify" />
       <Input
         label="Types"
         name="types"
@@ -57,32 +48,29 @@ export function EndpointEditor({ tenant, old }: { tenant: string; old?: Endpoint
         defaultValue={old?.types?.join(', ')}
         hint="What it gets of requests to every endpoint, as in payment.*, refund.succeeded"
       />
-      <DeliveryFields old={old} />
-      <AccessFields old={old} />
+      <DeliveryFields old={old ?? {}} inherits={inherits} />
+      <AccessFields old={old ?? {}} />
     </Editor>
   );
 }
 
 interface Props {
   what: string;
-  old?: { id: string };
+  old?: TenantView | EndpointView;
   name?: string;
   addressee: (name: string) => Addressee;
-  change: (values: Values) => object;
   children: ReactNode;
 }
 
-function Editor({ what, old, name, addressee, change, children }: Props) {
+function Editor({ what, old, name, addressee, children }: Props) {
   const navigate = useNavigate();
-  const save = async (values: Values) => {
+  const opened = useRef<{ actionId: string; saver: Saver }>(null);
+  const save = async (values: Values, actionId: string) => {
+    if (opened.current?.actionId !== actionId) opened.current = { actionId, saver: new Saver(old) };
     const named = addressee(old?.id ?? values.name ?? '');
-    // A PUT would replace the settings of an existing tenant or endpoint with this name.
-    if (!old && (await orNull(call('GET', pathOf(named))))) {
-      throw new Error(`Another ${what} has this name. Edit that one, or choose another name.`);
-    }
-    await call(old ? 'PATCH' : 'PUT', pathOf(named), { body: change(values) });
+    const isSaved = await opened.current.saver.save(named, values);
     if (!old) await navigate(pathOf(named));
-    return `Saved the ${what}.`;
+    return isSaved ? `Saved the ${what}.` : 'Nothing was changed.';
   };
   return (
     <Action

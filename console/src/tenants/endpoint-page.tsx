@@ -1,3 +1,4 @@
+import { pathOf } from '../api/addressee.js';
 import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { links } from '../links.js';
@@ -10,29 +11,32 @@ import { Page } from '../ui/layout/page.js';
 import { PauseOrResume, Remove } from './actions.js';
 import { TenantDestinations } from './destinations.js';
 import { EndpointEditor } from './editors.js';
-import { EndpointFacts, PausedBadge } from './facts.js';
+import { EndpointBadge, EndpointFacts } from './facts.js';
 import { LatestCallbacks } from './latest-callbacks.js';
+import { SecretsCard } from './secrets.js';
 import { SendTest } from './send-test.js';
 
 export function EndpointPage() {
   const [, tenant = '', , endpoint = ''] = useSegments();
   const addressee = { tenant, endpoint };
   const query = useRegistration<EndpointView>(addressee);
-  const isTenantPaused = useRegistration<TenantView>({ tenant }).data?.paused;
+  const ofTenant = useRegistration<TenantView>({ tenant }).data;
+  const isTenantPaused = ofTenant?.paused;
   const settings = query.data;
   const toTenant = <LinkButton to={links.tenant(tenant)}>Open the tenant</LinkButton>;
-  const actions = settings && (
+  const actions = (
     <>
-      <Remove {...addressee} />
-      <PauseOrResume {...addressee} paused={settings.paused} />
-      <SendTest {...addressee} />
+      <Remove {...addressee} createdAt={settings?.createdAt} />
+      {settings && <PauseOrResume {...addressee} paused={settings.paused} isTenantPaused={isTenantPaused} />}
+      {settings && <SendTest {...addressee} />}
     </>
   );
   return (
     <Page
+      key={pathOf(addressee)}
       title={endpoint}
       parent={{ title: tenant, to: links.tenant(tenant) }}
-      badge={settings && <PausedBadge paused={settings.paused} />}
+      badge={settings && <EndpointBadge endpoint={settings} />}
       actions={actions}
     >
       {isTenantPaused && <Notice tone="warning" title="Its tenant is paused, so nothing is sent" action={toTenant} />}
@@ -41,8 +45,9 @@ export function EndpointPage() {
           <Card title="Settings" actions={<EndpointEditor tenant={tenant} old={settings} />}>
             <EndpointFacts endpoint={settings} />
           </Card>
+          <SecretsCard addressee={addressee} settings={settings} inherited={ofTenant?.signing} />
           <TenantDestinations {...addressee} />
-          <LatestCallbacks tenant={tenant} host={new URL(settings.url).host} />
+          <LatestCallbacks {...addressee} />
         </>
       ) : (
         <Missing query={query} what="endpoint" action={toTenant}>

@@ -8,12 +8,12 @@ import { Empty } from '../ui/loading/empty.js';
 import { Paged } from '../ui/loading/pager.js';
 import { type Column, Table, TwoLines } from '../ui/display/table.js';
 import { EndpointEditor } from './editors.js';
-import { PausedBadge, typesOf } from './facts.js';
+import { EndpointBadge, typesOf } from './facts.js';
 
 const COLUMNS: Column<EndpointView>[] = [
   { title: 'Endpoint', cell: ({ id, url }) => <TwoLines first={id} second={url} /> },
   { title: 'Types', cell: typesOf },
-  { title: 'State', phone: 'corner', cell: ({ paused }) => <PausedBadge paused={paused} /> },
+  { title: 'State', phone: 'corner', cell: (endpoint) => <EndpointBadge endpoint={endpoint} /> },
 ];
 
 export function Endpoints({ tenant }: { tenant: string }) {

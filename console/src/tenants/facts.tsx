@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
 import { Badge } from '../ui/display/badge.js';
 import { Copyable } from '../ui/controls/copy.js';
@@ -21,6 +22,26 @@ export function PausedBadge({ paused }: { paused: boolean }) {
     <Badge tone={paused ? 'warning' : 'good'} dot>
       {paused ? 'Paused' : 'Active'}
     </Badge>
+  );
+}
+
+/** An endpoint sends only if its tenant does, so it shows no state until its tenant's is known. */
+export function EndpointBadge({ endpoint: { tenant, paused, disabled } }: { endpoint: EndpointView }) {
+  const { data } = useRegistration<TenantView>({ tenant });
+  if (disabled)
+    return (
+      <Badge tone="bad" dot>
+        Disabled
+      </Badge>
+    );
+  if (paused) return <PausedBadge paused />;
+  if (data === undefined) return null;
+  return data?.paused ? (
+    <Badge tone="warning" dot>
+      Tenant paused
+    </Badge>
+  ) : (
+    <PausedBadge paused={false} />
   );
 }
 

@@ -12,6 +12,7 @@ import { TenantEditor } from './editors.js';
 import { Endpoints } from './endpoints.js';
 import { PausedBadge, TenantFacts } from './facts.js';
 import { LatestCallbacks } from './latest-callbacks.js';
+import { SecretsCard } from './secrets.js';
 import { SendTest } from './send-test.js';
 
 export function TenantPage() {
@@ -20,7 +21,7 @@ export function TenantPage() {
   const settings = query.data;
   const actions = settings !== undefined && (
     <>
-      {settings && <Remove tenant={tenant} />}
+      <Remove tenant={tenant} createdAt={settings?.createdAt} />
       <PauseOrResume tenant={tenant} paused={settings?.paused ?? false} />
       <SendTest tenant={tenant} />
     </>
@@ -50,8 +51,9 @@ export function TenantPage() {
           </Loaded>
         </Card>
       </div>
+      {settings?.signing && <SecretsCard addressee={{ tenant }} settings={settings} />}
       <TenantDestinations tenant={tenant} />
-      <LatestCallbacks tenant={tenant} />
+      <LatestCallbacks tenant={tenant} removedAt={settings?.predecessorRemovedAt} />
     </Page>
   );
 }

@@ -24,12 +24,13 @@ async function untilRead({ id, tenant }: Receipt): Promise<void> {
 
 export function SendTest({ tenant, endpoint }: Addressee) {
   const navigate = useNavigate();
-  const send = async ({ url, body = '' }: Values) => {
-    const request = { tenant, endpoint, url, type: TYPE, body, maxAttempts: 1 };
+  const send = async ({ url, body = '' }: Values, actionId: string) => {
+    // With the same id, a test that is confirmed again after a lost reply is sent once.
+    const request = { id: `test-${actionId}`, tenant, endpoint, url, type: TYPE, body, maxAttempts: 1 };
     const receipt = await call<Receipt>('POST', '/callbacks', { body: request });
     await untilRead(receipt);
     await navigate(links.callback(receipt));
-    return 'The test is on its way.';
+    return 'callbackd has accepted the test.';
   };
   return (
     <Action

@@ -5,6 +5,11 @@ import styles from './field.module.css';
 /** The errors that the service found in a form, by field name. */
 export const FieldErrors = createContext<{ field: string; detail: string }[]>([]);
 
+/** What is wrong with the field `name`, or with one below it. */
+export function useFieldError(name: string): string | undefined {
+  return use(FieldErrors).find(({ field }) => `${field.replace(/^filter\./, '')}.`.startsWith(`${name}.`))?.detail;
+}
+
 interface Labelled {
   label: string;
   name: string;
@@ -19,7 +24,7 @@ function Field({
   control,
 }: Labelled & { mono?: boolean; control: (props: object) => ReactNode }) {
   const id = useId();
-  const error = use(FieldErrors).find(({ field }) => `${field}.`.startsWith(`${name}.`))?.detail;
+  const error = useFieldError(name);
   const note = error ?? hint;
   return (
     <div className={styles.field} data-mono={mono}>
