@@ -30,7 +30,7 @@ export function idOfBytes(bytes: Buffer): string {
 }
 
 /** A CloudEvent's id is unique only within its source, so two sources may both send the id `1`. */
-function cloudEventId(source: string, id: string): string {
+export function cloudEventId(source: string, id: string): string {
   if (id === '') return '';
   const joined = source === '' ? id : `${source}#${id}`;
   const isUsable = joined.length <= MAX_NAME_LENGTH && !joined.includes('~') && !source.includes('#');

@@ -188,7 +188,11 @@ function refuseFor(fields: Fields, { issues }: z.ZodError): Input {
 }
 
 /** Builds a rejection, with as much of the record's id, tenant, reference and type as is valid. */
-export function refuse(fields: Fields, message: string, reason: RejectionReason = 'invalid'): Input {
+export function refuse(
+  fields: Fields,
+  message: string,
+  reason: RejectionReason = 'invalid',
+): Extract<Input, { kind: 'rejection' }> {
   const { tenant, reference, type } = requestSchema.shape;
   const identity = {
     id: (fields.action === undefined ? tenant : commandSchema.shape.id).safeParse(fields.id).data,

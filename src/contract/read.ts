@@ -58,7 +58,7 @@ function readText(text: string, context: RecordContext, wrappings: number): Inpu
   return isObject(parsed) ? readEntries(asWritten(parsed, text), context) : notAnObject(parsed);
 }
 
-function isConnectEnvelope(parsed: unknown): boolean {
+export function isConnectEnvelope(parsed: unknown): boolean {
   return isObject(parsed) && 'schema' in parsed && 'payload' in parsed && Object.keys(parsed).length === 2;
 }
 

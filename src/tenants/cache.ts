@@ -1,3 +1,4 @@
+import { subscribes } from '../domain/tenant/subscription.js';
 import type { Accepted } from '../domain/callback/callback.js';
 import type { Addressee, Directory } from '../domain/ports.js';
 import type { Registration } from '../domain/tenant/registration.js';
@@ -108,10 +109,4 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
     const settings = routeSettingsOf(registration, tenant, this.vault);
     return routeTo(registration, settings.url ?? '', settings);
   }
-}
-
-function subscribes(types: string[] | undefined, type = ''): boolean {
-  return (
-    types?.some((wanted) => (wanted.endsWith('*') ? type.startsWith(wanted.slice(0, -1)) : type === wanted)) ?? true
-  );
 }
