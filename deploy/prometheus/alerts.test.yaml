@@ -346,3 +346,39 @@ tests:
             exp_annotations:
               summary: 'Receivers that are not answering: 2'
               runbook: docs/runbook.md#callbackdreceiversdown
+
+  - name: one worker can't read a source, and another source is briefly away
+    interval: 1m
+    input_series:
+      - series: callbackd_source_readable{job="callbackd", instance="a", source="payments", topic="payments.events"}
+        values: 1x20
+      - series: callbackd_source_readable{job="callbackd", instance="b", source="payments", topic="payments.events"}
+        values: 1x2 0x17
+      - series: callbackd_source_readable{job="callbackd", instance="a", source="refunds", topic="refunds.events"}
+        values: 1x4 0x3 1x10
+    alert_rule_test:
+      - alertname: CallbackdSourceUnreadable
+        eval_time: 7m
+        exp_alerts: []
+      - alertname: CallbackdSourceUnreadable
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: callbackd, source: payments, topic: payments.events }
+            exp_annotations:
+              summary: "The source payments can't read payments.events"
+              runbook: docs/runbook.md#callbackdsourceunreadable
+
+  - name: a source that is behind is overdue, and is not taken for the topic of requests by its name
+    interval: 1m
+    input_series:
+      - series: callbackd_consumer_lag{job="callbackd", instance="a", source="payouts", topic="payout.requested"}
+        values: 20000x20
+      - series: callbackd_overdue_seconds{job="callbackd", instance="a", source="payouts", topic="payout.requested"}
+        values: 120x20
+      - series: callbackd_attempts_total{job="callbackd", instance="a", result="acknowledged"}
+        values: 0+600x20
+    promql_expr_test:
+      - expr: count by (alertname, topic) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="CallbackdOverdue", topic="payout.requested"}', value: 1 }

@@ -17,7 +17,7 @@ groups:
 
       # Every instance has the first gauge. It has the second only while Kafka answers.
       - alert: CallbackdKafkaUnreachable
-        expr: callbackd_breakers_open unless on (job, instance) callbackd_consumer_lag
+        expr: callbackd_breakers_open unless on (job, instance) callbackd_consumer_lag{source=""}
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -27,7 +27,7 @@ groups:
       # Over a minute's work. Each instance reports the whole group's lag, hence max.
       - alert: CallbackdRequestsBackedUp
         expr: |
-          max by (job, topic) (callbackd_consumer_lag{topic=~".+[.]requested"}) > 1000
+          max by (job, topic) (callbackd_consumer_lag{topic=~".+[.]requested", source=""}) > 1000
             > on (job) group_left 60 * sum by (job) (rate(callbackd_attempts_total[5m]))
         for: 5m
         labels: { severity: critical }
@@ -38,13 +38,22 @@ groups:
       # However few they are: the lag is above 0, and has not fallen once.
       - alert: CallbackdRequestsStuck
         expr: |
-          max by (job, topic) (callbackd_consumer_lag{topic=~".+[.]requested"}) > 0
-            unless max by (job, topic) (resets(callbackd_consumer_lag{topic=~".+[.]requested"}[5m])) > 0
+          max by (job, topic) (callbackd_consumer_lag{topic=~".+[.]requested", source=""}) > 0
+            unless max by (job, topic) (resets(callbackd_consumer_lag{topic=~".+[.]requested", source=""}[5m])) > 0
         for: 10m
         labels: { severity: critical }
         annotations:
           summary: 'The lag of {{ $labels.topic }} has not fallen for 10 minutes'
           runbook: docs/runbook.md#callbackdrequestsstuck
+
+      # A source that can be read but is behind, or stuck at an open transaction, raises the two alerts below.
+      - alert: CallbackdSourceUnreadable
+        expr: min by (job, source, topic) (callbackd_source_readable) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The source {{ $labels.source }} can't read {{ $labels.topic }}"
+          runbook: docs/runbook.md#callbackdsourceunreadable
 
       - alert: CallbackdOverdue
         expr: max by (job, topic) (callbackd_overdue_seconds) > 30

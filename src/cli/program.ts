@@ -12,6 +12,7 @@ import { retryCommand } from './commands/retry.js';
 import { sendCommand } from './commands/send.js';
 import { serveCommand } from './commands/serve.js';
 import { shardCommand } from './commands/shard.js';
+import { sourcesCommand } from './commands/sources.js';
 import { tailCommand } from './commands/tail.js';
 import { tenantsCommand } from './commands/tenants.js';
 import { tiersCommand } from './commands/tiers.js';
@@ -24,7 +25,7 @@ const COMMANDS = {
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, rescheduleCommand, retryCommand, replayCommand],
   'Merchants:': [tenantsCommand],
   'Access:': [keysCommand],
-  'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand],
+  'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand, sourcesCommand],
 };
 
 const FINDING_THE_SERVICE = `

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.js';
+import type { Source } from '../contract/sources/source.js';
 
 const ADDRESSES = ['URL', 'KAFKA_BROKERS', 'MONGODB_URL', 'MONGODB_URL_FILE'].map((name) => `CALLBACKD_${name}`);
 
@@ -8,4 +9,11 @@ export async function operatorSettings(): Promise<Settings> {
   const { devEnvironment } = await import('../config/dev-environment.js');
   const own = environment();
   return loadSettings(ADDRESSES.some((name) => own[name]) ? own : { ...own, ...devEnvironment() });
+}
+
+/** The settings, with the sources of the file that they name. */
+export async function operatorConfig(): Promise<{ settings: Settings; sources: Source[] }> {
+  const settings = await operatorSettings();
+  const { loadConfigFile } = await import('../config/config-file.js');
+  return { settings, sources: loadConfigFile(settings.config, settings.topicPrefix).sources };
 }

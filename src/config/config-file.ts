@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { closedObject } from '../contract/fields/object.js';
+import type { Source } from '../contract/sources/source.js';
 import type { Policies } from '../domain/policy/policy.js';
 import { PRESETS } from '../domain/policy/presets.js';
 import { keepWordsAsWritten, policiesSchema, resolvePolicies } from './policies.js';
+import { keepSourcesAsWritten, resolveSources, sourcesSchema } from './sources.js';
 import { YamlFile } from './yaml-file.js';
 
 const DEFAULT_PATH = 'callbackd.yaml';
@@ -10,6 +12,7 @@ const DEFAULT_PATH = 'callbackd.yaml';
 export const configSchema = closedObject(
   {
     policies: policiesSchema.optional(),
+    sources: sourcesSchema.optional(),
   },
   'policies: {mine: {ladder: [5s, 30s]}}',
 ).describe('What callbackd.yaml holds');
@@ -17,13 +20,16 @@ export const configSchema = closedObject(
 export interface ConfigFile {
   /** The presets, and the file's own. */
   policies: Policies;
+  sources: Source[];
 }
 
 /** Reads `callbackd.yaml`, or throws a `SettingsError`. The default path need not exist. */
-export function loadConfigFile(path?: string): ConfigFile {
-  if (path === undefined && !existsSync(DEFAULT_PATH)) return { policies: PRESETS };
+export function loadConfigFile(path?: string, topicPrefix = 'callback'): ConfigFile {
+  if (path === undefined && !existsSync(DEFAULT_PATH)) return { sources: [], policies: PRESETS };
   const file = new YamlFile(path ?? DEFAULT_PATH);
   keepWordsAsWritten(file.document);
+  keepSourcesAsWritten(file);
   const written = file.parse(configSchema);
-  return { policies: resolvePolicies(written.policies ?? {}, file) };
+  const policies = resolvePolicies(written.policies ?? {}, file);
+  return { policies, sources: resolveSources(written.sources ?? {}, file, { policies, topicPrefix }) };
 }

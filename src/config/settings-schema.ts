@@ -171,7 +171,7 @@ export const settingsSchema = z.object({
 
   config: z.string().optional().meta({
     section: 'Policies and logs',
-    description: 'The file of named policies',
+    description: 'The file of named policies and sources',
     unset: '`callbackd.yaml`, if it exists',
   }),
   logLevel: value

@@ -91,7 +91,7 @@ async function ownSettings({ port, sample }: Options): Promise<Settings> {
 
   // The settings are checked now, so that a mistake is not reported only after the wait for Kafka.
   const settings = loadSettings(env);
-  loadConfigFile(settings.config);
+  loadConfigFile(settings.config, settings.topicPrefix);
   if (!env.CALLBACKD_PORT) return { ...settings, port: await freePort(settings.port) };
   await checkPort(settings);
   return settings;

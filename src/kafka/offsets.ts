@@ -27,8 +27,15 @@ export async function listOffsets(
   return (await Promise.all(requests)).flat();
 }
 
-/** For each topic of each group, how many offsets lie between what the group has committed and the end of the log. */
-export async function readLag(client: KafkaClient, groups: TopicPlan['groups']): Promise<Map<string, number>> {
+/**
+ * For each topic of each group, how many offsets lie between what the group has committed and the end of the log.
+ * `uncommitted` is for a partition that has no offset yet: it counts from its `earliest` record, or is `ignored`.
+ */
+export async function readLag(
+  client: KafkaClient,
+  groups: TopicPlan['groups'],
+  { uncommitted }: { uncommitted: 'earliest' | 'ignored' } = { uncommitted: 'earliest' },
+): Promise<Map<string, number>> {
   const topics = groups.flatMap((group) => group.topics);
   const partitions = await listPartitions(client, topics);
   const committedByGroup = await Promise.all(
@@ -44,6 +51,7 @@ export async function readLag(client: KafkaClient, groups: TopicPlan['groups']):
   for (const end of await listOffsets(client, partitions, HIGH_WATERMARK)) {
     const start = starts.get(partitionKey(end)) ?? 0;
     const committed = commits.get(partitionKey(end)) ?? -1;
+    if (committed < 0 && uncommitted === 'ignored') continue;
     // A consumer whose offset is out of range starts again at the earliest.
     const position = committed >= start && committed <= end.offset ? committed : start;
     lag.set(end.topic, lag.get(end.topic)! + end.offset - position);

@@ -40,6 +40,7 @@ export class KafkaPublisher implements Publisher {
     typeof REQUESTED | typeof COMMAND | typeof OUTCOME | typeof REJECTED,
     Write<OutgoingRecord>
   >;
+  private relayBatcher?: Batched<OutgoingRecord[], (RecordRefused | undefined)[]>;
   private outcomeEncoder?: Promise<(outcome: Outcome) => Buffer>;
 
   constructor(private readonly cluster: Cluster) {
@@ -89,6 +90,15 @@ export class KafkaPublisher implements Publisher {
   }
 
   /**
+   * Writes a source's requests in order. A failed write is repeated from its first request, so none can overtake
+   * another. The result has the refusal of each request that the topic does not accept.
+   */
+  relayed(requests: OutgoingRecord[]): Promise<(RecordRefused | undefined)[]> {
+    const write = (this.relayBatcher ??= this.listBatcher(REQUESTED));
+    return this.cluster.retryUntilDone(this.describeWait(REQUESTED), () => write(requests));
+  }
+
+  /**
    * For a caller that is waiting for an answer, so it rejects within seconds. Some records may have been written even
    * then.
    */
@@ -128,6 +138,15 @@ export class KafkaPublisher implements Publisher {
   private batcher(topic: string, intervalMs?: number): Write<OutgoingRecord> {
     const writer = this.writer(topic);
     return batched((records: OutgoingRecord[]) => writer.write(records), intervalMs);
+  }
+
+  /** It has a writer of its own, so that a source's backlog does not stand in front of the API's requests. */
+  private listBatcher(topic: string): Batched<OutgoingRecord[], (RecordRefused | undefined)[]> {
+    const writer = this.writer(topic);
+    return batched(async (lists: OutgoingRecord[][]) => {
+      const refusals = (await writer.write(lists.flat())).values();
+      return lists.map((list) => list.map(() => refusals.next().value));
+    });
   }
 
   private ticketBatcher(tier: Tier): Write<TicketDraft> {

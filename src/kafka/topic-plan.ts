@@ -61,6 +61,28 @@ export function shortName({ topicPrefix }: Prefixed, name: string): string {
   return name.slice(topicPrefix.length + 1);
 }
 
+export function sourceGroup(settings: Prefixed, source: string): string {
+  return fullName(settings, `source.${source}`);
+}
+
+/** Adds what the sources need. Their topics are someone else's, so they are only read, and not among `topics`. */
+export function withSources(
+  plan: TopicPlan,
+  settings: Prefixed,
+  sources: { name: string; topic: string }[],
+): TopicPlan {
+  const groups = sources.map(({ name, topic }) => ({ name: sourceGroup(settings, name), topics: [topic] }));
+  const acls: TopicPlan['acls'] = [
+    ...Array.from(new Set(sources.map(({ topic }) => topic)), (name) => ({
+      resource: 'topic' as const,
+      name,
+      operations: ['Read', 'Describe'],
+    })),
+    ...groups.map(({ name }) => ({ resource: 'group' as const, name, operations: ['Read'] })),
+  ];
+  return { ...plan, groups: [...plan.groups, ...groups], acls: [...plan.acls, ...acls] };
+}
+
 /** Everything that the service needs of a Kafka cluster. */
 export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics' | 'partitions'>): TopicPlan {
   const full = (name: string): string => fullName(settings, name);

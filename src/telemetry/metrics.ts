@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { RECORD_RESULTS, type Source, type SourceStatus } from '../contract/sources/source.js';
 import { ERROR_CODES } from '../domain/callback/attempt.js';
 import { ENDED_STATUSES, FAILURE_REASONS } from '../domain/callback/callback.js';
 import { REJECTION_REASONS } from '../domain/callback/input.js';
@@ -6,12 +7,17 @@ import { withTimeout } from '../runtime/with-timeout.js';
 
 const LAG_WAIT_MS = 2000;
 
-/** What the gauges read at each scrape. Topics are named without the prefix. */
+/** What the gauges read at each scrape. callbackd's own topics are named without the prefix. */
 export interface GaugeSources {
   lag?: () => Promise<{ topic: string; lag: number }[]>;
   overdue?: () => { topic: string; seconds: number }[];
   breakersOpen?: () => number;
+  sourceLags?: () => Promise<{ name: string; topic: string; lag?: number }[]>;
+  sourceStatuses?: () => SourceStatus[];
 }
+
+/** `source` is set only for a source's topic. */
+type TopicSeries = [labels: { topic: string; source?: string }, value: number];
 
 export class Metrics {
   readonly registry = new Registry();
@@ -64,10 +70,17 @@ export class Metrics {
     registers: this.registers,
   });
 
-  private readonly lostRecords = new Counter({
+  readonly sourceRecords = new Counter({
+    name: 'callbackd_source_records_total',
+    help: "The sources' records, by result: relayed, rejected, or why they were passed over",
+    labelNames: ['source', 'result'],
+    registers: this.registers,
+  });
+
+  readonly lostRecords = new Counter({
     name: 'callbackd_lost_records_total',
     help: 'Records that Kafka deleted before they were read',
-    labelNames: ['topic'],
+    labelNames: ['topic', 'source'],
     registers: this.registers,
   });
 
@@ -85,6 +98,11 @@ export class Metrics {
     this.lostRecords.inc({ topic: `${this.topicPrefix}.${topic}` }, count);
   }
 
+  startSourceAtZero({ name: source, topic }: Source): void {
+    for (const result of RECORD_RESULTS) this.sourceRecords.inc({ source, result }, 0);
+    this.lostRecords.inc({ topic, source }, 0);
+  }
+
   /** Creates every series up front, since PromQL's `rate()` misses the first event of a series that did not exist before it. */
   private startAtZero(): void {
     for (const result of ['acknowledged', ...ERROR_CODES]) this.attempts.inc({ result }, 0);
@@ -95,11 +113,24 @@ export class Metrics {
   }
 
   private addGauges(): void {
-    this.addTopicGauge('callbackd_overdue_seconds', "How long the topic's oldest unhandled record has been due", () =>
-      Promise.resolve(this.sources.overdue?.().map(({ topic, seconds }) => [topic, seconds])),
-    );
-    this.addTopicGauge('callbackd_consumer_lag', 'Records not yet finished; on a tier, tickets that wait', async () =>
-      (await this.sources.lag?.())?.map(({ topic, lag }) => [topic, lag]),
+    const own = (topic: string): TopicSeries[0] => ({ topic: `${this.topicPrefix}.${topic}` });
+    const bySource = (valueOf: (status: SourceStatus) => number): TopicSeries[] | undefined =>
+      this.sources.sourceStatuses?.().map((status) => [{ topic: status.topic, source: status.name }, valueOf(status)]);
+    this.addTopicGauge('callbackd_overdue_seconds', "How long the topic's oldest unhandled record has been due", [
+      async () => this.sources.overdue?.().map(({ topic, seconds }) => [own(topic), seconds]),
+      async () => bySource(({ overdueSeconds }) => overdueSeconds),
+    ]);
+    this.addTopicGauge('callbackd_consumer_lag', 'Records not yet finished; on a tier, tickets that wait', [
+      async () => (await this.sources.lag?.())?.map(({ topic, lag }) => [own(topic), lag]),
+      async () =>
+        (await this.sources.sourceLags?.())?.flatMap(({ name, topic, lag }): TopicSeries[] =>
+          lag === undefined ? [] : [[{ topic, source: name }, lag]],
+        ),
+    ]);
+    this.addTopicGauge(
+      'callbackd_source_readable',
+      "1 while this worker can read the source's topic, and otherwise 0",
+      [async () => bySource(({ problem }) => (problem ? 0 : 1))],
     );
     const breakers: Gauge = new Gauge({
       name: 'callbackd_breakers_open',
@@ -109,17 +140,19 @@ export class Metrics {
     });
   }
 
-  /** The gauge has no series while its source is unavailable, since a stale value would mislead. */
-  private addTopicGauge(name: string, help: string, read: () => Promise<[string, number][] | undefined>): void {
+  /** A reader that fails gives no series, since a stale value would mislead. */
+  private addTopicGauge(name: string, help: string, readers: (() => Promise<TopicSeries[] | undefined>)[]): void {
     const gauge: Gauge = new Gauge({
       name,
       help,
-      labelNames: ['topic'],
+      labelNames: ['topic', 'source'],
       registers: this.registers,
       collect: async () => {
-        const values = await withTimeout(LAG_WAIT_MS, read()).catch(() => undefined);
+        const series = await Promise.all(
+          readers.map((read) => withTimeout(LAG_WAIT_MS, read()).catch(() => undefined)),
+        );
         gauge.reset();
-        for (const [topic, value] of values ?? []) gauge.set({ topic: `${this.topicPrefix}.${topic}` }, value);
+        for (const [labels, value] of series.flatMap((some) => some ?? [])) gauge.set(labels, value);
       },
     });
   }

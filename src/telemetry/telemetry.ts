@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { RecordResult, Source, SourceStatus } from '../contract/sources/source.js';
 import { type Activity, addActivity, noActivity } from '../domain/callback/activity.js';
 import type { Attempt } from '../domain/callback/attempt.js';
 import type { AcceptedCallback } from '../domain/callback/callback.js';
@@ -29,6 +30,12 @@ export class Telemetry implements Observer {
   /** Adds the functions that the gauges call at each scrape. */
   watch(sources: GaugeSources): void {
     Object.assign(this.metrics.sources, sources);
+  }
+
+  /** Adds the series of the sources that this instance consumes. */
+  watchSources(sources: Source[], sourceStatuses: () => SourceStatus[]): void {
+    for (const source of sources) this.metrics.startSourceAtZero(source);
+    this.watch({ sourceStatuses });
   }
 
   async scrape(): Promise<{ contentType: string; text: string }> {
@@ -87,10 +94,10 @@ export class Telemetry implements Observer {
     this.logger.warn({ tenant, id, reference, host, status, reason, round, attempts }, 'callback not delivered');
   }
 
-  rejected({ reason, message, tenant, id }: Rejection, { topic, partition, offset }: RecordPosition): void {
+  rejected({ reason, message, tenant, id }: Rejection, { source, topic, partition, offset }: RecordPosition): void {
     this.metrics.outcomes.inc({ status: 'rejected', reason });
     this.activity.rejected++;
-    const position = { topic: `${this.settings.topicPrefix}.${topic}`, partition, offset };
+    const position = { source, topic: source ? topic : `${this.settings.topicPrefix}.${topic}`, partition, offset };
     this.logger.warn({ tenant, id, reason, detail: message, ...position }, 'record rejected');
   }
 
@@ -103,6 +110,15 @@ export class Telemetry implements Observer {
   lostRecords(topic: string, count: number): void {
     this.metrics.countLostRecords(topic, count);
     this.logger.error({ topic: `${this.settings.topicPrefix}.${topic}`, count }, 'records were lost unread');
+  }
+
+  sourceRecords({ name }: Source, result: RecordResult, count: number): void {
+    this.metrics.sourceRecords.inc({ source: name, result }, count);
+  }
+
+  lostSourceRecords({ name: source, topic }: Source, count: number): void {
+    this.metrics.lostRecords.inc({ topic, source }, count);
+    this.logger.error({ source, topic, count }, 'records were lost unread');
   }
 
   failed(error: unknown): void {

@@ -11,7 +11,7 @@ const rules = parse(read('deploy/prometheus/alerts.yaml')).groups.flatMap((group
 const dashboard = JSON.parse(read('deploy/grafana/dashboard.json'));
 const targets = dashboard.panels.flatMap(({ title, targets = [] }) => targets.map((target) => ({ title, ...target })));
 
-const service = await startService();
+const service = await startService({ config: 'sources: {payments: {topic: no-such-topic, format: plain}}' });
 afterAll(() => service.close());
 const exposed = await until(async () => {
   const series = await scrape(service);
@@ -36,6 +36,8 @@ function selected(selector: string) {
     ({ name, labels }) =>
       name === selector.split('{')[0] &&
       matchers.every(([, label, operator, value]) => {
+        // To Prometheus, a label that is absent is empty.
+        if (value === '') return label in labels === operator.startsWith('!');
         const equal = operator.endsWith('~')
           ? new RegExp(`^(?:${value})$`).test(labels[label])
           : labels[label] === value;
@@ -48,6 +50,9 @@ function selected(selector: string) {
 function unknownIn(query: string, template = '') {
   const selectors = partsOf(query, 'VectorSelector');
   const labels = [...TARGET_LABELS, ...selectors.flatMap(selected).flatMap((series) => Object.keys(series.labels))];
+  // A query may also leave out the series that have a label.
+  const excluded = [...query.matchAll(/(\w+)=""/g)].map(([, label]) => label);
+  labels.push(...excluded.filter((label) => exposed.some((series) => label in series.labels)));
   const inTemplate = [...template.matchAll(/(?:\{\{|\$labels\.)(\w+)/g)].map(([, label]) => label);
   return [
     ...selectors.filter((selector) => selected(selector).length === 0),

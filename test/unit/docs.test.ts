@@ -64,7 +64,7 @@ describe.each(PAGES)('%s', (path) => {
 
   it.each(page.blocks('yaml', 'yml'))('has valid YAML in sample %$', (sample) => {
     expect([...parseAllDocuments(sample)].flatMap(({ errors }) => errors)).toEqual([]);
-    if (!/^policies:/m.test(sample)) return;
+    if (!/^(?:policies|sources):/m.test(sample)) return;
     const file = join(scratchFolder(), 'callbackd.yaml');
     writeFileSync(file, sample);
     expect(() => loadConfigFile(file)).not.toThrow();

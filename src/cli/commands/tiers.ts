@@ -40,8 +40,13 @@ async function failingDestinations(client: Client): Promise<DestinationView[]> {
   return all.filter(({ state, failures }) => state !== 'healthy' || failures > 0);
 }
 
-function showTiers({ requested, items, commands, workers }: TiersView): void {
-  const topics = [requested, ...items, commands];
+function showTiers({ sources, requested, items, commands, workers }: TiersView): void {
+  const topics = [
+    ...sources.map((source) => ({ ...source, topic: `${source.topic} (source ${source.name})` })),
+    requested,
+    ...items,
+    commands,
+  ];
   printTable(
     ['TOPIC', 'WAITING', 'OVERDUE'],
     topics.map(({ topic, waiting, overdueSeconds: seconds }) => [
@@ -53,6 +58,7 @@ function showTiers({ requested, items, commands, workers }: TiersView): void {
     ]),
   );
   print();
+  for (const { name, problem } of sources) if (problem) print(`The source ${name} can't be read: ${problem}.`, 'red');
   const worst = Math.max(...topics.map(({ overdueSeconds }) => overdueSeconds ?? 0));
   if (workers === 0) print('No worker is running, so nothing is being sent.', 'red');
   else if (worst >= LATE_SECONDS)

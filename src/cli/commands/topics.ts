@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
 import { printTable } from '../output/table.js';
 import { print, printJson } from '../output/terminal.js';
-import { operatorSettings } from '../settings.js';
+import { operatorConfig } from '../settings.js';
 
 export function topicsCommand(): Command {
   return operatorCommand(
@@ -12,15 +12,16 @@ export function topicsCommand(): Command {
   )
     .addHelpText('after', examples('topics', 'topics --json'))
     .action(async ({ json }: JsonOption) => {
-      const { topicPlan } = await import('../../kafka/topic-plan.js');
-      const plan = topicPlan(await operatorSettings());
+      const { topicPlan, withSources } = await import('../../kafka/topic-plan.js');
+      const { settings, sources } = await operatorConfig();
+      const plan = withSources(topicPlan(settings), settings, sources);
       if (json) return printJson(plan);
 
       printTable(
         ['TOPIC', 'PARTITIONS', 'CONFIG', 'HOLDS'],
         plan.topics.map(({ name, partitions, config, holds }) => {
-          const settings = Object.entries(config).map((pair) => pair.join('='));
-          return [name, partitions, settings.join(' ') || undefined, holds];
+          const pairs = Object.entries(config).map((pair) => pair.join('='));
+          return [name, partitions, pairs.join(' ') || undefined, holds];
         }),
       );
       const { factor, minInSyncReplicas } = plan.replication;

@@ -69,7 +69,9 @@ export function outcomeOf({ key, stateId, accepted, state }: AcceptedCallback): 
 }
 
 export function rejectionEventId({ id = '' }: Rejection, position: RecordPosition): string {
-  return `evt_${digest(`${causeOf(position)}:${id}`)}_0`;
+  // Two sources may read one topic, and each reject the same record.
+  const reader = position.source === undefined ? '' : `${position.source}/`;
+  return `evt_${digest(`${reader}${causeOf(position)}:${id}`)}_0`;
 }
 
 /** The outcome takes its times from the record, so that reading the record again gives the same event. */

@@ -8,6 +8,8 @@ export interface RecordPosition {
    * Set if the record's own timestamp is not a usable time. It holds that value, and `timestamp` is when it was read.
    */
   stamp?: number;
+  /** Set for a record of a source's topic: the source's name. `topic` is then the whole name. */
+  source?: string;
 }
 
 /** A record as it was read. The engine needs its bytes only to copy them to `rejected`. */

@@ -89,7 +89,8 @@ export interface NewTopic {
 export type IsolationLevel = 'read_committed' | 'read_uncommitted';
 
 export interface OffsetQuery {
-  at: 'earliest' | 'latest';
+  /** A time asks for the first record that is dated then or later, and gives the offset -1 if there is none. */
+  at: 'earliest' | 'latest' | number;
   isolation: IsolationLevel;
 }
 

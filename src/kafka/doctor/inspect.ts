@@ -1,4 +1,5 @@
 import type { Settings } from '../../config/settings.js';
+import type { Source } from '../../contract/sources/source.js';
 import type { Finding } from '../../runtime/finding.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 import type { BrokerId, KafkaClient, Metadata } from '../client/client.js';
@@ -7,14 +8,15 @@ import { explain } from '../errors.js';
 import { topicPlan } from '../topic-plan.js';
 import { missingAcls } from './acls.js';
 import { inspectRegistry } from './registry.js';
+import { checkSource } from './sources.js';
 import { checkMissing, checkSettings } from './topics.js';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 
 /** The checks of Kafka and the schema registry that `callbackd doctor` runs. They change nothing. */
-export async function inspectKafka(settings: Settings): Promise<Finding[]> {
+export async function inspectKafka(settings: Settings, sources: Source[] = []): Promise<Finding[]> {
   const client = createClient(settings);
-  const cluster = inspectCluster(client, settings)
+  const cluster = inspectCluster(client, settings, sources)
     .catch((error): Finding => {
       const fix = "check CALLBACKD_KAFKA_BROKERS, and the TLS and SASL settings, against the brokers' listener";
       return { check: 'brokers', status: 'fail', detail: explain(error), fix };
@@ -23,7 +25,7 @@ export async function inspectKafka(settings: Settings): Promise<Finding[]> {
   return (await Promise.all([cluster, inspectRegistry(settings)])).flat();
 }
 
-async function inspectCluster(client: KafkaClient, settings: Settings): Promise<Finding[]> {
+async function inspectCluster(client: KafkaClient, settings: Settings, sources: Source[]): Promise<Finding[]> {
   await withTimeout(CONNECT_TIMEOUT_MS, client.connect());
   const { brokers, topics } = await client.metadata('all');
   const reachability = await checkBrokers(client, brokers);
@@ -44,6 +46,7 @@ async function inspectCluster(client: KafkaClient, settings: Settings): Promise<
     ...checkLeaders(topics, present),
     checkAcls(lackedAcls),
     ...(present.length > 0 ? await checkSettings(client, present, brokers.length, settings) : []),
+    ...(await Promise.all(sources.map((source) => checkSource(client, { brokers, topics }, source, settings)))),
   ];
 }
 

@@ -28,6 +28,8 @@ export interface FetcherOptions<F extends Feed> {
   onPersistentFailure: (error: unknown) => void;
   /** Called when retention has deleted records before the feed could read them. */
   onLost?: (feed: F, count: number) => void;
+  /** Where to go on when the log turns out to be another than was being read. It is the earliest offset by default. */
+  offsetInNewLog?: (client: KafkaClient, leader: BrokerId, feed: F) => Promise<number>;
   /** The delay between two fetches from one broker, which makes records that are not urgent come in larger batches. */
   delayMs?: number;
   /** Applies `delayMs` only while the process is busy. */
@@ -128,7 +130,7 @@ export class Fetcher<F extends Feed> {
   private async fetch(client: KafkaClient, leader: BrokerId, feeds: F[], maxWaitMs: number): Promise<void> {
     const { isolation = 'read_committed', delayMs = 0, isUrgent } = this.options;
     const withoutPosition = feeds.filter(({ position }) => position === undefined);
-    await Promise.all(withoutPosition.map((feed) => this.resetToEarliest(client, leader, feed)));
+    await Promise.all(withoutPosition.map((feed) => this.reset(client, leader, feed)));
     const now = Date.now();
     // The broker fills the response in the order of the request, so a random start keeps any partition from starving.
     const first = Math.floor(Math.random() * feeds.length);
@@ -155,7 +157,7 @@ export class Fetcher<F extends Feed> {
       else if (result.error || !this.fill(feed, result, now)) needingReset.push(feed);
       else feed.sawEnd({ offset: result.highWatermark, stable: result.lastStableOffset, time });
     }
-    await Promise.all(needingReset.map((feed) => this.resetToEarliest(client, leader, feed)));
+    await Promise.all(needingReset.map((feed) => this.reset(client, leader, feed)));
     if (failure) throw failure;
     const waitMs = isUrgent ? waitIfBusy(delayMs) : delayMs;
     if (waitMs > 0 && size < LARGE_RESPONSE_BYTES) await sleep(systemClock, waitMs);
@@ -170,16 +172,18 @@ export class Fetcher<F extends Feed> {
     return true;
   }
 
-  private async resetToEarliest(client: KafkaClient, leader: BrokerId, feed: F): Promise<void> {
+  private async reset(client: KafkaClient, leader: BrokerId, feed: F): Promise<void> {
     const { topic, partition, position } = feed;
     const [start] = await client.listOffsets(leader, [{ topic, partition }], LOG_START);
     const earliest = start!.offset;
+    const isNewLog = position !== undefined && position > earliest;
+    const next = (isNewLog ? await this.options.offsetInNewLog?.(client, leader, feed) : undefined) ?? earliest;
     if (position !== undefined && position !== earliest) {
-      const fields = { topic, partition, offset: position, earliest };
+      const fields = { topic, partition, offset: position, earliest: next };
       this.cluster.logger.warn(fields, 'the offset is not in this log; reading from the earliest');
       if (earliest > position) this.options.onLost?.(feed, earliest - position);
     }
-    feed.startAt(earliest, Date.now());
+    feed.startAt(next, Date.now());
   }
 }
 

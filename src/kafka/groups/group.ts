@@ -5,7 +5,7 @@ import { Fetcher, type FetcherOptions } from '../fetch/fetcher.js';
 import { fullName, type GroupName, GROUPS, shortName } from '../topic-plan.js';
 import type { Intake, PartitionFeed } from '../intake/intake.js';
 import { Membership } from './membership.js';
-import { Backfill, CommandScan, type Partition } from '../intake/partition.js';
+import { Backfill, CommandScan, Partition } from '../intake/partition.js';
 
 /**
  * How long a shutdown waits for records to finish. A slow attempt releases its record after 2 s, so only an outage, or
@@ -27,7 +27,7 @@ const MAX_BACKFILL_BYTES = 64 * 2 ** 20;
 /** One consumer group: its membership, the fetching of its partitions, and the intake of their records. */
 export class Group {
   private readonly intake: Intake;
-  private readonly membership: Membership;
+  private readonly membership: Membership<Partition>;
   /** One for each kind of feed. Each has connections of its own, so that none waits for another's fetch. */
   private readonly fetchers: Record<'partitions' | 'backfills' | 'scans', Fetcher<PartitionFeed>>;
 
@@ -61,8 +61,18 @@ export class Group {
       }),
     };
     this.intake = newIntake((feed) => this.wakeFetcherOf(feed));
-    const group = { name: full(name), topics: GROUPS[name].map(full) };
-    this.membership = new Membership(cluster, group, () => this.fetchers.partitions.wake());
+    this.membership = new Membership(cluster, {
+      name: full(name),
+      topics: GROUPS[name].map(full),
+      hasTopic: (topic) => cluster.hasTopic(topic),
+      partitionCount: (topic) => cluster.partitionCount(topic),
+      open: (_, commits) =>
+        commits.map(
+          ({ topic, partition, offset }) =>
+            new Partition(topic, shortName(cluster.settings, topic), partition, offset < 0 ? undefined : offset),
+        ),
+      onAssigned: () => this.fetchers.partitions.wake(),
+    });
   }
 
   get partitions(): Partition[] {

@@ -2,14 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { FailureStreak } from '../../runtime/failure-streak.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
-import type { BrokerId, GroupMember, KafkaClient, TopicPartition } from '../client/client.js';
+import type { BrokerId, GroupMember, KafkaClient, PartitionOffset, TopicPartition } from '../client/client.js';
 import { hasCode } from '../client/errors.js';
 import type { Cluster } from '../cluster.js';
 import { explain } from '../errors.js';
-import { Partition } from '../intake/partition.js';
 import { partitionKey } from '../offsets.js';
 import type { ReconnectingClient } from '../reconnecting-client.js';
-import { shortName } from '../topic-plan.js';
 import { ASSIGNOR_NAME, assignRoundRobin } from './assignor.js';
 
 /** Offsets are committed at the same interval. */
@@ -18,6 +16,25 @@ const HEARTBEAT_INTERVAL_MS = 1000;
 const SESSION_TIMEOUT_MS = 8000;
 const LEAVE_TIMEOUT_MS = 3000;
 
+/** What a membership needs of a partition that it has been assigned. */
+export interface AssignedPartition extends TopicPartition {
+  /** What the group is known to hold. */
+  committed?: number;
+  committable(): number | undefined;
+  revoke(): void;
+}
+
+export interface GroupOptions<Partition extends AssignedPartition> {
+  name: string;
+  topics: string[];
+  hasTopic(topic: string): boolean;
+  /** The member joins again whenever this changes. */
+  partitionCount(topic: string): number;
+  /** Makes the partitions that have just been assigned, from the group's offsets. An offset is -1 if there is none. */
+  open(client: KafkaClient, commits: PartitionOffset[]): Partition[] | Promise<Partition[]>;
+  onAssigned(): void;
+}
+
 /**
  * This instance's membership of one consumer group. It joins, sends heartbeats and commits in a loop of its own, so
  * that slow records can't make the session expire.
@@ -25,21 +42,20 @@ const LEAVE_TIMEOUT_MS = 3000;
  * Records are still handled during a rebalance, and a partition that stays here is not disturbed. Two instances may
  * then hold the same record for a moment, which is safe because only one of them can claim its callback.
  */
-export class Membership {
+export class Membership<Partition extends AssignedPartition> {
   /** The partitions that are assigned to this instance. */
   partitions: Partition[] = [];
+  isMember = false;
+  readonly failures: FailureStreak;
   private readonly client: ReconnectingClient;
   private readonly member: GroupMember;
   private readonly leaving = new AbortController();
   /** Each topic's partition count when this generation was joined. Undefined when it is time to join again. */
   private joinedWith?: Map<string, number>;
-  private readonly failures: FailureStreak;
-  private isMember = false;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly group: { name: string; topics: string[] },
-    private readonly onAssigned: () => void,
+    private readonly group: GroupOptions<Partition>,
   ) {
     this.failures = new FailureStreak(explain, (error) => cluster.logWait(`the group ${group.name}`, error));
     this.client = cluster.newClient();
@@ -80,7 +96,7 @@ export class Membership {
   private withCoordinator(call: (client: KafkaClient, coordinator: BrokerId) => Promise<void>): Promise<void> {
     return this.client.use(async (client) => {
       // This tells the client the brokers' addresses. Naming topics keeps the rest of the cluster out of the response.
-      await client.metadata(this.group.topics.filter((topic) => this.cluster.hasTopic(topic)));
+      await client.metadata(this.group.topics.filter((topic) => this.group.hasTopic(topic)));
       await call(client, await client.findCoordinator(this.group.name));
     });
   }
@@ -89,7 +105,7 @@ export class Membership {
     while (!this.leaving.signal.aborted) {
       try {
         await this.commit(client, coordinator);
-        const counts = new Map(this.group.topics.map((topic) => [topic, this.cluster.partitionCount(topic)]));
+        const counts = new Map(this.group.topics.map((topic) => [topic, this.group.partitionCount(topic)]));
         if (isDeepStrictEqual(counts, this.joinedWith)) await client.heartbeat(coordinator, this.member);
         else await this.rebalance(client, coordinator, counts);
         this.failures.clear();
@@ -122,14 +138,14 @@ export class Membership {
 
     const keptKeys = new Set(this.partitions.map(partitionKey));
     const added = assigned.filter((partition) => !keptKeys.has(partitionKey(partition)));
-    for (const { topic, partition, offset } of await client.committedOffsets(coordinator, this.group.name, added)) {
-      const committed = offset < 0 ? undefined : offset;
-      this.partitions.push(new Partition(topic, shortName(this.cluster.settings, topic), partition, committed));
-    }
+    const commits = await client.committedOffsets(coordinator, this.group.name, added);
+    if (added.length > 0) this.partitions.push(...(await this.group.open(client, commits)));
     this.joinedWith = counts;
     this.isMember = true;
     this.cluster.logger.info({ group: this.group.name, partitions: this.partitions.length }, 'joined');
-    this.onAssigned();
+    this.group.onAssigned();
+    // A new source is not ready until its start is committed, so that does not wait for the next heartbeat.
+    await this.commit(client, coordinator);
   }
 
   /** Joins the group's next generation, and returns the partitions that this member has in it. */
@@ -149,7 +165,7 @@ export class Membership {
       const { topic, partition, committed } = assigned;
       const offset = assigned.committable();
       const hasMoved = offset !== undefined && offset !== committed;
-      return hasMoved && this.cluster.hasTopic(topic) ? { assigned, topic, partition, offset } : [];
+      return hasMoved && this.group.hasTopic(topic) ? { assigned, topic, partition, offset } : [];
     });
     if (offsets.length === 0) return;
     try {

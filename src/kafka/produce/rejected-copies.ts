@@ -13,9 +13,14 @@ const MAX_COPY_BYTES = 8 * 2 ** 20;
  * The copies of a record to try on the rejected topic, in order: first the whole record, then ever shorter ones in case
  * the topic refuses it as too large.
  */
-export function rejectedCopies({ reason, message }: Rejection, { key, value, headers }: RawRecord): OutgoingRecord[] {
+export function rejectedCopies({ reason, message }: Rejection, record: RawRecord): OutgoingRecord[] {
+  const { key, value, headers, source } = record;
   const length = value?.length ?? 0;
-  const reasonHeaders = { 'callbackd-reason': reason, 'callbackd-error': message };
+  const reasonHeaders = {
+    'callbackd-reason': reason,
+    'callbackd-error': message,
+    ...(source && originHeaders({ ...record, source })),
+  };
   const truncatedHeaders = (kept: number, more = ''): Record<string, string> => ({
     ...reasonHeaders,
     'callbackd-truncated': `the first ${kept} of ${length} bytes${more}`,
@@ -35,6 +40,18 @@ export function rejectedCopies({ reason, message }: Rejection, { key, value, hea
     })),
   ];
   return copies.filter((copy) => sizeOf(copy, 0) <= MAX_COPY_BYTES);
+}
+
+/** Says which of a source's records something was made from. */
+export function originHeaders(
+  origin: Required<Pick<RawRecord, 'source' | 'topic' | 'partition' | 'offset'>>,
+): Record<string, string> {
+  return {
+    'callbackd-source': origin.source,
+    'callbackd-source-topic': origin.topic,
+    'callbackd-source-partition': String(origin.partition),
+    'callbackd-source-offset': String(origin.offset),
+  };
 }
 
 /** A record that was copied back from the rejected topic has callbackd's headers already. They are replaced. */

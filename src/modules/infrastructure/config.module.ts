@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { type DynamicModule, Global, Module } from '@nestjs/common';
 import { loadConfigFile } from '../../config/config-file.js';
 import type { Settings } from '../../config/settings.js';
+import type { Source } from '../../contract/sources/source.js';
 import type { Policies } from '../../domain/policy/policy.js';
 import { Vault } from '../../tenants/vault.js';
 import { token } from './providers.js';
 
 export const SETTINGS = token<Settings>('Settings');
 export const POLICIES = token<Policies>('Policies');
+export const SOURCES = token<Source[]>('Sources');
 export const RETENTION_MS = token<number>('RetentionMs');
 /** New at each start. It tells this process's reports and watermarks from those of other workers. */
 export const INSTANCE_ID = token<string>('InstanceId');
@@ -17,10 +19,11 @@ export const INSTANCE_ID = token<string>('InstanceId');
 @Module({})
 export class ConfigModule {
   static forRoot(settings: Settings): DynamicModule {
-    const config = loadConfigFile(settings.config);
+    const config = loadConfigFile(settings.config, settings.topicPrefix);
     const providers = [
       { provide: SETTINGS, useValue: settings },
       { provide: POLICIES, useValue: config.policies },
+      { provide: SOURCES, useValue: config.sources },
       { provide: RETENTION_MS, useValue: settings.retention },
       { provide: INSTANCE_ID, useValue: randomUUID() },
       { provide: Vault, useValue: new Vault(settings.encryptionKey) },

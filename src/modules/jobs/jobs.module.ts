@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { DeliveryModule } from '../delivery/delivery.module.js';
+import { SourcesModule } from '../sources/sources.module.js';
 import { EngineJobs } from './engine.jobs.js';
 import { ReplayJobs } from './replay.jobs.js';
 import { Scheduler } from './scheduler.js';
@@ -7,5 +8,8 @@ import { StatusJobs } from './status.jobs.js';
 import { StorageJobs } from './storage.jobs.js';
 
 /** A worker's background jobs. Each provider adds its own to the `Scheduler`. */
-@Module({ imports: [DeliveryModule], providers: [Scheduler, EngineJobs, ReplayJobs, StatusJobs, StorageJobs] })
+@Module({
+  imports: [DeliveryModule, SourcesModule],
+  providers: [Scheduler, EngineJobs, ReplayJobs, StatusJobs, StorageJobs],
+})
 export class JobsModule {}

@@ -10,6 +10,7 @@ import { DeliveryService } from '../delivery/delivery.service.js';
 import { INSTANCE_ID, SETTINGS } from '../infrastructure/config.module.js';
 import { Lifecycle } from '../infrastructure/lifecycle.module.js';
 import { LOGGER } from '../infrastructure/telemetry.module.js';
+import { SourcesService } from '../sources/sources.service.js';
 import { Scheduler } from './scheduler.js';
 
 /** Longer than it takes for a dead worker's partitions to get a new owner. */
@@ -26,6 +27,7 @@ export class StatusJobs implements OnModuleInit {
     @Inject(Scheduler) private readonly scheduler: Scheduler,
     @Inject(Lifecycle) private readonly lifecycle: Lifecycle,
     @Inject(DeliveryService) private readonly delivery: DeliveryService,
+    @Inject(SourcesService) private readonly sources: SourcesService,
     @Inject(WorkerStore) private readonly workers: WorkerStore,
     @Inject(ActivityStore) private readonly activity: ActivityStore,
     @Inject(Telemetry) private readonly telemetry: Telemetry,
@@ -50,6 +52,7 @@ export class StatusJobs implements OnModuleInit {
     const { consumers, engine } = this.delivery;
     return this.workers.report(this.instanceId, {
       overdue: consumers.overdue(),
+      sources: this.sources.statuses(),
       destinations: engine.destinations.report(),
     });
   }

@@ -28,8 +28,8 @@ export class OverviewController {
     replies: { 200: tiersSchema },
   })
   async tiers(): Promise<TiersView> {
-    const { lags, reports } = await this.overview.topics();
-    return tiersView(this.settings, lags, reports);
+    const { lags, reports, sourceLags } = await this.overview.topics();
+    return tiersView(this.settings, lags, reports, sourceLags);
   }
 
   @Get('activity')

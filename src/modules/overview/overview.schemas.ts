@@ -15,9 +15,20 @@ const tierSchema = z
   .object({ tier: z.string().describe('Such as `5s`'), seconds: z.int(), ...topicSchema.shape })
   .meta({ id: 'Tier' });
 
+const sourceSchema = z
+  .object({
+    name: z.string(),
+    ...topicSchema.shape,
+    waiting: z.int().nullable().describe("Its consumer group's lag; null while that can't be read"),
+    problem: z.string().nullable().describe("Why it can't be read, and what to do; null while all is well"),
+  })
+  .meta({ id: 'Source' });
+export type SourceView = z.infer<typeof sourceSchema>;
+
 export const tiersSchema = listOf(tierSchema).extend({
   requested: topicSchema,
   commands: topicSchema,
+  sources: z.array(sourceSchema).describe('The sources in `callbackd.yaml`'),
   workers: z.int().describe('How many have reported in the last 10 s'),
 });
 export type TiersView = z.infer<typeof tiersSchema>;

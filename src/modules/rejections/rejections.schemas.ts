@@ -11,6 +11,7 @@ const rejectionSchema = z
     tenant: text,
     reference: text,
     type: text,
+    source: text.describe('The source whose event it was, if it was one'),
     topic: z.string().describe('Where the record was read. A copy of it is on the topic `rejected`'),
     partition: z.int(),
     offset: z.int(),

@@ -14,9 +14,12 @@ export class RejectionsService {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  /** Each `topic` is given with its prefix, which is not stored. */
+  /** Each of callbackd's own topics is given with its prefix, which is not stored. */
   async list(query: Parameters<typeof searchRejections>[1]): Promise<Page<RejectionDocument>> {
     const { items, next } = await searchRejections(this.mongo, query);
-    return { items: items.map((item) => ({ ...item, topic: fullName(this.settings, item.topic) })), next };
+    return {
+      items: items.map((item) => (item.source ? item : { ...item, topic: fullName(this.settings, item.topic) })),
+      next,
+    };
   }
 }

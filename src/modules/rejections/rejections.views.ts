@@ -11,6 +11,7 @@ export function rejectionView(rejection: RejectionDocument): RejectionView {
     tenant,
     reference,
     type,
+    source: rejection.source ?? null,
     topic: rejection.topic,
     partition,
     offset,

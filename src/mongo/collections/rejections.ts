@@ -35,9 +35,10 @@ export class RejectionStore implements Rejections {
     ]);
   }
 
-  add(eventId: string, rejection: Rejection, { topic, partition, offset, timestamp }: RecordPosition): Promise<void> {
+  add(eventId: string, rejection: Rejection, position: RecordPosition): Promise<void> {
+    const { source, topic, partition, offset, timestamp } = position;
     const times = { rejectedAt: new Date(), keptUntil: new Date(Date.now() + this.retentionMs) };
-    const $setOnInsert = { format: FORMAT, ...rejection, topic, partition, offset, timestamp, ...times };
+    const $setOnInsert = { format: FORMAT, ...rejection, source, topic, partition, offset, timestamp, ...times };
     return this.write({ updateOne: { filter: { _id: eventId }, update: { $setOnInsert }, upsert: true } });
   }
 

@@ -1,4 +1,5 @@
 import type { Collection } from 'mongodb';
+import type { SourceStatus } from '../../contract/sources/source.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
@@ -10,6 +11,8 @@ const STALE_AFTER_MS = 5 * REPORT_EVERY_MS;
 export interface WorkerReport {
   /** For each topic that it reads, named without the prefix: how long its oldest unhandled record has been due. */
   overdue: { topic: string; seconds: number }[];
+  /** Absent from the reports of the previous release. */
+  sources?: SourceStatus[];
   /** The destinations that fail most on this worker, and its busiest. */
   destinations: DestinationReport[];
 }

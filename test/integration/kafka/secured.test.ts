@@ -11,8 +11,9 @@ import { inspectKafka } from '../../../src/kafka/doctor/inspect.js';
 import { KafkaPublisher } from '../../../src/kafka/publisher.js';
 import { tailOutcomes } from '../../../src/kafka/tail.js';
 import { bearerSignIn } from '../../../src/kafka/tokens/broker-sign-in.js';
-import { type TopicPlan, topicPlan } from '../../../src/kafka/topic-plan.js';
 import { QUICK_AND_SMALL, startKafka } from '../../../src/dev/servers/kafka.js';
+import { SourceConsumer } from '../../../src/kafka/sources/source-consumer.js';
+import { type TopicPlan, topicPlan, withSources } from '../../../src/kafka/topic-plan.js';
 import { newAuthority } from '../../support/merchants/authority.js';
 import { startReceiver } from '../../support/receiver.js';
 import { startService } from '../../support/service.js';
@@ -46,7 +47,7 @@ const kafka = await startKafka(folder, {
     'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512',
     'listener.name.secure.plain.sasl.jaas.config': login(
       'plain.PlainLoginModule',
-      ['root', 'least', 'lacking'].map((user) => `user_${user}="${PASSWORD}"`).join(' '),
+      ['root', 'least', 'lacking', 'reader'].map((user) => `user_${user}="${PASSWORD}"`).join(' '),
     ),
     'listener.name.secure.scram-sha-256.sasl.jaas.config': login('scram.ScramLoginModule'),
     'listener.name.secure.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
@@ -198,6 +199,39 @@ describe('a secured cluster', () => {
       await grant('least', plan.acls);
       await roundTrip();
       expect(await failures(settings)).toEqual([]);
+    },
+  );
+
+  it.concurrent(
+    'has a source say that it is forbidden, and lose nothing once it has the ACLs that `topics` prints',
+    async (test) => {
+      const settings = settingsOf('reader', sasl('plain', 'reader'));
+      const source = { name: 'orders', topic: '.orders', format: 'plain', from: 'latest' } as const;
+      await Promise.all([create(topicPlan(settings)), topics.create({ orders: {} }, 1)]);
+      await until(() => topics.send('orders', [{ value: '"before the source"' }]).catch(() => false as const));
+
+      const cluster = new Cluster(settings, pino({ enabled: false }));
+      const written: string[] = [];
+      let checkpoint;
+      const consumer = new SourceConsumer(cluster, source, {
+        checkpoints: { load: async () => checkpoint, begin: async (_, first) => (checkpoint ??= first), advance() {} },
+        write: async (requests) => requests.map(({ value }) => void written.push(JSON.parse(String(value)).body)),
+        count() {},
+      } as never);
+      test.onTestFinished(() => consumer.stop().then(() => cluster.close()));
+      consumer.start();
+      await until(() => consumer.hasStarted());
+      expect(consumer.status().problem).toMatch(/^the topic .orders is forbidden.*`callbackd topics`/);
+      const finding = async () =>
+        (await inspectKafka(settings, [source])).find(({ check }) => check === 'source orders')!;
+      expect((await finding()).detail).toBe(
+        'this user lacks Read on topic .orders, Read on group reader.source.orders',
+      );
+
+      await topics.send('orders', [{ value: '"while forbidden"' }]);
+      await grant('reader', withSources({ ...topicPlan(settings), acls: [] }, settings, [source]).acls);
+      await until(() => written.length > 0 && consumer.status().problem === undefined);
+      expect([written, (await finding()).status]).toEqual([['"while forbidden"'], 'ok']);
     },
   );
 

@@ -102,9 +102,10 @@ export class KafkaJsClient implements KafkaClient {
   }
 
   async listOffsets(leader: BrokerId, partitions: TopicPartition[], query: OffsetQuery): Promise<PartitionOffset[]> {
+    const timestamp = typeof query.at === 'number' ? query.at : TIMESTAMP[query.at];
     const request = {
       isolationLevel: ISOLATION_LEVEL[query.isolation],
-      topics: nestByTopic(partitions, ({ partition }) => ({ partition, timestamp: TIMESTAMP[query.at] })),
+      topics: nestByTopic(partitions, ({ partition }) => ({ partition, timestamp })),
     };
     const { responses } = await this.withBroker(leader, (broker) => broker.listOffsets(request));
     return flattenOffsets(responses);

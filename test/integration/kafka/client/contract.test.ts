@@ -228,7 +228,9 @@ describe('records', () => {
       await offset('earliest', 'read_committed'),
       await offset('latest', 'read_committed'),
       await offset('latest', 'read_uncommitted'),
-    ]).toEqual([0, 1, 3].map((offset) => ({ topic, partition: 0, offset })));
+      await offset(0, 'read_committed'),
+      await offset(Date.now() + 60_000, 'read_committed'),
+    ]).toEqual([0, 1, 3, 0, -1].map((offset) => ({ topic, partition: 0, offset })));
 
     await transaction.abort();
     await until(async () => (await fetch('read_committed')).lastStableOffset === 4);
