@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { until } from '../support/until.js';
-import { FULL, startFaultRun } from './support/fault-run.js';
+import { FULL, startFaultRunWithSource } from './support/fault-run.js';
 
-describe('the service', { concurrent: !FULL }, () => {
+describe('the service, with a part of its load from a source', { concurrent: !FULL }, () => {
   it('loses nothing when it is killed again and again, and repeats only attempts that were in flight', async (test) => {
-    const run = await startFaultRun(test);
+    const run = await startFaultRunWithSource(test);
     const { service, receiver } = run;
     await run.startLoad();
     const kills: number[] = [];
@@ -33,7 +33,7 @@ describe('the service', { concurrent: !FULL }, () => {
   it.runIf(FULL)(
     'keeps its guarantees when an instance is frozen past its session, another takes over, and the first resumes',
     async (test) => {
-      const run = await startFaultRun(test);
+      const run = await startFaultRunWithSource(test);
       const { service } = run;
       const other = await run.another();
       await run.startLoad();
@@ -52,7 +52,7 @@ describe('the service', { concurrent: !FULL }, () => {
   );
 
   it('repeats nothing in a rolling restart', async (test) => {
-    const run = await startFaultRun(test);
+    const run = await startFaultRunWithSource(test);
     await run.another();
     await run.startLoad();
     for (const instance of FULL ? [...run.instances, ...run.instances] : run.instances) {
@@ -66,7 +66,7 @@ describe('the service', { concurrent: !FULL }, () => {
   });
 
   it.runIf(FULL)('repeats nothing when it is scaled from one instance to three and back', async (test) => {
-    const run = await startFaultRun(test);
+    const run = await startFaultRunWithSource(test);
     await run.startLoad();
     await run.fault('restart', () => Promise.all([run.another(), run.another()]));
     await run.untilFlowing();

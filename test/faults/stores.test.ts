@@ -3,14 +3,20 @@ import { describe, expect, it } from 'vitest';
 import { startKafka } from '../../src/dev/servers/kafka.js';
 import { startMongo } from '../../src/dev/servers/mongodb.js';
 import { until } from '../support/until.js';
-import { expectWaitingFor, FULL, startOwnServers, startFaultRun } from './support/fault-run.js';
+import {
+  expectWaitingFor,
+  FULL,
+  startOwnServers,
+  startFaultRun,
+  startFaultRunWithSource,
+} from './support/fault-run.js';
 
 const OUTAGE_MS = FULL ? 20_000 : 3000;
 
 describe('a Kafka outage', { concurrent: !FULL }, () => {
   it('loses and repeats nothing, whether it begins while the service runs or before it starts', async (test) => {
     const kafka = await startOwnServers(test, startKafka);
-    const run = await startFaultRun(test, { brokers: kafka.brokers });
+    const run = await startFaultRunWithSource(test, { brokers: kafka.brokers });
     const { service } = run;
     await run.startLoad();
     await run.fault('kafka', async () => {
@@ -32,7 +38,7 @@ describe('a Kafka outage', { concurrent: !FULL }, () => {
 
   it.runIf(FULL)('of each of three brokers, one after another, does not stop delivery', async (test) => {
     const kafka = await startOwnServers(test, (folder) => startKafka(folder, { brokers: 3 }));
-    const run = await startFaultRun(test, { brokers: kafka.brokers });
+    const run = await startFaultRunWithSource(test, { brokers: kafka.brokers });
     const { admin } = run.service.topics;
     const inSync = async () => {
       const { topics } = await admin.fetchTopicMetadata().catch(() => ({ topics: [] }));

@@ -7,9 +7,11 @@ import type { Instance } from '../../support/instance.js';
 import { metric } from '../../support/metrics.js';
 import { expectGuarantees, type Fault, type History } from '../../support/guarantees/judge.js';
 import { type Receiver, startReceiver } from '../../support/receiver.js';
+import { servers, uniqueName } from '../../support/servers.js';
 import { type Service, startService } from '../../support/service.js';
+import { Topics } from '../../support/topics.js';
 import { until } from '../../support/until.js';
-import { answer, Load } from './load.js';
+import { answer, Load, sourceConfig } from './load.js';
 
 /** `npm run test:faults` has more load, more rounds of each fault, and the faults that need a cluster. */
 export const FULL = process.env.FAULTS === 'full';
@@ -130,6 +132,16 @@ export async function startFaultRun(
     await run.load.stop();
     await run.service.close();
   });
+  return run;
+}
+
+/** The same, with a part of the load coming through a source. */
+export async function startFaultRunWithSource(test: TestContext, options?: Parameters<typeof startService>[0]) {
+  const prefix = uniqueName();
+  const topics = new Topics(options?.brokers ?? servers.brokers, prefix);
+  await topics.create({ payments: {} }).finally(() => topics.close({ keep: true }));
+  const run = await startFaultRun(test, { ...options, prefix, config: sourceConfig(`${prefix}.payments`) });
+  run.load.sourceTopic = `${prefix}.payments`;
   return run;
 }
 

@@ -24,9 +24,32 @@ export function answer({ url, headers }: Received): Reply {
   return { status: fails ? 500 : 200, delayMs: Number(query.get('replyMs')) };
 }
 
+/** A source has no `ladder` or `timeout`, so the requests that come through it name a policy that has them. */
+export const sourceConfig = (topic: string) => `
+policies:
+  1s: { extends: default, ladder: [1s], timeout: 8s }
+  200ms: { extends: default, ladder: [200ms], timeout: 8s }
+sources:
+  payments:
+    topic: ${topic}
+    format: plain
+    id: { field: /id }
+    tenant: { field: /tenant }
+    url: { field: /url }
+    orderingKey: { field: /orderingKey }
+    policy: { field: /ladder/0 }
+    body: { field: /body }
+`;
+
+/** Every lane, and about a third of the other requests. */
+const suitsSource = ({ ladder, orderingKey, body }: Record<string, any>) =>
+  orderingKey !== undefined || (String(ladder) === '1s' && body.order % 2 === 0);
+
 /** Plays a domain service that produces steadily, and retries each record until Kafka has it. */
 export class Load {
   readonly produced: Produced[] = [];
+  /** If this is set, a part of the load goes there, as events for `sourceConfig`. */
+  sourceTopic?: string;
   private producer?: Producer;
   private running?: Promise<void>;
   private isStopping = false;
@@ -57,16 +80,22 @@ export class Load {
   /** Resolves once Kafka has the records, or once the load is stopped while Kafka is down. */
   async send(records: Record<string, any>[]) {
     const at = Date.now();
-    const messages = records.map((record) => ({
-      key: record.orderingKey ?? record.id,
-      value: JSON.stringify(record),
-      timestamp: String(at),
+    const topicOf = (record) => (this.sourceTopic && suitsSource(record) ? this.sourceTopic : this.topic);
+    const topicMessages = Array.from(new Set(records.map(topicOf)), (topic) => ({
+      topic,
+      messages: records
+        .filter((record) => topicOf(record) === topic)
+        .map((record) => ({
+          key: record.orderingKey ?? record.id,
+          value: JSON.stringify(record),
+          timestamp: String(at),
+        })),
     }));
     for (const record of records) this.produced.push({ at, record });
     do {
       try {
         this.producer ??= await this.connect();
-        await this.producer.send({ topic: this.topic, messages, timeout: 5000 });
+        await this.producer.sendBatch({ topicMessages, timeout: 5000 });
         return;
       } catch {
         void this.producer?.disconnect();
