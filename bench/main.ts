@@ -23,6 +23,7 @@ import { backlog, body, drain, keys, large, oneKey, realistic, receivers } from 
 import { leader } from './scenarios/leader.js';
 import { scale } from './scenarios/scale.js';
 import { retries } from './scenarios/retries.js';
+import { source, sourceFilter } from './scenarios/sources.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
 import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
 import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
@@ -30,6 +31,7 @@ import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
 // Each comes after the one that it is compared with. Those that leave the servers much to clean up come last.
 const SCENARIOS = [
   [latency, retry, neighbour, drain, realistic, retries, oneKey, keys, scale],
+  [source, sourceFilter],
   [lateness, burst, stuck, hanging, rate, outage],
   [cancel, blame, overloaded, raised, expiry, returned, secret],
   [idle, receivers, body, backlog, large, dead, tenants, fanOut, tenantsWide, fanOutWide],

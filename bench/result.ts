@@ -14,6 +14,8 @@ export interface Figure {
 
 export interface Result {
   figures: Figure[];
+  /** For a backlog: the callbacks a second from when it could first be read, with the ramp that its figure leaves out. */
+  rateWithRamp?: number;
   /** Over the measured span, in which `callbacks` were handled. */
   cost?: Usage & { callbacks: number };
 }

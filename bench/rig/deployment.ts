@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { pino } from 'pino';
 import type { Stack } from '../../src/dev/servers/stack.js';
@@ -72,6 +73,14 @@ export class Deployment {
     this.instances.push(instance);
     await producer.writeAll(await this.flow({ count: 1 }));
     await instance.ready(async () => (await producer.written('outcome')) > 0);
+  }
+
+  /** Replaces the instances by one that has this callbackd.yaml. */
+  async restartWith(config: string): Promise<void> {
+    const file = join(this.folder, `${this.env.CALLBACKD_TOPIC_PREFIX}.yaml`);
+    await writeFile(file, config);
+    await this.stop();
+    await this.start({ CALLBACKD_CONFIG: file });
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {

@@ -9,6 +9,20 @@ import { waitFor, STALLED_AFTER_MS } from './wait.js';
 const BYTES_PER_SEND = 2 ** 20;
 const RECORDS_PER_SEND = 500;
 
+interface Message {
+  key: string;
+  value: string;
+  headers?: Record<string, string>;
+}
+
+/** Another topic than `requested`, and the records that stand for a request there. */
+export interface Route {
+  topic: string;
+  messagesOf(request: Message): Message[];
+}
+
+const DIRECT: Route = { topic: 'requested', messagesOf: (request) => [request] };
+
 /** Plays the domain service: it writes requests, and watches how far callbackd's topics have grown. */
 export class Producer {
   private readonly admin: Admin;
@@ -60,6 +74,14 @@ export class Producer {
     }
   }
 
+  /** Creates a topic as its owner would, and returns its whole name. */
+  async createTopic(name: string): Promise<string> {
+    const topic = this.topicName(name);
+    const configEntries = [{ name: 'max.message.bytes', value: String(2 * BYTES_PER_SEND) }];
+    await this.admin.createTopics({ topics: [{ topic, numPartitions: 6, configEntries }], waitForLeaders: false });
+    return topic;
+  }
+
   /** How many tickets the service has written to all the tiers. */
   async tickets(): Promise<number> {
     const counts = await Promise.all(TIERS.map((tier) => this.written(tierTopic(tier))));
@@ -70,9 +92,9 @@ export class Producer {
    * Writes a flow in one transaction, so that a running service finds all of it at once, with no producer using the
    * CPU.
    */
-  async writeBacklog(flow: Flow): Promise<void> {
+  async writeBacklog(flow: Flow, route?: Route): Promise<void> {
     const transaction = await this.transactional.transaction();
-    await this.write(flow, transaction);
+    await this.write(flow, transaction, route);
     await transaction.commit();
   }
 
@@ -123,11 +145,13 @@ export class Producer {
     await this.admin.disconnect();
   }
 
-  private async write(flow: Flow, through: KafkaProducer | Transaction): Promise<void> {
+  private async write(flow: Flow, through: KafkaProducer | Transaction, route = DIRECT): Promise<void> {
     const step = Math.max(1, Math.floor(BYTES_PER_SEND / flow.bodyBytes));
     for (let from = 0; from < flow.count; from += step) {
-      const messages = flow.records(from, Math.min(from + step, flow.count));
-      await through.send({ topic: this.topicName('requested'), messages });
+      const messages = flow.records(from, Math.min(from + step, flow.count)).flatMap((it) => route.messagesOf(it));
+      for (let at = 0; at < messages.length; at += step) {
+        await through.send({ topic: this.topicName(route.topic), messages: messages.slice(at, at + step) });
+      }
     }
   }
 

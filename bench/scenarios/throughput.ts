@@ -1,5 +1,6 @@
 import { type Figure, lostOrRepeated, never, ratio, type Result } from '../result.js';
 import type { FlowOptions } from '../rig/flow.js';
+import type { Route } from '../rig/producer.js';
 import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 
 const KIB = 1024;
@@ -8,6 +9,7 @@ interface Backlog extends FlowOptions {
   receivers?: number;
   /** Measures only this many, and leaves the rest. */
   measured?: number;
+  route?: Route;
 }
 
 /** The rate from 20 % to 90 % of a backlog, which leaves out the ramp and the tail. */
@@ -16,7 +18,7 @@ export async function drainBacklog({ service }: Context, backlog: Backlog): Prom
   const { count, measured = count } = backlog;
   const flow = await service.flow(backlog);
   const outcomes = await producer.written('outcome');
-  await producer.writeBacklog(flow);
+  await producer.writeBacklog(flow, backlog.route);
 
   const ramp = await service.meter(() => flow.untilDelivered(0.2 * measured));
   const before = flow.delivered;
@@ -30,7 +32,8 @@ export async function drainBacklog({ service }: Context, backlog: Backlog): Prom
     const unpublished = await producer.countMissing('outcome', outcomes + count);
     figures.push(lostOrRepeated(flow), never('without an outcome', unpublished));
   }
-  return { figures, cost: { ...usage, peakMb: Math.max(ramp.peakMb, usage.peakMb), callbacks } };
+  const rateWithRamp = (before + callbacks) / (ramp.seconds + usage.seconds);
+  return { figures, rateWithRamp, cost: { ...usage, peakMb: Math.max(ramp.peakMb, usage.peakMb), callbacks } };
 }
 
 function backlogScenario(
