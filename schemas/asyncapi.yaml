@@ -859,6 +859,91 @@ channels:
             key:
               type: string
               description: The callback's webhookId; a rejection's eventId
+  health:
+    address: '{prefix}.health'
+    description: Holds one event for each change in a destination's health
+    parameters:
+      prefix:
+        default: callback
+        description: CALLBACKD_TOPIC_PREFIX
+    messages:
+      healthEvent:
+        contentType: application/json
+        payload:
+          schemaFormat: application/schema+json;version=draft-07
+          schema:
+            $schema: http://json-schema.org/draft-07/schema#
+            title: CallbackHealthEvent
+            type: object
+            properties:
+              eventId:
+                type: string
+                description: The same each time this event is published
+              type:
+                type: string
+                enum:
+                  - destination.failing
+                  - destination.recovered
+                  - endpoint.disabled
+              tenant:
+                type: string
+              endpoint:
+                description: Null if the callbacks have a `url` of their own
+                type:
+                  - string
+                  - 'null'
+              host:
+                type: string
+                description: The receiver's host, with the port unless that is the scheme's own
+              failingSince:
+                type: string
+                format: date-time
+                description: The first failure of this spell. A recovery names the spell that it ends
+              lastError:
+                type: string
+                enum:
+                  - bad_status
+                  - not_acknowledged
+                  - dns_failure
+                  - connection_refused
+                  - connection_failed
+                  - connection_reset
+                  - connect_timeout
+                  - timeout
+                  - tls_failure
+                  - bad_reply
+                  - auth_failure
+                  - blocked_address
+                description: The code of the destination's latest failure
+              lastStatusCode:
+                anyOf:
+                  - type: integer
+                  - type: 'null'
+                description: The status of that failure; null if there was no reply
+              open:
+                type: integer
+                description: How many of the destination's callbacks are open
+              at:
+                type: string
+                format: date-time
+                description: When callbackd noticed the change
+            required:
+              - eventId
+              - type
+              - tenant
+              - endpoint
+              - host
+              - failingSince
+              - lastError
+              - lastStatusCode
+              - open
+              - at
+            description: A change in a destination's health
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The tenant
   rejected:
     address: '{prefix}.rejected'
     description: Holds records that can't be used
@@ -902,6 +987,10 @@ operations:
     action: send
     channel:
       $ref: '#/channels/outcome'
+  publishHealthEvents:
+    action: send
+    channel:
+      $ref: '#/channels/health'
   publishRejectedRecords:
     action: send
     channel:

@@ -8,3 +8,4 @@ export {
   requestRecord,
 } from './contract/builder.js';
 export type { Outcome as CallbackOutcome } from './domain/callback/outcome.js';
+export type { HealthEvent as CallbackHealthEvent } from './domain/destination/health-event.js';

@@ -382,3 +382,20 @@ tests:
         eval_time: 20m
         exp_samples:
           - { labels: '{alertname="CallbackdOverdue", topic="payout.requested"}', value: 1 }
+
+  - name: a pause is forgotten
+    interval: 1m
+    input_series:
+      - series: callbackd_paused{job="callbackd", instance="a"}
+        values: 0 1x30
+    alert_rule_test:
+      - alertname: CallbackdPaused
+        eval_time: 15m
+        exp_alerts: []
+      - alertname: CallbackdPaused
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: callbackd }
+            exp_annotations:
+              summary: 'All sending has been paused for 15 minutes'
+              runbook: docs/runbook.md#callbackdpaused

@@ -141,3 +141,11 @@ groups:
         annotations:
           summary: 'Receivers that are not answering: {{ $value }}'
           runbook: docs/runbook.md#callbackdreceiversdown
+
+      - alert: CallbackdPaused
+        expr: max by (job) (callbackd_paused) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'All sending has been paused for 15 minutes'
+          runbook: docs/runbook.md#callbackdpaused

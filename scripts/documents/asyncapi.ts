@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { OUTCOME_AVRO, REQUEST_AVRO } from '../../src/contract/avro-schemas.js';
 import { REJECTION_REASONS } from '../../src/domain/callback/input.js';
-import { OUTCOME, REJECTED, REQUESTED, topicPlan } from '../../src/kafka/topic-plan.js';
+import { HEALTH, OUTCOME, REJECTED, REQUESTED, topicPlan } from '../../src/kafka/topic-plan.js';
 import { JSON_SCHEMAS } from './json-schemas.js';
 
 const text = (description: string) => ({ type: 'string', description });
@@ -44,6 +44,7 @@ const MESSAGES = {
     outcome: { ...json(JSON_SCHEMAS.outcome), ...outbound },
     outcomeInAvro: { ...avro(OUTCOME_AVRO), ...outbound },
   },
+  [HEALTH]: { healthEvent: { ...json(JSON_SCHEMAS.health), bindings: keyed('The tenant') } },
   [REJECTED]: {
     rejectedRecord: {
       description: "The record's own key, bytes and headers",
@@ -83,6 +84,7 @@ export function asyncApi() {
     operations: {
       readRequests: operation('receive', REQUESTED),
       publishOutcomes: operation('send', OUTCOME),
+      publishHealthEvents: operation('send', HEALTH),
       publishRejectedRecords: operation('send', REJECTED),
     },
   };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { outcomeSchema } from '../../src/domain/callback/outcome.js';
+import { healthEventSchema } from '../../src/domain/destination/health-event.js';
 import { commandSchema, requestSchema } from '../../src/contract/request-schema.js';
 import { configSchema } from '../../src/config/config-file.js';
 
@@ -30,5 +31,6 @@ export const JSON_SCHEMAS = {
     then: { anyOf: [given('deliverAt'), given('delay')] },
   }),
   outcome: jsonSchema('CallbackOutcome', outcomeSchema),
+  health: jsonSchema('CallbackHealthEvent', healthEventSchema),
   config: jsonSchema('callbackd.yaml', configSchema),
 };

@@ -6,6 +6,7 @@ import { ConsoleModule } from '../modules/console/console.module.js';
 import { DestinationsModule } from '../modules/destinations/destinations.module.js';
 import { OpenApiModule } from '../modules/openapi/openapi.module.js';
 import { OverviewModule } from '../modules/overview/overview.module.js';
+import { PauseModule } from '../modules/pause/pause.module.js';
 import { PoliciesModule } from '../modules/policies/policies.module.js';
 import { RejectionsModule } from '../modules/rejections/rejections.module.js';
 import { ReplaysModule } from '../modules/replays/replays.module.js';
@@ -18,6 +19,7 @@ import { TenantsModule } from '../modules/tenants/tenants.module.js';
     ReplaysModule,
     OverviewModule,
     DestinationsModule,
+    PauseModule,
     RejectionsModule,
     AccessModule,
     AuditApiModule,

@@ -6,6 +6,7 @@ import { doctorCommand } from './commands/doctor.js';
 import { getCommand } from './commands/get.js';
 import { keysCommand } from './commands/keys.js';
 import { listCommand } from './commands/list.js';
+import { pauseCommand, resumeCommand } from './commands/pause.js';
 import { replayCommand } from './commands/replay.js';
 import { rescheduleCommand } from './commands/reschedule.js';
 import { retryCommand } from './commands/retry.js';
@@ -24,6 +25,7 @@ const COMMANDS = {
   'Run it:': [serveCommand, shardCommand],
   'Callbacks:': [sendCommand, getCommand, listCommand, cancelCommand, rescheduleCommand, retryCommand, replayCommand],
   'Merchants:': [tenantsCommand],
+  'Stop and restart sending:': [pauseCommand, resumeCommand],
   'Access:': [keysCommand],
   'Watch and check:': [tiersCommand, tailCommand, doctorCommand, topicsCommand, sourcesCommand],
 };

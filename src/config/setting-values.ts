@@ -162,3 +162,9 @@ export const duration = z
       .min(SECOND, DURATION_ADVICE)
       .max(36_500 * DAY, DURATION_ADVICE),
   );
+
+/** `never` is an infinite duration. */
+export const durationOrNever = z
+  .string()
+  .transform((text) => (/^never$/i.test(text.trim()) ? Infinity : (duration.safeParse(text).data ?? NaN)))
+  .refine((ms) => !Number.isNaN(ms), `${DURATION_ADVICE}, or never`);

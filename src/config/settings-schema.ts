@@ -169,6 +169,14 @@ export const settingsSchema = z.object({
     .optional()
     .meta({ description: 'An HTTP proxy for every callback', secret: true }),
 
+  failingAfter: value.duration.prefault('15m').meta({
+    section: 'Failing receivers',
+    description: 'How long a destination must fail before `destination.failing` is published on `callback.health`',
+  }),
+  disableAfter: value.durationOrNever.prefault('5d').meta({
+    description: 'How long an endpoint must fail before it is disabled, or `never`. Ten 410s in a row disable it in any case',
+  }),
+
   config: z.string().optional().meta({
     section: 'Policies and logs',
     description: 'The file of named policies and sources',

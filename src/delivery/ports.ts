@@ -1,9 +1,11 @@
+import type { HealthLimits } from '../domain/destination/notices.js';
 import type { Policies } from '../domain/policy/policy.js';
 import type {
   Backlogs,
   Clock,
   CommandPartitions,
   Directory,
+  Disabler,
   HealthStore,
   LaneStore,
   Publisher,
@@ -13,6 +15,7 @@ import type {
   Rejections,
   Sender,
   Store,
+  UptimeStore,
   WatermarkStore,
 } from '../domain/ports.js';
 
@@ -25,6 +28,8 @@ export interface Ports {
   openCallbacks: OpenCallbacks;
   backlogs: Backlogs;
   health: HealthStore;
+  uptime: UptimeStore;
+  disabler: Disabler;
   commandPartitions: CommandPartitions;
   watermarkStore: WatermarkStore;
   rates: Rates;
@@ -33,6 +38,7 @@ export interface Ports {
   sender: Sender;
   observer: Observer;
   policies: Policies;
+  limits: HealthLimits;
   /** Whether this process has no CPU to spare. */
   overloaded: () => boolean;
   /** How many connections to receivers it may have open. */

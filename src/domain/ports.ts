@@ -1,5 +1,9 @@
 import type { Attempt, AttemptResult } from './callback/attempt.js';
 import type { Accepted, AcceptedCallback, Callback, State } from './callback/callback.js';
+import type { Disablement, PauseState } from './destination/disablement.js';
+import type { HealthEvent } from './destination/health-event.js';
+import type { Notices } from './destination/notices.js';
+import type { Uptime } from './destination/uptime.js';
 import type { DestinationHealth } from './destination/health.js';
 import type { Input, Rejection } from './callback/input.js';
 import type { Outcome } from './callback/outcome.js';
@@ -54,6 +58,8 @@ export interface Publisher {
   ticket(draft: TicketDraft, priority?: Priority): Promise<void>;
   outcome(outcome: Outcome, traceparent?: string, priority?: Priority): Promise<void>;
   rejected(rejection: Rejection, source: RawRecord): Promise<void>;
+  /** Tries once, since the topic need not exist. Returns whether the event was written. */
+  health(event: HealthEvent): Promise<boolean>;
 }
 
 /**
@@ -179,6 +185,7 @@ export interface StoredHealth extends Addressee {
   destination: string;
   host: string;
   health: DestinationHealth;
+  notices?: Notices;
   /** A counter that is raised by every save. */
   revision: number;
 }
@@ -188,6 +195,27 @@ export interface HealthStore {
   load(destination: string): Promise<StoredHealth | undefined>;
   /** Saves only if the stored revision is the one before this one. */
   save(stored: StoredHealth): Promise<void>;
+  /** Returns the destinations whose `nextReviewAt` is before `now`, longest due first. */
+  dueForReview(now: number, limit: number): Promise<string[]>;
+  withUnpublished(limit: number): Promise<StoredHealth[]>;
+  countOpen(destination: string): Promise<number>;
+}
+
+export interface UptimeStore {
+  load(): Promise<Uptime | undefined>;
+  /** The last save wins. An outdated one only makes a gap longer. */
+  save(uptime: Uptime): Promise<void>;
+}
+
+export interface Disabler {
+  /** It is safe to repeat. Returns false if the endpoint was paused or removed first, and so is not disabled. */
+  disable(endpoint: Addressee, disablement: Disablement): Promise<boolean>;
+}
+
+/** A pause of all sending. `by` is the name of the key or the person. */
+export interface GlobalPause {
+  since: number;
+  by: string;
 }
 
 export interface Rates {
@@ -227,7 +255,11 @@ export interface Directory<R extends Route = Route> {
   policyOf(addressee: Addressee): string | undefined;
   subscribers(tenant: string, type: string | undefined): string[];
   endpointCount(tenant: string): number;
+  /** While there is one, every addressee and every route counts as paused. */
+  readonly globalPause: GlobalPause | undefined;
   isPaused(addressee: Addressee): boolean;
+  /** Combines an endpoint's state with its tenant's. Returns undefined if the endpoint does not exist. */
+  pauseStateOf(addressee: Addressee): PauseState | undefined;
   /** Whether the tenant has been removed since the request was written, even if its name has been registered again. */
   isTenantRemoved(accepted: Accepted): boolean;
   /** Returns, by tenant, the removals whose open callbacks may not all have been ended yet. */

@@ -36,6 +36,7 @@ export class Cluster {
   private readonly partitionCounts = new Map<string, number>();
   private missingTopics: PlannedTopic[] = [];
   private areLeadersReady = false;
+  private hasTriedOptionalTopics = false;
   /** Why the latest check failed, if it did. */
   private checkFailure?: string = 'not connected yet';
   private stopChecking?: () => void;
@@ -46,11 +47,11 @@ export class Cluster {
   ) {
     this.waitLogger = new WaitLogger(logger, explain);
     this.plan = topicPlan(settings);
-    this.topicNames = this.plan.topics.map(({ name }) => name);
+    this.topicNames = this.plan.topics.filter(({ optional }) => !optional).map(({ name }) => name);
     if (settings.schemaRegistryUrl) this.registry = new Registry(settings);
   }
 
-  /** Resolves once Kafka answers and has every topic. Rejects only after `close`. */
+  /** Resolves once Kafka answers and has every topic that is not optional. Rejects only after `close`. */
   async start(): Promise<void> {
     const check = (): Promise<void> => this.check();
     await retryForever(check, (error) => this.waitFor('Kafka', error));
@@ -142,13 +143,23 @@ export class Cluster {
     if (!this.isClosed) this.waitLogger.waitingFor(what, error);
   }
 
+  /** Creates the optional topics that are missing. If it can't, it only logs why. */
+  async createOptionalTopics(): Promise<void> {
+    await this.createMissingTopics(true).catch((error: unknown) => {
+      if (this.isClosed) return;
+      this.logger.warn({ error: explain(error) }, 'an optional topic is missing; delivery goes on, and its events wait');
+    });
+  }
+
   private async check(): Promise<void> {
     try {
       await this.refreshPartitions().catch(async (error) => {
         if (!isMissingTopic(error)) throw error;
-        await this.createMissingTopics();
+        await this.createMissingTopics(false);
         this.areLeadersReady = false;
       });
+      if (!this.hasTriedOptionalTopics) await this.createOptionalTopics();
+      this.hasTriedOptionalTopics = true;
       if (!this.areLeadersReady) await this.awaitLeaders();
       this.areLeadersReady = true;
       this.missingTopics = [];
@@ -177,10 +188,11 @@ export class Cluster {
     });
   }
 
-  private async createMissingTopics(): Promise<void> {
+  private async createMissingTopics(areOptional: boolean): Promise<void> {
     const create = async (client: KafkaClient): Promise<void> => {
       const { topics } = await client.metadata('all');
-      const missing = (this.missingTopics = this.plan.topics.filter(({ name }) => !topics.has(name)));
+      const missing = this.plan.topics.filter(({ name, optional = false }) => optional === areOptional && !topics.has(name));
+      if (!areOptional) this.missingTopics = missing;
       if (missing.length === 0 || !(await createTopics(client, missing, this.settings))) return;
       this.logger.info({ topics: missing.map(({ name }) => name) }, 'created topics');
     };

@@ -1,5 +1,6 @@
 import type { Rejection } from '../domain/callback/input.js';
 import type { Outcome } from '../domain/callback/outcome.js';
+import type { HealthEvent } from '../domain/destination/health-event.js';
 import type { Publisher } from '../domain/ports.js';
 import type { RawRecord } from '../domain/callback/record.js';
 import { type TicketDraft, ticketFor } from '../domain/scheduling/ticket.js';
@@ -9,11 +10,11 @@ import { type Batched, batched, BATCH_INTERVAL_MS } from '../runtime/batcher.js'
 import { retryForever } from '../runtime/retry-forever.js';
 import { withTimeout } from '../runtime/with-timeout.js';
 import type { Cluster } from './cluster.js';
-import { explain, KafkaOutage, RecordRefused } from './errors.js';
+import { explain, isMissingTopic, KafkaOutage, RecordRefused } from './errors.js';
 import { type OutgoingRecord, textHeaders } from './record-batch/write.js';
 import { rejectedCopies } from './produce/rejected-copies.js';
 import { TopicWriter } from './produce/topic-writer.js';
-import { COMMAND, fullName, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
+import { COMMAND, fullName, HEALTH, OUTCOME, REJECTED, REQUESTED } from './topic-plan.js';
 
 const SUBMIT_TIMEOUT_MS = 5000;
 
@@ -41,6 +42,7 @@ export class KafkaPublisher implements Publisher {
     Write<OutgoingRecord>
   >;
   private relayBatcher?: Batched<OutgoingRecord[], (RecordRefused | undefined)[]>;
+  private writeHealth?: Write<OutgoingRecord>;
   private outcomeEncoder?: Promise<(outcome: Outcome) => Buffer>;
 
   constructor(private readonly cluster: Cluster) {
@@ -87,6 +89,19 @@ export class KafkaPublisher implements Publisher {
       }
       throwIfRefused(refusal);
     });
+  }
+
+  async health(event: HealthEvent): Promise<boolean> {
+    const write = (this.writeHealth ??= this.healthBatcher());
+    return write(toOutgoingRecord({ key: event.tenant, value: JSON.stringify(event) }))
+      .then(throwIfRefused)
+      .then(
+        () => true,
+        (error: unknown) => {
+          this.cluster.logWait(`${this.describeWait(HEALTH)}; delivery goes on`, error);
+          return false;
+        },
+      );
   }
 
   /**
@@ -147,6 +162,17 @@ export class KafkaPublisher implements Publisher {
       const refusals = (await writer.write(lists.flat())).values();
       return lists.map((list) => list.map(() => refusals.next().value));
     });
+  }
+
+  /** The cluster's periodic check leaves this topic out, so it is created here if it has been deleted. */
+  private healthBatcher(): Write<OutgoingRecord> {
+    const writer = this.writer(HEALTH);
+    return batched((records: OutgoingRecord[]) =>
+      writer.write(records).catch(async (error: unknown) => {
+        if (isMissingTopic(error)) await this.cluster.createOptionalTopics();
+        throw error;
+      }),
+    );
   }
 
   private ticketBatcher(tier: Tier): Write<TicketDraft> {

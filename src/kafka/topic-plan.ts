@@ -7,6 +7,7 @@ export const REQUESTED = 'requested';
 export const COMMAND = 'internal.command';
 export const OUTCOME = 'outcome';
 export const REJECTED = 'rejected';
+export const HEALTH = 'health';
 
 /** The topics that each consumer group reads. */
 export const GROUPS = {
@@ -41,6 +42,8 @@ export interface PlannedTopic {
   config: Record<string, string>;
   /** What the topic is for, as `callbackd topics` prints it. */
   holds: string;
+  /** Delivery goes on while this topic is missing or forbidden. */
+  optional?: true;
 }
 
 export interface TopicPlan {
@@ -107,6 +110,7 @@ export function topicPlan(settings: Pick<Settings, 'topicPrefix' | 'createTopics
     topic(COMMAND, "operators' commands"),
     topic(OUTCOME, 'one event each time a round ends'),
     topic(REJECTED, "records that can't be used"),
+    { ...topic(HEALTH, "one event for each change in a destination's health"), optional: true as const },
   ];
   const groups = Object.entries(GROUPS).map(([name, reads]) => ({ name: full(name), topics: reads.map(full) }));
   const operations = ['Read', 'Write', 'Describe', 'DescribeConfigs', ...(settings.createTopics ? ['Create'] : [])];

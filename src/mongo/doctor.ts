@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import type { Sealer } from '../domain/secrets/credentials.js';
 import type { Finding } from '../runtime/finding.js';
 import { prefixesInUse } from './callbacks/key-rotation.js';
+import { PauseStore } from './collections/pause.js';
 import { Mongo } from './mongo.js';
 import { inspectSharding, isRouter } from './sharding.js';
 
@@ -43,6 +44,7 @@ export async function inspectMongo(url: string, sealer: Sealer | undefined): Pro
       await inspectPrivileges(db),
       checkClock(skewMs),
       ...(await inspectDisk(db)),
+      ...(await inspectPause(mongo)),
       ...(sealer ? [await inspectKeys(mongo, sealer)] : []),
     ];
   } catch (error) {
@@ -124,6 +126,14 @@ export function checkClock(skewMs: number): Finding {
   if (Math.abs(skewMs) <= MAX_SKEW_MS) return { check, status: 'ok', detail: "agrees with this machine's" };
   const detail = `${Math.round(Math.abs(skewMs) / 1000)} s ${skewMs > 0 ? 'ahead of' : 'behind'} this machine's`;
   return { check, status: 'warn', detail, fix: 'run NTP on both: due times are compared across machines' };
+}
+
+/** Returns no finding if sending is not paused, or if this user may not read, which another finding says. */
+async function inspectPause(mongo: Mongo): Promise<Finding[]> {
+  const pause = await new PauseStore(mongo).load().catch(() => undefined);
+  if (!pause) return [];
+  const detail = `all sending is paused, by ${pause.by} since ${new Date(pause.since).toISOString()}`;
+  return [{ check: 'pause', status: 'warn', detail, fix: 'when its cause is mended, run `callbackd resume --all`' }];
 }
 
 /** Returns no finding if the server does not report its disk, or not to this user. */

@@ -14,6 +14,7 @@ export interface GaugeSources {
   breakersOpen?: () => number;
   sourceLags?: () => Promise<{ name: string; topic: string; lag?: number }[]>;
   sourceStatuses?: () => SourceStatus[];
+  isPaused?: () => boolean;
 }
 
 /** `source` is set only for a source's topic. */
@@ -137,6 +138,12 @@ export class Metrics {
       help: 'Destinations whose breaker is open on this instance',
       registers: this.registers,
       collect: () => breakers.set(this.sources.breakersOpen?.() ?? 0),
+    });
+    const paused: Gauge = new Gauge({
+      name: 'callbackd_paused',
+      help: '1 while all sending is paused',
+      registers: this.registers,
+      collect: () => paused.set(Number(this.sources.isPaused?.() ?? false)),
     });
   }
 

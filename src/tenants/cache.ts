@@ -1,6 +1,7 @@
 import { subscribes } from '../domain/tenant/subscription.js';
 import type { Accepted } from '../domain/callback/callback.js';
-import type { Addressee, Directory } from '../domain/ports.js';
+import type { PauseState } from '../domain/destination/disablement.js';
+import type { Addressee, Directory, GlobalPause } from '../domain/ports.js';
 import type { Registration } from '../domain/tenant/registration.js';
 import { precedesRemoval, type Removal } from '../domain/tenant/removal.js';
 import type { Request } from '../domain/callback/request.js';
@@ -17,6 +18,7 @@ interface Tenant {
 
 /** Holds every tenant and endpoint in memory. Secrets are decrypted when they are first needed. */
 export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'settleRemoval'> {
+  globalPause: GlobalPause | undefined;
   private readonly tenants = new Map<string, Tenant>();
   private readonly removals = new Map<string, Removal>();
   private readonly unsettled = new Map<string, Removal>();
@@ -58,6 +60,7 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
       if (!endpoint) return undefined;
       route = endpoint.route ??= this.endpointRoute(endpoint.registration, settings);
     }
+    if (this.globalPause) route = { ...route, paused: true };
     return url === undefined ? route : rerouted(route, url, settings);
   }
 
@@ -80,6 +83,7 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
   }
 
   isPaused(addressee: Addressee): boolean {
+    if (this.globalPause) return true;
     return Boolean(this.registrationOf(addressee)?.paused || this.tenants.get(addressee.tenant)?.registration?.paused);
   }
 
@@ -89,6 +93,13 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
     const endpoint = this.registrationOf(addressee);
     if (!endpoint?.paused) return undefined;
     return endpoint.disabled ? 'endpoint_disabled' : 'endpoint_paused';
+  }
+
+  pauseStateOf(addressee: Addressee): PauseState | undefined {
+    const own = this.registrationOf(addressee);
+    if (!own && addressee.endpoint !== undefined) return undefined;
+    const resumedAt = Math.max(own?.resumedAt ?? 0, this.tenants.get(addressee.tenant)?.registration?.resumedAt ?? 0);
+    return { paused: this.isPaused(addressee), disabled: own?.disabled, resumedAt };
   }
 
   isTenantRemoved(accepted: Accepted): boolean {

@@ -6,6 +6,7 @@ import { batched } from '../runtime/batcher.js';
 import { systemClock } from '../runtime/clock.js';
 import { repeat } from '../runtime/repeat.js';
 import type { HttpRoute } from '../http/route.js';
+import { PauseStore } from '../mongo/collections/pause.js';
 import type { Mongo } from '../mongo/mongo.js';
 import { TenantChanges } from '../mongo/tenants/changes.js';
 import { TenantStore } from '../mongo/tenants/store.js';
@@ -15,10 +16,11 @@ import { Vault } from './vault.js';
 
 const POLL_INTERVAL_MS = 1000;
 
-/** The cache of tenants, kept up to date from MongoDB. */
+/** The cache of tenants and of the global pause, kept up to date from MongoDB. */
 export class TenantDirectory extends TenantCache implements Directory<HttpRoute> {
   private readonly changes: TenantChanges;
   private readonly store: TenantStore;
+  private readonly pauses: PauseStore;
   private stop: (() => void) | undefined;
   private closed = false;
 
@@ -30,6 +32,7 @@ export class TenantDirectory extends TenantCache implements Directory<HttpRoute>
     super(new Vault(encryptionKey));
     this.changes = new TenantChanges(mongo);
     this.store = new TenantStore(mongo);
+    this.pauses = new PauseStore(mongo);
   }
 
   /** Resolves once every tenant is loaded. It waits for as long as MongoDB is unavailable. */
@@ -60,6 +63,9 @@ export class TenantDirectory extends TenantCache implements Directory<HttpRoute>
   }
 
   private readonly read = batched<undefined>(() =>
-    this.mongo.retrying(() => this.changes.read((registration) => this.apply(registration))),
+    this.mongo.retrying(async () => {
+      this.globalPause = await this.pauses.load();
+      await this.changes.read((registration) => this.apply(registration));
+    }),
   );
 }

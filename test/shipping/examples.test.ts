@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { freePort } from '../../src/dev/servers/ports.js';
 import { locate, MAVEN } from '../../src/dev/servers/programs.js';
 import { CALLBACKD, devBanner } from '../support/dev.js';
+import { startReceiver } from '../support/receiver.js';
 import { type Job, Terminal } from '../support/terminal.js';
 
 const terminal = new Terminal({ WEBHOOK_SECRET: `whsec_${randomBytes(32).toString('base64')}` });
@@ -63,4 +64,12 @@ it('the unpaid order closes, and the paid one is cancelled', async () => {
   expect(await orders.shows(/(\S+) is closed/)).not.toBe(paid);
   const { body } = await api.get(`/v1/callbacks/close-${paid}?tenant=orders`);
   expect(body).toMatchObject({ status: 'cancelled', totalAttempts: 0 });
+});
+
+it('the merchant is told that its endpoint has been disabled', async () => {
+  const gone = await startReceiver({ otherwise: 410 });
+  onTestFinished(() => gone.close());
+  await api.put('/v1/tenants/closed-shop/endpoints/orders', { url: gone.url('/orders') });
+  for (let count = 0; count < 10; count++) await api.post('/v1/callbacks', { tenant: 'closed-shop', endpoint: 'orders' });
+  await tsx('merchant-notices/notices.ts').shows(/To closed-shop: .*\(HTTP 410\)\. We have stopped trying/);
 });

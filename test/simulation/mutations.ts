@@ -1,4 +1,5 @@
 import type { Callback, State } from '../../src/domain/callback/callback.js';
+import type { Addressee, StoredHealth } from '../../src/domain/ports.js';
 import type { Mutation } from './world.js';
 
 // Each mutation removes one safeguard from the unchanged engine, by changing what its ports or its partitions do.
@@ -95,6 +96,36 @@ const OF_PORTS = {
     ...ports,
     openCallbacks: { ...ports.openCallbacks, ofTenant: async () => [] },
   }),
+
+  // The time in which callbackd was not sending counts as time in which the merchant failed.
+  'failures timed by the wall clock': (ports) => ({
+    ...ports,
+    uptime: { ...ports.uptime, load: async () => ({ seenAt: ports.clock.now(), gaps: [] }) },
+  }),
+
+  // The failures from before a resume count on after it.
+  'no memory of a resume': (ports) => {
+    const pauseStateOf = (addressee: Addressee) => ({ ...ports.directory.pauseStateOf(addressee)!, resumedAt: 0 });
+    return { ...ports, directory: Object.create(ports.directory, { pauseStateOf: { value: pauseStateOf } }) };
+  },
+
+  // An instance's save of a destination's health forgets what has been announced.
+  'no memory of a notice': (ports) => {
+    const save = ({ notices, ...stored }: StoredHealth) =>
+      ports.health.save({ ...stored, notices: notices && { ...notices, announcedSpell: undefined } });
+    return { ...ports, health: { ...ports.health, save } };
+  },
+
+  'no retention for a disabled endpoint': (ports) => ({ ...ports, limits: { ...ports.limits, retention: Infinity } }),
+
+  // The pause of everything holds only the callbacks to registered endpoints.
+  'no pause of plain URLs': (ports) => {
+    const route: typeof ports.directory.route = (request, url) => {
+      const found = ports.directory.route(request, url);
+      return found && ports.directory.globalPause && !found.endpoint ? { ...found, paused: false } : found;
+    };
+    return { ...ports, directory: { ...ports.directory, route, globalPause: undefined } };
+  },
 
   // A 429 is a failure like any other.
   'no learned pace': (ports) => {

@@ -24,6 +24,11 @@ describe('the simulation', { timeout }, () => {
         skewMs,
         rounds: outcomes.some(({ round }) => round > 2),
       };
+      for (const { type } of world.history.health.events) met.add(type);
+      for (const { tenant, disabled } of world.pauses) {
+ if (disabled) met.add(`disabled as ${disabled.reason}`);
+ if (!tenant) met.add('global pause');
+}
       const endings = outcomes.map(({ reason, status }) => reason ?? status);
       for (const each of [...world.faults.injected, ...Object.keys(tenants), ...endings]) met.add(each);
       for (const [name, value] of Object.entries(notes)) if (value) met.add(name);
@@ -46,6 +51,8 @@ describe('the simulation', { timeout }, () => {
         ],
         ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd', 'removed'],
         ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted', 'tenant_removed'],
+        ['abandoned', 'global pause', 'disabled as failing', 'disabled as gone'],
+        ['destination.failing', 'destination.recovered', 'endpoint.disabled'],
         ['conflict', 'invalid', 'unknown_callback'],
       ]
         .flat()
@@ -77,6 +84,11 @@ describe('the simulation', { timeout }, () => {
     ['no expiry of what is parked', /a callback ends when it expires/],
     ['no memory of a removal', /a removed tenant's callbacks end unsent: \S+ was sent/],
     ['no tickets for a removal', /a removed tenant's callbacks end unsent: \S+ stayed open/],
+    ['failures timed by the wall clock', /only the merchant's own failures count/],
+    ['no memory of a resume', /only the merchant's own failures count/],
+    ['no memory of a notice', /a change of health is announced once/],
+    ['no retention for a disabled endpoint', /a disabled endpoint's callbacks end with the retention/],
+    ['no pause of plain URLs', /a pause holds/],
     ['no learned pace', /an overloaded receiver's pace is learned/],
   ])('catches an engine with %s, and names the seed', async (name, violation) => {
     for (let seed = 1; seed <= SEEDS; seed++) {

@@ -31,7 +31,8 @@ const TRACED: Record<string, Record<string, (...args: any[]) => [string | undefi
     add: ({ callback, version }) => [callback, { version }],
     release: ({ destination }, dueAt, isEmpty) => [undefined, { destination, dueAt, isEmpty }],
   },
-  health: { save: ({ destination, health }) => [undefined, { destination, health }] },
+  health: { save: ({ destination, health, notices }) => [undefined, { destination, health, notices }] },
+  disabler: { disable: ({ tenant, endpoint }, why) => [undefined, { tenant, endpoint, why }] },
   sender: { send: ({ webhookId, attempt }) => [keyIn(webhookId), { attempt }] },
   observer: { reconciled: (count) => [undefined, count] },
 };

@@ -8,10 +8,12 @@ import { nextNeededAt } from './model/idle-time.js';
 import { ModelBacklogs } from './model/backlogs.js';
 import { Group } from './model/group.js';
 import { ModelLog } from './model/log.js';
+import { schedulePause } from './model/pauses.js';
 import type { Process } from './model/process.js';
 import { Receivers } from './model/receivers.js';
 import { ModelStore } from './model/store.js';
 import { Faults } from './scenario/faults.js';
+import { ABANDONED, GLOBAL_PAUSE_SHARE, globalPauses } from './scenario/health.js';
 import { INCIDENTS } from './scenario/incidents.js';
 import { Producer } from './scenario/producer.js';
 import { REMOVAL_SHARE, removedTenant } from './scenario/removal.js';
@@ -43,6 +45,8 @@ export class World {
   readonly producer = new Producer(this);
   /** The removals, by tenant. */
   readonly removals = new Map<string, Removal>();
+  /** The pauses among the faults, disablements included. */
+  readonly pauses: Fault[] = [];
   readonly chance: Chance;
   readonly log: ModelLog;
   readonly faults: Faults;
@@ -87,6 +91,7 @@ export class World {
       handled: [],
       tenants: {},
       reconciled: 0,
+      health: { limits: { failingAfter: 15 * MINUTE, disableAfter: Infinity, retention: Infinity }, events: [] },
       instances: chance.between(1, 3),
       slackMs: 2 * CALLS_IN_A_ROW * this.latencyMs,
       skewMs: chance.pick([0, 0, 0, 200, 3000]),
@@ -95,7 +100,7 @@ export class World {
 
   async run() {
     const { chance, history, time } = this;
-    const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS }).filter(([, [share]]) => chance.of(share));
+    const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS, abandoned: ABANDONED }).filter(([, [share]]) => chance.of(share));
     const tenants = scenarios.map(([tenant]) => tenant);
     if (chance.of(0.3)) this.bounds = { queued: chance.pick([4, 32]), running: 20_000 };
     this.hasWrongClocks = chance.of(0.3);
@@ -104,9 +109,8 @@ export class World {
     for (const [tenant, [, setUp]] of scenarios) setUp(this, tenant);
     mixedTraffic(this, tenants);
     if (chance.of(REMOVAL_SHARE)) removedTenant(this, 'removed');
-    for (const { kind, tenant, to } of history.faults) {
-      if (kind === 'pause') time.at(to, () => this.backlogs.makeDue(tenant!));
-    }
+    if (chance.of(GLOBAL_PAUSE_SHARE)) globalPauses(this);
+    for (const fault of history.faults) if (fault.kind === 'pause') schedulePause(this, fault);
     for (let count = 0; count < this.history.instances; count++) this.group.start();
     this.tick();
     await this.time.runUntil(() => this.over);
@@ -147,7 +151,9 @@ export class World {
     const settled = time.now > Math.max(faults.lastFaultEndsAt, START) + MINUTE;
     const isRead = () => log.partitions.every(({ committed, entries }) => committed === entries.length);
     const isEmpty = store.open.size === 0 && backlogs.backlogs.size === 0;
-    const isFinished = settled && isEmpty && producer.nextAt() === Infinity && isRead();
+    // The last attempt's result takes a few seconds to be stored and reviewed.
+    const isAnnounced = time.now > this.lastWriteAt + 3 * SECOND && store.withUnpublished(1).length + store.dueForReview(1, 1, history.health.limits).length === 0;
+    const isFinished = settled && isAnnounced && isEmpty && producer.nextAt() === Infinity && isRead();
     const events = history.received.length + history.outcomes.length;
     if (events > this.progress.count) this.progress = { count: events, at: time.now };
     this.over = isFinished || time.now > this.progress.at + LONGEST_SILENCE_MS || this.errors.length > 0;

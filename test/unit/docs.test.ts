@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { outcomeSchema } from '../../src/domain/callback/outcome.js';
+import { healthEventSchema } from '../../src/domain/destination/health-event.js';
 import { readJson } from '../../src/contract/read.js';
 import { loadConfigFile } from '../../src/config/config-file.js';
 import { settingsSchema } from '../../src/config/settings-schema.js';
@@ -26,7 +27,7 @@ function samplesIn(block: string): string[] {
 function faultsOf(sample: string): unknown[] {
   const value = JSON.parse(sample);
   if ('eventId' in value) {
-    const { error } = outcomeSchema.strict().safeParse(value, { reportInput: true });
+    const { error } = ('failingSince' in value ? healthEventSchema : outcomeSchema).strict().safeParse(value, { reportInput: true });
     return error?.issues.filter(({ input }) => !String(input).includes('…')) ?? [];
   }
   const isRequest = ('url' in value || 'endpoint' in value) && ['id', 'body', 'form'].some((name) => name in value);

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import type { DestinationPage, DestinationView } from '../../modules/destinations/destinations.schemas.js';
 import type { TiersView } from '../../modules/overview/overview.schemas.js';
+import type { PauseView } from '../../modules/pause/pause.schemas.js';
 import { Client } from '../client.js';
 import { examples, type JsonOption, operatorCommand } from '../options.js';
 import { printTable } from '../output/table.js';
 import { print, printJson } from '../output/terminal.js';
 import { pluralize, lastResult, roughDuration } from '../output/format.js';
+import { describePause } from './pause.js';
 
 /** A record that is overdue by less than this is only being worked on. */
 const LATE_SECONDS = 5;
@@ -21,9 +23,10 @@ export function tiersCommand(): Command {
     .addHelpText('after', examples('tiers'))
     .action(async ({ json }: JsonOption) => {
       const client = await Client.open();
-      const [tiers, failing] = await Promise.all([client.get<TiersView>('tiers'), failingDestinations(client)]);
-      if (json) return printJson({ ...tiers, failing });
+      const [tiers, failing, pause] = await Promise.all([client.get<TiersView>('tiers'), failingDestinations(client), client.get<PauseView>('pause')]);
+      if (json) return printJson({ ...tiers, failing, pause });
       showTiers(tiers);
+      if (pause.paused) print(describePause(pause), 'red');
       print();
       showFailing(failing);
     });

@@ -1,6 +1,7 @@
 import type { AttemptResult } from '../../domain/callback/attempt.js';
 import {
   afterAttempt,
+  afterOurFault,
   BREAKER_THRESHOLD,
   type DestinationHealth,
   LONGEST_PROBE_GAP_MS,
@@ -18,6 +19,8 @@ import {
  */
 export class CircuitBreaker {
   health: DestinationHealth = UNKNOWN_HEALTH;
+  /** Why the latest requests were not sent, if that was our fault and has happened more than once. */
+  ownFault: string | undefined;
   private unansweredInARow = 0;
   /** When the latest request that got a reply was sent. */
   private answeredSentAt = 0;
@@ -45,13 +48,16 @@ export class CircuitBreaker {
   }
 
   record(result: AttemptResult, attempt: Omit<Observation, 'result' | 'unansweredInARow'>): void {
-    const { sentAt, now, servedLastSecond, wasPaced } = attempt;
+    const { sentAt, now, servedLastSecond, wasPaced, isEndpoint } = attempt;
     if (result.kind === 'interrupted') {
-      if (++this.interruptedInARow >= BREAKER_THRESHOLD) this.interruptedSince ??= now;
+      if (++this.interruptedInARow > 1) this.ownFault = result.detail;
+      if (this.interruptedInARow < BREAKER_THRESHOLD) return;
+      this.interruptedSince ??= now;
+      this.health = afterOurFault(this.health, now);
       return;
     }
     this.interruptedInARow = 0;
-    this.interruptedSince = undefined;
+    this.interruptedSince = this.ownFault = undefined;
 
     const signal = signalOf(result);
     if (signal === 'unanswered') {
@@ -62,7 +68,8 @@ export class CircuitBreaker {
       this.answeredSentAt = Math.max(this.answeredSentAt, sentAt);
     }
     const { unansweredInARow } = this;
-    this.health = afterAttempt(this.health, { result, sentAt, now, unansweredInARow, servedLastSecond, wasPaced });
+    const observation = { result, sentAt, now, unansweredInARow, servedLastSecond, wasPaced, isEndpoint };
+    this.health = afterAttempt(this.health, observation);
   }
 
   private get openSince(): number | undefined {

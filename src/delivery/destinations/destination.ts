@@ -3,6 +3,7 @@ import { signalOf } from '../../domain/destination/health.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import type { Clock } from '../../domain/ports.js';
 import type { Route } from '../../domain/destination/route.js';
+import { isEndpointItself } from '../../domain/tenant/registration.js';
 import { AdaptiveLimit } from './adaptive-limit.js';
 import type { Bulkhead } from './bulkhead.js';
 import type { Capacity } from './capacity.js';
@@ -53,11 +54,14 @@ export class Destination implements PermitIssuer {
   private blockedBy: Bulkhead | undefined;
   /** A callback's wait has run out while the receiver was silent, and it has not replied since. */
   private isStalled = false;
+  private readonly isEndpoint: boolean;
 
   constructor(
     public route: DestinationIdentity,
     private readonly context: DestinationContext,
-  ) {}
+  ) {
+    this.isEndpoint = isEndpointItself(route);
+  }
 
   get isIdle(): boolean {
     return this.inFlight === 0 && this.queue.length === 0;
@@ -147,6 +151,7 @@ export class Destination implements PermitIssuer {
       inFlight: this.inFlight,
       limit: this.breaker.isOpen ? 1 : this.limit.size,
       latencyMs: latencyMs && Math.round(latencyMs),
+      ownFault: this.breaker.ownFault,
       ...this.counts.read(),
     };
   }
@@ -157,7 +162,7 @@ export class Destination implements PermitIssuer {
     this.markUsed(now);
     const isServed = result.kind !== 'interrupted' && signalOf(result) === 'served';
     const servedLastSecond = responsiveness.countServed(Number(isServed), now);
-    breaker.record(result, { sentAt, now, servedLastSecond, wasPaced });
+    breaker.record(result, { sentAt, now, servedLastSecond, wasPaced, isEndpoint: this.isEndpoint });
     if (result.kind !== 'interrupted') counts.current.attempts++;
     if ('error' in result) counts.current.failures++;
 

@@ -1,4 +1,4 @@
-import { needsSaving, mergeHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
+import { type DestinationHealth, needsSaving, mergeHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import type { Clock, HealthStore, Rates, StoredHealth } from '../../domain/ports.js';
 import type { Route } from '../../domain/destination/route.js';
@@ -63,9 +63,14 @@ export class Destinations {
     return this.known.get(name)?.nextRequestAt ?? 0;
   }
 
+  /** As this instance knows it, which may be a second ahead of the store or behind it. */
+  healthOf(name: string): DestinationHealth {
+    return this.known.get(name)?.breaker.health ?? UNKNOWN_HEALTH;
+  }
+
   /** Takes in a destination's stored health before any request is made to it. */
-  restoreHealth({ health, ...identity }: StoredHealth): void {
-    const destination = this.of({ ...identity, limits: [] });
+  restoreHealth({ destination: name, tenant, endpoint, host, health }: StoredHealth): void {
+    const destination = this.of({ destination: name, tenant, endpoint, host, limits: [] });
     destination.breaker.health = mergeHealth(destination.breaker.health, health);
     destination.usedAt = this.ports.clock.now();
   }
@@ -95,7 +100,7 @@ export class Destinations {
         .filter((report) => score(report) > 0)
         .sort((a, b) => score(b) - score(a))
         .slice(0, MAX_REPORTED / 2);
-    return [...new Set([...top((it) => it.failures + it.deferred), ...top((it) => it.attempts + it.inFlight)])];
+    return [...new Set([...top((it) => (it.ownFault ? Number.MAX_SAFE_INTEGER : it.failures + it.deferred)), ...top((it) => it.attempts + it.inFlight)])];
   }
 
   private of(identity: DestinationIdentity): Destination {
@@ -137,7 +142,7 @@ export class Destinations {
       // If another instance saved first, the next sync merges with that and saves again.
       const { destination: name, tenant, endpoint, host } = destination.route;
       const revision = (stored?.revision ?? 0) + 1;
-      await store.save({ destination: name, tenant, endpoint, host, health: breaker.health, revision });
+      await store.save({ ...stored, destination: name, tenant, endpoint, host, health: breaker.health, revision });
     } else if (destination.isIdle && startedAt - destination.usedAt > SYNC_AFTER_USE_MS) {
       this.unsynced.delete(destination);
     }

@@ -1,7 +1,9 @@
+import { expiryWhileDisabled } from '../../domain/destination/disablement.js';
 import { type DestinationHealth, unavailableSince } from '../../domain/destination/health.js';
 import { downMsWhileParked, idOfParked, isGivenUp, type ParkedTicket } from '../../domain/scheduling/parked-ticket.js';
 import type { Lease } from '../../domain/ports.js';
 import type { Destinations } from '../destinations/destinations.js';
+import { ResumePace } from '../destinations/resume-pace.js';
 import { sleep } from '../../runtime/clock.js';
 import type { FromBacklog } from '../pipeline/pipeline.js';
 import type { Ports } from '../ports.js';
@@ -45,10 +47,11 @@ export class BacklogDrain {
   /** `prefetch` is how many callbacks may be loading or waiting for a permit, and `unadmitted` how many are. */
   private prefetch = 1;
   private unadmitted = 0;
+  private pace: ResumePace | undefined;
   private onProgress: (() => void) | undefined;
 
   constructor(
-    private readonly ports: Pick<Ports, 'backlogs' | 'clock' | 'directory' | 'health'>,
+    private readonly ports: Pick<Ports, 'backlogs' | 'clock' | 'directory' | 'health' | 'limits'>,
     private readonly parts: DrainDependencies,
     private readonly lease: Lease,
   ) {}
@@ -60,10 +63,15 @@ export class BacklogDrain {
     if (first.length === 0) return { dueAt: clock.now(), isEmpty: true };
     if (this.lease.wasAbandoned) await this.finishAbandoned();
     if (directory.isPaused(this.lease)) await directory.catchUp();
-    if (directory.isPaused(this.lease)) return { dueAt: clock.now() + PAUSED_FOR_MS, isEmpty: false };
+    if (directory.isPaused(this.lease)) {
+ const expiresAt = await this.expireOutwaited();
+ return { dueAt: Math.min(expiresAt, clock.now() + PAUSED_FOR_MS), isEmpty: false };
+}
 
     const stored = await this.ports.health.load(destination);
     if (stored) this.parts.destinations.restoreHealth(stored);
+    const resumedAt = directory.pauseStateOf(this.lease)?.resumedAt ?? 0;
+    if (stored?.notices?.wasDisabled && first[0]!.parkedAt <= resumedAt) this.pace = new ResumePace();
     const isAllGivenUp = !stored || (await this.giveUp(stored.health));
     const isEmpty = await this.send(stored?.health.downMs ?? 0);
     await Promise.all(this.running.values());
@@ -84,6 +92,23 @@ export class BacklogDrain {
     await workload.runAll(page, async (ticket) => {
       if (await tickets.fromBacklog(ticket, clock.now(), { purpose: 'check' })) this.toSkip.add(idOfParked(ticket));
     });
+  }
+
+  /** Ends the callbacks that have waited out the retention for a disabled endpoint. Returns when the next one will have. */
+  private async expireOutwaited(): Promise<number> {
+    const { backlogs, clock, directory, limits } = this.ports;
+    const { tickets, workload } = this.parts;
+    const expiryOf = ({ parkedAt }: ParkedTicket): number =>
+      expiryWhileDisabled(directory.pauseStateOf(this.lease), parkedAt, limits.retention);
+    let page = this.lease.first;
+    while (page.length > 0 && !this.isStopped) {
+      const now = clock.now();
+      const due = page.filter((ticket) => expiryOf(ticket) <= now);
+      await workload.runAll(due, (ticket) => tickets.fromBacklog(ticket, now, { purpose: 'check' }));
+      if (due.length < page.length) return expiryOf(page[due.length]!);
+      page = await backlogs.page(this.lease.destination, page.at(-1), MAX_PAGE);
+    }
+    return clock.now();
   }
 
   /** Ends the callbacks whose ladders have been used up by the outage. False if there are more of them. */
@@ -127,9 +152,18 @@ export class BacklogDrain {
 
   private async hasRoom(): Promise<boolean> {
     while (this.unadmitted >= this.prefetch) await new Promise<void>((resolve) => (this.onProgress = resolve));
+    if (this.pace) await this.keepPace(this.pace);
     // If what is in flight is a probe, its answer decides whether the rest can follow.
     if (this.isClosed()) await Promise.all(this.running.values());
     return !this.isStopped && !this.isClosed();
+  }
+
+  private async keepPace(pace: ResumePace): Promise<void> {
+    const { clock } = this.ports;
+    const { failingSince, throttle } = this.parts.destinations.healthOf(this.lease.destination);
+    // A receiver that answers 429 is sent the pace that has been learned from that.
+    const waitMs = throttle ? 0 : pace.book(clock.now(), failingSince === undefined);
+    if (waitMs > 0) await sleep(clock, waitMs);
   }
 
   private isClosed(): boolean {

@@ -2,6 +2,7 @@ import type { Clock } from '../../domain/ports.js';
 import { repeat } from '../../runtime/repeat.js';
 import type { Engine } from '../engine.js';
 import type { Ports } from '../ports.js';
+import { HealthReview } from './health-review.js';
 import { Reconciler } from './reconciler.js';
 import { Removals, REMOVALS_EVERY_MS } from './removals.js';
 import { EXCHANGE_EVERY_MS } from '../pipeline/watermarks.js';
@@ -24,6 +25,7 @@ export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule
   const every = (ms: number, job: () => Promise<void>): (() => void) => repeat(clock, ms, job, onError);
   const reconciler = new Reconciler(ports, mayReconcile, workerCount);
   const removals = new Removals(ports);
+  const health = new HealthReview(ports, engine.watermarks, mayReconcile);
   const stops = [
     every(EXCHANGE_EVERY_MS, () => engine.watermarks.exchange()),
     every(SECOND, () => engine.earlierRejections.prepare()),
@@ -31,6 +33,9 @@ export function startEngineJobs(engine: Engine, ports: Ports, schedule: Schedule
     every(SECOND, () => engine.backlogs.leaseDue()),
     every(SECOND, async () => (isLeader() ? engine.backlogs.endExpired() : undefined)),
     every(REMOVALS_EVERY_MS, async () => (isLeader() ? removals.run() : undefined)),
+    every(SECOND, async () => (isLeader() ? health.recordUptime() : undefined)),
+    every(SECOND, async () => (isLeader() ? health.reviewDue() : undefined)),
+    every(SECOND, async () => (isLeader() ? health.publishEvents() : undefined)),
     every(5 * SECOND, () => reconciler.run()),
   ];
   return () => stops.forEach((stop) => stop());

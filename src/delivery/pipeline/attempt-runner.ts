@@ -85,7 +85,7 @@ export class AttemptRunner {
       const ready = await permit.ready();
       const startedAt = clock.now();
       const isOver = isExpired(accepted, startedAt) || directory.isTenantRemoved(accepted);
-      if (!ready || isOver || !claimOutlastsAttempt(callback, startedAt)) return postpone(0);
+      if (!ready || isOver || directory.globalPause || !claimOutlastsAttempt(callback, startedAt)) return postpone(0);
 
       const number = state.attempts + 1;
       const webhookId = webhookIdOf(callback.key);

@@ -13,6 +13,7 @@ import {
   waiting,
 } from '../../domain/callback/lifecycle.js';
 import { withoutLapsedUrl } from '../../domain/callback/new-url.js';
+import { expiryWhileDisabled } from '../../domain/destination/disablement.js';
 import type { Route } from '../../domain/destination/route.js';
 import { weightOf } from '../destinations/capacity.js';
 import type { Destinations } from '../destinations/destinations.js';
@@ -101,7 +102,8 @@ export class Pipeline {
       return 'done';
     }
     if (isExpired(accepted, clock.now())) return transition(ended(state, 'expired', context()));
-    if (trigger.backlog?.purpose === 'check') return 'still parked';
+    if (trigger.backlog?.purpose === 'check')
+      return this.hasOutwaitedRetention(callback) ? transition(ended(state, 'expired', context())) : 'still parked';
 
     let route = this.routeOf(callback);
     if (!route) {
@@ -110,6 +112,7 @@ export class Pipeline {
       route = this.routeOf(callback);
     }
     if (!route) return transition(ended(state, 'failed', context(), 'endpoint_removed'));
+    if (route.paused && this.hasOutwaitedRetention(callback)) return transition(ended(state, 'expired', context()));
     if (route.paused) return this.park(callback, 'pause', route, trigger);
     if (this.mayMissCommand(callback, trigger))
       return transition(waiting(callback, clock.now() + AWAIT_COMMAND_MS, context()));
@@ -151,6 +154,14 @@ export class Pipeline {
     if (trigger.dueAt === undefined && !isScheduled(request)) return false;
     const dueAt = Math.max(trigger.dueAt ?? 0, state.dueAt ?? 0);
     return !this.parts.watermarks.allows(dueAt, request.tenant, requestIdOf(request.id));
+  }
+
+  /** Nobody may ever resume a disabled endpoint, so its callbacks do not wait for good. */
+  private hasOutwaitedRetention({ accepted, state }: AcceptedCallback): boolean {
+    const { clock, directory, limits } = this.ports;
+    if (!state.parked) return false;
+    const now = clock.now();
+    return now >= expiryWhileDisabled(directory.pauseStateOf(accepted.request), state.dueAt ?? now, limits.retention);
   }
 
   private async park(

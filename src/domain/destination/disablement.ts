@@ -27,3 +27,17 @@ export function afterPauseChange(old: PauseState, paused: boolean, now: number):
   // Another instance's clock dated the disablement, and the resume must not seem to come before it.
   return { disabled: undefined, resumedAt: Math.max(now, old.disabled?.at ?? 0) };
 }
+
+/**
+ * Says what is left of a decision to disable, which a crash can make the leader carry out twice. It is `void` if someone
+ * has paused the endpoint first.
+ */
+export function disablingOf(present: PauseState, { at }: Disablement): 'due' | 'done' | 'void' {
+  if (present.disabled?.at === at || (present.resumedAt ?? 0) >= at) return 'done';
+  return present.paused ? 'void' : 'due';
+}
+
+/** When a callback that has been waiting since `waitingSince` ends as `expired`, if its endpoint stays disabled. */
+export function expiryWhileDisabled(state: PauseState | undefined, waitingSince: number, retention: number): number {
+  return state?.disabled ? Math.max(state.disabled.at, waitingSince) + retention : Infinity;
+}

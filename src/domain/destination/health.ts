@@ -9,6 +9,8 @@ export type DestinationState = (typeof DESTINATION_STATES)[number];
 
 /** The circuit breaker opens after this many attempts in a row have got no reply, or only a gateway's error. */
 export const BREAKER_THRESHOLD = 10;
+/** An endpoint is disabled once it has answered 410 this many times in a row. */
+const GONE_THRESHOLD = 10;
 /** A destination that has refused nothing for this long is no longer throttled. */
 export const THROTTLED_FOR_MS = 60_000;
 /**
@@ -32,6 +34,13 @@ export interface DestinationHealth {
 
   /** When the first failure since the last acknowledgement happened. */
   failingSince?: number;
+  /** Like `failingSince`, but it starts anew after `ourFaultAt`. Notices and disabling go by this. */
+  countedSince?: number;
+  /** When our own guard last refused a request, or a lasting fault on our side kept one from being sent. */
+  ourFaultAt?: number;
+  /** Only for an endpoint: when it gave its latest 410s in a row, and when it last failed in another way. */
+  goneAt?: number[];
+  notGoneAt?: number;
   /** When the circuit breaker opened. */
   downSince?: number;
   /** When the destination began to ask us to slow down, if it has served nothing since. */
@@ -59,6 +68,8 @@ export interface Observation {
   servedLastSecond: number;
   /** Whether the request had to wait for the learned pace, which means that the pace is really being tested. */
   wasPaced: boolean;
+  /** At a URL's origin, a 410 speaks only for one path. */
+  isEndpoint: boolean;
 }
 
 /** Classifies what a result says about the destination. `unsent` means that the request never got to the receiver. */
@@ -80,10 +91,16 @@ export function afterAttempt(before: DestinationHealth, observation: Observation
   if (result.kind === 'acknowledged') {
     health.acknowledgedAt = now;
     health.failingSince = undefined;
+    if (before.failingSince !== undefined) health.countedSince = health.goneAt = undefined;
   } else {
     const statusCode = result.kind === 'refused' ? result.reply.statusCode : undefined;
     health.lastFailure = { sentAt, at: now, error: result.error, statusCode };
     health.failingSince ??= now;
+    health.countedSince ??= now;
+    const isGone = statusCode === 410 && observation.isEndpoint;
+    health.goneAt = isGone ? [...(before.goneAt ?? []), now].slice(-GONE_THRESHOLD) : undefined;
+    if (!isGone) health.notGoneAt = now;
+    if (result.error === 'blocked_address') return afterOurFault(health, now);
   }
 
   switch (signal) {
@@ -112,6 +129,15 @@ export function afterAttempt(before: DestinationHealth, observation: Observation
   return health;
 }
 
+export function afterOurFault(health: DestinationHealth, now: number): DestinationHealth {
+  return { ...health, ourFaultAt: now, countedSince: undefined };
+}
+
+/** If an endpoint's last ten answers were all 410: when it gave the first of them. */
+export function goneSince({ goneAt }: DestinationHealth): number | undefined {
+  return goneAt?.length === GONE_THRESHOLD ? goneAt[0] : undefined;
+}
+
 /**
  * Returns the time since the previous failure. If the gap is too long for callbackd to have been probing all along,
  * only this attempt's own duration counts.
@@ -129,8 +155,10 @@ function stillThrottled(throttle: Throttle | undefined, servedAt: number): Throt
 }
 
 /** Returns when the destination stopped taking requests, if it has. From then on only probes are sent to it. */
-export function unavailableSince({ downSince, refusingSince, lastFailure }: DestinationHealth): number | undefined {
-  if (downSince !== undefined || refusingSince === undefined) return downSince;
+export function unavailableSince(health: DestinationHealth): number | undefined {
+  const { downSince, refusingSince, lastFailure } = health;
+  // A 410 can end its callback for good. Without this, thousands would end in the seconds until the disabling.
+  if (downSince !== undefined || refusingSince === undefined) return downSince ?? goneSince(health);
   return (lastFailure?.at ?? 0) - refusingSince >= REFUSING_IS_DOWN_AFTER_MS ? refusingSince : undefined;
 }
 
@@ -154,12 +182,18 @@ export function mergeHealth(a: DestinationHealth, b: DestinationHealth): Destina
   const acknowledgedAt = Math.max(a.acknowledgedAt, b.acknowledgedAt);
   const repliedAt = Math.max(a.repliedAt, b.repliedAt);
   const servedAt = Math.max(a.servedAt, b.servedAt);
+  const ourFaultAt = Math.max(a.ourFaultAt ?? 0, b.ourFaultAt ?? 0);
+  const notGoneAt = Math.max(a.notGoneAt ?? 0, b.notGoneAt ?? 0);
   return {
     acknowledgedAt,
     repliedAt,
     servedAt,
     lastFailure: (b.lastFailure?.at ?? 0) > (a.lastFailure?.at ?? 0) ? b.lastFailure : a.lastFailure,
     failingSince: earliestFrom(acknowledgedAt, a.failingSince, b.failingSince),
+    countedSince: earliestFrom(Math.max(acknowledgedAt, ourFaultAt), a.countedSince, b.countedSince),
+    ourFaultAt: ourFaultAt || undefined,
+    goneAt: latestGone(Math.max(acknowledgedAt, notGoneAt), a.goneAt, b.goneAt),
+    notGoneAt: notGoneAt || undefined,
     downSince: earliestFrom(repliedAt, a.downSince, b.downSince),
     refusingSince: earliestFrom(servedAt, a.refusingSince, b.refusingSince),
     throttle: stillThrottled(laterThrottle(a.throttle, b.throttle), servedAt),
@@ -172,6 +206,13 @@ function earliestFrom(from: number, ...times: (number | undefined)[]): number | 
   return later.length > 0 ? Math.min(...later) : undefined;
 }
 
+/** Several replies can come in one millisecond, so a time is kept as often as the list that has more of it has it. */
+function latestGone(after: number, a: number[] = [], b: number[] = []): number[] | undefined {
+  const onlyInB = b.filter((time, index) => index - b.indexOf(time) >= a.filter((other) => other === time).length);
+  const times = [...a, ...onlyInB].filter((time) => time > after).sort((x, y) => x - y);
+  return times.length > 0 ? times.slice(-GONE_THRESHOLD) : undefined;
+}
+
 /**
  * Whether `health` has changed in a way that the other instances need to know. New times of successes alone are not
  * such a change, so a healthy destination costs no write.
@@ -179,6 +220,8 @@ function earliestFrom(from: number, ...times: (number | undefined)[]): number | 
 export function needsSaving(health: DestinationHealth, stored: DestinationHealth): boolean {
   return (
     health.failingSince !== stored.failingSince ||
+    health.countedSince !== stored.countedSince ||
+    health.goneAt?.length !== stored.goneAt?.length ||
     health.downSince !== stored.downSince ||
     health.refusingSince !== stored.refusingSince ||
     health.downMs !== stored.downMs ||
@@ -186,6 +229,15 @@ export function needsSaving(health: DestinationHealth, stored: DestinationHealth
     health.throttle?.refusedAt !== stored.throttle?.refusedAt ||
     (health.failingSince !== undefined && health.lastFailure?.at !== stored.lastFailure?.at)
   );
+}
+
+/** `ours`: the latest requests were stopped by our own guard or settings, and never got to the receiver. */
+export const FAULTS = ['theirs', 'ours'] as const;
+export type Fault = (typeof FAULTS)[number];
+
+/** For a destination that is not healthy. */
+export function faultOf({ failingSince, countedSince }: DestinationHealth): Fault {
+  return failingSince !== undefined && countedSince === undefined ? 'ours' : 'theirs';
 }
 
 export function stateOfHealth(health: DestinationHealth, now: number): DestinationState {

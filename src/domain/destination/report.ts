@@ -12,4 +12,6 @@ export interface DestinationReport {
   deferred: number;
   /** A moving average over the destination's replies. It is absent until there has been one. */
   latencyMs?: number;
+  /** Says in plain words why, if a fault on our side has kept its latest requests from being sent. */
+  ownFault?: string;
 }

@@ -113,6 +113,11 @@ export function nameOf({ tenant, endpoint }: Addressee): string {
   return endpoint === undefined ? `${tenant.length}:${tenant}` : `${tenant.length}:${tenant}/${endpoint}`;
 }
 
+/** False for a destination that is a URL's origin, even if an endpoint's callback has been sent there once. */
+export function isEndpointItself(identity: Addressee & { destination: string }): boolean {
+  return identity.endpoint !== undefined && identity.destination === nameOf(identity);
+}
+
 /**
  * Returns the id that `v2a` signatures are bound to, for the tenant or endpoint that has the `signing`. Merchants are
  * configured with it, so it must never change. It is a digest because the id may not contain a dot, and a name may.

@@ -7,6 +7,7 @@ import { createClient } from '../client/create-client.js';
 import { explain } from '../errors.js';
 import { topicPlan } from '../topic-plan.js';
 import { missingAcls } from './acls.js';
+import { checkHealthTopic } from './health-topic.js';
 import { inspectRegistry } from './registry.js';
 import { checkSource } from './sources.js';
 import { checkMissing, checkSettings } from './topics.js';
@@ -32,7 +33,7 @@ async function inspectCluster(client: KafkaClient, settings: Settings, sources: 
   if (reachability.status === 'fail') return [reachability];
 
   const plan = topicPlan(settings);
-  const names = plan.topics.map(({ name }) => name);
+  const names = plan.topics.filter(({ optional }) => !optional).map(({ name }) => name);
   const present = names.filter((name) => topics.has(name));
   const missing = names.filter((name) => !topics.has(name));
   const lackedAcls = await missingAcls(client, brokers[0]!, {
@@ -45,6 +46,7 @@ async function inspectCluster(client: KafkaClient, settings: Settings, sources: 
     await checkMissing(client, missing, settings),
     ...checkLeaders(topics, present),
     checkAcls(lackedAcls),
+    await checkHealthTopic(client, { brokers, topics }, settings),
     ...(present.length > 0 ? await checkSettings(client, present, brokers.length, settings) : []),
     ...(await Promise.all(sources.map((source) => checkSource(client, { brokers, topics }, source, settings)))),
   ];

@@ -9,11 +9,15 @@ import { MongoHealth } from '../../mongo/collections/destination-health.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
 import { MongoRates } from '../../mongo/collections/rates.js';
 import { RejectionStore } from '../../mongo/collections/rejections.js';
+import { MongoUptime } from '../../mongo/collections/uptime.js';
 import { MongoWatermarks } from '../../mongo/collections/watermarks.js';
+import { TenantStore } from '../../mongo/tenants/store.js';
 import { Telemetry } from '../../telemetry/telemetry.js';
 import { startTracing, type Tracing } from '../../telemetry/tracing.js';
 import { TenantDirectory } from '../../tenants/directory.js';
-import { POLICIES, SETTINGS } from '../infrastructure/config.module.js';
+import { EndpointDisabler } from '../../tenants/disabler.js';
+import { AuditService } from '../audit/audit.service.js';
+import { HEALTH_LIMITS, POLICIES, SETTINGS } from '../infrastructure/config.module.js';
 import { Lifecycle } from '../infrastructure/lifecycle.module.js';
 import { CALLBACK_STORE } from '../infrastructure/mongo.module.js';
 import { provideClass, provideObject, provideValue, token } from '../infrastructure/providers.js';
@@ -29,6 +33,7 @@ const TRACED_SENDER = token<Sender>('TracedSender');
     provideClass(HttpSender, [SETTINGS]),
     provideValue(TRACING, [LOGGER], startTracing),
     provideValue(TRACED_SENDER, [TRACING, HttpSender], (tracing, sender) => tracing.traced(sender)),
+    provideClass(EndpointDisabler, [TenantStore, AuditService]),
     provideObject(INJECTED_PORTS, {
       publisher: KafkaPublisher,
       store: CALLBACK_STORE,
@@ -36,6 +41,8 @@ const TRACED_SENDER = token<Sender>('TracedSender');
       openCallbacks: MongoOpenCallbacks,
       backlogs: MongoBacklogs,
       health: MongoHealth,
+      uptime: MongoUptime,
+      disabler: EndpointDisabler,
       watermarkStore: MongoWatermarks,
       rates: MongoRates,
       rejections: RejectionStore,
@@ -43,6 +50,7 @@ const TRACED_SENDER = token<Sender>('TracedSender');
       sender: TRACED_SENDER,
       observer: Telemetry,
       policies: POLICIES,
+      limits: HEALTH_LIMITS,
     }),
     DeliveryService,
   ],

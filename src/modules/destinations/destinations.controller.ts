@@ -18,7 +18,7 @@ export class DestinationsController {
     replies: { 200: destinationPageSchema },
   })
   async list(@Query() { limit, cursor, ...filter }: z.output<typeof destinationsQuery>): Promise<DestinationPage> {
-    const { items, next, total } = await this.destinations.list(filter, { limit, cursor });
-    return { items: items.map(destinationView), next, total };
+    const { items, ...rest } = await this.destinations.list(filter, { limit, cursor });
+    return { items: items.map(destinationView), ...rest };
   }
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../../domain/callback/attempt.js';
-import { DESTINATION_STATES } from '../../domain/destination/health.js';
+import { DESTINATION_STATES, FAULTS } from '../../domain/destination/health.js';
 import { duration } from '../../contract/fields/timing.js';
 import { MAX_DELAY_MS, MAX_TEXT_LENGTH } from '../../domain/callback/limits.js';
 import { pageOf, pageQuery, text, time } from '../../api/fields.js';
+import { disablementSchema } from './disablement.view.js';
 
 const destinationSchema = z
   .object({
@@ -15,6 +16,13 @@ const destinationSchema = z
       .describe(
         '`failing`: nothing acknowledged since `failingSince`. `throttled`: it answers 429. `down`: the breaker is open',
       ),
+    fault: z
+      .enum(FAULTS)
+      .nullable()
+      .describe("`ours` if callbackd's own guard, settings or resources stop its callbacks; null if nothing is wrong"),
+    ownFault: text.describe("What a worker says is keeping it from sending, such as a key that is missing"),
+    paused: z.boolean().describe('By itself, with its tenant, or with everything'),
+    disabled: disablementSchema,
     open: z.int().describe('How many of its callbacks are open. It may be a few seconds old'),
     breaker: z.enum(['open', 'closed']),
     inFlight: z.int(),
@@ -35,6 +43,7 @@ export const destinationsQuery = z.strictObject({
   tenant: z.string().optional(),
   q: z.string().max(MAX_TEXT_LENGTH).optional().describe('A part of its host, tenant or endpoint, in any case'),
   state: z.enum(DESTINATION_STATES).optional(),
+  fault: z.enum(FAULTS).optional(),
   failingFor: duration(0, MAX_DELAY_MS)
     .optional()
     .describe('It has been failing for at least this long, such as `15m`'),
@@ -43,5 +52,6 @@ export const destinationsQuery = z.strictObject({
 });
 export const destinationPageSchema = pageOf(destinationSchema).extend({
   total: z.int().describe('How many match, on all pages'),
+  faults: z.object({ theirs: z.int(), ours: z.int() }).describe('How many of those have each `fault`'),
 });
 export type DestinationPage = z.infer<typeof destinationPageSchema>;

@@ -1,9 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { type DestinationState, stateOfHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
+import type { Disablement } from '../../domain/destination/disablement.js';
+import { type DestinationState, type Fault, faultOf, stateOfHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import type { StoredHealth } from '../../domain/ports.js';
+import { isEndpointItself } from '../../domain/tenant/registration.js';
 import { Mongo } from '../../mongo/mongo.js';
 import type { Page, Paging } from '../../mongo/page.js';
 import {
@@ -14,6 +16,7 @@ import {
   findUnhealthy,
 } from '../../mongo/search/destinations.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
+import { TenantDirectory } from '../../tenants/directory.js';
 import { Problem } from '../../api/problem.js';
 import { combinedReports } from './worker-reports.js';
 
@@ -25,6 +28,9 @@ type Cursor = z.infer<typeof cursorSchema>;
 
 export interface DestinationStatus extends StoredHealth {
   state: DestinationState;
+  fault: Fault | undefined;
+  paused: boolean;
+  disabled: Disablement | undefined;
   /** How many of its callbacks are open. */
   open: number;
   /** Missing if no worker has lately had it among its busiest destinations. */
@@ -45,17 +51,20 @@ export class DestinationsService {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(WorkerStore) private readonly workers: WorkerStore,
+    @Inject(TenantDirectory) private readonly directory: TenantDirectory,
   ) {}
 
   async list(
     filter: DestinationFilter,
     { limit, cursor }: Paging,
-  ): Promise<Page<DestinationStatus> & { total: number }> {
+  ): Promise<Page<DestinationStatus> & { total: number; faults: Record<Fault, number> }> {
     const now = Date.now();
     const from = cursor === undefined ? undefined : parseCursor(cursor);
     const reports = combinedReports((await this.workers.reports()).flatMap((report) => report.destinations));
-    const [unhealthyCount, unhealthy, healthy] = await Promise.all([
-      countUnhealthy(this.mongo, filter, now),
+    const count = async (fault: Fault): Promise<number> =>
+ (filter.fault ?? fault) === fault ? countUnhealthy(this.mongo, { ...filter, fault }, now) : 0;
+ const [theirs, ours, unhealthy, healthy] = await Promise.all([
+      count('theirs'), count('ours'),
       typeof from === 'number' ? [] : findUnhealthy(this.mongo, filter, { now, after: from, limit: limit + 1 }),
       this.healthy([...reports.values()], filter, now),
     ]);
@@ -66,32 +75,43 @@ export class DestinationsService {
     if (unhealthy.length > limit) next = unhealthy[limit - 1]!.position;
     else if (found.length > limit) next = skipped + limit - unhealthy.length;
 
-    const items = found.slice(0, limit).map(async (stored) => {
-      const open = (await this.openCounts.fetch(stored.destination)) ?? 0;
-      return { ...stored, state: stateOfHealth(stored.health, now), open, report: reports.get(stored.destination) };
-    });
+    const items = found.slice(0, limit).map((stored) => this.statusOf(stored, reports.get(stored.destination), now));
+    const heldUp = healthy.filter(({ destination }) => reports.get(destination)?.ownFault).length;
     return {
       items: await Promise.all(items),
       next: next === undefined ? null : Buffer.from(JSON.stringify(next)).toString('base64url'),
-      total: unhealthyCount + healthy.length,
+      total: theirs + ours + healthy.length,
+      faults: { theirs, ours: ours + heldUp },
     };
   }
 
+  private async statusOf(stored: StoredHealth, report: DestinationReport | undefined, now: number): Promise<DestinationStatus> {
+    const pause = this.directory.pauseStateOf(stored);
+    // The stored health hears of a resume a second later than the directory does.
+    const disabled = isEndpointItself(stored) ? pause?.disabled : undefined;
+    const state = disabled ? 'disabled' : stateOfHealth(stored.health, now);
+    let fault: Fault | undefined = disabled ? 'theirs' : faultOf(stored.health);
+    if (state === 'healthy') fault = report?.ownFault ? 'ours' : undefined;
+    const open = (await this.openCounts.fetch(stored.destination)) ?? 0;
+    return { ...stored, state, fault, paused: pause?.paused ?? false, disabled, open, report };
+  }
+
   private async healthy(reports: DestinationReport[], filter: DestinationFilter, now: number): Promise<StoredHealth[]> {
-    const { tenant, q = '', state = 'healthy', failingFor } = filter;
-    if (state !== 'healthy' || failingFor !== undefined) return [];
+    const { tenant, q = '', state = 'healthy', fault, failingFor } = filter;
+    if (state !== 'healthy' || fault === 'theirs' || failingFor !== undefined) return [];
     const matchesQuery = (text = ''): boolean => text.toLowerCase().includes(q.toLowerCase());
     const matching = reports
       .filter((it) => (tenant ?? it.tenant) === it.tenant && [it.host, it.tenant, it.endpoint].some(matchesQuery))
-      .sort((a, b) => b.attempts - a.attempts || Number(a.destination > b.destination) - 0.5);
+      .filter(({ ownFault }) => !fault || ownFault)
+      .sort((a, b) => Number(!a.ownFault) - Number(!b.ownFault) || b.attempts - a.attempts || Number(a.destination > b.destination) - 0.5);
     const found = await findHealth(
       this.mongo,
       matching.map(({ destination }) => destination),
     );
-    const stored = new Map(found.map(({ destination, health }) => [destination, health]));
+    const stored = new Map(found.map((it) => [it.destination, it]));
     return matching
-      .map((report) => ({ ...report, health: stored.get(report.destination) ?? UNKNOWN_HEALTH, revision: 0 }))
-      .filter(({ health }) => stateOfHealth(health, now) === 'healthy');
+      .map((report): StoredHealth => stored.get(report.destination) ?? { ...report, health: UNKNOWN_HEALTH, revision: 0 })
+      .filter(({ health, notices }) => stateOfHealth(health, now) === 'healthy' && !notices?.isDisabled);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { DestinationView } from './destinations.schemas.js';
 import { isoOrNull } from '../../api/fields.js';
 import type { DestinationStatus } from './destinations.service.js';
+import { disablementView } from './disablement.view.js';
 
 export function destinationView({
   tenant,
@@ -8,6 +9,9 @@ export function destinationView({
   host,
   health,
   state,
+  fault,
+  paused,
+  disabled,
   open,
   report,
 }: DestinationStatus): DestinationView {
@@ -16,6 +20,10 @@ export function destinationView({
     endpoint: endpoint ?? null,
     host: report?.host ?? host,
     state,
+    fault: fault ?? null,
+    ownFault: report?.ownFault ?? null,
+    paused,
+    disabled: disablementView(disabled),
     open,
     breaker: health.downSince === undefined ? 'closed' : 'open',
     inFlight: report?.inFlight ?? 0,

@@ -16,5 +16,6 @@ function combined(reports: DestinationReport[]): DestinationReport {
   for (const field of SUMMED) all[field] = reports.reduce((sum, report) => sum + report[field], 0);
   const latencies = reports.flatMap(({ latencyMs }) => latencyMs ?? []);
   all.latencyMs = latencies.length > 0 ? Math.round(latencies.reduce((a, b) => a + b) / latencies.length) : undefined;
+  all.ownFault = reports.find(({ ownFault }) => ownFault)?.ownFault;
   return all;
 }

@@ -3,6 +3,7 @@ import { type DynamicModule, Global, Module } from '@nestjs/common';
 import { loadConfigFile } from '../../config/config-file.js';
 import type { Settings } from '../../config/settings.js';
 import type { Source } from '../../contract/sources/source.js';
+import type { HealthLimits } from '../../domain/destination/notices.js';
 import type { Policies } from '../../domain/policy/policy.js';
 import { Vault } from '../../tenants/vault.js';
 import { token } from './providers.js';
@@ -10,6 +11,7 @@ import { token } from './providers.js';
 export const SETTINGS = token<Settings>('Settings');
 export const POLICIES = token<Policies>('Policies');
 export const SOURCES = token<Source[]>('Sources');
+export const HEALTH_LIMITS = token<HealthLimits>('HealthLimits');
 export const RETENTION_MS = token<number>('RetentionMs');
 /** New at each start. It tells this process's reports and watermarks from those of other workers. */
 export const INSTANCE_ID = token<string>('InstanceId');
@@ -24,6 +26,7 @@ export class ConfigModule {
       { provide: SETTINGS, useValue: settings },
       { provide: POLICIES, useValue: config.policies },
       { provide: SOURCES, useValue: config.sources },
+      { provide: HEALTH_LIMITS, useValue: settings satisfies HealthLimits },
       { provide: RETENTION_MS, useValue: settings.retention },
       { provide: INSTANCE_ID, useValue: randomUUID() },
       { provide: Vault, useValue: new Vault(settings.encryptionKey) },

@@ -1,5 +1,6 @@
 import { Global, Inject, Module, type OnModuleInit } from '@nestjs/common';
 import { Mongo } from '../../mongo/mongo.js';
+import { Telemetry } from '../../telemetry/telemetry.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { SETTINGS } from './config.module.js';
 import { Lifecycle } from './lifecycle.module.js';
@@ -15,10 +16,12 @@ export class DirectoryModule implements OnModuleInit {
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
     @Inject(MongoLifecycle) private readonly mongoLifecycle: MongoLifecycle,
     @Inject(Lifecycle) private readonly lifecycle: Lifecycle,
+    @Inject(Telemetry) private readonly telemetry: Telemetry,
   ) {}
 
   onModuleInit(): void {
     this.mongoLifecycle.loadAtStart(() => this.directory.start());
     this.lifecycle.onStop('directory', () => this.directory.close());
+    this.telemetry.watch({ isPaused: () => this.directory.globalPause !== undefined });
   }
 }

@@ -11,10 +11,12 @@ import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
 import { KeyStore } from '../../mongo/collections/keys.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
+import { PauseStore } from '../../mongo/collections/pause.js';
 import { MongoRates } from '../../mongo/collections/rates.js';
 import { RejectionStore } from '../../mongo/collections/rejections.js';
 import { ReplayStore } from '../../mongo/collections/replays.js';
 import { SessionStore } from '../../mongo/collections/sessions.js';
+import { MongoUptime } from '../../mongo/collections/uptime.js';
 import { MongoWatermarks } from '../../mongo/collections/watermarks.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
 import { Mongo } from '../../mongo/mongo.js';
@@ -22,7 +24,7 @@ import { prepareSearch } from '../../mongo/search/indexes.js';
 import { TenantStore } from '../../mongo/tenants/store.js';
 import { Health } from '../../telemetry/health.js';
 import { Vault } from '../../tenants/vault.js';
-import { INSTANCE_ID, RETENTION_MS, SETTINGS } from './config.module.js';
+import { HEALTH_LIMITS, INSTANCE_ID, RETENTION_MS, SETTINGS } from './config.module.js';
 import { Lifecycle } from './lifecycle.module.js';
 import { provideClass, provideValue, token } from './providers.js';
 import { LOGGER } from './telemetry.module.js';
@@ -39,8 +41,8 @@ const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(ActivityStore, [Mongo]),
   provideClass(AuditStore, [Mongo, SETTINGS]),
   provideClass(MongoBacklogs, [Mongo]),
-  provideClass(MongoHealth, [Mongo, RETENTION_MS]),
   provideClass(MongoLanes, [Mongo]),
+  provideClass(MongoHealth, [Mongo, HEALTH_LIMITS]),
   provideClass(MongoOpenCallbacks, [Mongo]),
   provideClass(MongoWatermarks, [Mongo, INSTANCE_ID]),
   provideClass(RejectionStore, [Mongo, RETENTION_MS]),
@@ -56,6 +58,8 @@ const providers = [
   ),
   provideClass(KeyStore, [Mongo]),
   provideClass(MongoRates, [Mongo]),
+  provideClass(MongoUptime, [Mongo]),
+  provideClass(PauseStore, [Mongo]),
   provideClass(TenantStore, [Mongo]),
   ...INDEXED_STORES,
 ];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listOf, time } from '../../api/fields.js';
+import { listOf, text, time } from '../../api/fields.js';
 
 const topicSchema = z.object({
   topic: z.string().describe('Its full name'),
@@ -50,3 +50,9 @@ export type PeriodView = z.infer<typeof periodSchema>;
 
 export const activitySchema = listOf(periodSchema).extend({ stepSeconds: z.int() });
 export type ActivityView = z.infer<typeof activitySchema>;
+
+export const storesSchema = z.object({
+  mongodb: text.describe('What is wrong with it; null if it answers'),
+  kafka: text.describe('The same for Kafka, and for the schema registry if there is one'),
+});
+export type StoresView = z.infer<typeof storesSchema>;

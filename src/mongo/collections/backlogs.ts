@@ -11,6 +11,7 @@ import type { Mongo } from '../mongo.js';
  */
 const FIRST_TICKETS = 4;
 const IN_ORDER = { destination: 1, parkedAt: 1, _id: 1 } as const;
+const DUE_NOW = { $set: { dueAt: 0 }, $unset: { token: true } } as const;
 const BY_GIVING_UP = { destination: 1, giveUpAtDownMs: 1 } as const;
 
 interface ParkedDocument extends ParkedTicket {
@@ -134,7 +135,12 @@ export class MongoBacklogs implements Backlogs {
 
   /** After a change to a tenant's settings. It ends their leases too, whose holders may be going by the old ones. */
   async makeDue(...tenants: string[]): Promise<void> {
-    await this.backlogs.updateMany({ tenant: { $in: tenants } }, { $set: { dueAt: 0 }, $unset: { token: true } });
+    await this.backlogs.updateMany({ tenant: { $in: tenants } }, DUE_NOW);
+  }
+
+  /** The same, after the pause of everything. */
+  async makeAllDue(): Promise<void> {
+    await this.backlogs.updateMany({}, DUE_NOW);
   }
 
   private readonly renewAll = batched(async (renewals: { lease: Lease; until: number }[]) => {

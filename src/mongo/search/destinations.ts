@@ -1,5 +1,5 @@
 import type { Filter } from 'mongodb';
-import { type DestinationState, THROTTLED_FOR_MS } from '../../domain/destination/health.js';
+import { type DestinationState, type Fault, THROTTLED_FOR_MS } from '../../domain/destination/health.js';
 import type { StoredHealth } from '../../domain/ports.js';
 import { type HealthDocument, healthOf, storedHealth, UNWELL_ORDER } from '../collections/destination-health.js';
 import { statesOf } from '../callbacks/documents.js';
@@ -11,6 +11,7 @@ export interface DestinationFilter {
   /** Matches a part of the host, tenant or endpoint, ignoring case. */
   q?: string;
   state?: DestinationState;
+  fault?: Fault;
   /** Matches destinations that have been failing for at least this many milliseconds. */
   failingFor?: number;
 }
@@ -19,6 +20,14 @@ export interface DestinationFilter {
 export type UnhealthyPosition = [isUp: boolean, since: number, destination: string];
 
 type Query = Filter<HealthDocument>;
+
+const DISABLED = { 'notices.isDisabled': true };
+/** `faultOf` as a query. */
+const OURS: Query = {
+  'health.failingSince': { $exists: true },
+  'health.countedSince': { $exists: false },
+  $nor: [DISABLED],
+};
 
 /** `stateOfHealth` as a query. Keep the two in step. With no state, it matches every unhealthy destination. */
 function inState(state: DestinationState | undefined, now: number): Query {
@@ -32,9 +41,11 @@ function inState(state: DestinationState | undefined, now: number): Query {
   };
   switch (state) {
     case undefined:
-      return { $or: [failing, throttled] };
+      return { $or: [failing, throttled, DISABLED] };
+    case 'disabled':
+      return { 'unwell.isUp': false, ...DISABLED };
     case 'down':
-      return { 'unwell.isUp': false };
+      return { 'unwell.isUp': false, $nor: [DISABLED] };
     case 'throttled':
       return { 'unwell.isUp': true, ...throttled };
     case 'failing':
@@ -44,13 +55,14 @@ function inState(state: DestinationState | undefined, now: number): Query {
   }
 }
 
-function unhealthyConditions({ tenant, q, state, failingFor }: DestinationFilter, now: number): Query[] {
+function unhealthyConditions({ tenant, q, state, fault, failingFor }: DestinationFilter, now: number): Query[] {
   const containsQ = (field: string): object => ({
     $gte: [{ $indexOfCP: [{ $toLower: field }, { $toLower: { $literal: q } }] }, 0],
   });
   return [
     { 'unwell.since': { $gte: 0 }, tenant },
     inState(state, now),
+    fault === undefined ? {} : { [fault === 'ours' ? '$and' : '$nor']: [OURS] },
     q ? { $expr: { $or: ['$host', '$tenant', '$endpoint'].map(containsQ) } } : {},
     failingFor === undefined ? {} : { 'health.failingSince': { $lte: now - failingFor } },
   ];
@@ -60,7 +72,7 @@ export function countUnhealthy(mongo: Mongo, filter: DestinationFilter, now: num
   return healthOf(mongo).countDocuments({ $and: unhealthyConditions(filter, now) }, { maxTimeMS: SEARCH_TIME_MS });
 }
 
-/** Returns those that are down first, then those that have been unhealthy for longest. */
+/** Returns those that are down or disabled first, then those that have been unhealthy for longest. */
 export async function findUnhealthy(
   mongo: Mongo,
   filter: DestinationFilter,

@@ -80,9 +80,9 @@ export class ModelBacklogs {
     else if (backlog) Object.assign(backlog, { dueAt, token: undefined, isInUse: false });
   }
 
-  makeDue(tenant: string) {
+  makeDue(tenant?: string) {
     for (const backlog of this.backlogs.values()) {
-      if (backlog.tenant === tenant) Object.assign(backlog, { dueAt: 0, token: undefined });
+      if (backlog.tenant === (tenant ?? backlog.tenant)) Object.assign(backlog, { dueAt: 0, token: undefined });
     }
   }
 

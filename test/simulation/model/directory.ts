@@ -1,6 +1,8 @@
-import type { Directory } from '../../../src/domain/ports.js';
+import type { Addressee, Directory } from '../../../src/domain/ports.js';
+import { nameOf } from '../../../src/domain/tenant/registration.js';
 import { precedesRemoval } from '../../../src/domain/tenant/removal.js';
 import type { World } from '../world.js';
+import { pauseStateAt } from './pauses.js';
 import type { Process } from './process.js';
 
 export function endpointUrl({ tenants }: World['history'], tenant: string, endpoint: string, at: number) {
@@ -8,20 +10,24 @@ export function endpointUrl({ tenants }: World['history'], tenant: string, endpo
 }
 
 /** The tenants as one process knows them. It hears of a pause, a resume, a move or a removal up to 2 s late. */
-export function directoryOf({ chance, history, removals, time }: World, process: Process): Directory {
+export function directoryOf(world: World, process: Process): Directory {
+  const { chance, history, pauses, removals, time } = world;
   const lagMs = chance.between(0, 2000);
-  const pauses = history.faults.filter(({ kind }) => kind === 'pause');
   let caughtUpAt = 0;
 
   const knownUpTo = () => Math.max(time.now - lagMs, caughtUpAt);
   const knownRemovals = () => new Map([...removals].filter(([, { at }]) => at <= knownUpTo()));
 
-  const isPaused: Directory['isPaused'] = ({ tenant }) => {
-    const known = knownUpTo();
-    return pauses.some((pause) => pause.tenant === tenant && pause.from <= known && known < pause.to);
-  };
+  const pauseStateOf = (addressee: Addressee) => pauseStateAt(world, addressee, knownUpTo());
+  const isPaused = (addressee: Addressee) => pauseStateOf(addressee).paused;
   return {
+    get globalPause() {
+      const known = knownUpTo();
+      const pause = pauses.find(({ tenant, from, to }) => !tenant && from <= known && known < to);
+      return pause && { since: pause.from, by: 'staff' };
+    },
     isPaused,
+    pauseStateOf,
     isTenantRemoved(accepted) {
       const removal = removals.get(accepted.request.tenant);
       return removal !== undefined && removal.at <= knownUpTo() && precedesRemoval(accepted, removal);
@@ -35,12 +41,12 @@ export function directoryOf({ chance, history, removals, time }: World, process:
       const host = url.split('/')[2];
       const limits = ratePerSecond || concurrency ? [{ key: tenant, ratePerSecond, concurrency }] : [];
       return {
-        destination: `${tenant} ${newUrl ? host : (endpoint ?? host)}`,
+        destination: newUrl || endpoint === undefined ? `${tenant} ${host}` : nameOf({ tenant, endpoint }),
         tenant,
         endpoint,
         url,
         host,
-        paused: isPaused({ tenant }),
+        paused: isPaused({ tenant, endpoint }),
         limits,
       };
     },

@@ -1,5 +1,7 @@
+import { expiryWhileDisabled } from '../../../src/domain/destination/disablement.js';
 import { MINUTE, SECOND, START } from '../time.js';
 import type { World } from '../world.js';
+import { pauseStateAt } from './pauses.js';
 import type { Stored } from './store.js';
 
 /**
@@ -13,8 +15,6 @@ export function nextNeededAt(world: World): number {
 
   for (const { isSettled } of world.removals.values()) if (!isSettled) return time.now;
 
-  const isPaused = (tenant: string) =>
-    history.faults.some((it) => it.kind === 'pause' && it.tenant === tenant && it.from < time.now && time.now < it.to);
   let at = producer.nextAt();
   const need = (other = Infinity) => void (at = Math.min(at, other));
 
@@ -23,9 +23,15 @@ export function nextNeededAt(world: World): number {
     if (claimed || (parked === 'lane' && isLaneStopped(world, stored))) return time.now;
     if (!parked) need(dueAt);
   }
-  for (const { tenant, dueAt } of backlogs.backlogs.values()) if (!isPaused(tenant)) need(Math.min(dueAt, time.now));
+  for (const backlog of backlogs.backlogs.values()) {
+    if (!pauseStateAt(world, backlog, time.now).paused) need(Math.min(backlog.dueAt, time.now));
+  }
+  for (const ticket of backlogs.tickets) {
+    need(expiryWhileDisabled(pauseStateAt(world, ticket, time.now), ticket.parkedAt, history.health.limits.retention));
+  }
+  if (store.withUnpublished(1).length > 0 || store.dueForReview(1, 1, history.health.limits).length > 0) return time.now;
   for (const { expiresAt } of backlogs.tickets) need(expiresAt);
-  for (const { kind, to } of history.faults) if (kind === 'pause' && to > time.now) need(to);
+  for (const { to } of world.pauses) if (to > time.now) need(to);
   for (const { entries, committed } of log.partitions) {
     for (const { ticket } of entries.slice(committed)) {
       if (!ticket) return time.now;

@@ -8,6 +8,7 @@ import type { Ports } from '../../../src/delivery/ports.js';
 import { sleep } from '../../../src/runtime/clock.js';
 import type { World } from '../world.js';
 import { directoryOf } from './directory.js';
+import { disable } from './pauses.js';
 import { COMMAND, REQUESTED } from './log.js';
 import { LostReplyError, type Process } from './process.js';
 import type { Reader } from './reader.js';
@@ -78,6 +79,7 @@ function backlogsOf({ backlogs }: World, process: Process): Backlogs {
 export function portsOf(world: World, process: Process, readers: Set<Reader>): Ports {
   const { history, log, receivers, store, time } = world;
   const { clock } = process;
+  const { limits } = history.health;
   const read = <Result>(effect: () => Result) => process.read('mongodb', effect);
   const nothing = () => {};
   return {
@@ -93,6 +95,7 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
         }),
       outcome: (outcome) => process.write('kafka', () => void history.outcomes.push(outcome)),
       rejected: () => process.write('kafka', nothing),
+      health: (event) => process.write('kafka', () => history.health.events.push(event) > 0),
     },
     lanes: {
       holder: (lane) => read(() => store.holders.get(lane)),
@@ -112,7 +115,16 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
     health: {
       load: (destination) => process.poll('mongodb', () => store.health.get(destination)),
       save: (stored) => process.write('mongodb', () => store.saveHealth(stored)),
+      dueForReview: (now, limit) => process.poll('mongodb', () => store.dueForReview(now, limit, limits)),
+      withUnpublished: (limit) => process.poll('mongodb', () => store.withUnpublished(limit)),
+      countOpen: (name) => read(() => [...store.open].filter(({ state }) => state.destination === name).length),
     },
+    uptime: {
+      load: () => process.poll('mongodb', () => store.uptime),
+      save: (uptime) => process.poll('mongodb', () => void (store.uptime = uptime)),
+    },
+    disabler: { disable: (endpoint, why) => process.write('mongodb', () => disable(world, endpoint, why)) },
+    limits,
     commandPartitions: {
       names: () => [...log.of(REQUESTED), ...log.of(COMMAND)].map(({ topic, index }) => `${topic}:${index}`),
       watermarks: () =>

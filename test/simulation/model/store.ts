@@ -1,6 +1,8 @@
 import type { Attempt } from '../../../src/domain/callback/attempt.js';
 import { type Accepted, type Callback, isOpen, type State } from '../../../src/domain/callback/callback.js';
 import type { Rejection } from '../../../src/domain/callback/input.js';
+import { type HealthLimits, nextReviewAt } from '../../../src/domain/destination/notices.js';
+import type { Uptime } from '../../../src/domain/destination/uptime.js';
 import type { LaneHolder, SaveResult, StoredHealth } from '../../../src/domain/ports.js';
 import { causeOf, type RecordPosition } from '../../../src/domain/callback/record.js';
 import type { TicketDraft } from '../../../src/domain/scheduling/ticket.js';
@@ -33,6 +35,7 @@ export class ModelStore {
   readonly holders = new Map<string, LaneHolder>();
   readonly queued = new Map<string, { lane: string; offset: number; waiter: LaneHolder }>();
   readonly health = new Map<string, StoredHealth>();
+  uptime: Uptime | undefined;
   /** The watermarks that each instance has published. */
   readonly watermarks = new Map<string, Watermark[]>();
   private readonly rejections = new Map<string, { rejection: Rejection; place: RecordPosition }>();
@@ -126,6 +129,15 @@ export class ModelStore {
       ({ place }) => place.topic === topic && place.partition === partition,
     );
     return Math.max(-1, ...own.map(({ place }) => place.offset));
+  }
+
+  dueForReview(now: number, limit: number, limits: HealthLimits) {
+    const due = [...this.health.values()].filter((stored) => (nextReviewAt(stored, limits) ?? Infinity) < now);
+    return due.slice(0, limit).map(({ destination }) => destination);
+  }
+
+  withUnpublished(limit: number) {
+    return [...this.health.values()].filter(({ notices }) => notices?.unpublished).slice(0, limit);
   }
 
   saveHealth(stored: StoredHealth) {

@@ -73,7 +73,7 @@ export class Faults {
       group.start();
     }
     this.injected.push('downtime');
-    this.record(isCrash ? 'crash' : 'restart', group.downUntil - time.now);
+    this.record(isCrash ? 'crash' : 'restart', group.downUntil - time.now, { isTotal: true });
   }
 
   maybeInject(process: Process) {
@@ -168,9 +168,9 @@ export class Faults {
     this.record(server, ms + BACK_OFF_MS);
   }
 
-  private record(kind: Fault['kind'], ms: number) {
+  private record(kind: Fault['kind'], ms: number, more?: Partial<Fault>) {
     const { history, time } = this.world;
-    history.faults.push({ kind, from: time.now, to: time.now + ms });
+    history.faults.push({ kind, from: time.now, to: time.now + ms, ...more });
     this.lastFaultEndsAt = Math.max(this.lastFaultEndsAt, time.now + ms);
     this.world.wake();
   }

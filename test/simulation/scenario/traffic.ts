@@ -12,7 +12,7 @@ const iso = (at: number) => new Date(at).toISOString();
 export function mixedTraffic(world: World, tenants: string[]) {
   const { chance, history, producer } = world;
   for (const tenant of tenants) {
-    history.tenants[tenant] = { ...history.tenants[tenant], endpoints: ENDPOINTS.slice(0, chance.between(0, 3)) };
+    history.tenants[tenant] = { endpoints: ENDPOINTS.slice(0, chance.between(0, 3)), ...history.tenants[tenant] };
     if (chance.of(0.5)) history.tenants[tenant].movedAt = START + chance.scale(10 * SECOND, HOUR);
   }
   const [lanes, fanOuts, commands] = [0, 0, 0].map(() => chance.pick([0, 0.3, 0.8]));

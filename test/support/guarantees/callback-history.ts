@@ -1,7 +1,7 @@
 import { parseDuration } from '../../../src/domain/text/duration.js';
 import { keyOf, webhookIdOf } from '../../../src/domain/callback/ids.js';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
-import { groupBy, type History, type Produced, type Seen } from './history.js';
+import { type Fault, groupBy, type History, type Produced, type Seen } from './history.js';
 
 /** One attempt of a ladder. It was repeated if `sends` has more than one entry. */
 export interface Step {
@@ -15,6 +15,7 @@ export interface CallbackHistory {
   name: string;
   id: string;
   tenant: string;
+  endpoint?: string;
   webhookId: string;
   record: Record<string, any>;
   /** When the callback's request could first be read. */
@@ -51,6 +52,10 @@ const nameOf = ({ tenant = 'default', id }: Record<string, any>) => `${tenant}/$
 export const finishedAt = (outcome: Record<string, any>) => Date.parse(outcome.finishedAt);
 export const endOf = (seen: Seen, { policy }: CallbackHistory) =>
   Math.min(seen.answeredAt ?? Infinity, seen.at + policy.timeout);
+
+/** With no tenant, a pause is for every callback. */
+export const isFor = (callback: CallbackHistory, { tenant, endpoint }: Pick<Fault, 'tenant' | 'endpoint'>) =>
+  (tenant ?? callback.tenant) === callback.tenant && (endpoint ?? callback.endpoint) === callback.endpoint;
 
 function policyOf(record: Record<string, any>): CallbackHistory['policy'] {
   const named = PRESETS.get(record.policy ?? 'default');
@@ -121,7 +126,8 @@ export function callbackHistories({ produced, received, outcomes, tenants = {} }
         removedAt: request.at < removedAt ? removedAt : Infinity,
       };
       const events = { commands, seen, steps: stepsOf(seen, ends), outcomes: own, ends };
-      return { name, id, tenant, webhookId, record, policy: policyOf(record), ...times, ...events };
+      const endpoint = id.split('~')[1] ?? record.endpoint;
+      return { name, id, tenant, endpoint, webhookId, record, policy: policyOf(record), ...times, ...events };
     });
   });
 }

@@ -1,4 +1,4 @@
-import { type CallbackHistory, endOf, finishedAt } from './callback-history.js';
+import { type CallbackHistory, endOf, finishedAt, isFor } from './callback-history.js';
 import { clock, deadline, during, groupBy, type History, slackOf } from './history.js';
 import { mayBeForgotten } from './steps.js';
 
@@ -82,7 +82,7 @@ export function* limitsHold(all: CallbackHistory[], history: History) {
 }
 
 export function* pausesHold(all: CallbackHistory[], history: History) {
-  for (const { tenant, from, to } of during(history, 0, Infinity, 'pause')) {
+  for (const { tenant, endpoint, from, to } of during(history, 0, Infinity, 'pause')) {
     // An attempt that was admitted before the pause is still sent, however long its claim takes.
     let known = from + SETTINGS_SPREAD_MS + slackOf(history);
     for (const fault of during(history, from - slackOf(history), to, 'stall', 'mongodb').sort(
@@ -90,7 +90,7 @@ export function* pausesHold(all: CallbackHistory[], history: History) {
     )) {
       if (fault.from <= known) known = Math.max(known, fault.to + SETTINGS_SPREAD_MS + slackOf(history));
     }
-    for (const { name, seen } of all.filter((callback) => callback.tenant === tenant)) {
+    for (const { name, seen } of all.filter((callback) => isFor(callback, { tenant, endpoint }))) {
       for (const { at } of seen) if (at > known && at < to) yield `${name} was sent at ${clock(at)}`;
     }
   }
@@ -135,7 +135,7 @@ export function* breakerHolds(all: CallbackHistory[], history: History) {
 
 /** No record holds up its partition's offset for long. A slow receiver, a stuck lane or a pause is no excuse. */
 export function* offsetsMove(_all: CallbackHistory[], history: History) {
-  const ours = { ...history, faults: history.faults?.filter(({ tenant }) => !tenant) };
+  const ours = { ...history, faults: history.faults?.filter(({ kind, tenant }) => !tenant && kind !== 'pause') };
   for (const { from, to } of history.handled ?? []) {
     const isSlow =
       to - from > LONGEST_RECORD_MS &&

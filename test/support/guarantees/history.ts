@@ -1,3 +1,7 @@
+import type { Disablement } from '../../../src/domain/destination/disablement.js';
+import type { HealthEvent } from '../../../src/domain/destination/health-event.js';
+import type { HealthLimits } from '../../../src/domain/destination/notices.js';
+
 /** A request or a command, as it was produced. */
 export interface Produced {
   /** The record's timestamp, or a time just before it was sent. */
@@ -39,6 +43,11 @@ export interface Fault {
   /** When the failed part was back. */
   to: number;
   tenant?: string;
+  /** A crash or a restart of every instance at once. */
+  isTotal?: boolean;
+  /** For a pause that callbackd itself began: the endpoint that it disabled, and why. */
+  endpoint?: string;
+  disabled?: Disablement;
 }
 
 /** Everything that went into callbackd and came out of it in one run. Times are epoch milliseconds. */
@@ -63,6 +72,8 @@ export interface History {
       removedAt?: number;
     }
   >;
+  /** The settings that notices go by, and the records of `callback.health`, repeats included. */
+  health?: { limits: HealthLimits; events: HealthEvent[] };
   /** How many instances ran at once. It is needed only with `concurrency`. */
   instances?: number;
   /** `callbackd_reconciled_total`, if it was read. */

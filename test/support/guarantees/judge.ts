@@ -1,5 +1,6 @@
 import { callbackHistories } from './callback-history.js';
 import { breakerHolds, lanesKeepOrder, limitsHold, offsetsMove, pausesHold } from './fairness.js';
+import { announcedOnce, disabledCallbacksExpire, failingIsAnnounced, onlyTheirFailuresCount } from './health.js';
 import type { History } from './history.js';
 import { commandsComeFirst, expiryIsPunctual, onlySeenOutagesCount, paceIsLearned } from './incidents.js';
 import { commandsTakeEffect, nothingLost, oneOutcomePerRound, outcomesAreTrue } from './outcomes.js';
@@ -20,6 +21,10 @@ const GUARANTEES = {
   'a command that is in time comes first': commandsComeFirst,
   'only an outage that was seen counts': onlySeenOutagesCount,
   'a callback ends when it expires': expiryIsPunctual,
+  'a change of health is announced once': announcedOnce,
+  'a lasting failure is announced': failingIsAnnounced,
+  "only the merchant's own failures count": onlyTheirFailuresCount,
+  "a disabled endpoint's callbacks end with the retention": disabledCallbacksExpire,
   "an overloaded receiver's pace is learned": paceIsLearned,
   "a removed tenant's callbacks end unsent": removalHolds,
   'nothing is early, or after its end': nothingEarly,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type CallbackHistory, finishedAt } from './callback-history.js';
+import { hasOutwaitedRetention } from './health.js';
 import { clock, deadline, during, groupBy, type History, type Seen, slackOf } from './history.js';
 import { CLAIM_MARGIN_MS, mayBeForgotten } from './steps.js';
 
@@ -60,7 +61,7 @@ export function* outcomesAreTrue(all: CallbackHistory[], history: History) {
         gone: last.some(({ status }) => status === 410),
         unreachable: down,
         cancelled: commands.some(({ action }) => action === 'cancel'),
-        expired: finishedAt(end) >= callback.expiresAt,
+        expired: finishedAt(end) >= callback.expiresAt || hasOutwaitedRetention(callback, end, history),
         tenant_removed: finishedAt(end) + (history.skewMs ?? 0) >= callback.removedAt,
         unrouted: record.endpoint === '*',
       }[(end.reason ?? end.status) as string];

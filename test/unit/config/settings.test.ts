@@ -16,6 +16,8 @@ describe('the settings', () => {
       topicPrefix: 'callback',
       createTopics: true,
       partitions: 6,
+      failingAfter: 900_000,
+      disableAfter: 432_000_000,
       registerSchemas: true,
       outcomeFormat: 'json',
       mongodbUrl: 'mongodb://localhost:27017/callbackd',
@@ -62,6 +64,7 @@ describe('the settings', () => {
       { HOST: '0.0.0.0', PORT: '90' },
       { host: '0.0.0.0', port: 90, url: 'http://127.0.0.1:90' },
     ],
+    [{ DISABLE_AFTER: 'Never' }, { disableAfter: Infinity }],
     [{ HOST: '[::]' }, { host: '::', url: 'http://[::1]:8080' }],
     [
       { RETENTION: 'P7D', LOG_LEVEL: 'WARN' },
@@ -82,6 +85,7 @@ describe('the settings', () => {
     ['OUTCOME_FORMAT', 'protobuf', 'write one of json, avro'],
     ['PORT', '80800', 'write a number from 0 to 65535'],
     ['HOST', 'localhost:8080', 'with no port'],
+    ['DISABLE_AFTER', 'off', 'or never'],
     ['RETENTION', '30', 'write a duration with its unit'],
     ['ALLOW_NETWORKS', '10.0.0.0/33', 'write CIDRs'],
   ])('refuse %s=%s, and name the variable and what to write', (name, value, advice) => {

@@ -7,7 +7,9 @@ describe.concurrent('keys', () => {
   it.each(ROUTE_SCOPES)('%s needs the scope %s', async (route, needed) => {
     const [method, path] = route.replaceAll(/\{\w+\}/g, 'scoped').split(' ');
     for (const scope of SCOPES) {
-      const reply = await service.api.withKey(KEYS[scope]).request(method, path);
+      // The invalid body keeps the other tests' callbacks from being paused.
+      const body = route === 'POST /v1/pause' ? { invalid: true } : undefined;
+      const reply = await service.api.withKey(KEYS[scope]).request(method, path, body);
       if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed === 'send' ? 'operate' : needed))
         expectProblem(reply, scope === 'none' ? 401 : 403);
       else expect([200, 204, 400, 404, 409], reply.text).toContain(reply.status);

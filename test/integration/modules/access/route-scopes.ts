@@ -3,10 +3,11 @@ const TENANT = '/v1/tenants/{tenant}';
 const ENDPOINT = `${TENANT}/endpoints/{endpoint}`;
 const lists = ['callbacks', 'replays', 'tiers', 'destinations', 'rejections', 'activity', 'policies', 'key', 'tenants'];
 const ROUTES = {
-  none: ['/healthz', '/readyz', '/metrics', '/openapi.json'].map((path) => `GET ${path}`),
+  none: ['/healthz', '/readyz', '/statusz', '/metrics', '/openapi.json'].map((path) => `GET ${path}`),
   read: [
     ...lists.map((name) => `/v1/${name}`),
     '/v1/audit',
+    '/v1/pause',
     '/v1/callbacks/{id}',
     '/v1/replays/{id}',
     TENANT,
@@ -19,6 +20,8 @@ const ROUTES = {
   send: ['POST /v1/callbacks'],
   operate: [
     ...['cancel', 'retry', 'reschedule'].map((action) => `POST /v1/callbacks/{id}/${action}`),
+    'POST /v1/pause',
+    'POST /v1/resume',
     'POST /v1/replays',
     'DELETE /v1/replays/{id}',
     ...[TENANT, ENDPOINT].flatMap((path) => [`POST ${path}/pause`, `POST ${path}/resume`]),

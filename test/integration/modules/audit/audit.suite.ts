@@ -29,7 +29,7 @@ describe.concurrent('the audit log', () => {
     expect(changing.filter((route) => route.includes('/audit'))).toEqual([]);
   });
 
-  it.each(Object.keys(CHANGING_ROUTES))('records %s', async (route) => {
+  const records = async (route: string) => {
     const [action, prepare] = CHANGING_ROUTES[route];
     const tenant = `audited-${Object.keys(CHANGING_ROUTES).indexOf(route)}`;
     const [path, body, key = KEYS.admin] = await prepare(tenant);
@@ -42,7 +42,10 @@ describe.concurrent('the audit log', () => {
     const own = added.filter((entry) => [tenant, null].includes(entry.tenant) && entry.confirmed);
     expect(own).not.toEqual([]);
     if (key === KEYS.admin) expect(own.map(({ actor }) => actor.name)).toContain('CALLBACKD_API_KEY');
-  });
+  };
+  const isGlobal = (route: string) => CHANGING_ROUTES[route][0].startsWith('service.');
+  it.each(Object.keys(CHANGING_ROUTES).filter((route) => !isGlobal(route)))('records %s', records);
+  it.each(Object.keys(CHANGING_ROUTES).filter(isGlobal))('records %s', { concurrent: false }, records);
 
   it("shows who moved an endpoint's URL and replaced its token, without either token", async () => {
     const path = '/v1/tenants/audit-moved/endpoints/orders';

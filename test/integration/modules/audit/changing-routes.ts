@@ -73,6 +73,11 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
   ],
 
   'POST /v1/tenant-settings': ['tenant.create', (tenant) => ['/v1/tenant-settings', { items: [{ tenant }] }]],
+
+  // These two change the whole service, so the suite calls them in this order, with no other test beside them.
+  'POST /v1/pause': ['service.pause', () => ['/v1/pause']],
+  'POST /v1/resume': ['service.resume', () => ['/v1/resume']],
+
   'PUT /v1/tenants/:tenant': ['tenant.create', (tenant) => [tenantPath(tenant), {}]],
   'PATCH /v1/tenants/:tenant': [
     'tenant.update',

@@ -98,7 +98,7 @@ describe('the backlogs', () => {
 });
 
 it("a destination's health is saved only over the revision that was read", async () => {
-  const store = new MongoHealth(mongo, RETENTION_MS);
+  const store = new MongoHealth(mongo, { failingAfter: 1000, disableAfter: Infinity, retention: RETENTION_MS });
   const stored = (revision: number, downMs: number) => ({
     destination: 'shop',
     tenant: 'shop',
