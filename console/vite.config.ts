@@ -15,5 +15,5 @@ export default defineConfig({
     // The bundled libraries are not dependencies of the package, so their licences are shipped with the bundle.
     license: { fileName: 'licenses.md' },
   },
-  server: { proxy: { '/v1': process.env.CALLBACKD_URL ?? 'http://127.0.0.1:8080' } },
+  server: { proxy: { '^/(v1|statusz)': process.env.CALLBACKD_URL ?? 'http://127.0.0.1:8080' } },
 });

@@ -78,6 +78,7 @@ function withoutBlanks(query: object): object {
 function issueMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys') return issue.input === undefined ? 'is required' : undefined;
   const known = Object.keys((issue.inst as z.ZodObject).shape);
+  if (known.length === 0) return 'is not known here; leave it out';
   return `is not known here; write ${closestName(excerpt(issue.keys[0]!), known) ?? `one of ${known.join(', ')}`}`;
 }
 

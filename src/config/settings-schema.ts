@@ -174,7 +174,8 @@ export const settingsSchema = z.object({
     description: 'How long a destination must fail before `destination.failing` is published on `callback.health`',
   }),
   disableAfter: value.durationOrNever.prefault('5d').meta({
-    description: 'How long an endpoint must fail before it is disabled, or `never`. Ten 410s in a row disable it in any case',
+    description:
+      'How long an endpoint must fail before it is disabled, or `never`. Ten 410s in a row disable it in any case',
   }),
 
   config: z.string().optional().meta({

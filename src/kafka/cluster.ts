@@ -147,7 +147,10 @@ export class Cluster {
   async createOptionalTopics(): Promise<void> {
     await this.createMissingTopics(true).catch((error: unknown) => {
       if (this.isClosed) return;
-      this.logger.warn({ error: explain(error) }, 'an optional topic is missing; delivery goes on, and its events wait');
+      this.logger.warn(
+        { error: explain(error) },
+        'an optional topic is missing; delivery goes on, and its events wait',
+      );
     });
   }
 
@@ -191,7 +194,9 @@ export class Cluster {
   private async createMissingTopics(areOptional: boolean): Promise<void> {
     const create = async (client: KafkaClient): Promise<void> => {
       const { topics } = await client.metadata('all');
-      const missing = this.plan.topics.filter(({ name, optional = false }) => optional === areOptional && !topics.has(name));
+      const missing = this.plan.topics.filter(
+        ({ name, optional = false }) => optional === areOptional && !topics.has(name),
+      );
       if (!areOptional) this.missingTopics = missing;
       if (missing.length === 0 || !(await createTopics(client, missing, this.settings))) return;
       this.logger.info({ topics: missing.map(({ name }) => name) }, 'created topics');

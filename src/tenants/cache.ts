@@ -88,7 +88,10 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
   }
 
   /** Names the widest pause that holds the addressee's callbacks. */
-  whyPaused(addressee: Addressee): 'tenant_paused' | 'endpoint_disabled' | 'endpoint_paused' | undefined {
+  whyPaused(
+    addressee: Addressee,
+  ): 'everything_paused' | 'tenant_paused' | 'endpoint_disabled' | 'endpoint_paused' | undefined {
+    if (this.globalPause) return 'everything_paused';
     if (this.tenants.get(addressee.tenant)?.registration?.paused) return 'tenant_paused';
     const endpoint = this.registrationOf(addressee);
     if (!endpoint?.paused) return undefined;

@@ -1,5 +1,6 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, type TestContext } from 'vitest';
+import type { Instance } from '../support/instance.js';
 import { type Receiver, startReceiver } from '../support/receiver.js';
 import { type Service, startService } from '../support/service.js';
 import { launch, open, type Visit } from './browser.js';
@@ -12,7 +13,8 @@ export function useConsoleFixture(options?: Parameters<typeof startService>[0]) 
   const fixture = {
     service: undefined as unknown as Service,
     receiver: undefined as unknown as Receiver,
-    visit: (test: TestContext, path: string, visit?: Visit) => open(browser, test, fixture.service.url + path, visit),
+    visit: (test: TestContext, path: string, { on, ...visit }: Visit & { on?: Instance } = {}) =>
+      open(browser, test, (on ?? fixture.service).url + path, visit),
   };
   beforeAll(async () => {
     [browser, fixture.service, fixture.receiver] = await Promise.all([

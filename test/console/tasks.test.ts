@@ -3,6 +3,7 @@ import { KEYS } from '../support/service.js';
 import { until } from '../support/until.js';
 import { submitDialog, button, CHROMIUM, shows, violations } from './browser.js';
 import { useConsoleFixture } from './fixture.js';
+import { verdictSuite } from './verdict.suite.js';
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -30,7 +31,7 @@ describe.runIf(CHROMIUM)("the console's three main tasks", { timeout: 180_000 },
     const destinations = page.getByRole('table', { name: 'Destinations' });
     await shows(destinations, /harbor[^]*Failing[^]*HTTP 500[^]*7 of 7/);
     expect(await destinations.innerText()).not.toContain('acme');
-    await destinations.getByRole('link').click();
+    await destinations.getByRole('link', { name: /harbor/ }).click();
     await expect.poll(() => page.getByRole('row', { name: /Retrying/ }).count(), { timeout: 30_000 }).toBe(7);
   });
 
@@ -129,4 +130,6 @@ describe.runIf(CHROMIUM)("the console's three main tasks", { timeout: 180_000 },
     const arrived = (await receiver.received('/new/paid', 60)).map(({ text }) => JSON.parse(text).n);
     expect(arrived.toSorted((a, b) => a - b)).toEqual(many(60, (n) => n));
   });
+
+  describe('the overview', () => verdictSuite(fixture));
 });

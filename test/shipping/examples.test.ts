@@ -70,6 +70,7 @@ it('the merchant is told that its endpoint has been disabled', async () => {
   const gone = await startReceiver({ otherwise: 410 });
   onTestFinished(() => gone.close());
   await api.put('/v1/tenants/closed-shop/endpoints/orders', { url: gone.url('/orders') });
-  for (let count = 0; count < 10; count++) await api.post('/v1/callbacks', { tenant: 'closed-shop', endpoint: 'orders' });
+  for (let count = 0; count < 10; count++)
+    await api.post('/v1/callbacks', { tenant: 'closed-shop', endpoint: 'orders' });
   await tsx('merchant-notices/notices.ts').shows(/To closed-shop: .*\(HTTP 410\)\. We have stopped trying/);
 });

@@ -26,9 +26,9 @@ describe('the simulation', { timeout }, () => {
       };
       for (const { type } of world.history.health.events) met.add(type);
       for (const { tenant, disabled } of world.pauses) {
- if (disabled) met.add(`disabled as ${disabled.reason}`);
- if (!tenant) met.add('global pause');
-}
+        if (disabled) met.add(`disabled as ${disabled.reason}`);
+        if (!tenant) met.add('global pause');
+      }
       const endings = outcomes.map(({ reason, status }) => reason ?? status);
       for (const each of [...world.faults.injected, ...Object.keys(tenants), ...endings]) met.add(each);
       for (const [name, value] of Object.entries(notes)) if (value) met.add(name);

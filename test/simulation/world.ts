@@ -99,8 +99,10 @@ export class World {
   }
 
   async run() {
-    const { chance, history, time } = this;
-    const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS, abandoned: ABANDONED }).filter(([, [share]]) => chance.of(share));
+    const { chance, history } = this;
+    const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS, abandoned: ABANDONED }).filter(([, [share]]) =>
+      chance.of(share),
+    );
     const tenants = scenarios.map(([tenant]) => tenant);
     if (chance.of(0.3)) this.bounds = { queued: chance.pick([4, 32]), running: 20_000 };
     this.hasWrongClocks = chance.of(0.3);
@@ -152,7 +154,9 @@ export class World {
     const isRead = () => log.partitions.every(({ committed, entries }) => committed === entries.length);
     const isEmpty = store.open.size === 0 && backlogs.backlogs.size === 0;
     // The last attempt's result takes a few seconds to be stored and reviewed.
-    const isAnnounced = time.now > this.lastWriteAt + 3 * SECOND && store.withUnpublished(1).length + store.dueForReview(1, 1, history.health.limits).length === 0;
+    const isAnnounced =
+      time.now > this.lastWriteAt + 3 * SECOND &&
+      store.withUnpublished(1).length + store.dueForReview(1, 1, history.health.limits).length === 0;
     const isFinished = settled && isAnnounced && isEmpty && producer.nextAt() === Infinity && isRead();
     const events = history.received.length + history.outcomes.length;
     if (events > this.progress.count) this.progress = { count: events, at: time.now };

@@ -27,7 +27,9 @@ function samplesIn(block: string): string[] {
 function faultsOf(sample: string): unknown[] {
   const value = JSON.parse(sample);
   if ('eventId' in value) {
-    const { error } = ('failingSince' in value ? healthEventSchema : outcomeSchema).strict().safeParse(value, { reportInput: true });
+    const { error } = ('failingSince' in value ? healthEventSchema : outcomeSchema)
+      .strict()
+      .safeParse(value, { reportInput: true });
     return error?.issues.filter(({ input }) => !String(input).includes('…')) ?? [];
   }
   const isRequest = ('url' in value || 'endpoint' in value) && ['id', 'body', 'form'].some((name) => name in value);

@@ -21,6 +21,10 @@ interface Options {
   noTimeout?: boolean;
   /** Calls with the same id take effect once, on the routes that take an `Idempotency-Key`. */
   actionId?: string;
+  /** For a poll, which should give up sooner, and be aborted when nobody waits for it. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  priority?: RequestPriority;
 }
 
 export async function call<Reply>(method: string, path: string, options: Options = {}): Promise<Reply> {
@@ -35,7 +39,13 @@ export async function call<Reply>(method: string, path: string, options: Options
       ...(actionId && { 'idempotency-key': actionId }),
     },
     body: body && JSON.stringify(body),
-    signal: noTimeout ? null : AbortSignal.timeout(TIMEOUT_MS),
+    signal: noTimeout
+      ? null
+      : AbortSignal.any([
+          AbortSignal.timeout(options.timeoutMs ?? TIMEOUT_MS),
+          ...(options.signal ? [options.signal] : []),
+        ]),
+    priority: options.priority,
   }).catch(() => {
     throw new ApiError(0, 'callbackd is not answering. Check that it is running, and your connection to it.');
   });

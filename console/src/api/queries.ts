@@ -25,11 +25,8 @@ export const useKeys = () => useGet<Api.KeyList>('/keys', {}, POLL_SLOWLY);
 export const useAudit = (query: Query) => useGet<Api.AuditPage>('/audit', query, KEEP_PREVIOUS);
 export const usePolicies = () => useGet<Api.PolicyList>('/policies', {}, { staleTime: 60_000 });
 
-export const useTiers = () => useGet<Api.TiersView>('/tiers', {}, POLL_QUICKLY);
 export const useDestinations = (query: Query = {}) =>
   useGet<Api.DestinationPage>('/destinations', query, { ...POLL_QUICKLY, ...KEEP_PREVIOUS });
-export const useActivity = (window: string) =>
-  useGet<Api.ActivityView>('/activity', { window }, { refetchInterval: 5000, ...KEEP_PREVIOUS });
 
 /** The list does not refresh by itself, because rows would move from under the pointer. */
 export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, KEEP_PREVIOUS);

@@ -8,6 +8,7 @@ export type * from '../../../src/modules/callbacks/callbacks.schemas.js';
 export type { RefusalCode } from '../../../src/modules/callbacks/refusal.js';
 export type * from '../../../src/modules/destinations/destinations.schemas.js';
 export type * from '../../../src/modules/overview/overview.schemas.js';
+export type { PauseView } from '../../../src/modules/pause/pause.schemas.js';
 export type * from '../../../src/modules/policies/policies.schemas.js';
 export type * from '../../../src/modules/rejections/rejections.schemas.js';
 export type * from '../../../src/modules/replays/replays.schemas.js';

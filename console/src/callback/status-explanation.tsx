@@ -56,12 +56,23 @@ function explainOpen({ waitingFor, blockedBy, nextAttemptAt, roundAttempts }: Ca
   return isAhead && blockedBy.startsWith('destination') ? [due, OBSTACLES[blockedBy][1]] : OBSTACLES[blockedBy];
 }
 
-function explainEnded({ status, reason, roundAttempts, lastStatusCode, finishedAt, type }: CallbackView): Explanation {
+function explainEnded({
+  status,
+  reason,
+  roundAttempts,
+  lastStatusCode,
+  expiresAt,
+  finishedAt,
+  type,
+}: CallbackView): Explanation {
   const when = formatTime(finishedAt ?? '', { zone: true });
   if (status === 'delivered') {
     return [`Delivered on attempt ${roundAttempts}`, `the receiver acknowledged it with ${lastStatusCode} on ${when}`];
   }
   if (status === 'cancelled') return ['Cancelled', `a command ended it on ${when}`];
+  if (status === 'expired' && !(Date.parse(expiresAt ?? '') <= Date.parse(finishedAt ?? ''))) {
+    return ['Expired unsent', 'its endpoint stayed disabled for the whole retention period'];
+  }
   if (status === 'expired') return ['Expired before it was acknowledged', 'no attempt may start after its expiry'];
   if (status === 'unrouted') return ['Not sent', `no endpoint of the tenant subscribed to ${type ?? 'it'}`];
   const failures: Record<NonNullable<typeof reason>, Explanation> = {

@@ -1,20 +1,17 @@
 import type { DestinationView } from '../api/types.js';
 
 /** Ordered from the worst to the best. */
-const HEALTHS = ['disabled', 'down', 'throttled', 'failing', 'degraded', 'healthy'] as const;
+const HEALTHS = ['heldUp', 'down', 'throttled', 'failing', 'refused', 'disabled', 'degraded', 'healthy'] as const;
 export type Health = (typeof HEALTHS)[number];
 
 /**
- * Refines the API's state with `degraded`: a destination that acknowledges most attempts but not all, whatever its last
- * attempt was.
+ * Refines the API's state. `heldUp` and `refused` are our own doing, and a `degraded` destination has acknowledged its
+ * last attempt, but not all the recent ones.
  */
-export function healthOf({ state, attempts, failures }: DestinationView): Health {
-  if (state === 'failing') return failures * 2 >= attempts ? 'failing' : 'degraded';
+export function healthOf({ state, fault, lastError, ownFault, failures }: DestinationView): Health {
+  if (fault === 'ours') return lastError === 'blocked_address' && !ownFault ? 'refused' : 'heldUp';
   return state === 'healthy' && failures > 0 ? 'degraded' : state;
 }
-
-export const isFailing = (destination: DestinationView): boolean =>
-  !['degraded', 'healthy'].includes(healthOf(destination));
 
 /** Within one state the order is by name, so that rows keep their places as the counts change. */
 export function worstFirst(destinations: DestinationView[]): DestinationView[] {

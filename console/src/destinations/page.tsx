@@ -2,6 +2,7 @@ import { Globe } from 'lucide-react';
 import { useDestinations } from '../api/queries.js';
 import { useUrlQuery } from '../url.js';
 import { Card } from '../ui/layout/card.js';
+import { Chip } from '../ui/controls/chip.js';
 import { Choices } from '../ui/controls/choices.js';
 import { Empty } from '../ui/loading/empty.js';
 import { Page } from '../ui/layout/page.js';
@@ -15,15 +16,19 @@ const STATES: [value: string, label: string][] = [
   ['down', 'Down'],
   ['throttled', 'Throttled'],
   ['failing', 'Failing'],
+  ['disabled', 'Disabled'],
   ['healthy', 'Healthy'],
 ];
 
 export function DestinationsPage() {
-  const { values, cursor, change } = useUrlQuery(['q', 'state']);
-  const { q, state } = values;
-  const destinations = useDestinations({ q, state, cursor });
+  const { values, cursor, change } = useUrlQuery(['q', 'state', 'fault']);
+  const { q, state, fault } = values;
+  const destinations = useDestinations({ q, state, fault, cursor });
   const none = (
-    <Empty icon={Globe} title={q || state ? 'No destination matches' : 'No destination has been called lately'}>
+    <Empty
+      icon={Globe}
+      title={q || state || fault ? 'No destination matches' : 'No destination has been called lately'}
+    >
       Every destination that is unhealthy is listed, and the busiest of the healthy ones.
     </Empty>
   );
@@ -35,6 +40,7 @@ export function DestinationsPage() {
       <div className="row">
         <SearchBox label="Tenant, endpoint or host" value={q} onSearch={(text) => change({ q: text })} />
         <Choices label="Show" options={STATES} value={state ?? ''} onChange={(chosen) => change({ state: chosen })} />
+        {fault && <Chip title="Fault" text={fault} onRemove={() => change({ fault: undefined })} />}
       </div>
       <Card flush title={destinations.data && plural(destinations.data.total, 'destination')}>
         <Paged query={destinations} what="the destinations" none={none}>

@@ -1,3 +1,5 @@
+import { Link } from 'react-router';
+import { pathOf } from '../api/addressee.js';
 import type { DestinationView } from '../api/types.js';
 import { links } from '../links.js';
 import { Badge } from '../ui/display/badge.js';
@@ -11,6 +13,8 @@ import { formatDuration } from '../format/time.js';
 import { type Health, healthOf, nameOf } from './health.js';
 
 const STATES: Record<Health, { name: string; tone: Tone }> = {
+  heldUp: { name: 'Held up by us', tone: 'bad' },
+  refused: { name: 'Refused by us', tone: 'warning' },
   disabled: { name: 'Disabled', tone: 'bad' },
   down: { name: 'Down', tone: 'bad' },
   throttled: { name: 'Throttled', tone: 'warning' },
@@ -19,8 +23,14 @@ const STATES: Record<Health, { name: string; tone: Tone }> = {
   healthy: { name: 'Healthy', tone: 'good' },
 };
 
-function LastFailure({ lastError, lastStatusCode, failingSince }: DestinationView) {
+function LastFailure(destination: DestinationView) {
+  const { tenant, endpoint, lastError, lastStatusCode, failingSince, ownFault, disabled } = destination;
   const now = useNow();
+  if (ownFault) return ownFault;
+  if (disabled && endpoint) {
+    const toEndpoint = <Link to={pathOf({ tenant, endpoint })}>See why, and resume</Link>;
+    return <TwoLines first={resultName(disabled.lastStatusCode, disabled.lastError)} second={toEndpoint} />;
+  }
   if (!lastError) return NOTHING;
   const since = failingSince && `failing for ${formatDuration(Math.max(1000, now - Date.parse(failingSince)), 1)}`;
   return <TwoLines first={resultName(lastStatusCode, lastError)} second={since} />;
@@ -40,7 +50,7 @@ const MAIN: Column<DestinationView>[] = [
       const { name, tone } = STATES[healthOf(destination)];
       return (
         <Badge tone={tone} dot>
-          {name}
+          {destination.paused && !destination.disabled ? `${name}, paused` : name}
         </Badge>
       );
     },
@@ -55,7 +65,16 @@ const MAIN: Column<DestinationView>[] = [
       </>
     ),
   },
-  { title: 'Open callbacks', align: 'end', cell: ({ open }) => count(open) },
+  {
+    title: 'Open callbacks',
+    align: 'end',
+    cell: (destination) => (
+      <Link to={links.callbacksTo(destination, { status: 'open' })}>
+        {count(destination.open)}
+        <span className="for-screen-readers"> open callbacks</span>
+      </Link>
+    ),
+  },
 ];
 
 const MORE: Column<DestinationView>[] = [

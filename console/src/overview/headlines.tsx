@@ -14,7 +14,10 @@ export function Headlines({ tiers, periods, during }: { tiers?: TiersView; perio
       <Figure
         name="Failed attempts"
         value={periods ? percent(total('failedAttempts'), total('attempts')) : UNKNOWN}
-        note={`${count(total('failedAttempts'))} of ${count(total('attempts'))}; gave up on ${count(total('failed'))}`}
+        note={
+          periods &&
+          `${count(total('failedAttempts'))} of ${count(total('attempts'))}; gave up on ${count(total('failed'))}`
+        }
       />
       <Figure
         name="Waiting"

@@ -1,22 +1,25 @@
 import { CircleCheck } from 'lucide-react';
 import { useNavigate } from 'react-router';
-import { useActivity, useDestinations, useTiers } from '../api/queries.js';
 import { healthOf, worstFirst } from '../destinations/health.js';
 import { DestinationTable } from '../destinations/table.js';
 import { links } from '../links.js';
+import { plural } from '../format/numbers.js';
+import { PauseEverything } from '../pause/pause.js';
+import { usePause } from '../pause/query.js';
 import { useUrlQuery } from '../url.js';
 import { LinkButton } from '../ui/controls/button.js';
 import { Card } from '../ui/layout/card.js';
 import { Choices } from '../ui/controls/choices.js';
 import { Empty } from '../ui/loading/empty.js';
-import { Loaded } from '../ui/loading/loaded.js';
 import { Notice } from '../ui/messages/notice.js';
 import { Page } from '../ui/layout/page.js';
 import { SearchBox } from '../ui/controls/search-box.js';
 import { Chart } from './chart.js';
 import { Headlines } from './headlines.js';
+import { Known } from './known.js';
 import { Ladder } from './ladder.js';
 import styles from './page.module.css';
+import { useReadings } from './readings.js';
 import { verdictOf } from './verdict.js';
 import type { ActivityWindow } from '../api/types.js';
 
@@ -35,10 +38,24 @@ export function OverviewPage() {
   const navigate = useNavigate();
   const { values, change } = useUrlQuery(['window']);
   const window = WINDOWS.find(({ name }) => name === values.window) ?? WINDOWS[0];
-  const tiers = useTiers();
-  const destinations = useDestinations();
-  const activity = useActivity(window.name);
-  const verdict = tiers.data && destinations.data && verdictOf(tiers.data, destinations.data.items);
+  const { stores, tiers, destinations, activity } = useReadings(window.name);
+  const { data, error } = usePause();
+  const verdict = verdictOf({ stores, tiers, destinations, pause: { value: data, error: error?.message } });
+  const { theirs = 0, ours = 0 } = destinations.value?.faults ?? {};
+  const counted = (
+    <div className="row">
+      {theirs > 0 && (
+        <LinkButton to={links.destinations({ fault: 'theirs' })}>
+          {`See the ${plural(theirs, 'failing destination')}`}
+        </LinkButton>
+      )}
+      {ours > 0 && (
+        <LinkButton to={links.destinations({ fault: 'ours' })}>
+          {`See the ${plural(ours, 'destination')} that we hold up`}
+        </LinkButton>
+      )}
+    </div>
+  );
 
   const search = (
     <div className={styles.search}>
@@ -54,23 +71,35 @@ export function OverviewPage() {
     />
   );
   return (
-    <Page title="Overview" actions={search}>
-      {verdict && (
-        <Notice role="region" label="Is it us or them?" tone={verdict.tone} title={verdict.title}>
-          <p>{verdict.detail}</p>
-        </Notice>
-      )}
-      <Headlines tiers={tiers.data} periods={activity.data?.items} during={window.during} />
+    <Page
+      title="Overview"
+      actions={
+        <>
+          {search}
+          <PauseEverything />
+        </>
+      }
+    >
+      <Notice
+        role="region"
+        label="Is it us or them?"
+        tone={verdict.tone}
+        title={verdict.title}
+        action={theirs + ours > 0 && counted}
+      >
+        <p>{verdict.detail}</p>
+      </Notice>
+      <Headlines tiers={tiers.value} periods={activity.value?.items} during={window.during} />
       <div className="halves">
         <Card title="Retry ladder" hint="Waiting in a tier is healthy. Overdue is not.">
-          <Loaded query={tiers} what="the tiers">
+          <Known reading={tiers} what="the tiers">
             {(data) => <Ladder tiers={data} />}
-          </Loaded>
+          </Known>
         </Card>
         <Card title="Deliveries and failures" hint={`Attempts ${window.during}`} actions={windows}>
-          <Loaded query={activity} what="the chart">
+          <Known reading={activity} what="the chart">
             {(data) => <Chart activity={data} />}
-          </Loaded>
+          </Known>
         </Card>
       </div>
       <Card
@@ -78,14 +107,14 @@ export function OverviewPage() {
         title="Destinations with failures"
         actions={<LinkButton to={links.destinations()}>See all</LinkButton>}
       >
-        <Loaded query={destinations} what="the destinations">
+        <Known reading={destinations} what="the destinations">
           {({ items }) => {
             const unhealthy = worstFirst(items).filter((each) => healthOf(each) !== 'healthy');
             if (unhealthy.length > 0)
               return <DestinationTable brief destinations={unhealthy.slice(0, MAX_DESTINATIONS)} />;
             return <Empty icon={CircleCheck} tone="good" title="No destination is failing" />;
           }}
-        </Loaded>
+        </Known>
       </Card>
     </Page>
   );

@@ -2,6 +2,7 @@ import { useEffect, useRef } from 'react';
 import { Outlet, ScrollRestoration, useLocation } from 'react-router';
 import { queryClient } from '../api/query-client.js';
 import { sessionState } from '../api/credentials.js';
+import { PauseBanner } from '../pause/pause.js';
 import { SignIn } from '../session/sign-in.js';
 import { Toasts } from '../ui/messages/toasts.js';
 import { useSearchShortcut } from './search-shortcut.js';
@@ -37,6 +38,7 @@ function SignedIn() {
       </a>
       <Sidebar />
       <main id="main" ref={main} tabIndex={-1} className="stack">
+        <PauseBanner />
         <StaleWarning />
         <Outlet />
       </main>

@@ -1,6 +1,7 @@
 import { pathOf } from '../api/addressee.js';
 import { useRegistration } from '../api/queries.js';
 import type { EndpointView, TenantView } from '../api/types.js';
+import { DisabledNotice } from '../destinations/disabled.js';
 import { links } from '../links.js';
 import { useSegments } from '../url.js';
 import { LinkButton } from '../ui/controls/button.js';
@@ -40,6 +41,7 @@ export function EndpointPage() {
       actions={actions}
     >
       {isTenantPaused && <Notice tone="warning" title="Its tenant is paused, so nothing is sent" action={toTenant} />}
+      {settings?.disabled && <DisabledNotice disabled={settings.disabled} />}
       {settings ? (
         <>
           <Card title="Settings" actions={<EndpointEditor tenant={tenant} old={settings} />}>

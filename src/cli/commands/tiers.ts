@@ -23,7 +23,11 @@ export function tiersCommand(): Command {
     .addHelpText('after', examples('tiers'))
     .action(async ({ json }: JsonOption) => {
       const client = await Client.open();
-      const [tiers, failing, pause] = await Promise.all([client.get<TiersView>('tiers'), failingDestinations(client), client.get<PauseView>('pause')]);
+      const [tiers, failing, pause] = await Promise.all([
+        client.get<TiersView>('tiers'),
+        failingDestinations(client),
+        client.get<PauseView>('pause'),
+      ]);
       if (json) return printJson({ ...tiers, failing, pause });
       showTiers(tiers);
       if (pause.paused) print(describePause(pause), 'red');

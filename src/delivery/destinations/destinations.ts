@@ -100,7 +100,12 @@ export class Destinations {
         .filter((report) => score(report) > 0)
         .sort((a, b) => score(b) - score(a))
         .slice(0, MAX_REPORTED / 2);
-    return [...new Set([...top((it) => (it.ownFault ? Number.MAX_SAFE_INTEGER : it.failures + it.deferred)), ...top((it) => it.attempts + it.inFlight)])];
+    return [
+      ...new Set([
+        ...top((it) => (it.ownFault ? Number.MAX_SAFE_INTEGER : it.failures + it.deferred)),
+        ...top((it) => it.attempts + it.inFlight),
+      ]),
+    ];
   }
 
   private of(identity: DestinationIdentity): Destination {

@@ -64,9 +64,9 @@ export class BacklogDrain {
     if (this.lease.wasAbandoned) await this.finishAbandoned();
     if (directory.isPaused(this.lease)) await directory.catchUp();
     if (directory.isPaused(this.lease)) {
- const expiresAt = await this.expireOutwaited();
- return { dueAt: Math.min(expiresAt, clock.now() + PAUSED_FOR_MS), isEmpty: false };
-}
+      const expiresAt = await this.expireOutwaited();
+      return { dueAt: Math.min(expiresAt, clock.now() + PAUSED_FOR_MS), isEmpty: false };
+    }
 
     const stored = await this.ports.health.load(destination);
     if (stored) this.parts.destinations.restoreHealth(stored);

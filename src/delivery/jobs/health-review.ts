@@ -20,7 +20,10 @@ export class HealthReview {
   private isTopicRefusing = false;
 
   constructor(
-    private readonly ports: Pick<Ports, 'clock' | 'directory' | 'disabler' | 'health' | 'limits' | 'publisher' | 'uptime'>,
+    private readonly ports: Pick<
+      Ports,
+      'clock' | 'directory' | 'disabler' | 'health' | 'limits' | 'publisher' | 'uptime'
+    >,
     private readonly watermarks: Pick<Watermarks, 'partitionBehind'>,
     private readonly isOnTime: () => Promise<boolean>,
   ) {}

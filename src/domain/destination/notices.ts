@@ -75,7 +75,7 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
     eventId: `evt_${digest(`${type} ${type === 'endpoint.disabled' ? now : spell} ${stored.destination}`)}`,
     type,
     tenant: stored.tenant,
-    endpoint: stored.endpoint ?? null,
+    endpoint: isEndpointItself(stored) ? stored.endpoint! : null,
     host: stored.host,
     failingSince: isoTime(spell),
     lastError: lastFailure.error,
@@ -112,7 +112,13 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
     const { error: lastError, statusCode: lastStatusCode } = lastFailure;
     // Whatever the clocks say, it must not seem to have been resumed already.
     const at = Math.max(now, resumedAt + 1);
-    const disablement: Disablement = { reason: isGone ? 'gone' : 'failing', at, failingSince, lastError, lastStatusCode };
+    const disablement: Disablement = {
+      reason: isGone ? 'gone' : 'failing',
+      at,
+      failingSince,
+      lastError,
+      lastStatusCode,
+    };
     return { ...notices, toDisable: { disablement, event: eventOf('endpoint.disabled', failingSince) } };
   }
 

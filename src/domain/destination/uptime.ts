@@ -26,7 +26,10 @@ export function seenUp(before: Uptime, now: number, longestAskedMs: number): Upt
   const { seenAt } = before;
   if (now - seenAt <= LONGEST_SILENCE_MS) return { ...before, seenAt: Math.max(seenAt, now) };
   const kept = before.gaps.filter(({ to }) => uptimeBetween(before, to, now) <= longestAskedMs);
-  return { seenAt: now, gaps: [...(kept.length < MAX_GAPS ? kept : withClosestJoined(kept)), { from: seenAt, to: now }] };
+  return {
+    seenAt: now,
+    gaps: [...(kept.length < MAX_GAPS ? kept : withClosestJoined(kept)), { from: seenAt, to: now }],
+  };
 }
 
 /** This loses the least uptime, and errs in the merchants' favour. */

@@ -20,7 +20,7 @@ const destinationSchema = z
       .enum(FAULTS)
       .nullable()
       .describe("`ours` if callbackd's own guard, settings or resources stop its callbacks; null if nothing is wrong"),
-    ownFault: text.describe("What a worker says is keeping it from sending, such as a key that is missing"),
+    ownFault: text.describe('What a worker says is keeping it from sending, such as a key that is missing'),
     paused: z.boolean().describe('By itself, with its tenant, or with everything'),
     disabled: disablementSchema,
     open: z.int().describe('How many of its callbacks are open. It may be a few seconds old'),
@@ -53,5 +53,8 @@ export const destinationsQuery = z.strictObject({
 export const destinationPageSchema = pageOf(destinationSchema).extend({
   total: z.int().describe('How many match, on all pages'),
   faults: z.object({ theirs: z.int(), ours: z.int() }).describe('How many of those have each `fault`'),
+  ownFaults: z
+    .array(z.string())
+    .describe("Up to three different `ownFault` texts of any destination, or of the `tenant`'s"),
 });
 export type DestinationPage = z.infer<typeof destinationPageSchema>;

@@ -2,7 +2,13 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Disablement } from '../../domain/destination/disablement.js';
-import { type DestinationState, type Fault, faultOf, stateOfHealth, UNKNOWN_HEALTH } from '../../domain/destination/health.js';
+import {
+  type DestinationState,
+  type Fault,
+  faultOf,
+  stateOfHealth,
+  UNKNOWN_HEALTH,
+} from '../../domain/destination/health.js';
 import type { DestinationReport } from '../../domain/destination/report.js';
 import type { StoredHealth } from '../../domain/ports.js';
 import { isEndpointItself } from '../../domain/tenant/registration.js';
@@ -16,11 +22,13 @@ import {
   findUnhealthy,
 } from '../../mongo/search/destinations.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
+import { withTimeout } from '../../runtime/with-timeout.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { Problem } from '../../api/problem.js';
-import { combinedReports } from './worker-reports.js';
+import { combinedReports, ownFaultsIn } from './worker-reports.js';
 
 const OPEN_COUNT_TTL_MS = 3000;
+const CATCH_UP_MS = 1000;
 
 /** The sort position of the last unhealthy destination on the page before, or how many healthy ones have been listed. */
 const cursorSchema = z.union([z.tuple([z.boolean(), z.number(), z.string()]), z.int().min(0)]);
@@ -57,14 +65,15 @@ export class DestinationsService {
   async list(
     filter: DestinationFilter,
     { limit, cursor }: Paging,
-  ): Promise<Page<DestinationStatus> & { total: number; faults: Record<Fault, number> }> {
+  ): Promise<Page<DestinationStatus> & { total: number; faults: Record<Fault, number>; ownFaults: string[] }> {
     const now = Date.now();
     const from = cursor === undefined ? undefined : parseCursor(cursor);
     const reports = combinedReports((await this.workers.reports()).flatMap((report) => report.destinations));
     const count = async (fault: Fault): Promise<number> =>
- (filter.fault ?? fault) === fault ? countUnhealthy(this.mongo, { ...filter, fault }, now) : 0;
- const [theirs, ours, unhealthy, healthy] = await Promise.all([
-      count('theirs'), count('ours'),
+      (filter.fault ?? fault) === fault ? countUnhealthy(this.mongo, { ...filter, fault }, now) : 0;
+    const [theirs, ours, unhealthy, healthy] = await Promise.all([
+      count('theirs'),
+      count('ours'),
       typeof from === 'number' ? [] : findUnhealthy(this.mongo, filter, { now, after: from, limit: limit + 1 }),
       this.healthy([...reports.values()], filter, now),
     ]);
@@ -75,6 +84,10 @@ export class DestinationsService {
     if (unhealthy.length > limit) next = unhealthy[limit - 1]!.position;
     else if (found.length > limit) next = skipped + limit - unhealthy.length;
 
+    // The directory hears of a disabling up to a second after the stored health has.
+    if (unhealthy.some((it) => it.notices?.isDisabled && !this.directory.pauseStateOf(it)?.disabled)) {
+      await withTimeout(CATCH_UP_MS, this.directory.catchUp()).catch(() => undefined);
+    }
     const items = found.slice(0, limit).map((stored) => this.statusOf(stored, reports.get(stored.destination), now));
     const heldUp = healthy.filter(({ destination }) => reports.get(destination)?.ownFault).length;
     return {
@@ -82,10 +95,15 @@ export class DestinationsService {
       next: next === undefined ? null : Buffer.from(JSON.stringify(next)).toString('base64url'),
       total: theirs + ours + healthy.length,
       faults: { theirs, ours: ours + heldUp },
+      ownFaults: ownFaultsIn(reports.values(), filter.tenant),
     };
   }
 
-  private async statusOf(stored: StoredHealth, report: DestinationReport | undefined, now: number): Promise<DestinationStatus> {
+  private async statusOf(
+    stored: StoredHealth,
+    report: DestinationReport | undefined,
+    now: number,
+  ): Promise<DestinationStatus> {
     const pause = this.directory.pauseStateOf(stored);
     // The stored health hears of a resume a second later than the directory does.
     const disabled = isEndpointItself(stored) ? pause?.disabled : undefined;
@@ -103,14 +121,21 @@ export class DestinationsService {
     const matching = reports
       .filter((it) => (tenant ?? it.tenant) === it.tenant && [it.host, it.tenant, it.endpoint].some(matchesQuery))
       .filter(({ ownFault }) => !fault || ownFault)
-      .sort((a, b) => Number(!a.ownFault) - Number(!b.ownFault) || b.attempts - a.attempts || Number(a.destination > b.destination) - 0.5);
+      .sort(
+        (a, b) =>
+          Number(!a.ownFault) - Number(!b.ownFault) ||
+          b.attempts - a.attempts ||
+          Number(a.destination > b.destination) - 0.5,
+      );
     const found = await findHealth(
       this.mongo,
       matching.map(({ destination }) => destination),
     );
     const stored = new Map(found.map((it) => [it.destination, it]));
     return matching
-      .map((report): StoredHealth => stored.get(report.destination) ?? { ...report, health: UNKNOWN_HEALTH, revision: 0 })
+      .map(
+        (report): StoredHealth => stored.get(report.destination) ?? { ...report, health: UNKNOWN_HEALTH, revision: 0 },
+      )
       .filter(({ health, notices }) => stateOfHealth(health, now) === 'healthy' && !notices?.isDisabled);
   }
 }

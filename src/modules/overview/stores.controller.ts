@@ -11,7 +11,8 @@ export class StoresController {
   @Operation({
     id: 'getStatus',
     summary: 'Whether MongoDB and Kafka answer right now',
-    description: 'It replies within about 3 s, even if one of them hangs. It needs no key, since a key may need MongoDB.',
+    description:
+      'It replies within about 3 s, even if one of them hangs. It needs no key, since a key may need MongoDB.',
     scope: 'none',
     replies: { 200: storesSchema },
   })

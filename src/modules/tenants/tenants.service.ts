@@ -162,7 +162,11 @@ export class TenantsService {
     // The change is saved, so the call succeeds even if these two steps fail.
     await withTimeout(
       CATCH_UP_MS,
-      Promise.all([this.directory.catchUp(), this.backlogs.makeDue(addressee.tenant), this.health.reviewDisabled(addressee.tenant)]),
+      Promise.all([
+        this.directory.catchUp(),
+        this.backlogs.makeDue(addressee.tenant),
+        this.health.reviewDisabled(addressee.tenant),
+      ]),
     ).catch(() => undefined);
     return result;
   }

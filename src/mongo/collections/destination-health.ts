@@ -87,14 +87,19 @@ export class MongoHealth implements HealthStore {
   async dueForReview(now: number, limit: number): Promise<string[]> {
     const options = { sort: { reviewAt: 1 }, limit, batchSize: limit, projection: { _id: 1 } } as const;
     const due = await this.mongo.retrying(() =>
-      healthOf(this.mongo).find({ reviewAt: { $gte: 0, $lt: now } }, options).toArray(),
+      healthOf(this.mongo)
+        .find({ reviewAt: { $gte: 0, $lt: now } }, options)
+        .toArray(),
     );
     return due.map(({ _id }) => _id);
   }
 
   withUnpublished(limit: number): Promise<StoredHealth[]> {
     return this.mongo.retrying(() =>
-      healthOf(this.mongo).find({ [UNPUBLISHED_AT]: { $gte: '' } }, { limit, batchSize: limit }).map(storedHealth).toArray(),
+      healthOf(this.mongo)
+        .find({ [UNPUBLISHED_AT]: { $gte: '' } }, { limit, batchSize: limit })
+        .map(storedHealth)
+        .toArray(),
     );
   }
 

@@ -29,7 +29,8 @@ export function nextNeededAt(world: World): number {
   for (const ticket of backlogs.tickets) {
     need(expiryWhileDisabled(pauseStateAt(world, ticket, time.now), ticket.parkedAt, history.health.limits.retention));
   }
-  if (store.withUnpublished(1).length > 0 || store.dueForReview(1, 1, history.health.limits).length > 0) return time.now;
+  if (store.withUnpublished(1).length > 0 || store.dueForReview(1, 1, history.health.limits).length > 0)
+    return time.now;
   for (const { expiresAt } of backlogs.tickets) need(expiresAt);
   for (const { to } of world.pauses) if (to > time.now) need(to);
   for (const { entries, committed } of log.partitions) {

@@ -22,7 +22,11 @@ export function schedulePause({ backlogs, pauses, store, time }: World, pause: F
     backlogs.makeDue(pause.tenant);
     for (const stored of store.health.values()) {
       if (stored.tenant !== pause.tenant || !stored.notices?.isDisabled) continue;
-      store.saveHealth({ ...stored, notices: { ...stored.notices, notBefore: undefined }, revision: stored.revision + 1 });
+      store.saveHealth({
+        ...stored,
+        notices: { ...stored.notices, notBefore: undefined },
+        revision: stored.revision + 1,
+      });
     }
   });
 }

@@ -65,6 +65,7 @@ export class Receivers {
       text: String(request.body),
       instance: process.name,
       destination: route.destination,
+      host: route.host,
       sentTo: route.url,
       round: store.callbacks.get(webhookId.slice(WEBHOOK_ID_PREFIX.length))?.state.round ?? 1,
     };

@@ -28,7 +28,12 @@ export const ABANDONED: TenantScenario = [
     const away = awayMs > 0 && chance.pick(['downtime', 'global pause', 'own pause']);
     if (away === 'downtime') time.at(from, () => faults.downtime(awayMs));
     else if (away) {
-      history.faults.push({ kind: 'pause', tenant: away === 'own pause' ? tenant : undefined, from, to: from + awayMs });
+      history.faults.push({
+        kind: 'pause',
+        tenant: away === 'own pause' ? tenant : undefined,
+        from,
+        to: from + awayMs,
+      });
     }
 
     const failsForMs = chance.between(20 * SECOND, 3 * MINUTE);

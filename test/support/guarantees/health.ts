@@ -10,26 +10,31 @@ const UNNOTICED_MS = 8000;
 /** A paused backlog is looked at once a minute. */
 const EXPIRED_WITHIN_MS = 65_000;
 
-const destinationOf = ({ tenant, endpoint, host }: HealthEvent) => `${tenant} ${endpoint ?? host}`;
+/** In the simulation, each endpoint has a host of its own. */
+const destinationOf = ({ tenant, host }: HealthEvent) => `${tenant} ${host}`;
 const disablementsOf = (history: History) => during(history, 0, Infinity, 'pause').filter(({ disabled }) => disabled);
 const distinct = (events: HealthEvent[]) => [...groupBy(events, (it) => it.eventId).values()].map(([first]) => first);
 
 /** The requests that the event's destination has had, in the order of their ends. */
-function exchangesOf(all: CallbackHistory[], { tenant, endpoint, host }: HealthEvent) {
+function exchangesOf(all: CallbackHistory[], { tenant, host }: HealthEvent) {
   return all
-    .filter((it) => it.tenant === tenant && (it.endpoint ?? new URL(it.record.url).host) === (endpoint ?? host))
+    .filter((it) => it.tenant === tenant)
     .flatMap((callback) =>
-      callback.seen.map((seen) => {
-        const end = endOf(seen, callback);
-        return { ...seen, end, isAcknowledged: seen.status === 200 && end < seen.at + callback.policy.timeout };
-      }),
+      callback.seen
+        .filter((seen) => seen.host === host)
+        .map((seen) => {
+          const end = endOf(seen, callback);
+          return { ...seen, end, isAcknowledged: seen.status === 200 && end < seen.at + callback.policy.timeout };
+        }),
     )
     .sort((a, b) => a.end - b.end);
 }
 
 /** An instance that crashes, stalls or stops may take with it what it has only just learnt of a destination. */
 function mayBeUnheard({ at, end }: { at: number; end: number }, history: History) {
-  return during(history, at, end + NOTICED_WITHIN_MS + slackOf(history), 'crash', 'stall', 'restart', 'mongodb').length > 0;
+  return (
+    during(history, at, end + NOTICED_WITHIN_MS + slackOf(history), 'crash', 'stall', 'restart', 'mongodb').length > 0
+  );
 }
 
 export function* announcedOnce(all: CallbackHistory[], history: History) {
@@ -41,7 +46,8 @@ export function* announcedOnce(all: CallbackHistory[], history: History) {
   for (const [name, own] of groupBy(distinct(events), destinationOf)) {
     const changes = own.filter(({ type }) => type !== 'endpoint.disabled');
     for (const [index, { type, at }] of changes.entries()) {
-      if (type !== (index % 2 ? 'destination.recovered' : 'destination.failing')) yield `${String(name)}: ${type} at ${at} is out of turn`;
+      if (type !== (index % 2 ? 'destination.recovered' : 'destination.failing'))
+        yield `${String(name)}: ${type} at ${at} is out of turn`;
     }
     const last = changes.at(-1);
     const later = last ? exchangesOf(all, last).filter(({ at }) => at > Date.parse(last.at) + slackOf(history)) : [];
@@ -52,7 +58,8 @@ export function* announcedOnce(all: CallbackHistory[], history: History) {
 
   const announced = distinct(events).filter(({ type }) => type === 'endpoint.disabled');
   const disablements = disablementsOf(history);
-  if (announced.length !== disablements.length) yield `${announced.length} events for ${disablements.length} disablements`;
+  if (announced.length !== disablements.length)
+    yield `${announced.length} events for ${disablements.length} disablements`;
 }
 
 /** A fault of ours, or a pause, rightly puts a notice off, so this checks only the runs that have none. */
@@ -68,7 +75,8 @@ export function* failingIsAnnounced(all: CallbackHistory[], history: History) {
       const isSteady = times.every((at, index) => index === 0 || at - times[index - 1] <= 7000);
       const lastedMs = (times.at(-1) ?? 0) - (times[0] ?? 0) - 3 * NOTICED_WITHIN_MS - slackOf(history);
       if (!isSteady || lastedMs < limits.failingAfter) continue;
-      if (!events.some((it) => it.tenant === tenant && it.endpoint === endpoint)) yield `${tenant} ${String(endpoint)} failed unannounced`;
+      if (!events.some((it) => it.tenant === tenant && it.endpoint === endpoint))
+        yield `${tenant} ${String(endpoint)} failed unannounced`;
       if (lastedMs > limits.disableAfter) yield `${tenant} ${String(endpoint)} was not disabled`;
     }
   }
@@ -97,7 +105,8 @@ export function* onlyTheirFailuresCount(all: CallbackHistory[], history: History
     if (type === 'destination.recovered') {
       const since = Date.parse(event.failingSince) - slack;
       const mayBeLate = (end: number) => during(history, end, since, 'stall').length > 0;
-      if (!exchanges.some(({ status, end }) => status === 200 && (end >= since || mayBeLate(end)))) yield `${says} follows no acknowledgement`;
+      if (!exchanges.some(({ status, end }) => status === 200 && (end >= since || mayBeLate(end))))
+        yield `${says} follows no acknowledgement`;
       continue;
     }
 
@@ -114,7 +123,9 @@ export function* onlyTheirFailuresCount(all: CallbackHistory[], history: History
       if (type === 'endpoint.disabled' && count < 10) yield `${says} follows only ${count} answers of 410`;
       if (type === 'endpoint.disabled') continue;
     }
-    const ours = (history.faults ?? []).filter(({ kind, isTotal }) => isTotal || kind === 'kafka' || kind === 'mongodb');
+    const ours = (history.faults ?? []).filter(
+      ({ kind, isTotal }) => isTotal || kind === 'kafka' || kind === 'mongodb',
+    );
     const from = Math.min(at, Math.max(failures[0]?.at ?? at, resumedAt));
     const failedMs = timeOutside([...ours, ...pauses], from, at);
     const neededMs = type === 'endpoint.disabled' ? limits.disableAfter : limits.failingAfter;
@@ -127,7 +138,8 @@ export function hasOutwaitedRetention(callback: CallbackHistory, end: Record<str
   const { retention = Infinity } = history.health?.limits ?? {};
   const slack = slackOf(history) + (history.skewMs ?? 0);
   return disablementsOf(history).some(
-    (it) => isFor(callback, it) && finishedAt(end) + slack >= Math.max(it.disabled!.at, callback.requestedAt) + retention,
+    (it) =>
+      isFor(callback, it) && finishedAt(end) + slack >= Math.max(it.disabled!.at, callback.requestedAt) + retention,
   );
 }
 
@@ -137,12 +149,18 @@ export function* disabledCallbacksExpire(all: CallbackHistory[], history: Histor
   for (const disablement of disablementsOf(history)) {
     // These have had no attempt, and so were parked from the moment of their request.
     const parked = all.filter(
-      (it) => isFor(it, disablement) && it.requestedAt > disablement.from + NOTICED_WITHIN_MS && it.commands.length === 0 && !it.record.orderingKey && (it.seen[0]?.at ?? Infinity) > disablement.to,
+      (it) =>
+        isFor(it, disablement) &&
+        it.requestedAt > disablement.from + NOTICED_WITHIN_MS &&
+        it.commands.length === 0 &&
+        !it.record.orderingKey &&
+        (it.seen[0]?.at ?? Infinity) > disablement.to,
     );
     for (const { name, tenant, dueAt, requestedAt, ends } of parked) {
       const parkedAt = deadline(ours, tenant, Math.max(dueAt, requestedAt));
       const latest = deadline(ours, tenant, parkedAt + retention + EXPIRED_WITHIN_MS);
-      if (latest < disablement.to && finishedAt(ends.get(1)!) > latest) yield `${name} was still open at ${clock(latest)}`;
+      if (latest < disablement.to && finishedAt(ends.get(1)!) > latest)
+        yield `${name} was still open at ${clock(latest)}`;
     }
   }
 }

@@ -27,6 +27,7 @@ export interface Seen {
   /** Only a simulation knows these: which instance sent the request, to which destination and URL, and in which round. */
   instance?: string;
   destination?: string;
+  host?: string;
   sentTo?: string;
   round?: number;
 }

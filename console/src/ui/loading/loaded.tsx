@@ -33,6 +33,10 @@ export function Loaded<Data>({ query, what, children }: Props<Data>) {
       </div>
     );
   }
+  return <Skeleton what={what} />;
+}
+
+export function Skeleton({ what }: { what: string }) {
   return (
     <div className={styles.skeleton} role="progressbar" aria-label={words.loading(what)}>
       <i />

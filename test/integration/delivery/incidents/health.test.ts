@@ -26,7 +26,7 @@ const parked = (id: string, tenant: string) => until(async () => (await stored(i
 const listed = async (query: string) => (await api.get(`/v1/destinations?${query}`)).body;
 const requests = (tenant: string, count: number, fields = {}) =>
   Array.from({ length: count }, (_, n) => ({ id: `pay-${n}`, tenant, endpoint: 'orders', ...fields }));
-const STUBBORN = { ladder: ['500ms'], maxAttempts: 200 };
+const STUBBORN = { ladder: ['1s'], maxAttempts: 100 };
 
 describe.concurrent('notices', () => {
   it('announce a failing endpoint, disable it with nothing lost, and announce its recovery after a resume', async () => {
@@ -106,7 +106,7 @@ describe('a pause of everything', () => {
     expect((await scrape(service)).find(({ name }) => name === 'callbackd_paused')).toMatchObject({ value: 1 });
   });
 
-  it("lasts through a restart, which a missing health topic does not stop", async () => {
+  it('lasts through a restart, which a missing health topic does not stop', async () => {
     await service.stop();
     await service.topics.admin.deleteTopics({ topics: [`${service.prefix}.health`] });
     await until(async () => !(await service.topics.admin.listTopics()).includes(`${service.prefix}.health`));

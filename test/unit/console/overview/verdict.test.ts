@@ -3,46 +3,71 @@ import { verdictOf } from '../../../../console/src/overview/verdict.js';
 
 const topic = (name, fields = {}) => ({ topic: `callback.${name}`, waiting: 0, overdueSeconds: 0, ...fields });
 const tiers = (tier = {}, rest = {}) => ({
-  items: [{ tier: '2h', seconds: 7200, ...topic('retry.2h', tier) }],
-  requested: topic('requested'),
-  commands: topic('internal.command'),
-  workers: 1,
-  ...rest,
+  tiers: {
+    value: {
+      items: [{ tier: '2h', seconds: 7200, ...topic('retry.2h', tier) }],
+      requested: topic('requested'),
+      commands: topic('internal.command'),
+      sources: [],
+      workers: 1,
+      ...rest,
+    },
+  },
 });
-const destination = (fields): any => ({
-  tenant: 'shop-42',
-  host: 'shop.example',
-  state: 'healthy',
-  attempts: 10,
-  failures: 0,
-  failingSince: null,
-  ...fields,
-});
-const FAILING = destination({ state: 'failing', failures: 10, failingSince: '2026-01-05T10:00:00Z' });
+/** A page holds at most 100 destinations. */
+function destinations({ theirs = 0, ours = 0, ownFaults = [] as string[] } = {}) {
+  const listed = (fault, length) => Array.from({ length }, (_, n) => ({ tenant: `${fault}-${n}`, fault }));
+  const items = [...listed('theirs', theirs), ...listed('ours', ours), { tenant: 'well', fault: null }].slice(0, 100);
+  return { destinations: { value: { items, faults: { theirs, ours }, ownFaults } } };
+}
+const stores = (problems = {}) => ({ stores: { value: { mongodb: null, kafka: null, ...problems } } });
+const verdict = (...changes) =>
+  verdictOf(Object.assign({ pause: { value: { paused: false } } }, stores(), tiers(), destinations(), ...changes));
+
+const FAILING = destinations({ theirs: 1 });
 
 describe("the overview's verdict", () => {
   it.each([
-    ['a million wait in a tier', tiers({ waiting: 1e6 }), [], 'All is well'],
-    ['a tier is a moment late', tiers({ waiting: 5, overdueSeconds: 3 }), [], 'All is well'],
-    ['a destination has recovered', tiers(), [destination({ failures: 9 })], 'All is well'],
-    ['a destination fails', tiers({ waiting: 1e6 }), [FAILING], 'It’s them: 1 destination is failing'],
+    ['a million wait in a tier', [tiers({ waiting: 1e6 })], 'All is well'],
+    ['a tier is a moment late', [tiers({ waiting: 5, overdueSeconds: 3 })], 'All is well'],
+    ['a destination fails', [tiers({ waiting: 1e6 }), FAILING], 'It’s them: 1 destination is failing'],
     [
-      'one has been quiet since it failed',
-      tiers(),
-      [{ ...FAILING, attempts: 0, failures: 0 }],
-      'It’s them: 1 destination is failing',
+      'more fail than a page holds',
+      [destinations({ theirs: 130, ours: 2 })],
+      'It’s them: 130 destinations are failing',
     ],
-    ['a breaker is open', tiers(), [destination({ state: 'down' })], 'It’s them: 1 destination is failing'],
-    ['a tier is overdue', tiers({ waiting: 1, overdueSeconds: 95 }), [FAILING], 'It’s us: callbackd is 1m 35s behind'],
+    ['our guard refuses one', [destinations({ ours: 1 })], 'It’s us: callbackd’s own settings refuse 1 destination'],
+    [
+      'a key is missing',
+      [destinations({ theirs: 1, ownFaults: ['no key'] })],
+      'It’s us: callbackd can’t send some callbacks',
+    ],
+    ['a tier is overdue', [tiers({ waiting: 1, overdueSeconds: 95 }), FAILING], 'It’s us: callbackd is 1m 35s behind'],
     [
       'requests are overdue',
-      tiers({}, { requested: topic('requested', { waiting: 9, overdueSeconds: 12 }) }),
-      [],
+      [tiers({}, { requested: topic('requested', { waiting: 9, overdueSeconds: 12 }) })],
       'It’s us: callbackd is 12s behind',
     ],
-    ['a tier is unread', tiers({ waiting: 1, overdueSeconds: null }), [], 'It’s us: no worker reads callback.retry.2h'],
-    ['no worker reports', tiers({}, { workers: 0 }), [], 'It’s us: no worker is running'],
-  ])('names the right side when %s', (_, view, destinations, title) => {
-    expect(verdictOf(view, destinations).title).toBe(title);
+    ['a tier is unread', [tiers({ waiting: 1, overdueSeconds: null })], 'It’s us: no worker reads callback.retry.2h'],
+    ['no worker reports', [tiers({}, { workers: 0 })], 'It’s us: no worker is running'],
+    ['everything is paused', [FAILING, { pause: { value: { paused: true } } }], 'It’s us: all sending is paused'],
+    ['MongoDB is away', [stores({ mongodb: 'refused' }), { tiers: {} }], 'It’s us: MongoDB is unavailable'],
+    ['both stores are away', [stores({ mongodb: 'no', kafka: 'no' })], 'It’s us: MongoDB and Kafka are unavailable'],
+    ['the service is away', [{ stores: { error: 'no reply' } }], 'It’s us: callbackd is not answering'],
+    ['one call fails', [{ destinations: { error: 'too slow' } }], 'It’s us: callbackd can’t report its state'],
+  ])('names the right side when %s', (_, changes, title) => {
+    expect(verdict(...changes).title).toBe(title);
+  });
+
+  it.each(['stores', 'tiers', 'destinations', 'pause'])('is withheld until the reading of the %s is in', (name) => {
+    expect(verdict({ [name]: {} }).title).toBe('Checking…');
+  });
+
+  it.each([
+    [2, 'theirs-0 and theirs-1 are'],
+    [9, 'and 6 more are'],
+    [130, 'and others are'],
+  ])('of %i failing tenants, counts the unnamed ones only if it knows them all', (theirs, text) => {
+    expect(verdict(destinations({ theirs })).detail).toContain(text);
   });
 });

@@ -51,8 +51,22 @@ describe('destination.failing', () => {
     ['the endpoint has been removed', once, { pause: undefined }],
     ['its retry is late by our fault', once, { isOnTime: false }],
     ['one callback failed, and none waits', once, { open: 0 }],
-    ['our guard refuses it', storedAfter([[0, BLOCKED], [HOUR, BLOCKED]]), {}],
-    ['our guard refused it until now', storedAfter([[0, BLOCKED], [HOUR, 500]]), {}],
+    [
+      'our guard refuses it',
+      storedAfter([
+        [0, BLOCKED],
+        [HOUR, BLOCKED],
+      ]),
+      {},
+    ],
+    [
+      'our guard refused it until now',
+      storedAfter([
+        [0, BLOCKED],
+        [HOUR, 500],
+      ]),
+      {},
+    ],
     ['a fault of ours kept it from being called', { ...once, health: afterOurFault(once.health, T0 + MINUTE) }, {}],
   ])('is not announced after an hour if %s, and the next review is not due at once', (_, stored, circumstances) => {
     const notices = review(stored, HOUR, circumstances);
@@ -61,15 +75,43 @@ describe('destination.failing', () => {
   });
 
   it('is followed by a recovery even if the destination is failing again by the next review', () => {
-    const stored = storedAfter([[0, 500], [HOUR, 200], [HOUR + 1, 500]], ENDPOINT, review(once, 15 * MINUTE));
+    const stored = storedAfter(
+      [
+        [0, 500],
+        [HOUR, 200],
+        [HOUR + 1, 500],
+      ],
+      ENDPOINT,
+      review(once, 15 * MINUTE),
+    );
     expect(nextReviewAt(stored, limits)).toBe(0);
     const { unpublished } = review(stored, HOUR + SECOND);
-    expect(unpublished).toMatchObject([{}, { type: 'destination.recovered', failingSince: new Date(T0).toISOString() }]);
+    expect(unpublished).toMatchObject([
+      {},
+      { type: 'destination.recovered', failingSince: new Date(T0).toISOString() },
+    ]);
   });
 
   it('costs the leader nothing for a destination that fails now and then', () => {
-    expect(nextReviewAt(storedAfter([[0, 500], [1, 200]]), limits)).toBeUndefined();
-    expect(nextReviewAt(storedAfter([[0, 500], [1, 200], [2, 500]]), limits)).toBe(T0 + 2 + 15 * MINUTE);
+    expect(
+      nextReviewAt(
+        storedAfter([
+          [0, 500],
+          [1, 200],
+        ]),
+        limits,
+      ),
+    ).toBeUndefined();
+    expect(
+      nextReviewAt(
+        storedAfter([
+          [0, 500],
+          [1, 200],
+          [2, 500],
+        ]),
+        limits,
+      ),
+    ).toBe(T0 + 2 + 15 * MINUTE);
   });
 });
 
