@@ -20,7 +20,7 @@ export function styled(text: string, style?: Style): string {
   return style && process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, safe) : safe;
 }
 
-/** Prints one line of the command's result to standard output. Only this, `printDocument` and `printTable` write there. */
+/** Prints one line of the command's result to standard output. Only the `print…` functions write there. */
 export function print(text = '', style?: Style): void {
   console.log(styled(text, style));
 }

@@ -151,6 +151,8 @@ describe.concurrent('get and list', () => {
     const [{ items, next }] = (await callbackd('list -t many -s scheduled --since 1h --all --json')).json();
     expect(new Set(items.map(({ id }) => id))).toEqual(new Set(requests.map(({ id }) => id)));
     expect(next).toBeNull();
+    const csv = (await callbackd('list -t many --all --csv')).stdout;
+    expect(csv).toMatch(/^\uFEFF"id","tenant".*\r\n("many-\d+","many",.*\r\n){1010}$/);
     const { stdout, stderr } = await callbackd('list -t many -n 2');
     expect(stdout).toMatch(/^REQUESTED +TENANT +ID +HOST +STATUS +ATTEMPTS +NEXT\n(.* many-\d+ .* scheduled .*\n){2}$/);
     expect(stderr).toContain('There are more');
