@@ -19,6 +19,7 @@ import type { Ports } from '../ports.js';
 import { reject } from './reject.js';
 import type { StateWriter } from '../pipeline/state-writer.js';
 import type { Workload } from '../pipeline/workload.js';
+import { quote } from '../../domain/text/quote.js';
 
 const POLL_MS = 250;
 
@@ -48,7 +49,7 @@ export class CommandHandler {
     const issued = { ...command, dedupeId: command.commandId ?? cause, at: record.timestamp };
     const result = await this.apply(keyOf(tenant, id), issued, cause);
     if (result !== 'unknown' || action === 'cancel') return;
-    const message = `tenant ${JSON.stringify(tenant)} has no callback ${JSON.stringify(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
+    const message = `tenant ${quote(tenant)} has no callback ${quote(id)} to ${action}: it was never requested, or has been erased or outlived the retention. Check the tenant and the id`;
     await reject(this.ports, { reason: 'unknown_callback', message, id, tenant }, record);
   }
 

@@ -22,6 +22,7 @@ import type { Ports } from '../ports.js';
 import { reject } from './reject.js';
 import type { StateWriter } from '../pipeline/state-writer.js';
 import type { Workload } from '../pipeline/workload.js';
+import { quote } from '../../domain/text/quote.js';
 
 const AWAIT_SWEEP_MS = 5000;
 
@@ -97,7 +98,7 @@ export class RequestHandler {
       // A repeat stays a repeat, even if its policy or endpoint has gone since.
       const stored = await this.ports.store.load(key);
       if (stored?.accepted && !isRepeat(request, hash, stored.accepted, stored.state)) {
-        const message = `id ${JSON.stringify(request.id)} is taken by a request with other content; give this one an id of its own`;
+        const message = `id ${quote(request.id)} is taken by a request with other content; give this one an id of its own`;
         return reject(this.ports, rejectionOf(request, 'conflict', message), record);
       }
       if (stored && isAccepted(stored)) return this.resume(incoming, stored, true);
@@ -124,7 +125,7 @@ export class RequestHandler {
     // The endpoint was removed with its tenant, so the outcome should say `tenant_removed`, not `unknown_endpoint`.
     if (!('reason' in accepted) && this.ports.directory.isTenantRemoved(accepted)) return accepted;
     if (endpoint !== undefined && endpoint !== EVERY_ENDPOINT && !parent && !this.ports.directory.route(request)) {
-      const message = `tenant ${JSON.stringify(tenant)} has no endpoint ${JSON.stringify(endpoint)}; register it first, or give a url`;
+      const message = `tenant ${quote(tenant)} has no endpoint ${quote(endpoint)}; register it first, or give a url`;
       return rejectionOf(request, 'unknown_endpoint', message);
     }
     return accepted;

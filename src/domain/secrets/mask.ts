@@ -32,6 +32,16 @@ export function maskUrl(url: string): string {
   return replaceQuerySecrets(maskPassword(url), () => MASK);
 }
 
+/** Masks the credentials in any text: those of a URL with or without its scheme, and an `Authorization` header's value. */
+export function maskText(text: string): string {
+  const masked = text
+    .replaceAll(/(?<=\/\/)[^\s/]*(?=@)/g, (userInfo) => shownUser(userInfo) + MASK)
+    // A password may hold a slash or a space that its writer did not escape.
+    .replaceAll(/(?<=\/\/[^\s/:@]{1,200}:|(?:^|[\s"])[^\s"/:@]{1,200}:(?!\/\/))[^\s"][^"]{0,200}(?=@[\w[])/g, MASK)
+    .replaceAll(/(?<=(?:^|["=]|: )(?:Bearer|Basic) )[^\s"]+/gi, MASK);
+  return masked.replaceAll(/\?[^\s"]*/g, (query) => replaceQuerySecrets(query, () => MASK));
+}
+
 /** Returns the parts of a URL that `maskUrl` hides, as they are written. */
 export function secretsInUrl(url: string): string[] {
   const userInfo = USER_INFO.exec(url)?.[2];

@@ -1,7 +1,12 @@
-const SHOWN_LENGTH = 80;
+import { maskText } from '../secrets/mask.js';
 
-/** Shortens and escapes untrusted text, so that it can be stored and shown on one line of a message. */
-export function excerpt(text: string): string {
+const SHOWN_LENGTH = 80;
+/** A password that starts within the shown part is recognized only by what follows it, so more is read than shown. */
+const READ_LENGTH = 1000;
+
+/** Masks, shortens and escapes untrusted text, so that it can be stored and shown on one line of a message. */
+export function excerpt(untrusted: string): string {
+  const text = maskText(untrusted.slice(0, READ_LENGTH));
   const start = text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
   return start.replaceAll(/[\p{Cc}\p{Cs}\p{Cf}\u2028\u2029]/gu, escape);
 }

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { maskUrl, secretsInUrl, unmaskUrl, withoutSecrets } from '../../../../src/domain/secrets/mask.js';
+import { maskText, maskUrl, secretsInUrl, unmaskUrl, withoutSecrets } from '../../../../src/domain/secrets/mask.js';
 import { rerouted, routeTo } from '../../../../src/tenants/routes.js';
 import { UNREGISTERED } from '../../../../src/tenants/route-settings.js';
+import { quote } from '../../../../src/domain/text/quote.js';
 
 const base = 'https://shop.example/notify';
 
@@ -57,5 +58,26 @@ describe("a URL's query", () => {
       expect([bare.includes('\n'), secretsInUrl(bare)]).toEqual([false, []]);
     };
     fc.assert(fc.property(fc.array(pieces, { maxLength: 14, size: 'max' }), comesBack), { seed: 7, numRuns: 3000 });
+  });
+});
+
+describe('a value that a message quotes', () => {
+  it.each([
+    ['https://ann:hunter2@shop.example/n', 'https://ann:***@shop.example/n'],
+    ['POST https://hunter2@shop.example', 'POST https://***@shop.example'],
+    ['ann:hunter2@shop.example/n', 'ann:***@shop.example/n'],
+    ['mongodb://ann:hun/ter 2@db', 'mongodb://ann:***@db'],
+    ['/notify?order=1&token=hunter2', '/notify?order=1&token=***'],
+    ['Bearer hunter2', 'Bearer ***'],
+    ['Authorization: Basic aHVudGVyMg==', 'Authorization: Basic ***'],
+    [`https://ann:${'hunter2'.repeat(40)}@shop.example`, 'https://ann:***@shop.example'],
+    ['ann@shop.example', 'ann@shop.example'],
+    ['https://shop.example:8443/n?order=1', 'https://shop.example:8443/n?order=1'],
+    ['2026-03-01 10:00', '2026-03-01 10:00'],
+  ])('%s is shown as %s', (written, shown) => {
+    expect(quote(written)).toBe(`"${shown}"`);
+    const message = `has no endpoint "${shown}"; register it first`;
+    expect(maskText(`has no endpoint "${written}"; register it first`)).toBe(message);
+    expect(maskText(message)).toBe(message);
   });
 });
