@@ -2,6 +2,9 @@ import type { RouteObject } from 'react-router';
 import { AuditPage } from './audit/page.js';
 import { CallbackPage } from './callback/page.js';
 import { DestinationsPage } from './destinations/page.js';
+import { ErasuresPage } from './erasures/list-page.js';
+import { NewErasurePage } from './erasures/new-page.js';
+import { ErasurePage } from './erasures/page.js';
 import { KeysPage } from './keys/page.js';
 import { OverviewPage } from './overview/page.js';
 import { RejectionsPage } from './rejections/page.js';
@@ -24,6 +27,9 @@ const pages: RouteObject[] = [
   { path: 'replays', Component: ReplaysPage },
   { path: 'replays/new', Component: NewReplayPage },
   { path: 'replays/:id', Component: ReplayPage },
+  { path: 'erasures', Component: ErasuresPage },
+  { path: 'erasures/new', Component: NewErasurePage },
+  { path: 'erasures/:id', Component: ErasurePage },
   { path: 'tenants', Component: TenantsPage },
   { path: 'tenants/:tenant', Component: TenantPage },
   { path: 'tenants/:tenant/endpoints/:endpoint', Component: EndpointPage },

@@ -4,6 +4,7 @@ import { AuditApiModule } from '../modules/audit/audit-api.module.js';
 import { CallbacksModule } from '../modules/callbacks/callbacks.module.js';
 import { ConsoleModule } from '../modules/console/console.module.js';
 import { DestinationsModule } from '../modules/destinations/destinations.module.js';
+import { ErasuresModule } from '../modules/erasures/erasures.module.js';
 import { OpenApiModule } from '../modules/openapi/openapi.module.js';
 import { OverviewModule } from '../modules/overview/overview.module.js';
 import { PauseModule } from '../modules/pause/pause.module.js';
@@ -17,6 +18,7 @@ import { TenantsModule } from '../modules/tenants/tenants.module.js';
   imports: [
     CallbacksModule,
     ReplaysModule,
+    ErasuresModule,
     OverviewModule,
     DestinationsModule,
     PauseModule,

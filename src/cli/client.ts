@@ -11,6 +11,7 @@ const EXIT_BY_STATUS: Record<number, ExitCode> = {
   404: EXIT.notFound,
   409: EXIT.conflict,
   413: EXIT.usage,
+  429: EXIT.unavailable,
   502: EXIT.unavailable,
   503: EXIT.unavailable,
   504: EXIT.unavailable,

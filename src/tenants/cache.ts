@@ -110,6 +110,11 @@ export class TenantCache implements Omit<Directory<HttpRoute>, 'catchUp' | 'sett
     return removal !== undefined && precedesRemoval(accepted, removal);
   }
 
+  /** If not, `isTenantRemoved` is false for all of the tenant's callbacks. */
+  wasEverRemoved(tenant: string): boolean {
+    return this.removals.has(tenant);
+  }
+
   unsettledRemovals(): ReadonlyMap<string, Removal> {
     return this.unsettled;
   }

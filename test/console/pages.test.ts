@@ -105,9 +105,8 @@ describe.runIf(CHROMIUM)('the console', { timeout: 180_000 }, () => {
     await shows(page.getByRole('table'), /order-7[^]*has no time zone[^]*Invalid/);
   });
 
-  it('offers the reference that a bare order number stands for', async (test) => {
-    const page = await fixture.visit(test, '/callbacks?q=1001&tenant=acme');
-    await page.getByRole('link', { name: 'Did you mean order-1001?' }).click();
+  it('finds an order by its number, whatever the case of the tenant', async (test) => {
+    const page = await fixture.visit(test, '/callbacks?q=1001&tenant=ACME');
     await shows(page.getByRole('table'), /fan~orders/);
   });
 

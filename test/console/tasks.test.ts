@@ -124,11 +124,91 @@ describe.runIf(CHROMIUM)("the console's three main tasks", { timeout: 180_000 },
     );
 
     await page.getByRole('link', { name: 'See the callbacks' }).click();
+    await page.getByText('Matched by').waitFor();
     await prepare('1000');
     await button(page, new RegExp(`^Replay ${60 - queued} callback`)).click();
     await shows(page.getByRole('main'), /Completed[^]*100% done/);
     const arrived = (await receiver.received('/new/paid', 60)).map(({ text }) => JSON.parse(text).n);
     expect(arrived.toSorted((a, b) => a - b)).toEqual(many(60, (n) => n));
+  });
+
+  /** The service gets the next call that starts a replay or an erasure, and the browser does not get its reply. */
+  async function loseNextStart(page, path) {
+    let isLost = false;
+    await page.route(`**/v1/${path}`, async (route) => {
+      if (isLost || route.request().method() !== 'POST' || route.request().postDataJSON().dryRun)
+        return route.continue();
+      isLost = true;
+      await route.fetch();
+      await route.abort();
+    });
+  }
+
+  it('replays what its dry run showed, once, through a lost reply and a double click', async (test) => {
+    const { service, receiver } = fixture;
+    const request = { tenant: 'lossy', url: receiver.url('/lossy', 500), body: {} };
+    await service.produce({ ...request, id: 'open', ladder: ['3h'] });
+    await until(async () => (await service.api.get('/v1/callbacks?tenant=lossy')).body.items.length);
+    const page = await fixture.visit(test, '/replays/new?tenant=lossy');
+    const dryRun = page.getByRole('region', { name: 'Dry run' });
+    await button(page, 'Ended in the last hour').click();
+    await page.getByLabel('Replace the URL prefix').fill(receiver.origin);
+    await button(page, 'Dry run').click();
+    await shows(page.getByRole('alert'), /^With: must start with http/);
+    await page.getByLabel('Replace the URL prefix').fill('');
+    await button(page, 'Dry run').click();
+    await shows(dryRun, /None has failed yet, but some are still open/);
+
+    const fail = async (id) => {
+      await service.produce({ ...request, id, maxAttempts: 1 });
+      await service.outcome({ id, tenant: 'lossy' });
+    };
+    await fail('shown');
+    await button(page, 'Dry run').click();
+    await shows(dryRun, /1 callback matches/);
+    await fail('since');
+    await loseNextStart(page, 'replays');
+    await button(page, 'Replay 1 callback').click();
+    await shows(dryRun, /not answering[^]*safe to press the button again/);
+    await service.outcome({ id: 'shown', round: 2 });
+    await button(page, 'Replay 1 callback').dblclick();
+    await shows(page.getByRole('main'), /Completed[^]*Matched\s+1\s/);
+    const { items } = (await service.api.get('/v1/replays')).body;
+    expect(items.filter(({ filter }) => filter.tenant === 'lossy')).toMatchObject([
+      { filter: { endedFrom: expect.any(String) } },
+    ]);
+    await page.getByRole('link', { name: 'See the callbacks' }).click();
+    await shows(page.getByRole('table', { name: 'Callbacks' }), /shown/);
+    expect(await page.locator('tbody tr').count()).toBe(1);
+  });
+
+  it('searches again on Enter, shows a mended order as accepted, and erases it once through a lost reply', async (test) => {
+    const { service, receiver } = fixture;
+    const order = { id: 'buyer', tenant: 'forgetful', reference: 'INV-5501', url: receiver.url('/buyer'), body: {} };
+    await service.produce({ ...order, delay: 5 });
+    await service.outcome('buyer');
+    const page = await fixture.visit(test, '/callbacks?q=5501');
+    await shows(page.getByRole('main'), /A record for INV-5501 was rejected[^]*No callback matches/);
+    await service.produce(order);
+    await service.outcome({ id: 'buyer', status: 'delivered' });
+    await page.getByRole('searchbox').press('Enter');
+    await shows(page.getByRole('main'), /^(?![^]*was rejected)[^]*INV-5501[^]*Delivered/);
+
+    await page.getByRole('link', { name: 'Erasures' }).click();
+    await page.getByRole('link', { name: 'New erasure' }).click();
+    await button(page, 'Dry run').click();
+    await shows(page.getByRole('alert'), /^The filter: is empty/);
+    await page.getByLabel('Reference').fill('INV-5501');
+    await button(page, 'Dry run').click();
+    await shows(page.getByRole('main'), /1 callback and 1 rejected record would be erased/);
+    expect(await violations(page)).toEqual([]);
+    await loseNextStart(page, 'erasures');
+    await submitDialog(page, 'Erase…');
+    await shows(page.getByRole('dialog'), /not answering/);
+    await button(page, 'Erase for good').click();
+    await shows(page.getByRole('main'), /Completed[^]*1 of 1 erased[^]*Reference\s+Not kept/);
+    expect(await violations(page)).toEqual([]);
+    expect((await service.api.get('/v1/erasures')).body.items).toHaveLength(1);
   });
 
   describe('the overview', () => verdictSuite(fixture));

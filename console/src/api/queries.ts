@@ -3,6 +3,7 @@ import { type Query, segments } from '../links.js';
 import { type Addressee, pathOf } from './addressee.js';
 import { call, orNull } from './client.js';
 import type * as Api from './types.js';
+import { inScreenWords } from '../search/errors.js';
 
 const POLL_QUICKLY = { refetchInterval: 2000 };
 const POLL_SLOWLY = { refetchInterval: 10_000 };
@@ -29,7 +30,11 @@ export const useDestinations = (query: Query = {}) =>
   useGet<Api.DestinationPage>('/destinations', query, { ...POLL_QUICKLY, ...KEEP_PREVIOUS });
 
 /** The list does not refresh by itself, because rows would move from under the pointer. */
-export const useCallbacks = (query: Query) => useGet<Api.CallbackPage>('/callbacks', query, KEEP_PREVIOUS);
+export const useCallbacks = (query: Query) =>
+  useGet<Api.CallbackPage>('/callbacks', query, {
+    ...KEEP_PREVIOUS,
+    queryFn: () => call<Api.CallbackPage>('GET', '/callbacks', { query }).catch(inScreenWords),
+  });
 
 export const useOneCallback = (id: string, tenant: string) =>
   useOne<Api.CallbackView>(
@@ -43,10 +48,10 @@ export const useRejections = (query: Query) => useGet<Api.RejectionPage>('/rejec
 export const useReplays = (query: Query) =>
   useGet<Api.ReplayPage>('/replays', query, { ...POLL_QUICKLY, ...KEEP_PREVIOUS });
 export const useReplay = (id: string) =>
-  useOne<Api.ReplayView>(
+  useOne<Api.ReplayProgress>(
     segments`/replays/${id}`,
     {},
-    { refetchInterval: ({ state }) => state.data?.status === 'running' && 1000 },
+    { refetchInterval: ({ state }) => (state.data?.status === 'running' ? 1000 : 4000) },
   );
 
 export const useTenants = (query: Query) =>

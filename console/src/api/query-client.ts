@@ -1,7 +1,8 @@
 import { MutationCache, QueryClient } from '@tanstack/react-query';
 import { ApiError } from './api-error.js';
 
-const isTransient = (error: Error): boolean => error instanceof ApiError && (error.status === 0 || error.status >= 500);
+const isTransient = (error: Error): boolean =>
+  error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {

@@ -7,6 +7,7 @@ export type * from '../../../src/modules/audit/audit.schemas.js';
 export type * from '../../../src/modules/callbacks/callbacks.schemas.js';
 export type { RefusalCode } from '../../../src/modules/callbacks/refusal.js';
 export type * from '../../../src/modules/destinations/destinations.schemas.js';
+export type * from '../../../src/modules/erasures/erasures.schemas.js';
 export type * from '../../../src/modules/overview/overview.schemas.js';
 export type { PauseView } from '../../../src/modules/pause/pause.schemas.js';
 export type * from '../../../src/modules/policies/policies.schemas.js';

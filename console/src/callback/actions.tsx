@@ -100,7 +100,10 @@ function Erase({ callback }: Props) {
       danger
       run={() => call('DELETE', segments`/callbacks/${id}`, { query: { tenant } }).then(() => 'Erased.')}
     >
-      <p>Its body, headers, query and replies are deleted, and it can never be sent again. This can’t be undone.</p>
+      <p>
+        Its body, headers, reference, metadata, replies and its URL’s path are deleted, and it can never be sent again.
+        This can’t be undone.
+      </p>
     </Action>
   );
 }

@@ -51,7 +51,11 @@ export function Request({ callback }: { callback: CallbackView }) {
           ...Object.entries(headers),
         ]}
       />
-      {erased ? <p className="muted">Its body, headers, query and replies were erased.</p> : <Body {...callback} />}
+      {erased ? (
+        <p className="muted">Its body, headers, reference, metadata, replies and its URL’s path were erased.</p>
+      ) : (
+        <Body {...callback} />
+      )}
     </Card>
   );
 }

@@ -6,17 +6,17 @@ import { Prose } from '../ui/display/prose.js';
 
 /**
  * A rejected record never becomes a callback, so a search would not find it. It may be just what the user is looking
- * for.
+ * for, unless the order has been produced again and accepted.
  */
 export function RejectedNotice({ q, tenant }: { q: string; tenant?: string }) {
-  const latest = useRejections({ q, tenant, limit: '1' }).data?.items[0];
+  const latest = useRejections({ q, tenant, limit: '20' }).data?.items.find(({ mendedBy }) => !mendedBy);
   if (!latest) return null;
   return (
     <Notice
       role="region"
       label="Rejected"
       tone="warning"
-      title={`A record for ${q} was rejected`}
+      title={`A record for ${latest.reference ?? latest.id ?? latest.key ?? q} was rejected`}
       action={<LinkButton to={links.rejections({ q, tenant })}>See the rejection</LinkButton>}
     >
       <p>

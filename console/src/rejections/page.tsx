@@ -1,4 +1,5 @@
 import { CircleCheck, SearchX } from 'lucide-react';
+import { Link } from 'react-router';
 import { useRejections } from '../api/queries.js';
 import type { RejectionView } from '../api/types.js';
 import { useUrlQuery } from '../url.js';
@@ -13,6 +14,7 @@ import { Prose } from '../ui/display/prose.js';
 import { SearchBox } from '../ui/controls/search-box.js';
 import { type Column, Table, TwoLines } from '../ui/display/table.js';
 import { Ago, Timestamp } from '../ui/display/time.js';
+import { links } from '../links.js';
 
 const REASONS: Record<RejectionView['reason'], string> = {
   invalid: 'Invalid',
@@ -27,10 +29,10 @@ const REASONS: Record<RejectionView['reason'], string> = {
 const COLUMNS: Column<RejectionView>[] = [
   {
     title: 'Record',
-    cell: ({ id, reference, tenant }) => (
+    cell: ({ id, reference, key, tenant }) => (
       <TwoLines
-        first={<strong>{reference ?? id ?? 'No id'}</strong>}
-        second={[tenant, reference && id].filter(Boolean).join(' · ')}
+        first={<strong>{reference ?? id ?? key ?? 'No id'}</strong>}
+        second={[tenant, reference && id, key && 'Kafka key'].filter(Boolean).join(' · ')}
       />
     ),
   },
@@ -41,7 +43,16 @@ const COLUMNS: Column<RejectionView>[] = [
       <TwoLines first={<Prose text={message} />} second={`${topic}, partition ${partition}, offset ${offset}`} />
     ),
   },
-  { title: 'Reason', phone: 'corner', cell: ({ reason }) => <Badge tone="bad">{REASONS[reason]}</Badge> },
+  {
+    title: 'Reason',
+    phone: 'corner',
+    cell: ({ reason, mendedBy }) => (
+      <TwoLines
+        first={<Badge tone={mendedBy ? 'neutral' : 'bad'}>{REASONS[reason]}</Badge>}
+        second={mendedBy && <Link to={links.callback(mendedBy)}>Accepted since</Link>}
+      />
+    ),
+  },
   {
     title: 'Rejected',
     align: 'end',
@@ -63,7 +74,7 @@ export function RejectionsPage() {
   return (
     <Page title="Rejections" hint="Records that could not be used. Nothing was sent: fix each and produce it again.">
       <div className="row">
-        <SearchBox label="Order number or id" value={values.q} onSearch={(q) => change({ q })} />
+        <SearchBox label="Order number, id or Kafka key" value={values.q} onSearch={(q) => change({ q })} />
       </div>
       <div className="row">
         <Choices

@@ -1,29 +1,35 @@
 import { useMutation } from '@tanstack/react-query';
-import { FlaskConical } from 'lucide-react';
 import { useNavigate } from 'react-router';
 import { call } from '../api/client.js';
 import type { CreatedReplay, NewReplay } from '../api/types.js';
 import { links } from '../links.js';
-import { FilterFields } from '../search/filter-fields.js';
-import { conditionsOf, FILTER_NAMES, filterOf, STATUS_CHOICES } from '../search/filter.js';
+import { CarriedFields, FilterFields } from '../search/filter-fields.js';
+import { FILTER_NAMES, filterOf, STATUS_CHOICES } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
 import { useUrlQuery } from '../url.js';
-import { Button } from '../ui/controls/button.js';
 import { Card } from '../ui/layout/card.js';
 import { Input, Select } from '../ui/forms/field.js';
 import { Form, type Values } from '../ui/forms/form.js';
 import { Page } from '../ui/layout/page.js';
 import { DryRun } from './dry-run.js';
+import { DryRunButton } from './dry-run-button.js';
+import { inScreenWords } from '../search/errors.js';
 
 const RETRIABLE = STATUS_CHOICES.filter(([status]) => status !== 'unrouted');
 const STATUSES = [
   ...RETRIABLE,
   [RETRIABLE.map(([status]) => status).join(), 'Any, delivered and cancelled ones too'] as const,
 ];
-/** These filters get a form field only when the URL has them, which happens when the user comes from a search. */
-const SEARCH_ONLY_FILTERS = ['q', 'reference', 'id', 'webhookId', 'urlHost', 'replay'];
 
-const create = (body: NewReplay) => call<CreatedReplay>('POST', '/replays', { body, noTimeout: true });
+const create = (body: NewReplay, actionId?: string) =>
+  call<CreatedReplay>('POST', '/replays', { body, actionId, noTimeout: true }).catch(inScreenWords);
+
+/**
+ * The dry run's id confines the replay to the callbacks that were shown. It is also the action's id, so a double click,
+ * or a second try after a lost reply, starts one replay.
+ */
+const startFrom = ({ dryRunId, replay }: { dryRunId: string; replay: NewReplay }) =>
+  create({ ...replay, filter: { ...replay.filter, replay: dryRunId } }, dryRunId);
 
 function newReplayOf(values: Values): NewReplay {
   const { 'rewriteUrl.from': from = '', 'rewriteUrl.to': to = '', ratePerSecond } = values;
@@ -40,33 +46,23 @@ export function NewReplayPage() {
   const { values: filter } = useUrlQuery(FILTER_NAMES);
   const { status = 'failed' } = filter;
   const dryRun = useMutation({ mutationFn: (replay: NewReplay) => create({ ...replay, dryRun: true }) });
-  const start = useMutation({ mutationFn: create, onSuccess: ({ id }) => navigate(links.replay(id)) });
+  const start = useMutation({ mutationFn: startFrom, onSuccess: ({ id }) => navigate(links.replay(id)) });
   const forbidden = useForbidden('operate');
 
-  const footer = (
-    <div className="row">
-      <Button
-        type="submit"
-        kind={dryRun.data ? 'plain' : 'primary'}
-        icon={FlaskConical}
-        busy={dryRun.isPending}
-        blocked={forbidden}
-      >
-        Dry run
-      </Button>
-      <span className="muted small">Counts what matches, and sends nothing.</span>
-    </div>
-  );
+  const discard = () => {
+    dryRun.reset();
+    start.reset();
+  };
+  const submit = (values: Values) => {
+    start.reset();
+    dryRun.mutate(newReplayOf(values));
+  };
+  const footer = <DryRunButton dryRun={dryRun} blocked={forbidden} hint="Counts what matches, and sends nothing." />;
   return (
     <Page title="New replay" parent={{ title: 'Replays', to: links.replays() }}>
       <div className="halves">
         <Card>
-          <Form
-            onSubmit={(values) => dryRun.mutate(newReplayOf(values))}
-            onChange={() => dryRun.reset()}
-            error={dryRun.error ?? start.error}
-            footer={footer}
-          >
+          <Form onSubmit={submit} onChange={discard} error={dryRun.error} footer={footer}>
             <h2>Which callbacks</h2>
             <Select
               label="Status"
@@ -74,12 +70,8 @@ export function NewReplayPage() {
               defaultValue={status}
               options={STATUSES.some(([known]) => known === status) ? STATUSES : [[status, status], ...STATUSES]}
             />
-            {conditionsOf(filter)
-              .filter(({ name }) => SEARCH_ONLY_FILTERS.includes(name))
-              .map(({ name, title, text }) => (
-                <Input key={name} label={title} name={name} defaultValue={text} />
-              ))}
-            <FilterFields filter={filter} />
+            <CarriedFields filter={filter} except="status" />
+            <FilterFields filter={filter} onFill={discard} />
             <hr />
             <h2>Where to, and how fast</h2>
             <Input
@@ -105,7 +97,8 @@ export function NewReplayPage() {
         <DryRun
           result={dryRun.data}
           starting={start.isPending}
-          onStart={() => dryRun.variables && start.mutate(dryRun.variables)}
+          error={start.error}
+          onStart={() => dryRun.data && start.mutate({ dryRunId: dryRun.data.id, replay: dryRun.variables })}
         />
       </div>
     </Page>

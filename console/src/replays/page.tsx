@@ -1,7 +1,7 @@
 import { CircleStop } from 'lucide-react';
 import { call } from '../api/client.js';
 import { useReplay } from '../api/queries.js';
-import type { ReplayView } from '../api/types.js';
+import type { ReplayProgress, ReplayView } from '../api/types.js';
 import { links, segments } from '../links.js';
 import { conditionsOf } from '../search/filter.js';
 import { useForbidden } from '../session/scope.js';
@@ -19,6 +19,8 @@ import { Timestamp } from '../ui/display/time.js';
 import { count, percent } from '../format/numbers.js';
 import { formatDuration } from '../format/time.js';
 import { ReplayBadge, ReplayBar, replayName } from './progress.js';
+import { describeSkips } from './skips.js';
+import { WaitNotice } from './wait-notice.js';
 
 const PARENT = { title: 'Replays', to: links.replays() };
 const NOTES = {
@@ -40,9 +42,11 @@ export function ReplayPage() {
   );
 }
 
-function Replay({ replay }: { replay: ReplayView }) {
+function Replay({ replay }: { replay: ReplayProgress }) {
   const { id, status, matched, queued, skipped, filter, rewriteUrl, ratePerSecond, createdAt, finishedAt } = replay;
   const left = matched - queued - skipped;
+  const isStalled = replay.waitingFor === 'worker' || replay.waitingFor === 'kafka';
+  const toGo = isStalled ? 'waiting' : `about ${formatDuration(Math.ceil(left / ratePerSecond) * 1000)} to go`;
   const conditions = conditionsOf(filter);
   const actions = (
     <>
@@ -52,6 +56,7 @@ function Replay({ replay }: { replay: ReplayView }) {
   );
   return (
     <Page title={replayName(replay)} parent={PARENT} badge={<ReplayBadge {...replay} />} actions={actions}>
+      <WaitNotice {...replay} />
       {status !== 'dry_run' && (
         <Card title={`${matched ? percent(queued + skipped, matched) : '100%'} done`} hint={NOTES[status]}>
           <ReplayBar {...replay} />
@@ -60,14 +65,8 @@ function Replay({ replay }: { replay: ReplayView }) {
       <Figures>
         <Figure name="Matched" value={count(matched)} note="when it began" />
         <Figure name="Queued" value={count(queued)} note="handed to the workers" />
-        <Figure name="Skipped" value={count(skipped)} note="sent, cancelled or erased meanwhile" />
-        <Figure
-          name="Left"
-          value={count(left)}
-          note={
-            status === 'running' ? `about ${formatDuration(Math.ceil(left / ratePerSecond) * 1000)} to go` : 'not sent'
-          }
-        />
+        <Figure name="Skipped" value={count(skipped)} note={describeSkips(replay)} />
+        <Figure name="Left" value={count(left)} note={status === 'running' ? toGo : 'not sent'} />
       </Figures>
       {filter.tenant && status !== 'dry_run' && <TenantDestinations tenant={filter.tenant} />}
       <div className="halves">
@@ -101,7 +100,11 @@ function Stop({ id }: { id: string }) {
       title="Stop this replay?"
       confirm="Stop the replay"
       danger
-      run={() => call('DELETE', segments`/replays/${id}`).then(() => 'The replay has stopped.')}
+      run={() =>
+        call<ReplayView>('DELETE', segments`/replays/${id}`).then(({ status }) =>
+          status === 'stopped' ? 'The replay has stopped.' : 'Too late: the replay had queued all its callbacks.',
+        )
+      }
     >
       <p>Callbacks that are already queued are still sent. The rest stay as they are, for a later replay.</p>
     </Action>

@@ -1,10 +1,25 @@
+import { useRef } from 'react';
 import { Input } from '../ui/forms/field.js';
 import { toLocalField } from '../format/time.js';
-import type { Filter } from './filter.js';
+import { conditionsOf, type Filter, type FilterName, FORM_FILTERS } from './filter.js';
+import { Button } from '../ui/controls/button.js';
 
 const TIME = { type: 'datetime-local', step: 1, max: '9999-12-31T23:59:59' };
 
-export function FilterFields({ filter }: { filter: Filter }) {
+const HOUR_MS = 3_600_000;
+const PERIODS = [
+  ['last hour', HOUR_MS],
+  ['last 24 hours', 24 * HOUR_MS],
+] as const;
+
+/** `onFill` is called when a button has filled a field in, which the form does not see as a change. */
+export function FilterFields({ filter, onFill }: { filter: Filter; onFill?: () => void }) {
+  const [endedFrom, endedTo] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
+  const endedWithin = (ms: number) => {
+    endedFrom.current!.value = toLocalField(new Date(Date.now() - ms).toISOString())!;
+    endedTo.current!.value = '';
+    onFill?.();
+  };
   return (
     <>
       <div className="columns">
@@ -20,9 +35,33 @@ export function FilterFields({ filter }: { filter: Filter }) {
         <Input label="Requested before" name="to" {...TIME} defaultValue={toLocalField(filter.to)} />
       </div>
       <div className="columns wide">
-        <Input label="Ended from" name="endedFrom" {...TIME} defaultValue={toLocalField(filter.endedFrom)} />
-        <Input label="Ended before" name="endedTo" {...TIME} defaultValue={toLocalField(filter.endedTo)} />
+        <Input
+          label="Ended from"
+          name="endedFrom"
+          ref={endedFrom}
+          {...TIME}
+          defaultValue={toLocalField(filter.endedFrom)}
+        />
+        <Input
+          label="Ended before"
+          name="endedTo"
+          ref={endedTo}
+          {...TIME}
+          defaultValue={toLocalField(filter.endedTo)}
+        />
+      </div>
+      <div className="row">
+        {PERIODS.map(([period, ms]) => (
+          <Button key={period} onClick={() => endedWithin(ms)}>{`Ended in the ${period}`}</Button>
+        ))}
       </div>
     </>
   );
+}
+
+/** Gives a field to each other filter that the URL has, which happens when the user comes from a search. */
+export function CarriedFields({ filter, except }: { filter: Filter; except: FilterName }) {
+  return conditionsOf(filter)
+    .filter(({ name }) => name !== except && !FORM_FILTERS.includes(name))
+    .map(({ name, title, text }) => <Input key={name} label={title} name={name} defaultValue={text} />);
 }

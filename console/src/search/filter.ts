@@ -2,7 +2,7 @@ import type { Values } from '../ui/forms/form.js';
 import { fromLocalField, formatTime } from '../format/time.js';
 
 /** The API's filters, with their titles. The console's URLs use the same names. */
-const TITLES = {
+export const FILTER_TITLES = {
   q: 'Search',
   status: 'Status',
   tenant: 'Tenant',
@@ -17,13 +17,13 @@ const TITLES = {
   to: 'Requested before',
   endedFrom: 'Ended from',
   endedTo: 'Ended before',
-  replay: 'Replay',
   includeRemoved: 'With removed tenants',
+  replay: 'Matched by',
 };
 
-export type FilterName = keyof typeof TITLES;
+export type FilterName = keyof typeof FILTER_TITLES;
 export type Filter = Partial<Record<FilterName, string>>;
-export const FILTER_NAMES = Object.keys(TITLES) as FilterName[];
+export const FILTER_NAMES = Object.keys(FILTER_TITLES) as FilterName[];
 
 const TIME_FILTERS: FilterName[] = ['from', 'to', 'endedFrom', 'endedTo'];
 /** The filters that `FilterFields` has a field for. */
@@ -50,6 +50,12 @@ export function conditionsOf(filter: Partial<Record<FilterName, string | string[
   return FILTER_NAMES.flatMap((name) => {
     const text = [filter[name] ?? []].flat().join(', ');
     const isTime = TIME_FILTERS.includes(name) && !Number.isNaN(Date.parse(text));
-    return text ? [{ name, title: TITLES[name], text: isTime ? formatTime(text) : text }] : [];
+    return text ? [{ name, title: FILTER_TITLES[name], text: isTime ? formatTime(text) : text }] : [];
   });
+}
+
+/** If a filter asks only for callbacks that have failed, returns the same filter for those that may yet fail. */
+export function openInstead(filter: Filter): Filter | undefined {
+  if (filter.status !== 'failed') return undefined;
+  return { ...filter, status: 'open', endedFrom: undefined, endedTo: undefined };
 }

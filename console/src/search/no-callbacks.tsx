@@ -3,7 +3,7 @@ import { useCallbacks } from '../api/queries.js';
 import { links } from '../links.js';
 import { LinkButton } from '../ui/controls/button.js';
 import { Empty } from '../ui/loading/empty.js';
-import type { Filter } from './filter.js';
+import { type Filter, openInstead } from './filter.js';
 
 export function NoCallbacks({ filter }: { filter: Filter }) {
   if (Object.keys(filter).length === 0) {
@@ -13,33 +13,27 @@ export function NoCallbacks({ filter }: { filter: Filter }) {
       </Empty>
     );
   }
+  const open = openInstead(filter);
+  const actions = (
+    <div className="row">
+      {open && <OpenCallbacksLink filter={open} />}
+      <LinkButton to={links.search()}>Show all callbacks</LinkButton>
+    </div>
+  );
   return (
-    <Empty icon={SearchX} title="No callback matches" action={<Suggestions filter={filter} />}>
-      {filter.q && 'The search needs the whole reference, id or webhook-id, in the case that the request had it in. '}A
+    <Empty icon={SearchX} title="No callback matches" action={actions}>
+      {filter.q && 'Search for the order’s number, or for the whole reference, id or webhook-id in its own case. '}A
       callback is removed once it has ended and its retention has passed.
     </Empty>
   );
 }
 
-/**
- * Suggests another search. A merchant says "order 1001" where the reference is `order-1001`, and the latest callbacks
- * show how references are written.
- */
-function Suggestions({ filter: { q = '', tenant } }: { filter: Filter }) {
-  const number = /\d+$/.exec(q)?.[0];
-  const references = useCallbacks({ tenant, limit: '20' }).data?.items.map(({ reference }) => reference);
-  const example = references?.find((reference) => /\d$/.test(reference ?? ''));
-  const guess = number && example?.replace(/\d+$/, number);
-  return (
-    <div className="row">
-      {guess && guess !== q && <Guess q={guess} tenant={tenant} />}
-      <LinkButton to={links.search()}>Show all callbacks</LinkButton>
-    </div>
-  );
-}
-
-function Guess({ q, tenant }: { q: string; tenant?: string }) {
-  const { data, isPlaceholderData } = useCallbacks({ q, tenant, limit: '1' });
+function OpenCallbacksLink({ filter }: { filter: Filter }) {
+  const { data, isPlaceholderData } = useCallbacks({ ...filter, limit: '1' });
   if (isPlaceholderData || !data?.items.length) return null;
-  return <LinkButton kind="primary" to={links.search({ q, tenant })}>{`Did you mean ${q}?`}</LinkButton>;
+  return (
+    <LinkButton kind="primary" to={links.search(filter)}>
+      None has failed yet: see those that are still open
+    </LinkButton>
+  );
 }

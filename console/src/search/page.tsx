@@ -14,6 +14,7 @@ import { SearchBox } from '../ui/controls/search-box.js';
 import { FilterButton } from './filter-button.js';
 import { conditionsOf, FILTER_NAMES, STATUS_CHOICES } from './filter.js';
 import { NoCallbacks } from './no-callbacks.js';
+import type { CallbackSummary } from '../api/types.js';
 
 export function SearchPage() {
   const { values: filter, cursor, change } = useUrlQuery(FILTER_NAMES);
@@ -27,7 +28,7 @@ export function SearchPage() {
       <Button icon={RefreshCw} busy={callbacks.isFetching} onClick={() => void callbacks.refetch()}>
         Refresh
       </Button>
-      <LinkButton icon={History} to={links.newReplay(filter)}>
+      <LinkButton icon={History} to={links.newReplay({ ...filter, q: exactSearch(filter.q, callbacks.data?.items) })}>
         Replay…
       </LinkButton>
     </>
@@ -54,4 +55,10 @@ export function SearchPage() {
       </Card>
     </Page>
   );
+}
+
+/** A replay does not search by an order's number. So if the number has found one order, it is given that order's name. */
+function exactSearch(q: string | undefined, found: CallbackSummary[] = []): string | undefined {
+  const names = new Set(found.map(({ id, reference }) => reference ?? id));
+  return q && /^#?\d+$/.test(q) && names.size === 1 ? [...names][0] : q;
 }

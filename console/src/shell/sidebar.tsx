@@ -1,4 +1,17 @@
-import { Building2, FileX2, Gauge, Globe, History, KeyRound, LogOut, Menu, ScrollText, Send, X } from 'lucide-react';
+import {
+  Building2,
+  Eraser,
+  FileX2,
+  Gauge,
+  Globe,
+  History,
+  KeyRound,
+  LogOut,
+  Menu,
+  ScrollText,
+  Send,
+  X,
+} from 'lucide-react';
 import { useState } from 'react';
 import { NavLink } from 'react-router';
 import { links } from '../links.js';
@@ -15,6 +28,7 @@ const PAGES = [
   { title: 'Destinations', to: links.destinations(), icon: Globe },
   { title: 'Rejections', to: links.rejections(), icon: FileX2 },
   { title: 'Replays', to: links.replays(), icon: History },
+  { title: 'Erasures', to: links.erasures(), icon: Eraser },
   { title: 'Tenants', to: links.tenants(), icon: Building2 },
   { title: 'Audit log', to: links.audit(), icon: ScrollText },
   { title: 'API keys', to: links.keys(), icon: KeyRound },

@@ -28,7 +28,10 @@ export function getCommand(): Command {
 
 async function search(client: Client, q: string, tenant?: string): Promise<CallbackView> {
   const query = { q, tenant, limit: MAX_CANDIDATES };
-  const { items } = await client.get<CallbackPage>('callbacks', query);
+  const found = (await client.get<CallbackPage>('callbacks', query)).items;
+  // A number also finds the orders with that number, which must not make an exact match ambiguous.
+  const exact = found.filter(({ id, reference }) => id === q || reference === q);
+  const items = exact.length > 0 ? exact : found;
   const [first, second] = items;
   if (first && !second) return client.get(callbackPath(first.id), { tenant: first.tenant });
   if (second) {

@@ -1,11 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { CreatedReplay, NewReplay, ReplayPage, ReplayView } from '../../modules/replays/replays.schemas.js';
+import type {
+  CreatedReplay,
+  NewReplay,
+  ReplayPage,
+  ReplayProgress,
+  ReplayView,
+} from '../../modules/replays/replays.schemas.js';
 import { Client } from '../client.js';
 import { EXIT, CliError } from '../cli-error.js';
 import { filterOf, type FilterOptions, hasFilter, withFilter } from '../filter.js';
 import { examples, nonEmpty, type JsonOption, operatorCommand } from '../options.js';
 import { progressBar } from '../output/progress.js';
-import { showDryRun, showReplay, showReplays } from '../output/replays.js';
+import { showDryRun, showReplay, showReplays, showWait } from '../output/replays.js';
 import { printNote, printJson } from '../output/terminal.js';
 import { pluralize } from '../output/format.js';
 import { poll } from '../poll.js';
@@ -96,8 +102,12 @@ async function stop(client: Client, id: string): Promise<ReplayView> {
 
 async function watch(client: Client, id: string, mustStop = (): boolean => false): Promise<ReplayView> {
   const draw = progressBar();
+  let waitingFor: ReplayProgress['waitingFor'] = null;
   const ended = await poll(async () => {
-    const now = await (mustStop() ? stop(client, id) : client.get<ReplayView>(pathOf(id)));
+    if (mustStop()) await stop(client, id);
+    const now = await client.get<ReplayProgress>(pathOf(id));
+    if (now.waitingFor !== waitingFor) showWait(now);
+    waitingFor = now.waitingFor;
     draw(now);
     return now.status === 'running' ? undefined : now;
   });

@@ -4,6 +4,7 @@ import { type Replay, replayCommand } from '../../domain/replay/replay.js';
 import { sleep } from '../../runtime/clock.js';
 import { repeat } from '../../runtime/repeat.js';
 import type { ReplayStore } from '../../mongo/collections/replays.js';
+import { addSkip } from '../../domain/replay/skips.js';
 
 const POLL_MS = 1000;
 const SLICE_MS = 100;
@@ -64,11 +65,17 @@ async function run(parts: Parts, replay: Replay): Promise<void> {
     if (!mayRun()) return;
 
     const callbacks = await store.load(members.map(({ key }) => key));
-    for (const [key, { accepted }] of callbacks)
-      if (accepted && directory.isTenantRemoved(accepted)) callbacks.delete(key);
-    const commands = members.flatMap((it) => replayCommand(replay, it, callbacks.get(it.key), clock.now()) ?? []);
-    const queued = replay.queued + commands.length;
-    const next = { ...replay, queued, skipped: replay.skipped + members.length - commands.length, unsent: commands };
+    const commands: Command[] = [];
+    const skipReasons = { ...replay.skipReasons };
+    for (const member of members) {
+      const callback = callbacks.get(member.key);
+      const isRemoved = callback?.accepted && directory.isTenantRemoved(callback.accepted);
+      const result = isRemoved ? 'tenant_removed' : replayCommand(replay, member, callback, clock.now());
+      if (typeof result === 'string') addSkip(skipReasons, result);
+      else commands.push(result);
+    }
+    const [queued, skipped] = [replay.queued + commands.length, replay.skipped + members.length - commands.length];
+    const next = { ...replay, queued, skipped, skipReasons, unsent: commands, advancedAt: clock.now() };
     if (!(await store.advance(replay, next))) return;
     replay = next;
   }

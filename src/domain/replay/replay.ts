@@ -4,7 +4,8 @@ import type { CallbackFilter } from '../callback/filter.js';
 import type { Command } from '../callback/input.js';
 import { withoutUsedUrl } from '../callback/new-url.js';
 import { secretsInUrl, withoutSecrets } from '../secrets/mask.js';
-import { isStillWanted, type Matched } from './condition.js';
+import { asMatched, isStillWanted, type Matched } from './condition.js';
+import type { SkipCounts, SkipReason } from './skips.js';
 
 const USER_INFO = /(?<=^https?:\/\/)[^/?#]*@/i;
 const UP_TO_PATH = /^https?:\/\/[^/?#]*/i;
@@ -30,7 +31,11 @@ export interface Replay extends ReplayOptions {
   status: 'dry_run' | 'running' | 'completed' | 'stopped';
   matched: number;
   queued: number;
+  /** In a dry run, those that would be skipped. */
   skipped: number;
+  skipReasons?: SkipCounts;
+  /** When the runner last saved its progress. */
+  advancedAt?: number;
   /**
    * The commands that were last counted in `queued`. A crash may have kept them from Kafka, so a new runner sends them
    * again.
@@ -64,26 +69,28 @@ export function filterToMatch({
 }
 
 /**
- * Builds the retry command for one callback of a replay. Returns undefined if the callback can't be retried, or if it
- * has changed since the match so that a retry would be a needless repeat.
+ * Builds the retry command for one callback of a replay. Returns the reason instead if the callback can't be retried,
+ * or if it has changed since the match so that a retry would be a needless repeat.
  */
 export function replayCommand(
   replay: Pick<Replay, 'id' | 'filter' | 'rewriteUrl' | 'overlaps'>,
   { key: _key, ...matched }: ReplayMember,
   callback: Callback | undefined,
   now: number,
-): Command | undefined {
-  if (!callback || !isAccepted(callback)) return undefined;
+): Command | SkipReason {
+  if (!callback || !isAccepted(callback) || callback.state.erased) return 'erased';
   const { tenant, id, expiresAt = Infinity } = callback.accepted.request;
-  if (callback.state.erased || expiresAt <= now) return undefined;
+  if (expiresAt <= now) return 'expired';
   // Version 0.1.0 stored members of every status for a filter that named none.
-  if (!filterToMatch(replay).status.includes(matched.status)) return undefined;
-  if (matched.lastReplay !== undefined && replay.overlaps?.includes(matched.lastReplay)) return undefined;
+  if (!filterToMatch(replay).status.includes(matched.status)) return 'changed';
+  if (matched.lastReplay !== undefined && replay.overlaps?.includes(matched.lastReplay)) return 'other_replay';
   const url = applyRewrite(urlOf(callback), replay.rewriteUrl);
   // The stored address could not be decrypted. A new one that is built from its masks would lose the credentials for
   // good.
-  if (url !== undefined && isSealed(callback)) return undefined;
-  if (!isStillWanted(matched, callback.state, url !== undefined)) return undefined;
+  if (url !== undefined && isSealed(callback)) return 'key_lost';
+  if (!isStillWanted(matched, callback.state, url !== undefined)) {
+    return asMatched(callback.state).lastReplay === matched.lastReplay ? 'changed' : 'other_replay';
+  }
   // The command has the same id each time that it is sent, so that it takes effect once.
   return { action: 'retry', tenant, id, commandId: replay.id, url, matched };
 }
@@ -95,9 +102,9 @@ export function urlOf(callback: Callback): string | undefined {
 }
 
 /**
- * Replaces the prefix of `url`, or returns undefined if `url` does not start with it. A prefix that ends in a host
- * matches only that whole host, so `https://shop.example` leaves `https://shop.example.org` alone. Credentials are not
- * carried over to another origin.
+ * Replaces the prefix of `url`, or returns undefined if `url` does not start with it. A prefix matches only a whole
+ * host, path segment or query value, so `https://shop.example` leaves `https://shop.example.org` alone, and `/v1`
+ * leaves `/v10` alone. Credentials are not carried over to another origin.
  */
 export function applyRewrite(url: string | undefined, rewrite: Rewrite | undefined): string | undefined {
   if (url === undefined || !rewrite) return undefined;
@@ -106,6 +113,8 @@ export function applyRewrite(url: string | undefined, rewrite: Rewrite | undefin
   const rest = address.slice(from.length);
   const endsInHost = UP_TO_PATH.exec(from)?.[0] === from && !from.endsWith('/');
   if (endsInHost && /^[^/?#]/.test(rest)) return undefined;
+  const continuesLastPart = from.includes('?') ? /^[^&#]/ : /^[^/?#]/;
+  if (/[\p{L}\p{N}]$/u.test(from) && continuesLastPart.test(rest)) return undefined;
 
   // A slash at the end of only one of the two prefixes is a typo: it would join the host to the path, or double the
   // slash.

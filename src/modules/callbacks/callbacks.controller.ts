@@ -83,6 +83,7 @@ export class CallbacksController {
     scope: 'read',
     query: listQuery,
     replies: { 200: callbackPageSchema },
+    problems: { 429: 'Too many searches are running at once' },
   })
   async list(@Query() { limit, cursor, ...filter }: ListQuery): Promise<CallbackPage> {
     const { items, next } = await this.callbacks.list(filter, { limit, cursor });
@@ -105,7 +106,7 @@ export class CallbacksController {
   @Delete(':id')
   @Operation({
     id: 'eraseCallback',
-    summary: "Erase an ended callback's body, headers, query and replies",
+    summary: "Erase an ended callback's personal data",
     description: "Its id still dedupes. On a fan-out's id, it erases each of its callbacks.",
     scope: 'admin',
     ...BY_ID,

@@ -10,6 +10,8 @@ import type { Page, Paging } from '../../mongo/page.js';
 import { type ListedCallback, searchCallbacks } from '../../mongo/search/callbacks.js';
 import type { Principal } from '../../domain/access/principal.js';
 import { AuditService } from '../audit/audit.service.js';
+import { withStoredTenant } from '../../mongo/search/tenant-name.js';
+import { SearchLimit } from '../infrastructure/search-limit.js';
 
 /** Identifies a callback. An id is unique only within its tenant. */
 export interface CallbackRef {
@@ -23,10 +25,12 @@ export class CallbacksService {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(SearchLimit) private readonly limit: SearchLimit,
   ) {}
 
   list(filter: CallbackFilter, paging: Paging): Promise<Page<ListedCallback>> {
-    return searchCallbacks(this.mongo, filter, paging);
+    const { mongo } = this;
+    return this.limit.pages.run(async () => searchCallbacks(mongo, await withStoredTenant(mongo, filter), paging));
   }
 
   async get(ref: CallbackRef): Promise<CallbackHistory> {

@@ -9,6 +9,7 @@ import { ActivityStore } from '../../mongo/collections/activity.js';
 import { AuditStore } from '../../mongo/collections/audit.js';
 import { MongoBacklogs } from '../../mongo/collections/backlogs.js';
 import { MongoHealth } from '../../mongo/collections/destination-health.js';
+import { ErasureStore } from '../../mongo/collections/erasures.js';
 import { KeyStore } from '../../mongo/collections/keys.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
 import { PauseStore } from '../../mongo/collections/pause.js';
@@ -28,6 +29,7 @@ import { HEALTH_LIMITS, INSTANCE_ID, RETENTION_MS, SETTINGS } from './config.mod
 import { Lifecycle } from './lifecycle.module.js';
 import { provideClass, provideValue, token } from './providers.js';
 import { LOGGER } from './telemetry.module.js';
+import { SearchLimit } from './search-limit.js';
 
 /** Stores callbacks, with their credentials encrypted. */
 export const CALLBACK_STORE = token<Store>('CallbackStore');
@@ -40,6 +42,7 @@ interface IndexedStore {
 const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(ActivityStore, [Mongo]),
   provideClass(AuditStore, [Mongo, SETTINGS]),
+  provideClass(ErasureStore, [Mongo, SETTINGS]),
   provideClass(MongoBacklogs, [Mongo]),
   provideClass(MongoLanes, [Mongo]),
   provideClass(MongoHealth, [Mongo, HEALTH_LIMITS]),
@@ -60,6 +63,7 @@ const providers = [
   provideClass(MongoRates, [Mongo]),
   provideClass(MongoUptime, [Mongo]),
   provideClass(PauseStore, [Mongo]),
+  provideClass(SearchLimit, []),
   provideClass(TenantStore, [Mongo]),
   ...INDEXED_STORES,
 ];

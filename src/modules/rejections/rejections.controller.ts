@@ -16,6 +16,7 @@ export class RejectionsController {
     scope: 'read',
     query: rejectionsQuery,
     replies: { 200: rejectionPageSchema },
+    problems: { 429: 'Too many searches are running at once' },
   })
   async list(@Query() query: z.output<typeof rejectionsQuery>): Promise<RejectionPage> {
     const { items, next } = await this.rejections.list(query);

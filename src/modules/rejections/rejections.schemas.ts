@@ -11,6 +11,12 @@ const rejectionSchema = z
     tenant: text,
     reference: text,
     type: text,
+    key: text.describe('Its Kafka key, if its id could not be read'),
+    mendedBy: z
+      .object({ tenant: z.string(), id: z.string() })
+      .nullable()
+      .describe('A callback that was accepted afterwards with its id, or with its reference and type'),
+    erased: z.boolean(),
     source: text.describe('The source whose event it was, if it was one'),
     topic: z.string().describe('Where the record was read. A copy of it is on the topic `rejected`'),
     partition: z.int(),
@@ -22,7 +28,7 @@ export type RejectionView = z.infer<typeof rejectionSchema>;
 
 export const rejectionsQuery = z.strictObject({
   tenant: z.string().optional(),
-  q: z.string().optional().describe('An id or a reference'),
+  q: z.string().trim().optional().describe('An id, a reference, a Kafka key, or the order number in one of those'),
   reason: z.enum(REJECTION_REASONS).optional(),
   ...pageQuery(/^\d{1,14}-\w+$/),
 });

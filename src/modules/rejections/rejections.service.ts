@@ -6,20 +6,32 @@ import { Mongo } from '../../mongo/mongo.js';
 import type { Page } from '../../mongo/page.js';
 import { searchRejections } from '../../mongo/search/rejections.js';
 import { SETTINGS } from '../infrastructure/config.module.js';
+import { findMenders, type Mender } from '../../mongo/search/mended.js';
+import { withStoredTenant } from '../../mongo/search/tenant-name.js';
+import { SearchLimit } from '../infrastructure/search-limit.js';
+
+export type ListedRejection = RejectionDocument & { mendedBy?: Mender };
 
 @Injectable()
 export class RejectionsService {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(SearchLimit) private readonly limit: SearchLimit,
   ) {}
 
   /** Each of callbackd's own topics is given with its prefix, which is not stored. */
-  async list(query: Parameters<typeof searchRejections>[1]): Promise<Page<RejectionDocument>> {
-    const { items, next } = await searchRejections(this.mongo, query);
-    return {
-      items: items.map((item) => (item.source ? item : { ...item, topic: fullName(this.settings, item.topic) })),
-      next,
-    };
+  list(query: Parameters<typeof searchRejections>[1]): Promise<Page<ListedRejection>> {
+    const { mongo, settings } = this;
+    return this.limit.pages.run(async () => {
+      const { items, next } = await searchRejections(mongo, await withStoredTenant(mongo, query));
+      const menders = await findMenders(mongo, items);
+      const listed = items.map((it, index) => ({
+        ...it,
+        topic: it.source ? it.topic : fullName(settings, it.topic),
+        mendedBy: menders[index],
+      }));
+      return { items: listed, next };
+    });
   }
 }

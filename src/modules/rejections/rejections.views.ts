@@ -1,18 +1,25 @@
-import type { RejectionDocument } from '../../mongo/collections/rejections.js';
+import { maskText } from '../../domain/secrets/mask.js';
 import type { RejectionView } from './rejections.schemas.js';
+import type { ListedRejection } from './rejections.service.js';
 
-export function rejectionView(rejection: RejectionDocument): RejectionView {
-  const { reason, message, id = null, tenant = null, reference = null, type = null, partition, offset } = rejection;
+/** A producer may have put a password in any field, and format 1 stored messages without masks. */
+const masked = (text: string | undefined): string | null => (text === undefined ? null : maskText(text));
+
+export function rejectionView(rejection: ListedRejection): RejectionView {
+  const { reason, message, id, tenant, reference, type, key, topic, partition, offset, mendedBy = null } = rejection;
   return {
     eventId: rejection._id,
     reason,
-    message,
-    id,
-    tenant,
-    reference,
-    type,
+    message: maskText(message),
+    id: masked(id),
+    tenant: masked(tenant),
+    reference: masked(reference),
+    type: masked(type),
+    key: masked(key),
+    mendedBy,
+    erased: rejection.erased ?? false,
     source: rejection.source ?? null,
-    topic: rejection.topic,
+    topic,
     partition,
     offset,
     rejectedAt: rejection.rejectedAt.toISOString(),

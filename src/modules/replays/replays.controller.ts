@@ -11,6 +11,8 @@ import {
   type ReplayPage,
   replayPageSchema,
   replayParams,
+  type ReplayProgress,
+  replayProgressSchema,
   replaySchema,
   type ReplayView,
 } from './replays.schemas.js';
@@ -34,7 +36,10 @@ export class ReplaysController {
     headers: newReplayHeaders,
     body: newReplaySchema,
     replies: { 200: createdReplaySchema, 202: createdReplaySchema },
-    problems: { 409: 'The `Idempotency-Key` has started a replay with another body' },
+    problems: {
+      409: 'The `Idempotency-Key` has started a replay with another body',
+      429: 'Too many are starting at once',
+    },
   })
   async create(
     @Caller() caller: Principal,
@@ -62,9 +67,16 @@ export class ReplaysController {
   }
 
   @Get(':id')
-  @Operation({ id: 'getReplay', summary: "A replay's progress", scope: 'read', ...BY_ID })
-  async get(@Param('id') id: string): Promise<ReplayView> {
-    return replayView(await this.replays.get(id));
+  @Operation({
+    id: 'getReplay',
+    summary: "A replay's progress",
+    scope: 'read',
+    ...BY_ID,
+    replies: { 200: replayProgressSchema },
+  })
+  async get(@Param('id') id: string): Promise<ReplayProgress> {
+    const replay = await this.replays.get(id);
+    return { ...replayView(replay), waitingFor: await this.replays.waitingFor(replay) };
   }
 
   @Delete(':id')

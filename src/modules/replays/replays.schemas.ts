@@ -4,6 +4,7 @@ import { REPLAY_ID } from '../../domain/replay/condition.js';
 import { DEFAULT_STATUSES } from '../../domain/replay/replay.js';
 import { idempotencyKey, pageOf, pageQuery, text, time } from '../../api/fields.js';
 import { filterSchema, filterViewSchema } from '../callbacks/filter.schemas.js';
+import { SKIP_REASONS } from '../../domain/replay/skips.js';
 
 const prefix = z
   .string()
@@ -18,7 +19,7 @@ const rewriteSchema = z
   .strictObject({ from: prefix, to: replacement })
   .refine(({ from, to }) => from.endsWith('://') === to.endsWith('://'), {
     path: ['to'],
-    error: 'must have a host if from has one, and none if it has none',
+    error: 'must have a host if the prefix that it replaces has one, and none if that has none',
   });
 
 export const newReplaySchema = z
@@ -45,9 +46,8 @@ export const replaySchema = z
     status: z.enum(['dry_run', 'running', 'completed', 'stopped']),
     matched: z.int().describe('The callbacks that matched at its start, but for erased and unrouted ones'),
     queued: z.int().describe('Those whose retry has been handed to the workers'),
-    skipped: z
-      .int()
-      .describe('Those that by their turn had been sent, cancelled or erased, had expired, or had lost their tenant'),
+    skipped: z.int().describe('Those that were left alone at their turn. In a dry run, those that would be'),
+    skipReasons: z.partialRecord(z.enum(SKIP_REASONS), z.int()).describe('How many were skipped for each reason'),
     filter: filterViewSchema,
     rewriteUrl: z.object({ from: z.string(), to: z.string() }).nullable(),
     ratePerSecond: z.number(),
@@ -58,12 +58,26 @@ export const replaySchema = z
   .meta({ id: 'Replay' });
 export type ReplayView = z.infer<typeof replaySchema>;
 
+export const replayProgressSchema = replaySchema
+  .extend({
+    waitingFor: z
+      .enum(['worker', 'kafka', 'resume', 'destination', 'lane'])
+      .nullable()
+      .describe('Why it makes no progress, or why the callbacks that it has queued last are not being sent'),
+  })
+  .meta({ id: 'ReplayProgress' });
+export type ReplayProgress = z.infer<typeof replayProgressSchema>;
+
 export const createdReplaySchema = replaySchema
   .extend({
     sample: z
       .array(z.object({ id: z.string(), tenant: z.string(), url: text, newUrl: text.describe('Null if it stays') }))
       .describe('The first few that match, and what `rewriteUrl` does to them'),
     rewritten: z.int().nullable().describe('In a dry run with `rewriteUrl`: how many addresses it would change'),
+    overlapping: z
+      .array(z.object({ id: z.string(), shared: z.int() }))
+      .nullable()
+      .describe('In a dry run: each running replay that has some of the same callbacks, and how many'),
   })
   .meta({ id: 'CreatedReplay' });
 export type CreatedReplay = z.infer<typeof createdReplaySchema>;

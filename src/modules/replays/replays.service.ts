@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Problem } from '../../api/problem.js';
 import type { Callback } from '../../domain/callback/callback.js';
-import { applyRewrite, filterToMatch, type Replay, type ReplayOptions, urlOf } from '../../domain/replay/replay.js';
+import { filterToMatch, type Replay, type ReplayOptions } from '../../domain/replay/replay.js';
 import { quote } from '../../domain/text/quote.js';
 import { newReplayId, ReplayStore } from '../../mongo/collections/replays.js';
 import type { Page, Paging } from '../../mongo/page.js';
@@ -9,16 +9,29 @@ import type { AuditEvent } from '../../domain/access/audit.js';
 import { changesBetween, originOnly } from '../../domain/access/changes.js';
 import type { Principal } from '../../domain/access/principal.js';
 import { AuditService } from '../audit/audit.service.js';
+import { totalSkipped } from '../../domain/replay/skips.js';
+import { WorkerStore } from '../../mongo/collections/workers.js';
+import { Mongo } from '../../mongo/mongo.js';
+import { scanMatches } from '../../mongo/search/replay-matches.js';
+import { withStoredTenant } from '../../mongo/search/tenant-name.js';
+import { TenantDirectory } from '../../tenants/directory.js';
+import { Vault } from '../../tenants/vault.js';
+import { checkScannable } from '../callbacks/scan-rules.js';
+import { SearchLimit } from '../infrastructure/search-limit.js';
+import { DryRun } from './dry-run.js';
+import type { ReplayProgress } from './replays.schemas.js';
+import { filterView } from '../callbacks/filter.schemas.js';
 
-const MAX_CALLBACKS = 1_000_000;
+/** A replay whose next retry is this late counts as stalled. */
+const STALLED_AFTER_MS = 5000;
 const SAMPLE_SIZE = 5;
 
 export interface StartedReplay {
   replay: Replay;
   /** The newest few callbacks that match. */
   sample: Callback[];
-  /** How many URLs `rewriteUrl` would change. Counting them reads every request, so only a dry run does it. */
-  rewrites?: number;
+  /** What a dry run has found. */
+  findings?: DryRun;
 }
 
 interface StartOptions {
@@ -33,6 +46,11 @@ export class ReplaysService {
   constructor(
     @Inject(ReplayStore) private readonly store: ReplayStore,
     @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(Mongo) private readonly mongo: Mongo,
+    @Inject(TenantDirectory) private readonly directory: TenantDirectory,
+    @Inject(Vault) private readonly vault: Vault,
+    @Inject(WorkerStore) private readonly workers: WorkerStore,
+    @Inject(SearchLimit) private readonly limit: SearchLimit,
   ) {}
 
   list(paging: Paging): Promise<Page<Replay>> {
@@ -45,19 +63,33 @@ export class ReplaysService {
     return replay;
   }
 
+  /** Why the replay makes no progress, or why the callbacks that it has queued are not being sent. */
+  async waitingFor(replay: Replay): Promise<ReplayProgress['waitingFor']> {
+    const { status, ratePerSecond, createdAt, advancedAt = createdAt } = replay;
+    if (status === 'dry_run') return null;
+    if (status === 'running' && Date.now() > advancedAt + 1000 / ratePerSecond + STALLED_AFTER_MS) {
+      // MongoDB has just answered. So a worker that is alive either can't write to Kafka, or has no partition from it.
+      return (await this.workers.reports()).length === 0 ? 'worker' : 'kafka';
+    }
+    const parked = await this.store.parkedFor(replay);
+    return parked === 'pause' ? 'resume' : (parked ?? null);
+  }
+
   async start(
     principal: Principal,
-    options: ReplayOptions,
+    written: ReplayOptions,
     { dryRun, idempotencyKey: givenKey }: StartOptions,
   ): Promise<StartedReplay> {
     const now = Date.now();
+    const options = { ...written, filter: await withStoredTenant(this.mongo, written.filter) };
     const idempotencyKey = dryRun ? undefined : givenKey;
     for (;;) {
       const earlier = idempotencyKey === undefined ? undefined : await this.store.withIdempotencyKey(idempotencyKey);
       if (earlier) return this.repeated(earlier, options);
 
       const id = newReplayId();
-      const { matched, sampleKeys, rewrites } = await this.match(id, options, dryRun);
+      const findings = dryRun ? await this.newDryRun(options) : undefined;
+      const { matched, sampleKeys } = await this.limit.scans.run(() => this.match(id, options, findings));
       const status = dryRun ? 'dry_run' : matched === 0 ? 'completed' : 'running';
       const replay: Replay = {
         id,
@@ -65,7 +97,9 @@ export class ReplaysService {
         ...options,
         matched,
         queued: 0,
-        skipped: 0,
+        skipped: totalSkipped(findings?.skipReasons ?? {}),
+        skipReasons: findings?.skipReasons,
+        advancedAt: Date.now(),
         // Read after the matching, during which another replay may have both started and ended.
         overlaps: await this.store.underWaySince(now),
         idempotencyKey,
@@ -78,7 +112,7 @@ export class ReplaysService {
       const add = (): Promise<boolean> => this.store.add(replay);
       // The insert fails if a concurrent call with the same key was quicker. The next pass finds that call's replay.
       if (await (dryRun ? add() : this.audit.record(principal, startEventOf(replay), add)))
-        return { replay, sample, rewrites };
+        return { replay, sample, findings };
     }
   }
 
@@ -103,32 +137,29 @@ export class ReplaysService {
     );
   }
 
+  private async newDryRun({ rewriteUrl }: ReplayOptions): Promise<DryRun> {
+    const { mongo, directory, vault } = this;
+    return new DryRun({ mongo, directory, sealer: vault }, rewriteUrl, await this.store.underWaySince(Infinity));
+  }
+
   /** Stores the list of matching callbacks, so that one that fails or arrives later does not join the replay. */
   private async match(
     id: string,
     options: ReplayOptions,
-    dryRun: boolean,
-  ): Promise<{ matched: number; sampleKeys: string[]; rewrites?: number }> {
+    dryRun: DryRun | undefined,
+  ): Promise<{ matched: number; sampleKeys: string[] }> {
     const filter = filterToMatch(options);
-    if (await this.store.matchesMoreThan(filter, MAX_CALLBACKS)) {
-      const detail = `matches more than ${MAX_CALLBACKS} callbacks; replay them in parts, with from and to`;
-      throw Problem.invalid({ field: 'filter', detail });
-    }
-    const countsRewrites = dryRun && options.rewriteUrl !== undefined;
+    await checkScannable(this.mongo, filter);
+    const withUrls = dryRun !== undefined && options.rewriteUrl !== undefined;
     let sampleKeys: string[] = [];
-    let [matched, rewrites, pages] = [0, 0, 0];
+    let [matched, pages] = [0, 0];
 
-    for await (const matches of this.store.match(filter)) {
-      const keys = matches.map(({ member }) => member.key);
-      if (matched === 0) sampleKeys = keys.slice(0, SAMPLE_SIZE);
+    for await (const matches of scanMatches(this.mongo, filter, { withUrls })) {
+      if (matched === 0) sampleKeys = matches.slice(0, SAMPLE_SIZE).map(({ key }) => key);
       matched += matches.length;
-      await this.store.addPage(id, pages++, matches, dryRun);
-      if (!countsRewrites) continue;
-      for (const callback of (await this.store.load(keys)).values()) {
-        if (applyRewrite(urlOf(callback), options.rewriteUrl) !== undefined) rewrites++;
-      }
+      await Promise.all([this.store.addPage(id, pages++, matches, dryRun !== undefined), dryRun?.add(matches)]);
     }
-    return { matched, sampleKeys, rewrites: countsRewrites ? rewrites : undefined };
+    return { matched, sampleKeys };
   }
 
   private async sampleOf({ sampleKeys = [] }: Replay): Promise<Callback[]> {
@@ -139,7 +170,12 @@ export class ReplaysService {
 
 function startEventOf({ id, filter, rewriteUrl, ratePerSecond, matched }: Replay): AuditEvent {
   const rewrite = rewriteUrl && { from: originOnly(rewriteUrl.from), to: originOnly(rewriteUrl.to) };
-  const changes = changesBetween(undefined, { filter, rewriteUrl: rewrite, ratePerSecond, matched });
+  const changes = changesBetween(undefined, {
+    filter: filterView(filter),
+    rewriteUrl: rewrite,
+    ratePerSecond,
+    matched,
+  });
   return { action: 'replay.start', tenant: filter.tenant, target: id, changes };
 }
 

@@ -15,6 +15,7 @@ export function replayView(replay: Replay): ReplayView {
     matched,
     queued,
     skipped,
+    skipReasons: replay.skipReasons ?? {},
     filter: filterView(filter),
     rewriteUrl: rewriteUrl ? { from: maskUrl(rewriteUrl.from), to: maskUrl(rewriteUrl.to) } : null,
     ratePerSecond,
@@ -24,7 +25,7 @@ export function replayView(replay: Replay): ReplayView {
   };
 }
 
-export function createdReplayView({ replay, sample, rewrites }: StartedReplay): CreatedReplay {
+export function createdReplayView({ replay, sample, findings }: StartedReplay): CreatedReplay {
   return {
     ...replayView(replay),
     sample: sample.filter(isAccepted).map((callback) => {
@@ -32,6 +33,7 @@ export function createdReplayView({ replay, sample, rewrites }: StartedReplay): 
       const url = urlOf(callback);
       return { id, tenant, url: maskedOrNull(url), newUrl: maskedOrNull(applyRewrite(url, replay.rewriteUrl)) };
     }),
-    rewritten: rewrites ?? null,
+    rewritten: findings && replay.rewriteUrl ? findings.rewritten : null,
+    overlapping: findings ? Array.from(findings.overlapping, ([id, shared]) => ({ id, shared })) : null,
   };
 }

@@ -73,6 +73,8 @@ export interface StateDocument extends Lookups {
   token: number;
   /** The latest attempts, oldest first. */
   log: Attempt[];
+  /** Set by an erasure. One of format 1 set only `state.erased`, and left the reference, metadata and URL's path. */
+  blanked?: true;
 }
 
 export const requestsOf = (mongo: Mongo): Collection<RequestDocument> => mongo.db.collection('requests');

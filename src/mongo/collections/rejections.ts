@@ -1,25 +1,41 @@
-import type { AnyBulkWriteOperation, Collection } from 'mongodb';
+import type { AnyBulkWriteOperation, Collection, Filter } from 'mongodb';
 import { type Rejection, rejectionOf } from '../../domain/callback/input.js';
 import { rejectionEventId } from '../../domain/callback/outcome.js';
 import type { Rejections } from '../../domain/ports.js';
-import type { RecordPosition } from '../../domain/callback/record.js';
+import type { RawRecord, RecordPosition } from '../../domain/callback/record.js';
 import { batched, BATCH_INTERVAL_MS } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
+import { orderNumberIn } from '../../domain/callback/order-number.js';
+import { maskText } from '../../domain/secrets/mask.js';
 
 const BY_POSITION = { topic: 1, partition: 1, offset: 1 } as const;
+const MAX_KEY_BYTES = 256;
 
 /** What the API shows of a rejection. The record itself is on the topic `rejected`. */
 export interface RejectionDocument extends Rejection, RecordPosition {
   /** The outcome's `eventId`. */
   _id: string;
   format: number;
+  /** The record's Kafka key, if its id could not be read. */
+  key?: string;
+  /** What it is found by: its id, reference and key in lower case, and their order numbers. Absent in format 1. */
+  terms?: string[];
+  erased?: true;
   rejectedAt: Date;
   /** When the TTL index deletes it. */
   keptUntil: Date;
 }
 
 export const rejectionsOf = (mongo: Mongo): Collection<RejectionDocument> => mongo.db.collection('rejections');
+
+/** A condition that the index serves. It also matches all of format 1, so add one on the fields themselves. */
+export function hasTerm(texts: string[]): Filter<RejectionDocument> {
+  return { terms: { $in: [...new Set(texts.map(termOf)), null as never] } };
+}
+
+/** Only ASCII is put in lower case, as by MongoDB's `$toLower`. */
+export const termOf = (text: string): string => text.replaceAll(/[A-Z]/g, (letter) => letter.toLowerCase());
 
 export class RejectionStore implements Rejections {
   constructor(
@@ -31,14 +47,30 @@ export class RejectionStore implements Rejections {
     await rejectionsOf(this.mongo).createIndexes([
       { key: { rejectedAt: 1, _id: 1 } },
       { key: BY_POSITION },
+      { key: { terms: 1 } },
       { key: { keptUntil: 1 }, expireAfterSeconds: 0 },
     ]);
   }
 
-  add(eventId: string, rejection: Rejection, position: RecordPosition): Promise<void> {
-    const { source, topic, partition, offset, timestamp } = position;
+  add(eventId: string, rejection: Rejection, record: RecordPosition & Partial<Pick<RawRecord, 'key'>>): Promise<void> {
+    const { source, topic, partition, offset, timestamp } = record;
+    const keyText = rejection.id === undefined ? record.key?.toString('utf8', 0, MAX_KEY_BYTES) : undefined;
+    const key = keyText ? maskText(keyText) : undefined;
+    const names = [rejection.id, rejection.reference, key].filter((name) => name !== undefined);
+    const terms = names.flatMap((name) => [termOf(name), orderNumberIn(name) ?? []].flat());
     const times = { rejectedAt: new Date(), keptUntil: new Date(Date.now() + this.retentionMs) };
-    const $setOnInsert = { format: FORMAT, ...rejection, source, topic, partition, offset, timestamp, ...times };
+    const $setOnInsert = {
+      format: FORMAT,
+      ...rejection,
+      key,
+      terms,
+      source,
+      topic,
+      partition,
+      offset,
+      timestamp,
+      ...times,
+    };
     return this.write({ updateOne: { filter: { _id: eventId }, update: { $setOnInsert }, upsert: true } });
   }
 

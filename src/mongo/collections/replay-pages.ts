@@ -2,6 +2,8 @@ import type { Collection, ObjectId } from 'mongodb';
 import type { ReplayMember } from '../../domain/replay/replay.js';
 import type { Mongo } from '../mongo.js';
 
+export const REPLAY_PAGE_SIZE = 1000;
+
 /**
  * Up to a thousand of the callbacks that a replay or a dry run matched. Pages, and the callbacks in each, are ordered
  * newest first.
@@ -32,4 +34,16 @@ export async function* stateIdsOfReplay(mongo: Mongo, replay: string, before?: O
     yield page.stateIds!;
     before = page.oldest;
   }
+}
+
+/** For each of these replays, how many of the callbacks it matched. `stateIds` must be ordered newest first. */
+export async function countShared(mongo: Mongo, replays: string[], stateIds: ObjectId[]): Promise<Map<string, number>> {
+  const shared = new Map<string, number>();
+  if (replays.length === 0 || stateIds.length === 0) return shared;
+  const pages = replayPagesOf(mongo).aggregate<{ replay: string; count: number }>([
+    { $match: { replay: { $in: replays }, oldest: { $lte: stateIds[0] }, newest: { $gte: stateIds.at(-1) } } },
+    { $project: { replay: 1, count: { $size: { $setIntersection: ['$stateIds', stateIds] } } } },
+  ]);
+  for await (const { replay, count } of pages) if (count > 0) shared.set(replay, (shared.get(replay) ?? 0) + count);
+  return shared;
 }

@@ -1,35 +1,24 @@
 import { type Collection, MongoServerError, ObjectId } from 'mongodb';
-import type { Callback } from '../../domain/callback/callback.js';
+import type { Callback, State } from '../../domain/callback/callback.js';
 import { openCallback, type Sealer } from '../../domain/secrets/credentials.js';
 import { DAY } from '../../domain/text/duration.js';
-import type { CallbackFilter } from '../../domain/callback/filter.js';
-import { asMatched } from '../../domain/replay/condition.js';
 import type { ReplayMember, Replay } from '../../domain/replay/replay.js';
-import { FORMAT, type StateDocument } from '../callbacks/documents.js';
+import { FORMAT, statesOf } from '../callbacks/documents.js';
 import { DUPLICATE_KEY } from '../driver/errors.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging } from '../page.js';
 import { needsResealing, openReplay, sealReplay } from './replay-secrets.js';
-import { type ReplayPageDocument, replayPagesOf } from './replay-pages.js';
-import { matchesMoreThan, scanCallbacks } from '../search/callbacks.js';
+import { type ReplayDocument, replaysOf } from './replay-documents.js';
+import { REPLAY_PAGE_SIZE, type ReplayPageDocument, replayPagesOf } from './replay-pages.js';
+import { finishReplayErasures } from '../erasure/replays.js';
+import { type Match, memberOf, stateIdsOf } from '../search/replay-matches.js';
 
-const PAGE_SIZE = 1000;
+/** How many of a replay's latest callbacks are looked at, to see what they wait for. */
+const WAIT_SAMPLE = 100;
 const KEPT_MS = { dry_run: DAY, running: undefined, completed: 90 * DAY, stopped: 90 * DAY };
 /** Longer than the largest replay takes at any realistic rate. */
 const PAGES_KEPT_MS = 366 * DAY;
-
-interface ReplayDocument extends Omit<Replay, 'id'> {
-  _id: string;
-  format: number;
-  keptUntil?: Date;
-}
-
-/** A callback that a replay's filter matches. */
-export interface Match {
-  stateId: ObjectId;
-  member: ReplayMember;
-}
 
 export const newReplayId = (): string => `rpl_${new ObjectId().toHexString()}`;
 
@@ -41,37 +30,29 @@ export class ReplayStore {
     private readonly mongo: Mongo,
     private readonly sealer: Sealer,
   ) {
-    this.replays = mongo.db.collection('replays');
+    this.replays = replaysOf(mongo);
     this.pages = replayPagesOf(mongo);
   }
 
   async prepare(): Promise<void> {
     const expiry = { key: { keptUntil: 1 }, expireAfterSeconds: 0 };
     const idempotency = { key: { idempotencyKey: 1 }, unique: true, sparse: true };
-    await this.replays.createIndexes([{ key: { status: 1 } }, expiry, idempotency]);
+    await this.replays.createIndexes([
+      { key: { status: 1 } },
+      { key: { erasure: 1 }, sparse: true },
+      expiry,
+      idempotency,
+    ]);
     await this.pages.createIndexes([{ key: { replay: 1, number: 1 } }, { key: { replay: 1, oldest: 1 } }, expiry]);
   }
 
-  matchesMoreThan(filter: CallbackFilter, most: number): Promise<boolean> {
-    return matchesMoreThan(this.mongo, filter, most);
-  }
-
-  /** The callbacks that a replay of `filter` would take, a page at a time. */
-  async *match(filter: CallbackFilter): AsyncGenerator<Match[]> {
-    const projection = { key: 1, 'state.round': 1, 'state.status': 1, 'state.totalAttempts': 1, 'state.commands': 1 };
-    const where = { 'state.erased': { $ne: true }, 'state.status': { $ne: 'unrouted' } };
-    for await (const page of scanCallbacks<StateDocument>(this.mongo, filter, { projection, where }, PAGE_SIZE)) {
-      yield page.map(({ _id, key, state }) => ({ stateId: _id, member: { key, ...asMatched(state) } }));
-    }
-  }
-
   async addPage(replay: string, number: number, matches: Match[], dryRun: boolean): Promise<void> {
-    const stateIds = matches.map(({ stateId }) => stateId);
+    const stateIds = stateIdsOf(matches);
     await this.pages.insertOne({
       replay,
       number,
       format: FORMAT,
-      members: dryRun ? undefined : matches.map(({ member }) => member),
+      members: dryRun ? undefined : matches.map(memberOf),
       stateIds,
       newest: stateIds[0],
       oldest: stateIds.at(-1),
@@ -130,12 +111,23 @@ export class ReplayStore {
   async nextMembers({ id, matched, queued, skipped }: Replay, count: number): Promise<ReplayMember[]> {
     const left = matched - queued - skipped;
     if (left <= 0) return [];
-    const number = Math.floor((left - 1) / PAGE_SIZE);
-    const end = left - number * PAGE_SIZE;
+    const number = Math.floor((left - 1) / REPLAY_PAGE_SIZE);
+    const end = left - number * REPLAY_PAGE_SIZE;
     const taken = Math.min(count, end);
     const projection = { members: { $slice: [end - taken, taken] } };
     const page = await this.pages.findOne({ replay: id, number }, { projection });
     return page?.members?.reverse() ?? [];
+  }
+
+  /** What one of the callbacks that the replay has queued last is parked for, if any is parked. */
+  async parkedFor({ id, matched, queued, skipped }: Replay): Promise<State['parked']> {
+    const left = matched - queued - skipped;
+    const projection = { number: 1, stateIds: { $slice: [left % REPLAY_PAGE_SIZE, WAIT_SAMPLE] } };
+    const page = await this.pages.findOne({ replay: id, number: Math.floor(left / REPLAY_PAGE_SIZE) }, { projection });
+    const parked = { _id: { $in: page?.stateIds ?? [] }, 'state.commands.id': id, 'state.parked': { $exists: true } };
+    // In this order `pause` comes first, which is the reason that an operator can do most about.
+    const options = { sort: { 'state.parked': -1 }, projection: { 'state.parked': 1 } } as const;
+    return (await statesOf(this.mongo).findOne(parked, options))?.state.parked;
   }
 
   /** Loads callbacks with their credentials decrypted, since a rewritten URL may keep them. */
@@ -151,7 +143,8 @@ export class ReplayStore {
       const replay = this.replayOf(document);
       if (replay.keyLost || !needsResealing(document, this.sealer)) continue;
       await this.replays.updateOne(
-        { _id: replay.id },
+        // An erasure may have removed the paths meanwhile.
+        { _id: replay.id, rewriteUrl: document.rewriteUrl },
         { $set: { rewriteUrl: sealReplay(replay, this.sealer).rewriteUrl } },
       );
       moved++;
@@ -164,9 +157,10 @@ export class ReplayStore {
    * advanced it.
    */
   async advance(from: Replay, to: Replay): Promise<boolean> {
-    const { queued, skipped, unsent } = sealReplay(to, this.sealer);
+    const { queued, skipped, skipReasons, unsent, advancedAt } = sealReplay(to, this.sealer);
     const unchanged = { _id: from.id, status: 'running' as const, queued: from.queued, skipped: from.skipped };
-    return (await this.replays.updateOne(unchanged, { $set: { queued, skipped, unsent } })).matchedCount === 1;
+    const $set = { queued, skipped, skipReasons, unsent, advancedAt };
+    return (await this.replays.updateOne(unchanged, { $set })).matchedCount === 1;
   }
 
   /** A replay that has ended already keeps its status. */
@@ -179,6 +173,7 @@ export class ReplayStore {
       { replay: id, members: { $exists: true } },
       { $set: { keptUntil: keptUntil(status) }, $unset: { members: true } },
     );
+    await finishReplayErasures(this.mongo);
   }
 
   private readonly replayOf = ({ _id, format: _format, keptUntil: _keptUntil, ...stored }: ReplayDocument): Replay =>

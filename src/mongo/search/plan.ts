@@ -51,7 +51,7 @@ export async function planSearch(mongo: Mongo, filter: CallbackFilter, orderNumb
 }
 
 /** The reference's index starts with the order number, which a state of format 1 lacks until it is migrated. */
-function withReference(reference: string): Query<StateDocument> {
+export function withReference(reference: string): Query<StateDocument> {
   return { orderNumber: { $in: [orderNumberIn(reference) ?? null, null] as string[] }, reference };
 }
 

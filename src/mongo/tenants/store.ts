@@ -99,7 +99,8 @@ export class TenantStore {
 
   /** Sorted by name. */
   async tenants({ q = '', cursor, limit }: Listing): Promise<Page<Registration>> {
-    const filter = { endpoint: { $exists: false }, tenant: { ...startingWith(q), $gt: nameIn(cursor) } };
+    const start = `^${q.replaceAll(/[^\w\P{ASCII}]/gu, (mark) => `\\x{${mark.charCodeAt(0).toString(16)}}`)}`;
+    const filter = { endpoint: { $exists: false }, tenant: { $regex: start, $options: 'i', $gt: nameIn(cursor) } };
     return pageFrom(await this.find(filter, { endpoint: 1, tenant: 1 }, limit), limit, cursorAfter);
   }
 

@@ -1,3 +1,4 @@
+import { useQueryClient } from '@tanstack/react-query';
 import { Search } from 'lucide-react';
 import { useState } from 'react';
 import styles from './search-box.module.css';
@@ -10,6 +11,7 @@ interface Props {
 
 /** The `/` key moves the focus here: see `useSearchShortcut`. */
 export function SearchBox({ label, value = '', onSearch }: Props) {
+  const queryClient = useQueryClient();
   // The typed text is reset when the URL's value changes, as it does when the user goes back.
   const [typed, setTyped] = useState({ over: value, text: value });
   if (typed.over !== value) setTyped({ over: value, text: value });
@@ -20,6 +22,8 @@ export function SearchBox({ label, value = '', onSearch }: Props) {
       onSubmit={(event) => {
         event.preventDefault();
         onSearch(typed.text.trim());
+        // The same text leaves the URL as it is, and so would load nothing.
+        if (typed.text.trim() === value) void queryClient.invalidateQueries();
       }}
     >
       <Search />

@@ -73,6 +73,14 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
   ],
 
   'POST /v1/tenant-settings': ['tenant.create', (tenant) => ['/v1/tenant-settings', { items: [{ tenant }] }]],
+  'POST /v1/erasures': ['erasure.start', (tenant) => ['/v1/erasures', { filter: { tenant } }]],
+  'DELETE /v1/erasures/:id': [
+    'erasure.stop',
+    async (tenant) => {
+      await onScheduled(tenant, '');
+      return [`/v1/erasures/${(await service.api.post('/v1/erasures', { filter: { tenant } })).body.id}`];
+    },
+  ],
 
   // These two change the whole service, so the suite calls them in this order, with no other test beside them.
   'POST /v1/pause': ['service.pause', () => ['/v1/pause']],

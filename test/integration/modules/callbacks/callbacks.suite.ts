@@ -173,7 +173,7 @@ describe.concurrent('DELETE /v1/callbacks/{id}', () => {
     await ended(request);
     const path = pathOf('erased', 'erased');
     const erased = checkedBody(callbackSchema, await service.api.delete(path));
-    expect(erased).toMatchObject({ erased: true, status: 'failed', body: null, url: receiver.url('/erased') });
+    expect(erased).toMatchObject({ erased: true, status: 'failed', body: null, url: receiver.origin });
     expect(erased.attempts).toMatchObject([{ statusCode: 302, response: null, location: null }]);
     expect((await service.api.delete(path)).body).toEqual(erased);
 

@@ -36,6 +36,7 @@ describe.concurrent('GET /v1/callbacks', () => {
     ['', 's5 s4 s3 s2 s1'],
     ['tenant=ann', 's2 s1'],
     ['tenant=&type=', 's5 s4 s3 s2 s1'],
+    ['tenant=ANN', 's2 s1'],
     ['reference=r1', 's2 s1'],
     ['type=paid', 's3 s1'],
     ['status=failed', 's3 s2'],

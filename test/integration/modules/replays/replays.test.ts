@@ -2,16 +2,18 @@ import { describe, expect, it } from 'vitest';
 import {
   createdReplaySchema,
   replayPageSchema,
+  replayProgressSchema,
   replaySchema,
 } from '../../../../src/modules/replays/replays.schemas.js';
 import { until } from '../../../support/until.js';
 import { expectProblem, checkedBody, pathOf, receiver, service, useService } from '../shared-service.js';
+import '../erasures/erasures.suite.js';
 
 useService();
 
 const start = async (options) =>
   checkedBody(createdReplaySchema, await service.api.post('/v1/replays', options), options.dryRun ? 200 : 202);
-const show = async (id: string) => checkedBody(replaySchema, await service.api.get(`/v1/replays/${id}`));
+const show = async (id: string) => checkedBody(replayProgressSchema, await service.api.get(`/v1/replays/${id}`));
 const showUntil = (id: string, holds) => until(async () => [await show(id)].find(holds), { everyMs: 100 });
 const completed = (id: string) => showUntil(id, ({ status }) => status === 'completed');
 const outcomes = (tenant: string, round: number) =>
@@ -55,6 +57,49 @@ describe.concurrent('a replay', () => {
     sent.forEach(({ at }, index) => expect(at - startedAt).toBeGreaterThanOrEqual(index * 100));
     expect([receiver.at('/paced/fine').length, receiver.at('/paced/elsewhere').length]).toEqual([1, 2]);
     expect(await show(dry.id)).toMatchObject({ status: 'dry_run', queued: 0 });
+  });
+
+  it('sends no more than its dry run showed, which says what will be skipped and why', async () => {
+    const tenant = 'shown';
+    const url = receiver.url('/shown/old', 410);
+    const { filter } = await outage(tenant, 2);
+    await service.produce({ id: 'late', tenant, url, body: {}, expiresAt: Date.now() - 1000 });
+    await ended(tenant, 1, 3);
+    const dry = await start({ filter: { tenant: 'SHOWN', status: 'failed,expired' }, dryRun: true });
+    expect(dry).toMatchObject({
+      filter: { tenant },
+      matched: 3,
+      skipped: 1,
+      skipReasons: { expired: 1 },
+      overlapping: [],
+    });
+
+    await service.produce({ id: 'since', tenant, url, body: {} });
+    await ended(tenant, 1, 4);
+    const { id } = await start({ filter: { ...dry.filter, replay: dry.id } });
+    expect(await completed(id)).toMatchObject({ matched: 3, queued: 2, skipReasons: { expired: 1 } });
+    await ended(tenant, 2, 2);
+    expect(new Set(outcomes(tenant, 2).keys())).toEqual(new Set(['0', '1']));
+
+    // These have been replayed, so their URLs are read from their requests, and the last one's from its state.
+    const rewriteUrl = { from: url, to: receiver.url('/shown/new') };
+    expect(await start({ filter, rewriteUrl, dryRun: true })).toMatchObject({ matched: 3, rewritten: 3 });
+    await service.api.put('/v1/tenants/shown', {});
+    await service.api.delete('/v1/tenants/shown');
+    expect(await start({ filter, rewriteUrl, dryRun: true })).toMatchObject({
+      skipReasons: { tenant_removed: 3 },
+      rewritten: 0,
+    });
+  });
+
+  it('is named by the dry run of another that has some of its callbacks, and says that a pause holds them', async () => {
+    const { filter } = await outage('covered', 4);
+    await service.api.post('/v1/tenants/covered/pause');
+    const { id } = await start({ filter, ratePerSecond: 0.01 });
+    expect(await showUntil(id, ({ waitingFor }) => waitingFor)).toMatchObject({ queued: 1, waitingFor: 'resume' });
+    expect(await start({ filter, dryRun: true })).toMatchObject({ matched: 3, overlapping: [{ id, shared: 3 }] });
+    await service.api.delete(`/v1/replays/${id}`);
+    expect(await start({ filter, dryRun: true })).toMatchObject({ overlapping: [] });
   });
 
   it('can be stopped, and queues nothing more afterwards', async () => {
@@ -186,6 +231,7 @@ describe.concurrent('a replay', () => {
     [{}, /filter: is required/],
     [{ filter: { tennant: 'x' } }, /filter.tennant: is not known/],
     [{ filter: { tenant: '' } }, /filter.tenant: must not be empty/],
+    [{ filter: { replay: 'rpl_0' } }, /filter.replay: is not the id of a replay/],
     [{ filter: {}, dryrun: true }, /dryrun: is not known.*write dryRun/],
     [{ filter: {}, dryRun: 'false' }, /dryRun/],
     [{ filter: {}, ratePerSecond: 0 }, /ratePerSecond/],
@@ -226,16 +272,25 @@ describe('replays', () => {
 
     const { body: halted } = await api.get(`/v1/replays/${id}`);
     expect(halted.status).toBe('running');
+    const erasure = (await api.post('/v1/erasures', { filter: { tenant: 'restart', id: sample[0].id } })).body;
+    expect(erasure).toMatchObject({ status: 'running', matched: 1, erased: 0 });
+    // This spares the test the seconds after which a replay counts as stalled, and a worker as gone.
+    await service.db.collection('replays').updateOne({ _id: id }, { $inc: { advancedAt: -60_000 } });
+    await service.db.collection('workers').deleteMany();
+    expect((await api.get(`/v1/replays/${id}`)).body.waitingFor).toBe('worker');
     expect((await api.delete(pathOf(sample[0].id, 'restart'))).status).toBe(200);
     // The last batch of commands is still stored as unsent. It goes out again after the restart, and must not apply twice.
     expect((await service.db.collection('replays').findOne({ _id: id }))?.unsent.length).toBeGreaterThan(0);
     await service.start();
 
-    expect(await completed(id)).toMatchObject({ matched: count, queued: count - 1, skipped: 1 });
+    expect(await completed(id)).toMatchObject({ matched: count, queued: count - 1, skipReasons: { erased: 1 } });
+    await until(async () => (await api.get(`/v1/erasures/${erasure.id}`)).body.status === 'completed');
     await ended('restart', 2, count - 1);
     const sent = receiver.at('/restart/new').map(({ url }) => url);
     expect([sent.length, new Set(sent).size, outcomes('restart', 3).size]).toEqual([count - 1, count - 1, 0]);
-    expect(await service.db.collection('replayPages').countDocuments({ members: { $exists: true } })).toBe(0);
+    expect(await service.db.collection('replayPages').countDocuments({ replay: id, members: { $exists: true } })).toBe(
+      0,
+    );
 
     const first = (await api.get(`/v1/callbacks?replay=${id}&limit=700`)).body;
     const second = (await api.get(`/v1/callbacks?replay=${id}&limit=700&cursor=${first.next}`)).body;

@@ -42,11 +42,11 @@ describe('a replay', () => {
   });
 
   it.each([delivered, cancelled, retrying])('skips a $state.status callback if no status was named', (it) => {
-    expect(commandFor(it, it, { filter: {} })).toBeUndefined();
+    expect(commandFor(it, it, { filter: {} })).toBe('changed');
   });
 
   it('gives a scheduled callback a new address, and never an earlier time', () => {
-    expect(commandFor(scheduled)).toBeUndefined();
+    expect(commandFor(scheduled)).toBe('changed');
     const state = applying(scheduled, commandFor(scheduled, scheduled, { rewriteUrl }));
     expect(state).toMatchObject({ status: 'scheduled', dueAt: T0 + HOUR, url: rewriteUrl.to });
   });
@@ -61,8 +61,8 @@ describe('a replay', () => {
   describe.each([{}, { rewriteUrl }])('with %j', (options) => {
     it.each(changes)(
       'leaves alone a callback that was %s, whether before or after the replay queued its command',
-      (_, then, now) => {
-        expect(commandFor(then, now, options)).toBeUndefined();
+      (change, then, now) => {
+        expect(commandFor(then, now, options)).toBe(change.includes('another replay') ? 'other_replay' : 'changed');
         const { status, round, dueAt, url } = now.state;
         const state = applying(now, commandFor(then, then, options)) ?? now.state;
         expect([state.status, state.round, state.dueAt, state.url]).toEqual([status, round, dueAt, url]);
@@ -88,13 +88,13 @@ describe('a replay', () => {
 
   it('repeats what another replay sent before the match only if that replay had ended by then', () => {
     const again = afterAttempt(byOther(failed), refused(410));
-    expect(commandFor(again, again, { overlaps: [OTHER] })).toBeUndefined();
+    expect(commandFor(again, again, { overlaps: [OTHER] })).toBe('other_replay');
     expect(applying(again, commandFor(again, again, { overlaps: [] }))).toMatchObject({ round: 3 });
   });
 
   it('skips a callback that is erased or past its expiresAt', () => {
-    expect(commandFor(failed, withState(failed, { ...failed.state, erased: true }))).toBeUndefined();
-    expect(commandFor(afterAttempt(draft({ expiresAt: NOW }), refused(410)))).toBeUndefined();
+    expect(commandFor(failed, withState(failed, { ...failed.state, erased: true }))).toBe('erased');
+    expect(commandFor(afterAttempt(draft({ expiresAt: NOW }), refused(410)))).toBe('expired');
   });
 
   it('works with a member that version 0.1.0 stored', () => {

@@ -10,6 +10,17 @@ describe('rewriting an address', () => {
     ['http://a.example/n', 'http://', 'https://', 'https://a.example/n'],
     ['https://a.example.org/n', 'https://a.example', 'https://b.example', undefined],
     ['https://a.example:8443/n', 'https://a.example', 'https://b.example', undefined],
+    ['https://a.example/v10/n', 'https://a.example/v1', 'https://a.example/v2', undefined],
+    ['https://a.example/v1.1', 'https://a.example/v1', 'https://a.example/v2', undefined],
+    ['https://a.example/v1/n', 'https://a.example/v1', 'https://a.example/v2', 'https://a.example/v2/n'],
+    ['https://a.example/v1', 'https://a.example/v1', 'https://a.example/v2', 'https://a.example/v2'],
+    ['https://a.example/?shop=10', 'https://a.example/?shop=1', 'https://a.example/?shop=2', undefined],
+    [
+      'https://a.example/?shop=1&n',
+      'https://a.example/?shop=1',
+      'https://a.example/?shop=2',
+      'https://a.example/?shop=2&n',
+    ],
     ['https://a.example/N', 'https://a.example/n', 'https://b.example', undefined],
     [
       'https://u:p$&@a.example/old',
