@@ -1,6 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
-import { useState } from 'react';
 import { call } from '../api/client.js';
 import type { CreatedKey, Role } from '../api/types.js';
 import { ROLE_NAMES } from '../session/scope.js';
@@ -9,6 +8,7 @@ import { Copyable } from '../ui/controls/copy.js';
 import { Dialog, DialogButtons } from '../ui/forms/dialog.js';
 import { Input, Select } from '../ui/forms/field.js';
 import { Form, type Values } from '../ui/forms/form.js';
+import { useOpenedAction } from '../ui/forms/opened-action.js';
 
 const DAY_MS = 86_400_000;
 const ABILITIES: Record<Role, string> = {
@@ -26,25 +26,25 @@ const LIFETIMES: [days: string, label: string][] = [
   ['', 'Never'],
 ];
 
-function create({ name, role, days }: Values): Promise<CreatedKey> {
+function create({ name, role, days }: Values, actionId: string): Promise<CreatedKey> {
   const expiresAt = days && new Date(Date.now() + Number(days) * DAY_MS).toISOString();
-  return call('POST', '/keys', { body: { name, role, expiresAt } });
+  return call('POST', '/keys', { body: { name, role, expiresAt }, actionId });
 }
 
 export function CreateKey({ blocked }: { blocked?: string }) {
-  const [open, setOpen] = useState(false);
+  const { opened, open, close } = useOpenedAction<null>();
   return (
     <>
-      <Button kind="primary" icon={Plus} blocked={blocked} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+      <Button kind="primary" icon={Plus} blocked={blocked} aria-haspopup="dialog" onClick={() => open(null)}>
         Create a key
       </Button>
-      {open && <CreateDialog onClose={() => setOpen(false)} />}
+      {opened && <CreateDialog actionId={opened.actionId} onClose={close} />}
     </>
   );
 }
 
-function CreateDialog({ onClose }: { onClose: () => void }) {
-  const { mutate, data: created, error, isPending } = useMutation({ mutationFn: create });
+function CreateDialog({ actionId, onClose }: { actionId: string; onClose: () => void }) {
+  const { mutate, data: created, error, isPending } = useMutation({ mutationFn: (values: Values) => create(values, actionId) });
   if (created) {
     return (
       <Dialog key="created" title={`The key of ${created.name}`} onClose={onClose}>

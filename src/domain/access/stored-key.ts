@@ -18,6 +18,7 @@ export interface StoredKey {
   createdBy: string;
   expiresAt?: number;
   lastUsedAt?: number;
+  idempotencyKey?: string;
 }
 
 export function newKey(): string {

@@ -32,6 +32,10 @@ export const newKeySchema = z.strictObject({
     .describe('RFC 3339, epoch seconds or milliseconds, or a date in UTC. Left out, the key does not expire'),
 });
 
+export const newKeyHeaders = z.object({
+  'idempotency-key': z.string().min(1).max(200).optional().describe('A repeat with the same value makes no second key'),
+});
+
 export const keyParams = z.object({ id: z.string() });
 
 const storedKeyFields = {

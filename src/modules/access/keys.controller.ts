@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Post } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Headers, HttpCode, Inject, Param, Post } from '@nestjs/common';
 import { Caller } from '../../api/caller.js';
 import { Operation } from '../../api/operation.js';
 import type { Principal } from '../../domain/access/principal.js';
@@ -11,6 +11,7 @@ import {
   keyParams,
   keySchema,
   type KeyView,
+  newKeyHeaders,
   newKeySchema,
 } from './access.schemas.js';
 import { KeysService, type NewKey } from './keys.service.js';
@@ -38,12 +39,13 @@ export class KeysController {
     summary: 'Create a key',
     description: 'Only a hash is stored, so the key is in this reply and nowhere else.',
     scope: 'admin',
+    headers: newKeyHeaders,
     body: newKeySchema,
     replies: { 201: createdKeySchema },
-    problems: { 409: `There are ${MAX_STORED_KEYS} keys already` },
+    problems: { 409: `There are ${MAX_STORED_KEYS} keys already, or the \`Idempotency-Key\` has made one` },
   })
-  async create(@Caller() caller: Principal, @Body() fields: NewKey): Promise<CreatedKey> {
-    const { stored, key } = await this.keys.create(caller, fields);
+  async create(@Caller() caller: Principal, @Body() fields: NewKey, @Headers('idempotency-key') idempotencyKey?: string): Promise<CreatedKey> {
+    const { stored, key } = await this.keys.create(caller, { ...fields, idempotencyKey });
     return { ...storedKeyView(stored), key };
   }
 

@@ -8,7 +8,7 @@ import { type KeyStore, newKeyId } from '../../mongo/collections/keys.js';
 import type { AuditService } from '../audit/audit.service.js';
 import type { KeyCache } from './key-cache.js';
 
-export type NewKey = Pick<StoredKey, 'name' | 'role' | 'expiresAt'>;
+export type NewKey = Pick<StoredKey, 'name' | 'role' | 'expiresAt' | 'idempotencyKey'>;
 
 /** Creates, lists and revokes stored keys. It has no decorators, so that the command line can use it without Nest. */
 export class KeysService {
@@ -25,7 +25,12 @@ export class KeysService {
 
   /** This is the only time that the key itself is known. */
   async create(principal: Principal, fields: NewKey): Promise<{ stored: StoredKey; key: string }> {
-    if ((await this.store.all()).length >= MAX_STORED_KEYS) {
+    const keys = await this.store.all();
+    const earlier = fields.idempotencyKey && keys.find((key) => key.idempotencyKey === fields.idempotencyKey);
+    if (earlier) {
+      throw new Problem(409, `An earlier try has made this key, as ${earlier.id}, and it can't be shown again; revoke it, and create another`);
+    }
+    if (keys.length >= MAX_STORED_KEYS) {
       throw new Problem(409, `There are ${MAX_STORED_KEYS} keys, which is the limit; revoke those that are not used`);
     }
     const key = newKey();

@@ -9,8 +9,8 @@ import { Cookies } from './cookies.js';
 import { SignOnService } from './sign-on.service.js';
 
 const REDIRECT = { scope: 'none', replies: { 303: null }, unlisted: true } as const;
-/** A path with its query, short enough for a cookie. */
-const CONSOLE_PAGE = /^\/[!"$-~]{0,2000}$/;
+/** A path with its query, short enough that its cookie fits in the 4 KiB that nginx allows for a reply's headers. */
+const CONSOLE_PAGE = /^\/[!"$-~]{0,1000}$/;
 
 @Controller('auth')
 export class SignOnController {

@@ -39,6 +39,13 @@ describe.concurrent('a stored key', () => {
     await until(async () => (await statusOf(elsewhere.key)) === 401);
   });
 
+  it('is made once, if the call is repeated after a lost reply', async () => {
+    const call = () => service.api.request('POST', '/v1/keys', { name: 'twice', role: 'read' }, { 'idempotency-key': 'one-action' });
+    const { id } = (await call()).body;
+    expectProblem(await call(), 409, id);
+    expect((await read(keyListSchema, 'keys')).items.filter(({ name }) => name === 'twice')).toHaveLength(1);
+  });
+
   it('is refused once it has expired', async () => {
     const { id, key } = await create({ name: 'brief', role: 'read', expiresAt: '2999-01-01' });
     expect(await statusOf(key)).toBe(200);
