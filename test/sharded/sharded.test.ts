@@ -33,6 +33,7 @@ describe('callbackd shard', () => {
       /requests +sharded now\nstates +sharded now\nlanes +sharded now/,
     );
     expect((await commandLine(service)('shard')).stdout).toMatch(/requests +sharded already/);
+    expect((await service.api.get('/v1/audit?action=database.shard')).body.items[0]).toMatchObject({ confirmed: true });
     expect(await shardingCheck(service)).toMatchObject({ status: 'ok' });
 
     await service.produce(before, { id: 'after', url: receiver.url('/after'), body: '' });

@@ -17,6 +17,7 @@ import { Paged } from '../ui/loading/pager.js';
 import { useUrlQuery } from '../url.js';
 import { ChangeList } from './change-list.js';
 import { AUDIT_FILTERS, AuditFilterButton, type FilterName } from './filter-button.js';
+import styles from './page.module.css';
 
 const FILTER_NAMES = Object.keys(AUDIT_FILTERS) as FilterName[];
 const KINDS: Record<AuditEntryView['actor']['kind'], string> = {
@@ -30,10 +31,18 @@ const COLUMNS: Column<AuditEntryView>[] = [
   {
     title: 'Action',
     cell: ({ action, confirmed }) => (
-      <TwoLines first={<strong>{action}</strong>} second={!confirmed && <Badge tone="warning">Not confirmed</Badge>} />
+      <TwoLines
+        first={<strong className={styles.action}>{action}</strong>}
+        second={!confirmed && <Badge tone="warning">Not confirmed</Badge>}
+      />
     ),
   },
-  { title: 'Who', cell: ({ actor }) => <TwoLines first={actor.name} second={KINDS[actor.kind]} /> },
+  {
+    title: 'Who',
+    cell: ({ actor }) => (
+      <TwoLines first={<span className={styles.actor}>{actor.name}</span>} second={KINDS[actor.kind]} />
+    ),
+  },
   { title: 'What', cell: (entry) => <Target entry={entry} /> },
   { title: 'Changes', wide: true, cell: ({ changes }) => <ChangeList changes={changes} /> },
   {

@@ -44,7 +44,12 @@ export function CreateKey({ blocked }: { blocked?: string }) {
 }
 
 function CreateDialog({ actionId, onClose }: { actionId: string; onClose: () => void }) {
-  const { mutate, data: created, error, isPending } = useMutation({ mutationFn: (values: Values) => create(values, actionId) });
+  const {
+    mutate,
+    data: created,
+    error,
+    isPending,
+  } = useMutation({ mutationFn: (values: Values) => create(values, actionId) });
   if (created) {
     return (
       <Dialog key="created" title={`The key of ${created.name}`} onClose={onClose}>

@@ -17,12 +17,13 @@ export function shardCommand(): Command {
 }
 
 async function shard({ json }: JsonOption): Promise<void> {
-  const { mongodbUrl } = await operatorSettings();
+  const settings = await operatorSettings();
+  const { auditIn, localPrincipal } = await import('../audit.js');
   const { pino } = await import('pino');
   const { Mongo } = await import('../../mongo/mongo.js');
   const { isRouter, shardCollections } = await import('../../mongo/sharding.js');
   // Building an index on a large collection can take hours.
-  const mongo = new Mongo(mongodbUrl, pino({ enabled: false }), { socketTimeoutMS: 0 });
+  const mongo = new Mongo(settings.mongodbUrl, pino({ enabled: false }), { socketTimeoutMS: 0 });
   try {
     if (!(await isRouter(mongo))) {
       throw new CliError(
@@ -30,7 +31,9 @@ async function shard({ json }: JsonOption): Promise<void> {
         EXIT.usage,
       );
     }
-    const items = await shardCollections(mongo);
+    const items = await auditIn(mongo, settings).record(localPrincipal(), { action: 'database.shard' }, () =>
+      shardCollections(mongo),
+    );
     if (json) return printJson({ items });
     printTable(
       undefined,

@@ -1,16 +1,13 @@
-import { hostname } from 'node:os';
 import { pino } from 'pino';
 import { Problem } from '../../api/problem.js';
 import { validated } from '../../api/validation.interceptor.js';
 import type { Settings } from '../../config/settings.js';
-import { systemPrincipal } from '../../domain/access/principal.js';
 import { newKeySchema } from '../../modules/access/access.schemas.js';
 import { KeysService } from '../../modules/access/keys.service.js';
 import { storedKeyView } from '../../modules/access/keys.views.js';
-import { AuditService } from '../../modules/audit/audit.service.js';
-import { AuditStore } from '../../mongo/collections/audit.js';
 import { KeyStore } from '../../mongo/collections/keys.js';
 import { Mongo } from '../../mongo/mongo.js';
+import { auditIn, localPrincipal } from '../audit.js';
 import { CliError, EXIT } from '../cli-error.js';
 import { exitCodeOf } from '../client.js';
 import type { Keys } from './keys.js';
@@ -18,9 +15,8 @@ import type { Keys } from './keys.js';
 /** Works on MongoDB itself, through the service that the API uses, so the rules and the audit entries are the same. */
 export function keysInMongo(settings: Settings): Keys {
   const mongo = new Mongo(settings.mongodbUrl, pino({ level: 'silent' }));
-  const service = new KeysService(new KeyStore(mongo), new AuditService(new AuditStore(mongo, settings)));
-  const { SUDO_USER, USER, USERNAME } = process.env;
-  const principal = systemPrincipal(`command line: ${SUDO_USER ?? USER ?? USERNAME ?? 'unknown'}@${hostname()}`);
+  const service = new KeysService(new KeyStore(mongo), auditIn(mongo, settings));
+  const principal = localPrincipal();
   return {
     create: (fields) =>
       explained(async () => {

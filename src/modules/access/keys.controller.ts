@@ -44,7 +44,11 @@ export class KeysController {
     replies: { 201: createdKeySchema },
     problems: { 409: `There are ${MAX_STORED_KEYS} keys already, or the \`Idempotency-Key\` has made one` },
   })
-  async create(@Caller() caller: Principal, @Body() fields: NewKey, @Headers('idempotency-key') idempotencyKey?: string): Promise<CreatedKey> {
+  async create(
+    @Caller() caller: Principal,
+    @Body() fields: NewKey,
+    @Headers('idempotency-key') idempotencyKey?: string,
+  ): Promise<CreatedKey> {
     const { stored, key } = await this.keys.create(caller, { ...fields, idempotencyKey });
     return { ...storedKeyView(stored), key };
   }

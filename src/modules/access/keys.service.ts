@@ -28,7 +28,10 @@ export class KeysService {
     const keys = await this.store.all();
     const earlier = fields.idempotencyKey && keys.find((key) => key.idempotencyKey === fields.idempotencyKey);
     if (earlier) {
-      throw new Problem(409, `An earlier try has made this key, as ${earlier.id}, and it can't be shown again; revoke it, and create another`);
+      throw new Problem(
+        409,
+        `An earlier try has made this key, as ${earlier.id}, and it can't be shown again; revoke it, and create another`,
+      );
     }
     if (keys.length >= MAX_STORED_KEYS) {
       throw new Problem(409, `There are ${MAX_STORED_KEYS} keys, which is the limit; revoke those that are not used`);

@@ -40,7 +40,8 @@ describe.concurrent('a stored key', () => {
   });
 
   it('is made once, if the call is repeated after a lost reply', async () => {
-    const call = () => service.api.request('POST', '/v1/keys', { name: 'twice', role: 'read' }, { 'idempotency-key': 'one-action' });
+    const call = () =>
+      service.api.request('POST', '/v1/keys', { name: 'twice', role: 'read' }, { 'idempotency-key': 'one-action' });
     const { id } = (await call()).body;
     expectProblem(await call(), 409, id);
     expect((await read(keyListSchema, 'keys')).items.filter(({ name }) => name === 'twice')).toHaveLength(1);
