@@ -14,6 +14,7 @@ const STEPS = {
   'dist/main.js': 'tsc --noCheck --declaration false',
   'dist/index.d.ts': 'tsc --noCheck -p scripts/tsconfig.types.json',
   'dist/console/index.html': 'vite build console --logLevel warn',
+  'dist/portal/index.html': 'vite build console/portal --logLevel warn',
 };
 
 async function run(command) {

@@ -15,6 +15,8 @@ export interface OperationSpec {
    * one of those may have been revoked, it is not for a route that shows callbacks or tenants.
    */
   worksWithoutMongo?: true;
+  /** Set by `@PortalOperation`: the route takes a portal session in place of a key, and reads or writes. */
+  portalSession?: 'read' | 'write';
   /** The route's `@Param()`, `@Query()`, `@Headers()` and `@Body()` receive the output of the next four schemas. */
   params?: z.ZodObject;
   query?: z.ZodObject;

@@ -24,6 +24,7 @@ export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
   if (problem.status === 408) reply.header('connection', 'close');
   if (problem.status === 429 || problem.status === 503) reply.header('retry-after', 2);
+  if (problem.retryAfterSeconds !== undefined) reply.header('retry-after', problem.retryAfterSeconds);
   void reply.code(problem.status).type('application/problem+json').send(JSON.stringify(problem));
 }
 

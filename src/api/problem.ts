@@ -11,7 +11,7 @@ export const problemSchema = z
     code: z
       .string()
       .optional()
-      .describe('In a refused cancel, retry or reschedule: the cause, such as `already_delivered`'),
+      .describe("In a refused command, and in the portal's API: the cause, such as `already_delivered`"),
     errors: z
       .array(z.object({ field: z.string().describe('Its path, such as `filter.status`'), detail: z.string() }))
       .optional()
@@ -27,6 +27,9 @@ export const MAX_ERRORS = 20;
 
 /** Thrown by a service or a controller to answer with an RFC 9457 document. `detail` says what is wrong and what to do. */
 export class Problem extends Error {
+  /** For the `Retry-After` header, where the usual short wait would be wrong. */
+  readonly retryAfterSeconds?: number;
+
   constructor(
     readonly status: number,
     detail: string,

@@ -9,6 +9,7 @@ import { OpenApiModule } from '../modules/openapi/openapi.module.js';
 import { OverviewModule } from '../modules/overview/overview.module.js';
 import { PauseModule } from '../modules/pause/pause.module.js';
 import { PoliciesModule } from '../modules/policies/policies.module.js';
+import { PortalSessionsModule } from '../modules/portal/sessions/sessions.module.js';
 import { RejectionsModule } from '../modules/rejections/rejections.module.js';
 import { ReplaysModule } from '../modules/replays/replays.module.js';
 import { TenantsModule } from '../modules/tenants/tenants.module.js';
@@ -28,6 +29,7 @@ import { TenantsModule } from '../modules/tenants/tenants.module.js';
     PoliciesModule,
     OpenApiModule,
     TenantsModule,
+    PortalSessionsModule,
     ConsoleModule,
   ],
 })

@@ -159,6 +159,17 @@ export const settingsSchema = z.object({
     .meta({ description: 'A session ends when its user has done nothing for this long' }),
   sessionLifetime: value.duration.prefault('12h').meta({ description: 'A session ends this long after it started' }),
 
+  portalUrl: value
+    .httpUrl('https://callbacks.pay.example')
+    .refine((url) => !/[?#@]/.test(url), 'write a host and perhaps a path, with no user, query or fragment')
+    .transform((url) => url.replace(/(?<!\/)(?:\/portal)?\/*$/, ''))
+    .optional()
+    .meta({
+      section: "The merchants' portal",
+      description: "Where merchants reach the portal. A session's link adds `/portal/` to it",
+      unset: '`PUBLIC_URL`, else where the API is reached',
+    }),
+
   allowNetworks: value.listOf(value.network).prefault('').meta({
     section: 'Outgoing calls',
     description: 'Networks that may be called besides public addresses, as CIDRs, comma-separated',

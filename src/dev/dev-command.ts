@@ -41,6 +41,8 @@ function portNumber(text: string): string {
 
 async function dev(options: Options, defer: Defer): Promise<void> {
   const own = await ownSettings(options);
+  const sample = options.sample ? await import('./sample/portal.js') : undefined;
+  own.config ??= await sample?.sampleConfigIn(resolve(options.data));
   const { startLocalService } = await import('./service.js');
   const { startMerchants } = await import('./sample/server.js');
   const { settings, folder, failure } = await startLocalService(resolve(options.data), own, defer);
@@ -64,10 +66,12 @@ async function dev(options: Options, defer: Defer): Promise<void> {
     }),
   );
 
+  const portalLink = await sample?.samplePortalLink(settings);
   print('callbackd is running. Ctrl-C stops it.', 'bold');
   print();
   printFields([
     ['Console', `${settings.url}/#key=${folder.saved.apiKey}`],
+    ['Portal', portalLink],
     ['API key', folder.saved.apiKey],
     ['Kafka', `${settings.kafkaBrokers.join()}, topic ${settings.topicPrefix}.requested`],
     ['MongoDB', settings.mongodbUrl],

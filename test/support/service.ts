@@ -18,7 +18,7 @@ export const KEYS = {
 interface InstanceOptions {
   /** Environment variables by their full names, which override the defaults. `undefined` unsets one. */
   env?: NodeJS.ProcessEnv;
-  role?: 'all' | 'worker' | 'api';
+  role?: 'all' | 'worker' | 'api' | 'portal';
   /** If false, the start returns as soon as the process is spawned. */
   ready?: boolean;
 }

@@ -11,6 +11,7 @@ export type * from '../../../src/modules/erasures/erasures.schemas.js';
 export type * from '../../../src/modules/overview/overview.schemas.js';
 export type { PauseView } from '../../../src/modules/pause/pause.schemas.js';
 export type * from '../../../src/modules/policies/policies.schemas.js';
+export type { CreatedSession as PortalSession } from '../../../src/modules/portal/sessions/sessions.schemas.js';
 export type * from '../../../src/modules/rejections/rejections.schemas.js';
 export type * from '../../../src/modules/replays/replays.schemas.js';
 export type * from '../../../src/modules/tenants/rotation.schemas.js';

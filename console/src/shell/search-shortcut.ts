@@ -1,15 +1,14 @@
 import { useEffect } from 'react';
 import { useNavigate } from 'react-router';
-import { links } from '../links.js';
 
 const searchBox = () => document.querySelector<HTMLInputElement>('input[type=search]');
 
-/** Makes `/` focus the page's search box, or that of the callbacks page if this page has none. */
-export function useSearchShortcut(): void {
+/** Makes `/` focus the page's search box, or that of the page at `searchPath` if this page has none. */
+export function useSearchShortcut(searchPath: string): void {
   const navigate = useNavigate();
   useEffect(() => {
     const search = async () => {
-      if (!searchBox()) await navigate(links.search(), { flushSync: true });
+      if (!searchBox()) await navigate(searchPath, { flushSync: true });
       searchBox()?.focus();
       searchBox()?.select();
     };
@@ -21,5 +20,5 @@ export function useSearchShortcut(): void {
     };
     addEventListener('keydown', listener);
     return () => removeEventListener('keydown', listener);
-  }, [navigate]);
+  }, [navigate, searchPath]);
 }

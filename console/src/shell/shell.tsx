@@ -4,6 +4,7 @@ import { queryClient } from '../api/query-client.js';
 import { sessionState } from '../api/credentials.js';
 import { PauseBanner } from '../pause/pause.js';
 import { SignIn } from '../session/sign-in.js';
+import { links } from '../links.js';
 import { Toasts } from '../ui/messages/toasts.js';
 import { useSearchShortcut } from './search-shortcut.js';
 import styles from './shell.module.css';
@@ -29,7 +30,7 @@ function SignedIn() {
     if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
     shown.current = pathname;
   }, [pathname]);
-  useSearchShortcut();
+  useSearchShortcut(links.search());
 
   return (
     <div className={styles.shell}>

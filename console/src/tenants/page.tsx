@@ -13,6 +13,7 @@ import { Endpoints } from './endpoints.js';
 import { PausedBadge, TenantFacts } from './facts.js';
 import { LatestCallbacks } from './latest-callbacks.js';
 import { SecretsCard } from './secrets.js';
+import { OpenAsMerchant } from './open-as-merchant.js';
 import { SendTest } from './send-test.js';
 
 export function TenantPage() {
@@ -23,6 +24,7 @@ export function TenantPage() {
     <>
       <Remove tenant={tenant} createdAt={settings?.createdAt} />
       <PauseOrResume tenant={tenant} paused={settings?.paused ?? false} />
+      <OpenAsMerchant tenant={tenant} />
       <SendTest tenant={tenant} />
     </>
   );

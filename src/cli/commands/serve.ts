@@ -9,7 +9,10 @@ import { stopSignal } from '../stop-signal.js';
 const STOP_WITHIN_MS = 72_000;
 
 export function serveCommand(): Command {
-  const role = new Option('--role <role>', 'a worker delivers callbacks; api serves /v1 and the console');
+  const role = new Option(
+    '--role <role>',
+    'a worker delivers callbacks; api serves /v1, the console and the portal; portal serves only the portal',
+  );
   return new Command('serve')
     .summary('run the service')
     .description('Runs the service against the Kafka and MongoDB in its settings, until SIGTERM or SIGINT.')

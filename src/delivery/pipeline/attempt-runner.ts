@@ -104,6 +104,7 @@ export class AttemptRunner {
         return postpone(AFTER_INTERRUPTION_MS);
       }
       const attempt = logEntry({ round: state.round, number, url: maskUrl(route.url), startedAt, durationMs }, result);
+      if (state.url !== undefined) attempt.rerouted = true;
       return { attempt, next: attempted(callback, attempt, result, { cause, now }, clock.random()) };
     } finally {
       permit.release();

@@ -50,6 +50,8 @@ export const HEALTHY: Merchant = {
   share: 36,
   settings: {
     signing: { scheme: 'standard-webhooks', secrets: [`whsec_${btoa('a sample secret, and no real one')}`] },
+    // A URL that is set in the portal may use only the tenant's own networks.
+    allowNetworks: ['127.0.0.0/8', '::1'],
   },
   endpoints: {
     orders: { path: '/webhooks/orders', types: ['payment.*', 'order.*', 'subscription.*'] },

@@ -6,6 +6,7 @@ import { domainProducer } from '../producer.js';
 import { type Merchant, MERCHANTS, WRONG_WORD } from './merchants.js';
 import { Notices, type SampleRecord } from './notices.js';
 import type { MerchantServer } from './server.js';
+import { callTenantApi } from './tenant-api.js';
 
 /**
  * The number of orders in each of the first seconds. It is high, so that the console has something of each kind at
@@ -48,21 +49,11 @@ export async function startTraffic(settings: Settings, server: MerchantServer): 
   };
 }
 
-async function register(merchant: Merchant, { url, apiKey }: Settings, server: MerchantServer): Promise<void> {
+async function register(merchant: Merchant, service: Settings, server: MerchantServer): Promise<void> {
   const { tenant, settings, endpoints = {}, paused } = merchant;
-  async function call(method: string, path: string, body: object): Promise<void> {
-    const response = await fetch(`${url}/v1/tenants/${tenant}${path}`, {
-      method,
-      headers: { authorization: `Bearer ${apiKey[0]}`, 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-    });
-    const reply = await response.text();
-    if (!response.ok) throw new Error(`The sample merchant ${tenant} was not registered: ${reply}`);
-  }
-
-  if (settings) await call('PUT', '', settings);
+  if (settings) await callTenantApi(service, 'PUT', tenant, settings);
   for (const [name, { path, ...endpoint }] of Object.entries(endpoints)) {
-    await call('PUT', `/endpoints/${name}`, { ...endpoint, url: server.url(tenant, path) });
+    await callTenantApi(service, 'PUT', `${tenant}/endpoints/${name}`, { ...endpoint, url: server.url(tenant, path) });
   }
-  if (paused) await call('POST', '/pause', {});
+  if (paused) await callTenantApi(service, 'POST', `${tenant}/pause`, {});
 }

@@ -42,6 +42,8 @@ export interface Attempt {
   number: number;
   /** The address, with its credentials masked. */
   url: string;
+  /** Set if an operator gave that address. The portal shows such an attempt only if the address is the merchant's. */
+  rerouted?: true;
   startedAt: number;
   durationMs: number;
   statusCode?: number;

@@ -92,8 +92,8 @@ export interface Registration extends Addressee, PauseState {
   shown: Profile;
   /** The whole profile, encrypted. It is absent if the profile holds no secret. */
   sealed?: string;
-  /** A merchant may lift this pause, unlike one by staff. */
-  pausedByMerchant?: true;
+  /** Absent in format 1, where only staff could pause, and if the pause is nothing but a disablement. */
+  pausedBy?: Author;
   setByMerchant?: MerchantSettings;
   /** One for each secret. Format 1 has none. */
   stamps?: SecretStamp[];

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import send from '@fastify/send';
 import { Controller, Get, Inject, Req, Res } from '@nestjs/common';
 import { escapeAttribute } from 'entities/escape';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { sendBuiltFile } from '../../api/built-files.js';
 import { Operation } from '../../api/operation.js';
 import { noSuchRoute, Problem } from '../../api/problem.js';
 import { basePathOf } from '../../config/base-path.js';
@@ -24,7 +24,10 @@ export class ConsoleController {
   @Operation({ id: 'getConsole', summary: 'The console', scope: 'none', replies: { 200: null }, unlisted: true })
   async serve(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const [path = ''] = request.url.split('?');
-    if (FILE.test(path)) return this.sendFile(path, request, reply);
+    if (FILE.test(path)) {
+      if (await sendBuiltFile(reply, FILES, path)) return;
+      throw noSuchRoute(request);
+    }
     // For an unknown path a browser gets the console's own "not found" page, and any other client gets a problem.
     const isUnknown = !PAGE.test(path);
     if (isUnknown && (path.startsWith('/v1') || !request.headers.accept?.includes('text/html')))
@@ -35,15 +38,6 @@ export class ConsoleController {
       .code(isUnknown ? 404 : 200)
       .type('text/html; charset=utf-8')
       .send(page);
-  }
-
-  private async sendFile(path: string, request: FastifyRequest, reply: FastifyReply): Promise<void> {
-    const options = { root: FILES, index: false, acceptRanges: false, etag: false, lastModified: false };
-    // An asset's name holds the hash of its content, so it can be cached for good.
-    const caching = path.startsWith('/assets/') ? { maxAge: '1y', immutable: true } : { cacheControl: false };
-    const file = await send(request.raw, path, { ...options, ...caching });
-    if (file.type !== 'file') throw noSuchRoute(request);
-    await reply.code(file.statusCode).headers(file.headers).send(file.stream);
   }
 
   /** The built page has relative addresses. They are made absolute here, since it is served at every depth. */

@@ -45,6 +45,8 @@ export interface DestinationStatus extends StoredHealth {
   report: DestinationReport | undefined;
 }
 
+export type DestinationHealthNow = Pick<DestinationStatus, 'state' | 'health' | 'open'>;
+
 /** Lists every destination that is unhealthy, from MongoDB, and then the busiest healthy ones, from the workers' reports. */
 @Injectable()
 export class DestinationsService {
@@ -112,6 +114,19 @@ export class DestinationsService {
     if (state === 'healthy') fault = report?.ownFault ? 'ours' : undefined;
     const open = (await this.openCounts.fetch(stored.destination)) ?? 0;
     return { ...stored, state, fault, paused: pause?.paused ?? false, disabled, open, report };
+  }
+
+  /** Answers for each of these destinations in its order, even for one that has had no callback. */
+  async healthOf(destinations: string[]): Promise<DestinationHealthNow[]> {
+    const stored = await findHealth(this.mongo, destinations);
+    const statuses: DestinationHealthNow[] = [];
+    // One count at a time, so that a long list takes a single connection.
+    for (const destination of destinations) {
+      const health = stored.find((it) => it.destination === destination)?.health ?? UNKNOWN_HEALTH;
+      const open = (await this.openCounts.fetch(destination)) ?? 0;
+      statuses.push({ health, state: stateOfHealth(health, Date.now()), open });
+    }
+    return statuses;
   }
 
   private async healthy(reports: DestinationReport[], filter: DestinationFilter, now: number): Promise<StoredHealth[]> {

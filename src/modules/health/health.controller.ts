@@ -8,10 +8,7 @@ import { healthSchema, type HealthView } from './health.schemas.js';
 
 @Controller()
 export class HealthController {
-  constructor(
-    @Inject(Health) private readonly health: Health,
-    @Inject(Telemetry) private readonly telemetry: Telemetry,
-  ) {}
+  constructor(@Inject(Health) private readonly health: Health) {}
 
   @Get('healthz')
   @Operation({
@@ -38,6 +35,11 @@ export class HealthController {
     const ready = okUnless(await this.health.whyNotReady());
     return { ...ready, impaired: (await this.health.whyImpaired()).join('; ') || undefined };
   }
+}
+
+@Controller()
+export class MetricsController {
+  constructor(@Inject(Telemetry) private readonly telemetry: Telemetry) {}
 
   @Get('metrics')
   @Operation({

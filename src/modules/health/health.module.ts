@@ -1,6 +1,10 @@
 import { Module } from '@nestjs/common';
-import { HealthController } from './health.controller.js';
+import { HealthController, MetricsController } from './health.controller.js';
 
-/** `/healthz`, `/readyz` and `/metrics`, which every role serves. */
+/** `/healthz` and `/readyz`, which every role serves. */
 @Module({ controllers: [HealthController] })
 export class HealthModule {}
+
+/** `/metrics`. It needs no key, so the role `portal` leaves it out. */
+@Module({ controllers: [MetricsController] })
+export class MetricsModule {}

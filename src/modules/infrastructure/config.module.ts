@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type DynamicModule, Global, Module } from '@nestjs/common';
 import { loadConfigFile } from '../../config/config-file.js';
+import type { PortalConfig } from '../../config/portal.js';
 import type { Settings } from '../../config/settings.js';
 import type { Source } from '../../contract/sources/source.js';
 import type { HealthLimits } from '../../domain/destination/notices.js';
@@ -12,6 +13,7 @@ export const SETTINGS = token<Settings>('Settings');
 export const POLICIES = token<Policies>('Policies');
 export const SOURCES = token<Source[]>('Sources');
 export const HEALTH_LIMITS = token<HealthLimits>('HealthLimits');
+export const PORTAL_CONFIG = token<PortalConfig>('PortalConfig');
 export const RETENTION_MS = token<number>('RetentionMs');
 /** New at each start. It tells this process's reports and watermarks from those of other workers. */
 export const INSTANCE_ID = token<string>('InstanceId');
@@ -27,6 +29,7 @@ export class ConfigModule {
       { provide: POLICIES, useValue: config.policies },
       { provide: SOURCES, useValue: config.sources },
       { provide: HEALTH_LIMITS, useValue: settings satisfies HealthLimits },
+      { provide: PORTAL_CONFIG, useValue: config.portal },
       { provide: RETENTION_MS, useValue: settings.retention },
       { provide: INSTANCE_ID, useValue: randomUUID() },
       { provide: Vault, useValue: new Vault(settings.encryptionKey) },

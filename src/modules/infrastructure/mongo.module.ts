@@ -13,6 +13,8 @@ import { ErasureStore } from '../../mongo/collections/erasures.js';
 import { KeyStore } from '../../mongo/collections/keys.js';
 import { MongoLanes } from '../../mongo/collections/lanes.js';
 import { PauseStore } from '../../mongo/collections/pause.js';
+import { PortalSessionStore } from '../../mongo/collections/portal-sessions.js';
+import { PortalUsageStore } from '../../mongo/collections/portal-usage.js';
 import { MongoRates } from '../../mongo/collections/rates.js';
 import { RejectionStore } from '../../mongo/collections/rejections.js';
 import { ReplayStore } from '../../mongo/collections/replays.js';
@@ -48,6 +50,7 @@ const INDEXED_STORES: FactoryProvider<IndexedStore>[] = [
   provideClass(MongoHealth, [Mongo, HEALTH_LIMITS]),
   provideClass(MongoOpenCallbacks, [Mongo]),
   provideClass(MongoWatermarks, [Mongo, INSTANCE_ID]),
+  provideClass(PortalSessionStore, [Mongo]),
   provideClass(RejectionStore, [Mongo, RETENTION_MS]),
   provideClass(ReplayStore, [Mongo, Vault]),
   provideClass(SessionStore, [Mongo]),
@@ -64,6 +67,7 @@ const providers = [
   provideClass(MongoUptime, [Mongo]),
   provideClass(PauseStore, [Mongo]),
   provideClass(SearchLimit, []),
+  provideClass(PortalUsageStore, [Mongo]),
   provideClass(TenantStore, [Mongo]),
   ...INDEXED_STORES,
 ];

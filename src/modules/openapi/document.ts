@@ -10,6 +10,12 @@ const KEY_DESCRIPTION =
   'Each operation names the weakest role that may call it, of `read`, `operate` and `admin`. A key with the role ' +
   '`send` may call only those that name it, which `operate` and `admin` may too.';
 
+const PORTAL_PROBLEMS = {
+  400: 'Something that was sent is wrong; `detail` says what',
+  401: 'There is no session, or it has ended; `code` says which',
+  429: "One of the tenant's limits is reached",
+};
+
 export function openApiDocument(routes: Route[], basePath: string): object {
   const { version, description, license } = PACKAGE;
   const components = new Components();
@@ -22,19 +28,22 @@ export function openApiDocument(routes: Route[], basePath: string): object {
     paths,
     components: {
       schemas: components.schemas,
-      securitySchemes: { key: { type: 'http', scheme: 'bearer', description: KEY_DESCRIPTION } },
+      securitySchemes: {
+        key: { type: 'http', scheme: 'bearer', description: KEY_DESCRIPTION },
+        portalSession: { type: 'http', scheme: 'bearer', description: "A portal session's token" },
+      },
     },
   };
 }
 
 function operationObject({ path, spec }: Route, components: Components): object {
-  const { id, summary, description, scope, params, query, headers, body, rawBody } = spec;
+  const { id, summary, description, scope, portalSession, params, query, headers, body, rawBody } = spec;
   return {
     operationId: id,
     summary,
     description,
-    tags: [/^\/v1\/(\w+)/.exec(path)?.[1] ?? 'service'],
-    security: scope === 'none' ? [] : [{ key: [scope] }],
+    tags: [portalSession ? 'portal' : (/^\/v1\/(\w+)/.exec(path)?.[1] ?? 'service')],
+    security: portalSession ? [{ portalSession: [portalSession] }] : scope === 'none' ? [] : [{ key: [scope] }],
     parameters: [
       ...parameters('path', params, components),
       ...parameters('query', query, components),
@@ -64,11 +73,13 @@ function parameters(
   }));
 }
 
-function responses({ scope, body, replies, problems }: OperationSpec, components: Components): object {
+function responses({ scope, portalSession, body, replies, problems }: OperationSpec, components: Components): object {
   const implied = {
     ...(scope !== 'none' && { 400: 'Something that was sent is wrong; `detail` says what' }),
     ...(scope !== 'none' && { 401: 'No key of this service was sent', 503: 'Kafka or MongoDB is not answering' }),
     ...(scope !== 'none' && { 403: "The key's role does not allow it" }),
+    ...(portalSession && PORTAL_PROBLEMS),
+    ...(portalSession === 'write' && { 403: 'The session may only read' }),
     ...(body && { 413: 'The body is too large' }),
   };
   const content = (type: string, schema: z.ZodType): object => ({

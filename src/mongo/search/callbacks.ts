@@ -16,12 +16,13 @@ export interface ListedCallback {
   id: string;
   reference?: string;
   type?: string;
+  endpoint?: string;
   requestedAt: number;
   state: State;
 }
 
 type Found = Omit<ListedCallback, 'requestedAt'> & { _id: ObjectId };
-const LIST_PROJECTION = { key: 1, tenant: 1, id: 1, reference: 1, type: 1, state: 1 };
+const LIST_PROJECTION = { key: 1, tenant: 1, id: 1, reference: 1, type: 1, endpoint: 1, state: 1 };
 
 /** What to read of each matching state, and a condition besides the filter's. */
 interface Reading {

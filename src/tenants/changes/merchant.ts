@@ -66,9 +66,14 @@ export function pauseAfter(
   old: Registration,
   paused: boolean,
   author: Author,
-): Pick<Registration, 'paused' | 'pausedByMerchant'> {
-  const isMerchants = paused && author === 'merchant' && (!old.paused || old.pausedByMerchant);
-  return { paused, pausedByMerchant: isMerchants || undefined };
+): Pick<Registration, 'paused' | 'pausedBy'> {
+  if (!paused) return { paused, pausedBy: undefined };
+  return { paused, pausedBy: author === 'merchant' && old.paused ? old.pausedBy : author };
+}
+
+/** A merchant may lift its own pause and a disablement, but not a pause by staff. */
+export function isPausedByStaff({ paused, pausedBy, disabled }: Registration): boolean {
+  return paused && (pausedBy === undefined ? !disabled : pausedBy === 'staff');
 }
 
 /**

@@ -3,6 +3,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { apiClient } from '../../support/api-client.js';
 import { CALLBACKD, devBanner } from '../../support/dev.js';
 import { processesWith } from '../../support/processes.js';
 import { type Job, Terminal } from '../../support/terminal.js';
@@ -50,6 +51,13 @@ describe('dev --sample', { timeout: 180_000 }, () => {
     await until(async () => (await callbacks()).some((each) => expect.objectContaining(fields).asymmetricMatch(each)), {
       everyMs: 1000,
     });
+  });
+
+  it.concurrent("prints a link to a sample merchant's portal", async () => {
+    const link = new URL(await dev.shows(/Portal +(\S+)/));
+    const portal = apiClient(`${link.origin}/portal/v1`, link.hash.replace('#token=', ''));
+    expect((await portal.get('/endpoints')).body.items.map(({ id }) => id)).toEqual(['accounting', 'orders']);
+    expect((await portal.get('/event-types')).body.items).toHaveLength(4);
   });
 
   it.concurrent('has every kind of sample mistake rejected', async () => {

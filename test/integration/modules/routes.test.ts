@@ -17,6 +17,10 @@ import './openapi/openapi.suite.js';
 import './console/console.suite.js';
 import '../api/problems.suite.js';
 import './health/health.suite.js';
+import './portal/portal.suite.js';
+import './portal/routes.suite.js';
+import { PORTAL_CONFIG } from '../../support/portal.js';
+import { AWKWARD_POLICY } from '../../support/samples.js';
 import { useService } from './shared-service.js';
 
-useService(() => ({ producerTimestamps: true }));
+useService(() => ({ producerTimestamps: true, config: PORTAL_CONFIG + AWKWARD_POLICY }));

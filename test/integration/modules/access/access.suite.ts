@@ -12,7 +12,7 @@ describe.concurrent('keys', () => {
       const reply = await service.api.withKey(KEYS[scope]).request(method, path, body);
       if (SCOPES.indexOf(scope) < SCOPES.indexOf(needed === 'send' ? 'operate' : needed))
         expectProblem(reply, scope === 'none' ? 401 : 403);
-      else expect([200, 204, 400, 404, 409], reply.text).toContain(reply.status);
+      else expect([200, 201, 204, 400, 404, 409], reply.text).toContain(reply.status);
     }
   });
 

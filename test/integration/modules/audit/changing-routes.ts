@@ -1,3 +1,4 @@
+import { portalSession } from '../../../support/portal.js';
 import { until } from '../../../support/until.js';
 import { ended, pathOf, receiver, service } from '../shared-service.js';
 
@@ -44,6 +45,19 @@ async function slowReplay(tenant: string) {
   return { filter: { tenant, status: 'delivered' }, ratePerSecond: 0.01 };
 }
 
+/** Calls a path of the portal as a merchant that has the endpoint `orders`, and a callback `pay-1` to it. */
+const asMerchant =
+  (path: string, body?: unknown, before?: string) =>
+  async (tenant: string): Promise<Call> => {
+    await service.api.put(tenantPath(tenant), { allowNetworks: ['127.0.0.1'] });
+    await service.api.put(endpointPath(tenant), { url: receiver.url(`/${tenant}`, 200) });
+    if (path.includes('pay-1')) await ended({ id: 'pay-1', tenant, endpoint: 'orders' });
+    const portal = await portalSession(service, tenant);
+    if (before) await portal.post(before);
+    return [`/portal/v1${path}`, typeof body === 'function' ? body() : body, portal.token];
+  };
+const ORDERS = '/endpoints/orders';
+
 /**
  * Every route that is not a GET, with the action that it must record, and a function that prepares a call of it which
  * succeeds. The function gets a tenant name of its own. Add a line here for each new route.
@@ -79,6 +93,39 @@ export const CHANGING_ROUTES: Record<string, [action: string, prepare: (tenant: 
     async (tenant) => {
       await onScheduled(tenant, '');
       return [`/v1/erasures/${(await service.api.post('/v1/erasures', { filter: { tenant } })).body.id}`];
+    },
+  ],
+
+  'POST /v1/tenants/:tenant/portal-sessions': [
+    'portal-session.create',
+    (tenant) => [`${tenantPath(tenant)}/portal-sessions`],
+  ],
+  'DELETE /v1/tenants/:tenant/portal-sessions': [
+    'portal-session.revoke',
+    (tenant) => portalSession(service, tenant).then(() => [`${tenantPath(tenant)}/portal-sessions`]),
+  ],
+  'DELETE /v1/tenants/:tenant/portal-sessions/:id': [
+    'portal-session.revoke',
+    (tenant) => portalSession(service, tenant).then(({ id }) => [`${tenantPath(tenant)}/portal-sessions/${id}`]),
+  ],
+  'POST /portal/v1/callbacks/:id/retry': ['callback.retry', asMerchant('/callbacks/pay-1/retry')],
+  'POST /portal/v1/replays': ['replay.start', asMerchant('/replays', { from: '2026-01-01' })],
+  'PUT /portal/v1/endpoints/:name': ['endpoint.create', asMerchant('/endpoints/new', () => ({ url: receiver.origin }))],
+  'PATCH /portal/v1/endpoints/:name': ['endpoint.update', asMerchant(ORDERS, { types: ['refund.*'] })],
+  'DELETE /portal/v1/endpoints/:name': ['endpoint.delete', asMerchant(ORDERS)],
+  'POST /portal/v1/endpoints/:name/pause': ['endpoint.pause', asMerchant(`${ORDERS}/pause`)],
+  'POST /portal/v1/endpoints/:name/resume': [
+    'endpoint.resume',
+    asMerchant(`${ORDERS}/resume`, undefined, `${ORDERS}/pause`),
+  ],
+  'POST /portal/v1/endpoints/:name/test': ['callback.send', asMerchant(`${ORDERS}/test`)],
+  'POST /portal/v1/endpoints/:name/rotate-secret': ['endpoint.rotate-secret', asMerchant(`${ORDERS}/rotate-secret`)],
+  'POST /portal/v1/endpoints/:name/rotate-secret/finish': [
+    'endpoint.finish-rotation',
+    async (tenant) => {
+      const call = await asMerchant(`${ORDERS}/rotate-secret/finish`, undefined, `${ORDERS}/rotate-secret`)(tenant);
+      await service.api.post(`${endpointPath(tenant)}/rotate-secret`);
+      return call;
     },
   ],
 

@@ -12,7 +12,9 @@ describe.concurrent('/openapi.json', () => {
         ...operation,
       })),
     );
-    const listed = operations.map(({ route, security }) => [route, security[0]?.key[0] ?? 'none']);
+    const listed = operations
+      .filter(({ tags }) => tags[0] !== 'portal')
+      .map(({ route, security }) => [route, security[0]?.key[0] ?? 'none']);
     expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(ROUTE_SCOPES));
     expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
     for (const { route, parameters } of operations) {

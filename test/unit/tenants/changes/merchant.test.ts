@@ -109,8 +109,8 @@ describe("a merchant's change to an endpoint", () => {
 
   it('does not turn a pause by staff into one by the merchant', async () => {
     const endpoint = await registered({});
-    expect((await endpoint.setPaused('merchant', true)).pausedByMerchant).toBe(true);
-    expect((await endpoint.setPaused('staff', true)).pausedByMerchant).toBeUndefined();
-    expect((await endpoint.setPaused('merchant', true)).pausedByMerchant).toBeUndefined();
+    expect((await endpoint.setPaused('merchant', true)).pausedBy).toBe('merchant');
+    expect((await endpoint.setPaused('staff', true)).pausedBy).toBe('staff');
+    expect((await endpoint.setPaused('merchant', true)).pausedBy).toBe('staff');
   });
 });
