@@ -88,7 +88,8 @@ function messageValue(type: Type, message: Message): unknown {
 /** A message whose type the schema does not import can't be decoded, so its bytes are passed on. */
 function anyValue({ root }: Type, { type_url: url, value }: Message): unknown {
   if (url === '') return {};
-  const bytes = Buffer.from(value as Uint8Array);
+  // A copy at each level of an Any within an Any would take memory in the square of the record's size.
+  const bytes = Buffer.isBuffer(value) ? value : Buffer.alloc(0);
   const type = root.lookup(`.${String(url).split('/').at(-1)}`, protobuf.Type) as Type | null;
   if (!type) return { '@type': url, value: bytes };
   const content = messageValue(type, type.decode(bytes) as unknown as Message);

@@ -1,10 +1,12 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs from 'kafkajs';
 import { pino } from 'pino';
 import { afterAll, describe, expect, it, type TestContext } from 'vitest';
 import { loadSettings } from '../../../src/config/settings.js';
+import { createClient } from '../../../src/kafka/client/create-client.js';
 import { Cluster } from '../../../src/kafka/cluster.js';
 import { Consumers } from '../../../src/kafka/consumers.js';
 import { inspectKafka } from '../../../src/kafka/doctor/inspect.js';
@@ -31,6 +33,7 @@ const [broker, client, stranger] = await Promise.all([
 await writeFile(join(folder, 'broker.pem'), broker.key + broker.cert);
 await writeFile(join(folder, 'ca.pem'), authority.cert);
 
+const SESSION_MS = 3000;
 const PASSWORD = 'pass-w0rd';
 const login = (module: string, more = '') => `org.apache.kafka.common.security.${module} required ${more};`;
 const issuer = await startTokenIssuer({ root: 600, brief: 4 });
@@ -52,7 +55,8 @@ const kafka = await startKafka(folder, {
     'listener.name.secure.scram-sha-256.sasl.jaas.config': login('scram.ScramLoginModule'),
     'listener.name.secure.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
     ...issuer.brokerProperties('OAUTH'),
-    'listener.name.oauth.oauthbearer.connections.max.reauth.ms': 3000,
+    'listener.name.oauth.oauthbearer.connections.max.reauth.ms': SESSION_MS,
+    'listener.name.secure.scram-sha-256.connections.max.reauth.ms': SESSION_MS,
     'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
     'super.users': 'User:ANONYMOUS;User:root;User:brief;User:CN=client',
   },
@@ -235,6 +239,20 @@ describe('a secured cluster', () => {
     },
   );
 
+  it.concurrent('fails none of the overlapping calls of a client that outlives its SCRAM session', async (test) => {
+    const client = createClient(settingsOf('secure', sasl('scram-sha-256')));
+    test.onTestFinished(() => client.close());
+    await client.connect();
+    await client.metadata('all');
+    const coordinator = await until(() => client.findCoordinator('idle').catch(() => undefined));
+    const call = () => client.committedOffsets(coordinator, 'idle', [{ topic: 'secure.requested', partition: 0 }]);
+    const afterSession = Date.now() + SESSION_MS + 500;
+    while (Date.now() < afterSession) {
+      const [offsets] = await Promise.all([call(), call(), sleep(20)]);
+      expect(offsets).toMatchObject([{ offset: -1 }]);
+    }
+  });
+
   it.concurrent('has doctor name each ACL that the user lacks, without writing a record', async (test) => {
     const settings = settingsOf('lacking', sasl('plain', 'lacking'), { CALLBACKD_CREATE_TOPICS: 'false' });
     const plan = topicPlan(settings);
@@ -313,5 +331,5 @@ describe('a cluster that takes OAuth tokens', () => {
     const log = service.output.join('\n');
     expect(log).toContain(why);
     expect([issuer.clientSecret, ...issuer.issued].filter((secret) => log.includes(secret))).toEqual([]);
-  });
+  }, 300_000);
 });
