@@ -150,6 +150,8 @@ describe.runIf(CHROMIUM && NGINX)('the console behind nginx, under a path', { ti
     ]);
     await shows(sidebar(earlier), /CALLBACKD_API_KEY\s+Admin/);
     await shows(sidebar(fresh), /CALLBACKD_API_KEY_READ/);
+    await earlier.getByRole('link', { name: 'Overview' }).click();
+    await shows(earlier.getByRole('main'), /It.s us.*MongoDB/);
     const replies = await Promise.all([sender, service.api].map((api) => api.post('/v1/callbacks', request)));
     expect([...replies.map(({ status }) => status), await statusWith(cookie)]).toEqual([202, 202, 503]);
 
