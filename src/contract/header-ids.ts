@@ -23,6 +23,7 @@ export function lastHeader(headers: RawRecord['headers'], name: string): Buffer 
  */
 export function idOfBytes(bytes: Buffer): string {
   const text = bytes.toString();
+  if (/^[ -~]*$/.test(text)) return text;
   // A binary number can be valid UTF-8 by chance, with characters that no id may hold.
   const looksBinary = text.includes('\0') || (text.includes('~') && /\p{Cc}/u.test(text));
   if (!looksBinary && Buffer.from(text).equals(bytes)) return text;

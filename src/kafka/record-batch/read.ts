@@ -115,7 +115,7 @@ class RecordDecoder {
       const unreadable = `the record has ${count} headers, over the limit of ${MAX_HEADERS}; write it with fewer`;
       return { offset, timestamp: appendTime ?? timestamp, key, value, headers, unreadable };
     }
-    for (let left = Math.min(count, MAX_HEADERS); left > 0; left--) headers.push([String(this.field()), this.field()]);
+    for (let left = Math.min(count, MAX_HEADERS); left > 0; left--) headers.push([this.text(), this.field()]);
     if (this.at !== end) throw new Error('a record is not as long as it says');
     return { offset, timestamp: appendTime ?? timestamp, key, value, headers };
   }
@@ -123,6 +123,12 @@ class RecordDecoder {
   private field(): Buffer | null {
     const length = this.varint();
     return length < 0 ? null : this.bytes.subarray(this.at, (this.at += length));
+  }
+
+  /** Makes no buffer on the way, since a CloudEvent has many headers and most of a source's are only passed over. */
+  private text(): string {
+    const length = this.varint();
+    return length < 0 ? 'null' : this.bytes.toString('utf8', this.at, (this.at += length));
   }
 
   /** Reads a zig-zag varint. It multiplies rather than shifts, because a timestamp delta can exceed 32 bits. */

@@ -75,7 +75,10 @@ export class Relay {
     const rejected: [FetchedRecord, Rejection][] = [];
     for (const record of records) {
       if (isGap(record)) continue;
-      let mapped = readRecord(this.source, { ...record, partition: partition.partition }, this.decode);
+      // Spreading the record would add a tenth to the cost of one that is passed over.
+      const { offset, timestamp, key, value, headers, unreadable } = record;
+      const placed = { partition: partition.partition, offset, timestamp, key, value, headers, unreadable };
+      let mapped = readRecord(this.source, placed, this.decode);
       if (mapped instanceof Promise) {
         // The schema may take long to come, and the fetcher must not keep the other partitions waiting for this one.
         partition.isBlocked = true;
