@@ -139,7 +139,7 @@ export class Membership<Partition extends AssignedPartition> {
     const keptKeys = new Set(this.partitions.map(partitionKey));
     const added = assigned.filter((partition) => !keptKeys.has(partitionKey(partition)));
     const commits = await client.committedOffsets(coordinator, this.group.name, added);
-    if (added.length > 0) this.partitions.push(...(await this.group.open(client, commits)));
+    this.partitions.push(...(await this.group.open(client, commits)));
     this.joinedWith = counts;
     this.isMember = true;
     this.cluster.logger.info({ group: this.group.name, partitions: this.partitions.length }, 'joined');

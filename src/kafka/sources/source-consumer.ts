@@ -152,8 +152,11 @@ export class SourceConsumer {
     if (isFirstSight) this.membership.run().catch(this.onCrash);
   }
 
-  private async open(client: KafkaClient, commits: PartitionOffset[]): Promise<SourcePartition[]> {
+  private async open(client: KafkaClient, assigned: PartitionOffset[]): Promise<SourcePartition[]> {
     const { source, ports } = this;
+    if (assigned.length === 0 && this.isStartSaved) return [];
+    // While a change of the source's topic is rolled out, the group's leader may assign the other topic's partitions.
+    const commits = assigned.filter(({ topic }) => topic === source.topic);
     const since = Date.now();
     const checkpoint = await ports.checkpoints.load(source);
     const starts = new Map(commits.map(({ partition, offset }) => [partition, offset]));
@@ -165,7 +168,12 @@ export class SourceConsumer {
       const partitions = unstarted.filter((each) => startIn(each) === start);
       for (const { partition, offset } of await offsetsAt(client, partitions, start)) starts.set(partition, offset);
     }
-    if (!checkpoint) await this.begin({ since, partitions: this.partitionCount });
+    if (!checkpoint) {
+      await this.begin({ since, partitions: this.partitionCount });
+      // Another worker that has begun first may have been ready before the ends were read here, so its time counts.
+      const first = await ports.checkpoints.load(source);
+      if (first && first.since !== since) return this.open(client, assigned);
+    }
 
     return commits.map(({ topic, partition, offset }) => {
       const opened = new SourcePartition(topic, partition, Math.max(0, starts.get(partition)!), Date.now());
