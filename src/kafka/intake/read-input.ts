@@ -9,6 +9,7 @@ import { causeOf, type RawRecord } from '../../domain/callback/record.js';
 import { misfit, unusableSchema } from '../schema-registry/decoder.js';
 import type { Schema } from '../schema-registry/fetch-schema.js';
 import { frameOf } from '../schema-registry/framing.js';
+import { UNMAPPED_HEADER } from '../produce/rejected-copies.js';
 import type { FetchedRecord } from '../record-batch/read.js';
 import { COMMAND } from '../topic-plan.js';
 
@@ -41,6 +42,9 @@ export function rawRecordOf(topic: string, partition: number, record: FetchedRec
 
 /** What a record asks for. `schema` is the writer's, if it is in the Confluent format. Never throws. */
 export function readInput(raw: RawRecord, schema: Schema | undefined): Input {
+  if (lastHeader(raw.headers, UNMAPPED_HEADER)) {
+    return unreadable('invalid', "the record is a source's event, not a request; have the source read it again");
+  }
   const value = raw.value!;
   const context: RecordContext = {
     internal: raw.topic === COMMAND,

@@ -2,6 +2,9 @@ import type { Rejection } from '../../domain/callback/input.js';
 import type { RawRecord } from '../../domain/callback/record.js';
 import { type OutgoingRecord, sizeOf, textHeaders } from '../record-batch/write.js';
 
+/** Marks the copy of a source's event, which must not be read as a request or a command if someone copies it back. */
+export const UNMAPPED_HEADER = 'callbackd-unmapped';
+
 const MIN_KEPT_BYTES = 256;
 /**
  * A larger copy is not tried. A record that came compressed can be over a broker's socket.request.max.bytes, and the
@@ -19,7 +22,7 @@ export function rejectedCopies({ reason, message }: Rejection, record: RawRecord
   const reasonHeaders = {
     'callbackd-reason': reason,
     'callbackd-error': message,
-    ...(source && originHeaders({ ...record, source })),
+    ...(source && { ...originHeaders({ ...record, source }), [UNMAPPED_HEADER]: 'true' }),
   };
   const truncatedHeaders = (kept: number, more = ''): Record<string, string> => ({
     ...reasonHeaders,

@@ -3,6 +3,8 @@ import { startOf } from '../../../../src/contract/sources/checkpoint.js';
 import type { Source } from '../../../../src/contract/sources/source.js';
 import { DAY, HOUR } from '../../../../src/domain/text/duration.js';
 import { RecordRefused } from '../../../../src/kafka/errors.js';
+import { readInput } from '../../../../src/kafka/intake/read-input.js';
+import { rejectedCopies } from '../../../../src/kafka/produce/rejected-copies.js';
 import { Relay } from '../../../../src/kafka/sources/relay.js';
 import { SourcePartition } from '../../../../src/kafka/sources/source-partition.js';
 import { CheckpointKeeper } from '../../../../src/kafka/sources/start-offsets.js';
@@ -75,6 +77,16 @@ describe('the relay', () => {
     await until(() => failures.length);
     expect([partition.committable(), fetched(partition, events(1)).peek()]).toEqual([10, undefined]);
   });
+});
+
+it("does not take a source's rejected event for a command when its copy is produced to requested", () => {
+  const value = Buffer.from('{"action": "cancel", "id": "pay-1"}');
+  const record = { topic: 'orders', partition: 0, offset: 1, timestamp: NOW, key: null, value, headers: [] };
+  const copiedBack = (more: object) => {
+    const [copy] = rejectedCopies({ reason: 'invalid', message: 'no tenant' }, { ...record, ...more });
+    return readInput({ ...record, ...copy, topic: 'requested' }, undefined).kind;
+  };
+  expect([copiedBack({}), copiedBack({ source: 'orders' })]).toEqual(['command', 'rejection']);
 });
 
 describe("a source's partition", () => {
