@@ -70,6 +70,7 @@ function showTiers({ sources, requested, items, commands, workers }: TiersView):
   if (workers === 0) print('No worker is running, so nothing is being sent.', 'red');
   else if (worst >= LATE_SECONDS)
     print(`callbackd is ${roughDuration(worst * 1000)} behind, with ${pluralize(workers, 'worker')}.`, 'red');
+  else if (sources.some(({ problem }) => problem)) print(`All else is on time, with ${pluralize(workers, 'worker')}.`);
   else print(`callbackd is on time, with ${pluralize(workers, 'worker')}.`, 'green');
 }
 

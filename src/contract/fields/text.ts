@@ -29,7 +29,9 @@ export function word<const Word extends string>(words: readonly Word[]) {
     typeof written === 'string'
       ? (words.find((known) => known.toLowerCase() === written.trim().toLowerCase()) ?? written)
       : written;
-  return z.preprocess(normalize, z.enum(words, `is not known; write one of ${words.join(', ')}`));
+  const advice = ({ input }: { input?: unknown }): string =>
+    `is ${input === undefined ? 'missing' : 'not known'}; write one of ${words.join(', ')}`;
+  return z.preprocess(normalize, z.enum(words, { error: advice }));
 }
 
 type Scalar = string | number | boolean | null;

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { digest, EVERY_ENDPOINT } from '../../domain/callback/ids.js';
 import type { Rejection } from '../../domain/callback/input.js';
-import { MAX_NAME_LENGTH, MAX_RECORD_BYTES } from '../../domain/callback/limits.js';
+import { MAX_NAME_LENGTH, MAX_RECORD_BYTES, MAX_TEXT_LENGTH } from '../../domain/callback/limits.js';
 import type { Request } from '../../domain/callback/request.js';
 import { subscribes } from '../../domain/tenant/subscription.js';
 import { idOfBytes, lastHeader } from '../header-ids.js';
@@ -31,7 +31,7 @@ export type Mapped =
   | { result: 'rejected'; rejection: Rejection }
   | { result: PassReason };
 
-type Fields = Partial<Record<MappedField, string>>;
+type Fields = Partial<Record<MappedField | 'contentType', string>>;
 
 /** What `types` is compared with. A constant `type` renames the events that are wanted, and so can't choose them. */
 export function typeFilterOf({ type, format }: Pick<Source, 'type' | 'format'>): Selector | undefined {
@@ -90,18 +90,19 @@ function toRequest(source: Source, record: SourceRecord, fields: Fields): Mapped
     if (selector)
       fields[name] = REQUIRED.includes(name) ? reader.required(name, selector) : reader.text(name, selector);
   }
-  // The producer can't be asked to change an id that a request may not have.
+  // The producer can't be asked to change an id or a key that a request may not have.
   if (fields.id!.includes('~') || fields.id!.length > MAX_NAME_LENGTH) fields.id = digest(fields.id!);
+  if ((fields.orderingKey?.length ?? 0) > MAX_TEXT_LENGTH) fields.orderingKey = digest(fields.orderingKey!);
   if (!fields.url) fields.endpoint ??= EVERY_ENDPOINT;
 
   const data = source.body ? reader.body(source.body.field) : reader.data();
-  const head = { ...fields, contentType: data?.contentType };
-  const value = Buffer.from(`${JSON.stringify(head).slice(0, -1)}${data ? bodyMember(data) : ''}}`);
+  fields.contentType = data?.contentType;
+  const value = Buffer.from(`${JSON.stringify(fields).slice(0, -1)}${data ? bodyMember(data) : ''}}`);
   if (value.length > MAX_RECORD_BYTES) {
     const message = `its request, of ${value.length} bytes, is over the limit of 1 MiB; send a part of the data as body`;
     throw new Unmappable('too_large', message);
   }
-  const input = readEntries(Object.entries({ ...head, body: data?.content }), { defaultId: () => '' });
+  const input = readEntries([...Object.entries(fields), ['body', data?.content]], { defaultId: () => '' });
   if (input.kind === 'rejection') return { result: 'rejected', rejection: input.rejection };
   const traceparent = lastHeader(record.headers, 'traceparent')?.toString() ?? reader.event.attribute?.('traceparent');
   return { result: 'relayed', request: (input as { request: Request }).request, value, traceparent };
@@ -115,7 +116,8 @@ function bodyMember({ content, json }: EventData): string {
 }
 
 function readsData(source: Source): boolean {
-  return source.body !== undefined || REQUIRED.some((name) => source[name] && 'field' in source[name]);
+  const needed = [...REQUIRED.map((name) => source[name]), source.types && typeFilterOf(source)];
+  return source.body !== undefined || needed.some((selector) => selector && 'field' in selector);
 }
 
 /** Takes values from one record by a source's selectors. */

@@ -75,7 +75,8 @@ body: { field: /order }`;
     expect(error).toMatch(message);
   });
 
-  it('refuses a source with no topic, an unknown format or a name that a group may not have', () => {
+  it('refuses a source with no topic, no known format or a name that a group may not have', () => {
+    expect(settingsErrorOf(() => load('sources:\n  a: {topic: a}'))).toMatch(/:2: sources.a.format is missing/);
     expect(settingsErrorOf(() => load('sources:\n  a:\n    format: avro'))).toMatch(
       /^callbackd.yaml:2: sources.a.topic is missing.*\ncallbackd.yaml:3: .*write one of cloudevents, debezium-outbox, plain$/,
     );

@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readJson } from '../../../../src/contract/read.js';
@@ -19,7 +20,8 @@ function mapped(format, given, { key = null, value, headers = {}, ...more }: Rec
   const result = mapRecord(source, record);
   if (result.result === 'rejected') return result.rejection;
   if (result.result !== 'relayed') return { passed: result.result };
-  expect(readJson(result.value, { defaultId: () => 'unused' })).toEqual({ kind: 'request', request: result.request });
+  // `toEqual` would compare a large body byte by byte, which takes seconds.
+  deepStrictEqual(readJson(result.value, { defaultId: () => 'unused' }), { kind: 'request', request: result.request });
   return { ...result.request, text: result.request.body?.toString(), traceparent: result.traceparent };
 }
 
@@ -216,8 +218,9 @@ describe('a plain record', () => {
     expect(plain('{}', given)).toEqual(plain('{}'));
   });
 
-  it('gets a hash for an id that a request may not have, and hex for a binary ordering key', () => {
+  it('gets a hash for an id or a key that a request may not have, and hex for a binary ordering key', () => {
     expect(plain('{"id": "a~b"}', { id: { field: '/id' } }).id).toMatch(/^[\da-f]{32}$/);
+    expect(plain('{}', { orderingKey: { key: true } }, { key: 'k'.repeat(2000) }).orderingKey).toHaveLength(32);
     const key = Buffer.from([0, 0, 0, 9]);
     expect(plain('{}', { orderingKey: { key: true } }, { key }).orderingKey).toBe('00000009');
     expect(plain('{}', { tenant: { key: true } }, { key }).message).toMatch(/key, which is not text/);
