@@ -24,6 +24,7 @@ import { leader } from './scenarios/leader.js';
 import { scale } from './scenarios/scale.js';
 import { retries } from './scenarios/retries.js';
 import { source, sourceFilter } from './scenarios/sources.js';
+import { searches } from './scenarios/searches.js';
 import { lateness, latency, neighbour, retry } from './scenarios/timing.js';
 import { CLOCK_AHEAD_MS, waiting } from './scenarios/waiting.js';
 import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
@@ -32,7 +33,7 @@ import { fanOut, fanOutWide, tenants, tenantsWide } from './scenarios/width.js';
 const SCENARIOS = [
   [latency, retry, neighbour, drain, realistic, retries, oneKey, keys, scale],
   [source, sourceFilter],
-  [lateness, burst, stuck, hanging, rate, outage],
+  [lateness, searches, burst, stuck, hanging, rate, outage],
   [cancel, blame, overloaded, raised, expiry, returned, secret],
   [idle, receivers, body, backlog, large, dead, tenants, fanOut, tenantsWide, fanOutWide],
   [flood, floodAtStart, floodInTiers, leader, ended, waiting],

@@ -20,12 +20,15 @@ function tenantOf(n: number): string {
   return n % 5 === 0 ? 'large' : n % 10 === 1 ? 'outage' : `shop-${Math.floor(n / 10) % TENANTS}`;
 }
 
-export function requestOf(n: number): Accepted['request'] & { url: string } {
+export function requestOf(n: number): Accepted['request'] {
   const tenant = tenantOf(n);
   const type = n % 10_000 === 7 ? 'dispute.opened' : n % 5 === 2 ? 'refund.succeeded' : 'payment.succeeded';
   // A reference in no order is the dearest kind for its index.
-  const reference = `order-${digest(String(n)).slice(0, 16)}`;
-  return { id: `pay-${n}`, tenant, reference, type, url: `https://${tenant}.example/notify`, body: BODY };
+  const reference = `order-${parseInt(digest(String(n)).slice(0, 10), 16)}`;
+  const url = `https://${tenant}.example/notify?order=${n}`;
+  // Half of the large tenant's callbacks go to endpoints, and one of those is seldom used.
+  const address = n % 10 !== 0 ? { url } : { endpoint: n % 10_000 === 0 ? 'audit' : 'orders' };
+  return { id: `pay-${n}`, tenant, reference, type, ...address, body: BODY };
 }
 
 export function mixedReplies(n: number): Replies {
@@ -49,7 +52,9 @@ export async function store(
 async function storeOne(callbacks: Store, n: number, replies: Replies, requestedAt: number): Promise<void> {
   const request = requestOf(n);
   const accepted = { request, bodyBytes: BODY.length, hash: randomUUID(), policy: POLICY, requestedAt };
-  const moment = { cause: `requested:0:${n}:${requestedAt}`, now: Date.now() };
+  // One that stays open is not yet due, and any other ended when it was requested.
+  const now = replies.at(-1) === 500 ? Date.now() : requestedAt;
+  const moment = { cause: `requested:0:${n}:${requestedAt}`, now };
   const key = keyOf(request.tenant, request.id);
   let callback: AcceptedCallback = { key, stateId: '', accepted, state: draftState(accepted, moment.now) };
 
@@ -67,7 +72,7 @@ async function storeOne(callbacks: Store, n: number, replies: Replies, requested
     const attempt = {
       round: 1,
       number: index + 1,
-      url: request.url,
+      url: request.url ?? 'https://large.example/orders',
       startedAt: moment.now,
       durationMs: 20,
       ...reply,

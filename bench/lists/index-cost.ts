@@ -27,7 +27,9 @@ export async function measureIndexCost(
   const [stats] = await states.aggregate([{ $collStats: { storageStats: {} } }]).toArray();
   const sizes = stats?.storageStats.indexSizes as Record<string, number>;
   print(
-    `Search indexes: ${names.map((name) => `${name.split('_')[0]} ${Math.round(sizes[name]! / 2 ** 20)} MiB`).join(', ')}`,
+    `Search indexes: ${Object.keys(SEARCH_INDEXES)
+      .map((name, index) => `${name} ${Math.round(sizes[names[index]!]! / 2 ** 20)} MiB`)
+      .join(', ')}`,
   );
 
   const rows = [];

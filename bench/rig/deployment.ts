@@ -112,6 +112,14 @@ export class Deployment {
     return (await response.json()) as Reply;
   }
 
+  /** GETs a path under `/v1/`, and discards the reply's body, which would cost the driver time to parse. */
+  async statusOf(path: string): Promise<number> {
+    const headers = { authorization: `Bearer ${this.env.CALLBACKD_API_KEY}` };
+    const response = await fetch(`${this.instances[0]?.url}/v1/${path}`, { headers });
+    await response.arrayBuffer();
+    return response.status;
+  }
+
   /** How many attempts each instance has made. */
   attemptsOfEach(): Promise<number[]> {
     return Promise.all(

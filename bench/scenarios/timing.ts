@@ -24,7 +24,7 @@ export async function paced({ service }: Context, flow: Flow, perSecond = PER_SE
 }
 
 /** Every attempt fails until the ladder's last. Lateness is how long after its step each retry came. */
-async function climb(context: Context, count: number, steps: number[], atMost?: number): Promise<Result> {
+export async function climb(context: Context, count: number, steps: number[], atMost?: number): Promise<Result> {
   const flow = await context.service.flow({
     count,
     fields: { ladder: steps.map((ms) => `${ms}ms`) },

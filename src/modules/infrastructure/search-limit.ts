@@ -4,7 +4,7 @@ import { Problem } from '../../api/problem.js';
 
 /** Beyond this many waiting calls, one more is refused without a wait. */
 const MAX_WAITING = 250;
-const MAX_REST_MS = 500;
+const MAX_REST_MS = 1000;
 
 interface Limits {
   atOnce: number;
@@ -15,9 +15,11 @@ interface Limits {
 export class ConcurrencyLimit {
   private readonly slots;
   private readonly refusal: Problem;
+  private readonly restFactor: number;
   private waiting = 0;
 
   constructor(what: string, { atOnce, waitMs }: Limits) {
+    this.restFactor = 2 * atOnce;
     this.refusal = new Problem(429, `Too many ${what} are running at once; try again shortly`);
     this.slots = withTimeout(new Semaphore(atOnce), waitMs, this.refusal);
   }
@@ -30,9 +32,9 @@ export class ConcurrencyLimit {
     try {
       return await work();
     } finally {
-      // A few large pages, back to back, would still fill the event loop. So while calls are waiting, a slot rests for
-      // as long as the loop was busy during its work.
-      const restMs = Math.min(performance.eventLoopUtilization(before).active, MAX_REST_MS);
+      // A few large pages, back to back, would still fill the event loop. So while calls are waiting, a slot rests in
+      // proportion to the loop's busy time during its work, which keeps all slots together under half of the loop.
+      const restMs = Math.min(this.restFactor * performance.eventLoopUtilization(before).active, MAX_REST_MS);
       if (this.waiting > 0) void sleep(restMs).then(release);
       else release();
     }

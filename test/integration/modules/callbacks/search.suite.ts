@@ -63,6 +63,13 @@ describe.concurrent('GET /v1/callbacks', () => {
     ['reference=.*', ''],
   ])('finds by ?%s', async (query, found) => expect(await ids(query)).toBe(found));
 
+  it("corrects a tenant's case only if no tenant has the name as it was typed", async () => {
+    await service.api.put('/v1/tenants/Bob', {});
+    expect([await ids('tenant=BOB'), await ids('tenant=Bob')]).toEqual(['s4 s3', '']);
+    const registered = async (q: string) => (await service.api.get(`/v1/tenants?q=${q}`)).body.items;
+    expect([await registered('bOB'), await registered('b.b')]).toMatchObject([[{ id: 'Bob' }], []]);
+  });
+
   it('finds by what a receiver knows: the webhook id, and its own address', async () => {
     const { webhookId, requestedAt } = await service.outcome('s3');
     expect((await list(`webhookId=${webhookId}`)).items).toMatchObject([{ id: 's3', requestedAt, reason: 'gone' }]);
