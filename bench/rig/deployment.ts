@@ -54,8 +54,8 @@ export class Deployment {
   }
 
   /** Starts one more instance, and waits until all are ready. */
-  async start(env?: NodeJS.ProcessEnv): Promise<void> {
-    this.instances.push(await Instance.start(this.folder, { ...this.env, ...env }));
+  async start(env?: NodeJS.ProcessEnv, role?: string): Promise<void> {
+    this.instances.push(await Instance.start(this.folder, { ...this.env, ...env }, role));
     await Promise.all(this.instances.map((instance) => instance.ready()));
   }
 

@@ -21,14 +21,14 @@ export class Instance {
     readonly logFile: string,
   ) {}
 
-  static async start(folder: string, env: NodeJS.ProcessEnv): Promise<Instance> {
-    const instance = await Instance.spawn(folder, env);
+  static async start(folder: string, env: NodeJS.ProcessEnv, role = 'all'): Promise<Instance> {
+    const instance = await Instance.spawn(folder, env, [...SERVE, `--role=${role}`]);
     await instance.ready();
     return instance;
   }
 
   /** Does not wait until it is ready. */
-  static async spawn(folder: string, env: NodeJS.ProcessEnv, [program, ...args] = SERVE): Promise<Instance> {
+  static async spawn(folder: string, env: NodeJS.ProcessEnv, [program, ...args]: CommandLine): Promise<Instance> {
     const port = await freePort();
     const logFile = join(folder, `sender-${port}.log`);
     const log = await open(logFile, 'w');

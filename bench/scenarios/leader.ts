@@ -2,18 +2,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { loadSettings } from '../../src/config/settings.js';
 import { Reconciler } from '../../src/delivery/jobs/reconciler.js';
+import { runReplays } from '../../src/delivery/jobs/replay-runner.js';
 import type { Ports } from '../../src/delivery/ports.js';
-import { DAY, HOUR } from '../../src/domain/text/duration.js';
+import { DAY, HOUR, MINUTE } from '../../src/domain/text/duration.js';
 import { Cluster } from '../../src/kafka/cluster.js';
+import { commandSubmission } from '../../src/kafka/command-submission.js';
 import { KafkaPublisher } from '../../src/kafka/publisher.js';
+import { COMMAND } from '../../src/kafka/topic-plan.js';
 import { requestsOf } from '../../src/mongo/callbacks/documents.js';
 import { MongoOpenCallbacks } from '../../src/mongo/callbacks/open-callbacks.js';
 import { sweepFor } from '../../src/mongo/callbacks/sweep.js';
 import { MongoLanes } from '../../src/mongo/collections/lanes.js';
+import { ReplayStore } from '../../src/mongo/collections/replays.js';
 import { systemClock } from '../../src/runtime/clock.js';
+import { Vault } from '../../src/tenants/vault.js';
 import { type Figure, never } from '../result.js';
 import { copier, endedAt } from '../rig/copies.js';
 import type { Deployment } from '../rig/deployment.js';
+import { waitFor } from '../rig/wait.js';
 import type { Scenario } from '../scenario.js';
 
 const WORKERS = 10;
@@ -66,6 +72,40 @@ async function reconcileAll(service: Deployment, publisher: KafkaPublisher, coun
   return [...figures, never('without a ticket', count - (await producer.tickets()))];
 }
 
+/** One replay may ask for at most 10,000 a second, so two run side by side. `middle` divides the failed callbacks. */
+async function replayAll(
+  service: Deployment,
+  publisher: KafkaPublisher,
+  count: number,
+  middle: number,
+): Promise<Figure[]> {
+  await service.start({}, 'api');
+  const time = new Date(middle).toISOString();
+  for (const filter of [{ to: time }, { from: time }])
+    await service.call('POST', 'replays', { filter, ratePerSecond: 10_000 });
+  await service.stop();
+
+  const vault = new Vault(loadSettings(service.env).encryptionKey);
+  const store = new ReplayStore(service.mongo, vault);
+  const figures = await timed(service, 'replays', count, async () => {
+    const stop = runReplays({
+      store,
+      directory: { isTenantRemoved: () => false },
+      submit: (commands) =>
+        publisher.submit(
+          COMMAND,
+          commands.map((command) => commandSubmission(command, vault)),
+        ),
+      mayRun: () => true,
+      clock: systemClock,
+      onError: console.error,
+    });
+    await waitFor(async () => (await store.running()).length === 0, 10 * MINUTE, 250);
+    stop();
+  });
+  return [...figures, never('without a command', count - (await service.producer.written(COMMAND)))];
+}
+
 /** The jobs run in this process with no worker beside them, since ten workers would take all of a small machine. */
 export const leader: Scenario = {
   name: 'leader',
@@ -84,12 +124,19 @@ export const leader: Scenario = {
       );
       const swept = await sweepAll(service, count);
 
+      const failedAt = Date.now() - DAY;
+      await storeCopies(count, (index, { state }) => {
+        const [finishedAt, status] = [failedAt + index, 'failed' as const];
+        return { requestedAt: finishedAt, status, state: { ...state, status, finishedAt } };
+      });
+      const replayed = await replayAll(service, publisher, count, failedAt + count / 2);
+
       await storeCopies(count, (index, { state }) => {
         const [dueAt, status] = [longAgo + index, 'retrying' as const];
         const open = { ...state, status, dueAt, finishedAt: undefined };
         return { requestedAt: dueAt, status, dueAt, retainedFrom: undefined, state: open };
       });
-      return { figures: [...swept, ...(await reconcileAll(service, publisher, count))] };
+      return { figures: [...swept, ...replayed, ...(await reconcileAll(service, publisher, count))] };
     } finally {
       await cluster.close();
     }
