@@ -72,7 +72,10 @@ async function reconcileAll(service: Deployment, publisher: KafkaPublisher, coun
   return [...figures, never('without a ticket', count - (await producer.tickets()))];
 }
 
-/** One replay may ask for at most 10,000 a second, so two run side by side. `middle` divides the failed callbacks. */
+/**
+ * One replay may ask for at most 10,000 a second, so two run side by side, as if both had fallen to one worker.
+ * `middle` divides the failed callbacks.
+ */
 async function replayAll(
   service: Deployment,
   publisher: KafkaPublisher,

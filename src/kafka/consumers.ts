@@ -1,3 +1,4 @@
+import { digest } from '../domain/callback/ids.js';
 import type { CommandPartitions, RecordHandler } from '../domain/ports.js';
 import type { Watermark } from '../domain/scheduling/watermark.js';
 import { systemClock } from '../runtime/clock.js';
@@ -61,6 +62,13 @@ export class Consumers implements CommandPartitions {
   /** The instance that owns partition 0 of the command topic runs the background jobs. */
   isLeader(): boolean {
     return !this.isStopped && this.command.partitions.some(({ partition }) => partition === 0);
+  }
+
+  /** Shares tasks out among the workers: a task belongs to the owner of the command partition that its id hashes to. */
+  ownsTask(id: string): boolean {
+    const { cluster } = this;
+    const own = Number.parseInt(digest(id).slice(0, 8), 16) % cluster.partitionCount(fullName(cluster.settings, COMMAND));
+    return !this.isStopped && this.command.partitions.some(({ partition }) => partition === own);
   }
 
   names(): string[] {

@@ -14,8 +14,8 @@ interface Parts {
   directory: Pick<Directory, 'isTenantRemoved'>;
   /** Puts them on the API's own topic. May reject. */
   submit(commands: Command[]): Promise<void>;
-  /** Whether this worker is the leader, and is not stopping. */
-  mayRun: () => boolean;
+  /** Whether the replay with this id is this worker's to run. */
+  mayRun: (id: string) => boolean;
   clock: Clock;
   onError: (error: unknown) => void;
 }
@@ -26,9 +26,8 @@ export function runReplays(parts: Parts): () => void {
   const active = new Set<string>();
 
   async function startNew(): Promise<void> {
-    if (!mayRun()) return;
     for (const replay of await store.running()) {
-      if (active.has(replay.id)) continue;
+      if (active.has(replay.id) || !mayRun(replay.id)) continue;
       active.add(replay.id);
       void run(parts, replay)
         .catch(onError)
@@ -61,8 +60,8 @@ async function run(parts: Parts, replay: Replay): Promise<void> {
 
     // Time that was lost is not made up for with a burst.
     nextAt = Math.max(nextAt + unsent.length * gapMs, clock.now() - SLICE_MS);
-    while (mayRun() && clock.now() < nextAt) await sleep(clock, Math.min(nextAt - clock.now(), POLL_MS));
-    if (!mayRun()) return;
+    while (mayRun(replay.id) && clock.now() < nextAt) await sleep(clock, Math.min(nextAt - clock.now(), POLL_MS));
+    if (!mayRun(replay.id)) return;
 
     const callbacks = await store.load(members.map(({ key }) => key));
     const commands: Command[] = [];

@@ -10,7 +10,7 @@ import { TenantDirectory } from '../../tenants/directory.js';
 import { Vault } from '../../tenants/vault.js';
 import { Scheduler } from './scheduler.js';
 
-/** Has the leader run the replays that were started through the API. */
+/** Runs this worker's share of the replays that were started through the API. */
 @Injectable()
 export class ReplayJobs implements OnModuleInit {
   constructor(
@@ -28,7 +28,7 @@ export class ReplayJobs implements OnModuleInit {
         COMMAND,
         commands.map((command) => commandSubmission(command, vault)),
       );
-    const { isLeader, onError } = scheduler;
-    scheduler.add(() => runReplays({ store, directory, submit, mayRun: isLeader, clock: systemClock, onError }));
+    const { ownsTask, onError } = scheduler;
+    scheduler.add(() => runReplays({ store, directory, submit, mayRun: ownsTask, clock: systemClock, onError }));
   }
 }

@@ -36,6 +36,9 @@ export class Scheduler {
   /** The leader is the worker that owns partition 0 of the command topic, and is not stopping. */
   readonly isLeader = (): boolean => !this.lifecycle.isStopping && this.delivery.consumers.isLeader();
 
+  /** Whether the task with this id is this worker's to run. During a rebalance two workers may say so. */
+  readonly ownsTask = (id: string): boolean => !this.lifecycle.isStopping && this.delivery.consumers.ownsTask(id);
+
   /** Logs and counts a job's failure, unless it is an outage, which the Kafka and MongoDB clients report. */
   readonly onError = (error: unknown): void => {
     if (!this.lifecycle.isStopping && !isOutage(error) && !(error instanceof KafkaOutage)) this.telemetry.failed(error);

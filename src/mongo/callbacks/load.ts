@@ -3,10 +3,10 @@ import { callbackOf, type RequestDocument, requestsOf, stateDocument, statesOf }
 import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
-/** Reads each key's request, then its state, until the two belong together. */
-export async function loadCallbacks(mongo: Mongo, keys: string[]): Promise<Map<string, Callback>> {
+/** Reads each key's request, then its state, until the two belong together. A large body is always left out. */
+export async function loadCallbacks(mongo: Mongo, keys: string[], { withBody = true } = {}): Promise<Map<string, Callback>> {
   const loaded = new Map<string, Callback>();
-  let requests = await readRequests(mongo, keys);
+  let requests = await readRequests(mongo, keys, withBody);
   while (requests.length > 0) {
     const states = await statesOf(mongo)
       .find({ _id: { $in: requests.map(({ stateId }) => stateId) } })
@@ -24,17 +24,18 @@ export async function loadCallbacks(mongo: Mongo, keys: string[]): Promise<Map<s
     }
 
     // A state may be missing because the sweep took it, so only a request that is still there gets a new copy.
-    requests = await readRequests(mongo, [...unpaired.keys()]);
+    requests = await readRequests(mongo, [...unpaired.keys()], withBody);
     const unchanged = requests.filter(({ _id, stateId }) => unpaired.get(_id)?.stateId.equals(stateId));
     await copyFirstStates(mongo, unchanged);
   }
   return loaded;
 }
 
-async function readRequests(mongo: Mongo, keys: string[]): Promise<RequestDocument[]> {
+async function readRequests(mongo: Mongo, keys: string[], withBody: boolean): Promise<RequestDocument[]> {
   if (keys.length === 0) return [];
+  const projection = withBody ? { largeBody: 0 } : { largeBody: 0, body: 0 };
   return requestsOf(mongo)
-    .find({ _id: { $in: keys } }, { projection: { largeBody: 0 }, batchSize: keys.length + 1 })
+    .find({ _id: { $in: keys } }, { projection, batchSize: keys.length + 1 })
     .toArray();
 }
 

@@ -130,9 +130,9 @@ export class ReplayStore {
     return (await statesOf(this.mongo).findOne(parked, options))?.state.parked;
   }
 
-  /** Loads callbacks with their credentials decrypted, since a rewritten URL may keep them. */
+  /** Loads callbacks without their bodies, and with their credentials decrypted, since a rewritten URL may keep them. */
   async load(keys: string[]): Promise<Map<string, Callback>> {
-    const loaded = await loadCallbacks(this.mongo, keys);
+    const loaded = await loadCallbacks(this.mongo, keys, { withBody: false });
     return new Map(Array.from(loaded, ([key, callback]) => [key, openCallback(callback, this.sealer)]));
   }
 
