@@ -32,7 +32,9 @@ const FILES = {
 it.each(Object.keys(FILES))('%s is what `npm run generate` writes', async (name) => {
   const filepath = pathOf(name);
   const parser = name.endsWith('.avsc') ? 'json' : undefined;
-  const text = await format(FILES[name], { ...(await resolveConfig(filepath)), filepath, parser });
+  const text = name.endsWith('.md')
+    ? FILES[name]
+    : await format(FILES[name], { ...(await resolveConfig(filepath)), filepath, parser });
   await expect(text).toMatchFileSnapshot(filepath);
 });
 
