@@ -52,6 +52,19 @@ describe.concurrent('a portal session', () => {
     expect((await other.get('/session')).status).toBe(200);
   });
 
+  it('works on an instance of the role portal, which serves nothing else, until it is revoked on another', async () => {
+    const { token, id } = await merchant('p-role');
+    const instance = await service.another({ role: 'portal' });
+    const send = () => instance.api.withKey(token).post(`/portal/v1${ORDERS}/test`);
+    expect((await send()).status).toBe(202);
+    await receiver.received('/p-role');
+    for (const path of ['/', '/v1/tenants', '/metrics', '/openapi.json'])
+      expectProblem(await instance.api.get(path), 404);
+    await service.api.delete(`/v1/tenants/p-role/portal-sessions/${id}`);
+    expectRefusal(await send(), 401, 'session_revoked');
+    await instance.stop();
+  });
+
   it('ends with its tenant, and the next tenant of that name sees nothing of the first', async () => {
     const first = await merchant('p-reused');
     await ended({ id: 'old', tenant: 'p-reused', endpoint: 'orders' });
