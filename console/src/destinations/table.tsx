@@ -58,7 +58,8 @@ const MAIN: Column<DestinationView>[] = [
   { title: 'Last failure', cell: (destination) => <LastFailure {...destination} /> },
   {
     title: 'Failed attempts',
-    cell: ({ attempts, failures }) => (
+    // Workers report only their busiest destinations, so 0 may also mean that the count is not known.
+    cell: ({ attempts, failures }) => attempts === 0 ? NOTHING : (
       <>
         {count(failures)} <span className="muted">of {count(attempts)}</span>
         <Bar tone="bad" share={failures / Math.max(1, attempts)} />

@@ -1,11 +1,11 @@
 import { Check } from 'lucide-react';
-import type { TiersView, TopicView } from '../api/types.js';
+import type { TiersView } from '../api/types.js';
 import { compact, count } from '../format/numbers.js';
 import { formatDuration } from '../format/time.js';
 import styles from './ladder.module.css';
-import { isOverdue, isUnread } from './verdict.js';
+import { isOverdue, isUnread, type ReadTopic } from './verdict.js';
 
-const isLate = (topic: TopicView): boolean => isOverdue(topic) || isUnread(topic);
+const isLate = (topic: ReadTopic): boolean => isOverdue(topic) || isUnread(topic);
 
 export function Ladder({ tiers }: { tiers: TiersView }) {
   const max = Math.max(10, ...tiers.items.map((tier) => tier.waiting));
@@ -34,24 +34,26 @@ export function Ladder({ tiers }: { tiers: TiersView }) {
       <ul className={styles.inputs}>
         <Input name="New requests" topic={tiers.requested} />
         <Input name="Commands" topic={tiers.commands} />
+        {tiers.sources.map((source) => (<Input key={source.name} name={`Source ${source.name}`} topic={source} />))}
       </ul>
     </>
   );
 }
 
-function Input({ name, topic }: { name: string; topic: TopicView }) {
+function Input({ name, topic }: { name: string; topic: ReadTopic }) {
   return (
     <li title={topic.topic}>
-      <span className="muted">{name}</span> <strong>{count(topic.waiting)}</strong> <Lateness topic={topic} />
+      <span className="muted">{name}</span> <strong>{topic.waiting === null ? '—' : count(topic.waiting)}</strong> <Lateness topic={topic} />
     </li>
   );
 }
 
-function Lateness({ topic }: { topic: TopicView }) {
-  if (isLate(topic)) {
+function Lateness({ topic }: { topic: ReadTopic }) {
+  const isUnreadable = 'problem' in topic && topic.problem !== null;
+  if (isUnreadable || isLate(topic)) {
     return (
       <span className={styles.lateness} data-tone="bad">
-        {topic.overdueSeconds === null ? 'unread' : `${formatDuration(topic.overdueSeconds * 1000, 1)} late`}
+        {isUnreadable || topic.overdueSeconds === null ? 'unread' : `${formatDuration(topic.overdueSeconds * 1000, 1)} late`}
       </span>
     );
   }

@@ -1,4 +1,4 @@
-import type { DestinationPage, DestinationView, PauseView, StoresView, TiersView, TopicView } from '../api/types.js';
+import type { DestinationPage, DestinationView, PauseView, SourceView, StoresView, TiersView, TopicView } from '../api/types.js';
 import { count, plural, sum } from '../format/numbers.js';
 import { allOf } from '../format/sentence.js';
 import { formatDuration } from '../format/time.js';
@@ -29,13 +29,17 @@ interface Verdict {
 }
 
 const CHECKING: Verdict = { tone: 'neutral', title: 'Checking…', detail: 'Waiting for callbackd’s answer.' };
+const sentence = (text: string): string => text.replace(/\.?$/, '.');
 const itsUs = (what: string, detail: string): Verdict => ({ tone: 'bad', title: `It’s us: ${what}`, detail });
 
-export const isOverdue = (topic: TopicView): boolean => (topic.overdueSeconds ?? 0) >= LATE_SECONDS;
-export const isUnread = (topic: TopicView): boolean => topic.overdueSeconds === null && topic.waiting > 0;
+/** One of callbackd's own topics, or a source's. */
+export type ReadTopic = TopicView | SourceView;
 
-export function mostOverdue({ requested, commands, items }: TiersView): TopicView {
-  return [commands, ...items].reduce((a, b) => ((b.overdueSeconds ?? 0) > (a.overdueSeconds ?? 0) ? b : a), requested);
+export const isOverdue = (topic: ReadTopic): boolean => (topic.overdueSeconds ?? 0) >= LATE_SECONDS;
+export const isUnread = (topic: ReadTopic): boolean => topic.overdueSeconds === null && (topic.waiting ?? 0) > 0;
+
+export function mostOverdue({ requested, commands, items, sources }: TiersView): ReadTopic {
+  return [commands, ...items, ...sources].reduce<ReadTopic>((a, b) => ((b.overdueSeconds ?? 0) > (a.overdueSeconds ?? 0) ? b : a), requested);
 }
 
 /**
@@ -77,25 +81,32 @@ function outageOf({ value, error }: Reading<StoresView>): Verdict | undefined {
   if (error) return itsUs('callbackd is not answering', 'It is stopped or hangs, or this browser can’t reach it.');
   const parts = Object.entries({ MongoDB: value?.mongodb, Kafka: value?.kafka }).filter(([, problem]) => problem);
   if (parts.length === 0) return undefined;
-  const reasons = parts.map(([name, problem]) => `${name}: ${problem?.replace(/\.?$/, '.')}`);
+  const reasons = parts.map(([name, problem]) => sentence(`${name}: ${problem}`));
   const names = allOf(parts.map(([name]) => name));
   return itsUs(`${names} ${parts.length > 1 ? 'are' : 'is'} unavailable`, [...reasons, NOTHING_IS_LOST].join(' '));
 }
 
 function delayOf(tiers: TiersView): Verdict | undefined {
-  const topics = [tiers.requested, tiers.commands, ...tiers.items];
+  const topics = [tiers.requested, tiers.commands, ...tiers.items, ...tiers.sources];
   if (tiers.workers === 0) {
-    const waiting = sum(topics, (topic) => topic.waiting);
+    const waiting = sum(topics, (topic) => topic.waiting ?? 0);
     return itsUs(
       'no worker is running',
       `Nothing is being sent, and Kafka holds ${plural(waiting, 'record')}. Start a worker, or see in its log why it has stopped.`,
     );
   }
+  const unreadable = tiers.sources.filter(({ problem }) => problem !== null);
+  if (unreadable.length > 0) {
+    const names = allOf(unreadable.map(({ name }) => name));
+    const reasons = unreadable.map(({ name, problem }) => sentence(`For ${name}, ${problem}`));
+    return itsUs(`the ${unreadable.length === 1 ? 'source' : 'sources'} ${names} can’t be read`, reasons.join(' '));
+  }
   const worst = mostOverdue(tiers);
   if (isOverdue(worst)) {
+    const lag = worst.waiting === null ? '' : `; its lag is ${count(worst.waiting)}`;
     return itsUs(
-      `callbackd is ${formatDuration(Math.round(worst.overdueSeconds ?? 0) * 1000)} behind`,
-      `Records on ${worst.topic} are due and not handled; its lag is ${count(worst.waiting)}. A slow receiver can’t cause this. Check Kafka, MongoDB and the workers’ CPU, or add a worker.`,
+      `${'name' in worst ? `the source ${worst.name}` : 'callbackd'} is ${formatDuration(Math.round(worst.overdueSeconds ?? 0) * 1000)} behind`,
+      `Records on ${worst.topic} are due and not handled${lag}. A slow receiver can’t cause this. Check Kafka, MongoDB and the workers’ CPU, or add a worker.`,
     );
   }
   const unread = topics.find(isUnread);

@@ -15,6 +15,8 @@ import { type Uptime, uptimeBetween } from './uptime.js';
 const SETTLED_AFTER_MS = 3000;
 /** A resume has the endpoint reviewed at once, so this matters only if a resume crashes half-way. */
 const REVIEW_DISABLED_EVERY_MS = HOUR;
+/** While retries are late, the receiver may be well again without our knowing. Its notice is put off by this much. */
+const REVIEW_WHEN_LATE_AFTER_MS = 5000;
 /** While the topic is missing, a destination keeps this many of its latest events. */
 const MAX_UNPUBLISHED = 10;
 
@@ -122,6 +124,9 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
     return { ...notices, toDisable: { disablement, event: eventOf('endpoint.disabled', failingSince) } };
   }
 
+  if (notices.announcedSpell === undefined && open > 0 && failingMs >= limits.failingAfter && goneFrom === undefined) {
+    return { ...notices, notBefore: now + REVIEW_WHEN_LATE_AFTER_MS };
+  }
   const remainingMs = nextLimit(stored, notices, limits) - failingMs;
   if (remainingMs <= 0 || goneFrom !== undefined) return { ...notices, awaitsFailureAfter: lastFailure.at };
   return remainingMs === Infinity ? notices : { ...notices, notBefore: now + remainingMs };

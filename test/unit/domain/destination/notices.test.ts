@@ -74,6 +74,11 @@ describe('destination.failing', () => {
     expect(nextReviewAt({ ...stored, notices }, limits) ?? Infinity).toBeGreaterThan(T0 + HOUR);
   });
 
+  it('is put off only for as long as retries are late', () => {
+    const notices = review(once, HOUR, { isOnTime: false });
+    expect(nextReviewAt({ ...once, notices }, limits)).toBe(T0 + HOUR + 5 * SECOND);
+  });
+
   it('is followed by a recovery even if the destination is failing again by the next review', () => {
     const stored = storedAfter(
       [
