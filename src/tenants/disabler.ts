@@ -23,9 +23,7 @@ export class EndpointDisabler implements Disabler {
       if (!old || old.removed || old.createdAt > at) return false;
       const disabling = disablingOf(old, disabled);
       if (disabling !== 'due') return disabling === 'done';
-      // The merchant may lift this pause, until staff replace it with their own.
-      const pause = { paused: true, pausedByMerchant: true, disabled } as const;
-      const next = { ...old, ...pause, revision: old.revision + 1, updatedAt: Date.now() };
+      const next = { ...old, paused: true, disabled, revision: old.revision + 1, updatedAt: Date.now() };
       if (await this.audit.record(systemPrincipal('health'), event, () => this.store.save(next))) return true;
     }
   }

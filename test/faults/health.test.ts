@@ -10,7 +10,7 @@ const LONG = { timeoutMs: 180_000, everyMs: 200 };
 
 async function startTwo(test: TestContext, env = {}) {
   const [service, receiver] = await Promise.all([startService({ env }), startReceiver()]);
-  test.onTestFinished(async () => void (await Promise.all([service.close(), receiver.close()])));
+  test.onTestFinished(() => Promise.all([service.close(), receiver.close()]));
   return { service, receiver, instances: [service, await service.another()] };
 }
 
@@ -21,7 +21,13 @@ describe.runIf(FULL)('two instances', { timeout: 600_000 }, () => {
     await service.topics.watch(['health'], ({ value }) => events.push(JSON.parse(String(value))));
     const idsOf = (type: string) => new Set(events.filter((it) => it.type === type).map(({ eventId }) => eventId));
     const toEach = (id: string, url: string) =>
-      Array.from({ length: MERCHANTS }, (_, n) => ({ id: `${id}-${n}`, tenant: `shop-${n}`, url, ladder: ['20s'], maxAttempts: 50 }));
+      Array.from({ length: MERCHANTS }, (_, n) => ({
+        id: `${id}-${n}`,
+        tenant: `shop-${n}`,
+        url,
+        ladder: ['20s'],
+        maxAttempts: 50,
+      }));
 
     await service.produce(...toEach('first', receiver.url('/notify', 500)));
     await until(() => events.length > 0, { ...LONG, everyMs: 5 });
@@ -60,6 +66,5 @@ describe.runIf(FULL)('two instances', { timeout: 600_000 }, () => {
     await receiver.received('/notify', produced);
     expect(receiver.requests[sent].at - resumedAt).toBeLessThan(2000);
     expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(produced);
-    console.log('MEASURE', receiver.requests[sent - 1].at - pausedAt, receiver.requests[sent].at - resumedAt);
   });
 });

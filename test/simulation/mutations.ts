@@ -109,10 +109,14 @@ const OF_PORTS = {
     return { ...ports, directory: Object.create(ports.directory, { pauseStateOf: { value: pauseStateOf } }) };
   },
 
-  // An instance's save of a destination's health forgets what has been announced.
+  // Each process once saves a destination's health without the note that it has been announced as failing.
   'no memory of a notice': (ports) => {
-    const save = ({ notices, ...stored }: StoredHealth) =>
-      ports.health.save({ ...stored, notices: notices && { ...notices, announcedSpell: undefined } });
+    let hasForgotten = false;
+    const save = (stored: StoredHealth) => {
+      if (hasForgotten || stored.notices?.announcedSpell === undefined) return ports.health.save(stored);
+      hasForgotten = true;
+      return ports.health.save({ ...stored, notices: { ...stored.notices, announcedSpell: undefined } });
+    };
     return { ...ports, health: { ...ports.health, save } };
   },
 

@@ -4,6 +4,7 @@ import { MUTATIONS } from './mutations.js';
 import { simulate } from './simulate.js';
 import { Trace } from './trace.js';
 import { HOUR, START } from './time.js';
+import { World } from './world.js';
 
 const SEEDS = 300;
 const timeout = 600_000;
@@ -84,14 +85,16 @@ describe('the simulation', { timeout }, () => {
     ['no expiry of what is parked', /a callback ends when it expires/],
     ['no memory of a removal', /a removed tenant's callbacks end unsent: \S+ was sent/],
     ['no tickets for a removal', /a removed tenant's callbacks end unsent: \S+ stayed open/],
-    ['failures timed by the wall clock', /only the merchant's own failures count/],
-    ['no memory of a resume', /only the merchant's own failures count/],
-    ['no memory of a notice', /a change of health is announced once/],
-    ['no retention for a disabled endpoint', /a disabled endpoint's callbacks end with the retention/],
+    ['failures timed by the wall clock', /only the merchant's own failures count/, 'abandoned'],
+    ['no memory of a resume', /only the merchant's own failures count/, 'abandoned'],
+    ['no memory of a notice', /a change of health is announced once/, 'abandoned'],
+    ['no retention for a disabled endpoint', /a disabled endpoint's callbacks end with the retention/, 'abandoned'],
     ['no pause of plain URLs', /a pause holds/],
     ['no learned pace', /an overloaded receiver's pace is learned/],
-  ])('catches an engine with %s, and names the seed', async (name, violation) => {
+  ])('catches an engine with %s, and names the seed', async (name, violation, tenant?) => {
     for (let seed = 1; seed <= SEEDS; seed++) {
+      // A mutation that only one scenario can show names its tenant, which saves running the other seeds.
+      if (tenant && !new World(seed).setUp().history.tenants[tenant]) continue;
       const message = await simulate(seed, MUTATIONS[name]).then(() => '', String);
       if (!violation.test(message)) continue;
       return expect(message).toContain(`npm run simulate -- --seed ${seed}`);

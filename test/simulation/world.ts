@@ -98,7 +98,8 @@ export class World {
     };
   }
 
-  async run() {
+  /** Chooses the seed's scenarios, and plans their events. */
+  setUp() {
     const { chance, history } = this;
     const scenarios = Object.entries({ ...TENANTS, ...INCIDENTS, abandoned: ABANDONED }).filter(([, [share]]) =>
       chance.of(share),
@@ -113,6 +114,11 @@ export class World {
     if (chance.of(REMOVAL_SHARE)) removedTenant(this, 'removed');
     if (chance.of(GLOBAL_PAUSE_SHARE)) globalPauses(this);
     for (const fault of history.faults) if (fault.kind === 'pause') schedulePause(this, fault);
+    return this;
+  }
+
+  async run() {
+    this.setUp();
     for (let count = 0; count < this.history.instances; count++) this.group.start();
     this.tick();
     await this.time.runUntil(() => this.over);

@@ -59,12 +59,15 @@ const MAIN: Column<DestinationView>[] = [
   {
     title: 'Failed attempts',
     // Workers report only their busiest destinations, so 0 may also mean that the count is not known.
-    cell: ({ attempts, failures }) => attempts === 0 ? NOTHING : (
-      <>
-        {count(failures)} <span className="muted">of {count(attempts)}</span>
-        <Bar tone="bad" share={failures / Math.max(1, attempts)} />
-      </>
-    ),
+    cell: ({ attempts, failures }) =>
+      attempts === 0 ? (
+        NOTHING
+      ) : (
+        <>
+          {count(failures)} <span className="muted">of {count(attempts)}</span>
+          <Bar tone="bad" share={failures / Math.max(1, attempts)} />
+        </>
+      ),
   },
   {
     title: 'Open callbacks',

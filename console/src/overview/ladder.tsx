@@ -34,7 +34,9 @@ export function Ladder({ tiers }: { tiers: TiersView }) {
       <ul className={styles.inputs}>
         <Input name="New requests" topic={tiers.requested} />
         <Input name="Commands" topic={tiers.commands} />
-        {tiers.sources.map((source) => (<Input key={source.name} name={`Source ${source.name}`} topic={source} />))}
+        {tiers.sources.map((source) => (
+          <Input key={source.name} name={`Source ${source.name}`} topic={source} />
+        ))}
       </ul>
     </>
   );
@@ -43,7 +45,8 @@ export function Ladder({ tiers }: { tiers: TiersView }) {
 function Input({ name, topic }: { name: string; topic: ReadTopic }) {
   return (
     <li title={topic.topic}>
-      <span className="muted">{name}</span> <strong>{topic.waiting === null ? '—' : count(topic.waiting)}</strong> <Lateness topic={topic} />
+      <span className="muted">{name}</span> <strong>{topic.waiting === null ? '—' : count(topic.waiting)}</strong>{' '}
+      <Lateness topic={topic} />
     </li>
   );
 }
@@ -53,7 +56,9 @@ function Lateness({ topic }: { topic: ReadTopic }) {
   if (isUnreadable || isLate(topic)) {
     return (
       <span className={styles.lateness} data-tone="bad">
-        {isUnreadable || topic.overdueSeconds === null ? 'unread' : `${formatDuration(topic.overdueSeconds * 1000, 1)} late`}
+        {isUnreadable || topic.overdueSeconds === null
+          ? 'unread'
+          : `${formatDuration(topic.overdueSeconds * 1000, 1)} late`}
       </span>
     );
   }

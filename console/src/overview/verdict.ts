@@ -1,4 +1,12 @@
-import type { DestinationPage, DestinationView, PauseView, SourceView, StoresView, TiersView, TopicView } from '../api/types.js';
+import type {
+  DestinationPage,
+  DestinationView,
+  PauseView,
+  SourceView,
+  StoresView,
+  TiersView,
+  TopicView,
+} from '../api/types.js';
 import { count, plural, sum } from '../format/numbers.js';
 import { allOf } from '../format/sentence.js';
 import { formatDuration } from '../format/time.js';
@@ -39,7 +47,10 @@ export const isOverdue = (topic: ReadTopic): boolean => (topic.overdueSeconds ??
 export const isUnread = (topic: ReadTopic): boolean => topic.overdueSeconds === null && (topic.waiting ?? 0) > 0;
 
 export function mostOverdue({ requested, commands, items, sources }: TiersView): ReadTopic {
-  return [commands, ...items, ...sources].reduce<ReadTopic>((a, b) => ((b.overdueSeconds ?? 0) > (a.overdueSeconds ?? 0) ? b : a), requested);
+  return [commands, ...items, ...sources].reduce<ReadTopic>(
+    (a, b) => ((b.overdueSeconds ?? 0) > (a.overdueSeconds ?? 0) ? b : a),
+    requested,
+  );
 }
 
 /**

@@ -37,7 +37,8 @@ export function disable(world: World, { tenant, endpoint }: Addressee, disabled:
   const ownPauses = world.pauses.filter((pause) => pause.tenant === tenant && pause.endpoint === endpoint);
   const disabling = disablingOf(pauseStateAt({ pauses: ownPauses } as World, { tenant, endpoint }, time.now), disabled);
   if (disabling !== 'due') return disabling === 'done';
-  const to = time.now + chance.scale(SECOND, 15 * MINUTE);
+  const outlastsRetention = history.health.limits.retention < Infinity && chance.of(0.7);
+  const to = time.now + (outlastsRetention ? 20 * MINUTE : chance.scale(SECOND, 15 * MINUTE));
   const pause: Fault = { kind: 'pause', tenant, endpoint, disabled, from: time.now, to };
   history.faults.push(pause);
   schedulePause(world, pause);

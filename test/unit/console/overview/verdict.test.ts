@@ -24,7 +24,15 @@ const stores = (problems = {}) => ({ stores: { value: { mongodb: null, kafka: nu
 const verdict = (...changes) =>
   verdictOf(Object.assign({ pause: { value: { paused: false } } }, stores(), tiers(), destinations(), ...changes));
 
-const source = (fields) => tiers({}, { sources: [{ name: 'payments', topic: 'payments.events', waiting: 0, overdueSeconds: 0, problem: null, ...fields }] });
+const source = (fields) =>
+  tiers(
+    {},
+    {
+      sources: [
+        { name: 'payments', topic: 'payments.events', waiting: 0, overdueSeconds: 0, problem: null, ...fields },
+      ],
+    },
+  );
 
 const FAILING = destinations({ theirs: 1 });
 
@@ -53,7 +61,11 @@ describe("the overview's verdict", () => {
     ['a tier is unread', [tiers({ waiting: 1, overdueSeconds: null })], 'It’s us: no worker reads callback.retry.2h'],
     ['a source is read on time', [source({ waiting: 40 })], 'All is well'],
     ['a source is overdue', [source({ waiting: 40, overdueSeconds: 60 })], 'It’s us: the source payments is 1m behind'],
-    ['a source is missing or forbidden', [source({ waiting: null, problem: 'no such topic' }), FAILING], 'It’s us: the source payments can’t be read'],
+    [
+      'a source is missing or forbidden',
+      [source({ waiting: null, problem: 'no such topic' }), FAILING],
+      'It’s us: the source payments can’t be read',
+    ],
     ['no worker reports', [tiers({}, { workers: 0 })], 'It’s us: no worker is running'],
     ['everything is paused', [FAILING, { pause: { value: { paused: true } } }], 'It’s us: all sending is paused'],
     ['MongoDB is away', [stores({ mongodb: 'refused' }), { tiers: {} }], 'It’s us: MongoDB is unavailable'],
