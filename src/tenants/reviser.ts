@@ -5,6 +5,7 @@ import { type Author, nameOf, type Profile, type Registration, type Signing } fr
 import { DnsResolver } from '../http/connection/dns-resolver.js';
 import { asMerchant, checkMerchantUrls, merchantSettingsAfter } from './changes/merchant.js';
 import type { Merge } from './changes/merge.js';
+import { checkNotExpired } from './changes/certificates.js';
 import { InvalidSetting } from './changes/invalid-setting.js';
 import { checkHosts, checkMasks, checkSecretLengths } from './changes/new-values.js';
 import { checkDowngrade, checkPlainHttp } from './changes/plain-http.js';
@@ -66,6 +67,7 @@ export class Reviser {
     const merged = merge(before, change, fingerprints);
     checkMasks(before, merged);
     const profile = validateProfile(merged, this.policies);
+    checkNotExpired(before.tls, profile.tls);
     checkSecretLengths(before.signing?.secrets ?? [], profile.signing);
     if (author === 'merchant') await checkMerchantUrls(before, profile, tenant?.shown ?? {}, this.resolver);
     checkHosts(before, profile, tenant?.shown.allowHosts);

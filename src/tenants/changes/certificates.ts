@@ -23,6 +23,15 @@ export function checkTls({ ca, cert, key }: TlsIdentity): void {
   }
 }
 
+/** An expired certificate that is stored already is left alone, so that it does not block a change to another setting. */
+export function checkNotExpired(old: TlsIdentity | undefined, next: TlsIdentity | undefined): void {
+  if (next?.cert === undefined || next.cert === old?.cert) return;
+  const expiry = new Date(certificatesIn(next.cert, 'tls.cert')[0]!.validTo);
+  if (expiry.getTime() < Date.now()) {
+    throw new InvalidSetting('tls.cert', `expired on ${expiry.toISOString().slice(0, 10)}; write the one that replaces it`);
+  }
+}
+
 function certificatesIn(pem: string, field: string): X509Certificate[] {
   // Certificates are shown to every API key that may read, so a private key must not be among them.
   if (pem.includes('PRIVATE KEY')) throw new InvalidSetting(field, 'holds a private key; give that as tls.key alone');

@@ -3,6 +3,7 @@ import type { Instance } from '../../support/instance.js';
 import { type Receiver, startReceiver } from '../../support/receiver.js';
 import { type Service, startService } from '../../support/service.js';
 import { until } from '../../support/until.js';
+import { commandLine } from '../cli/run.js';
 
 const REMOVED = { status: 'failed', reason: 'tenant_removed' };
 const signing = { scheme: 'github', secrets: ['the-secret-of-the-shop'] };
@@ -105,4 +106,11 @@ it('a removal ends the requests that were still unread, and not later ones, what
     expect(await service.outcome(id)).toMatchObject(REMOVED);
   expect(await service.outcome('later')).toMatchObject({ status: 'delivered' });
   expect(receiver.at('/unread')).toEqual([]);
+});
+
+it('applying a file with --prune removes the tenants that it leaves out', async () => {
+  for (const name of ['listed', 'left/out']) await apiInstance.api.put(`/v1/tenants/${encodeURIComponent(name)}`, {});
+  const { code, stdout } = await commandLine(apiInstance)('tenants apply - --prune', { input: 'tenant: listed' });
+  expect([code, stdout]).toEqual([0, expect.stringContaining('- tenant left/out')]);
+  expect((await apiInstance.api.get('/v1/tenants')).body.items).toMatchObject([{ id: 'listed' }]);
 });

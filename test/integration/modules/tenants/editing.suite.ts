@@ -59,4 +59,12 @@ it("a rotation that is sent twice at once gives one new secret, which signs besi
 
   const finished = checkedBody(endpointSchema, await write('POST', `${path}/rotate-secret/finish`, {}));
   expect(finished.secrets).toMatchObject([{ fingerprint: first.fingerprint, signs: true }]);
+
+  const audit = await service.api.get('/v1/audit?tenant=rotating&action=endpoint');
+  expect(audit.body.items).toMatchObject([
+    { action: 'endpoint.finish-rotation', changes: { signing: { from: { secrets: ['***', '***'] }, to: { secrets: ['***'] } } } },
+    { action: 'endpoint.rotate-secret', changes: { signing: { from: null, to: { secrets: ['***', '***'] } } } },
+    { action: 'endpoint.create' },
+  ]);
+  expect(audit.text).not.toContain('whsec_');
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { nameOf } from '../../../../src/domain/tenant/registration.js';
+import { newAuthority } from '../../../support/merchants/authority.js';
 import { inMemory, MAIN, SHOP } from '../in-memory.js';
 
 const url = 'https://shop.example/notify';
@@ -120,6 +121,15 @@ describe('a change is refused, and nothing is saved,', () => {
     await shop.patch(SHOP, { allowHosts: ['shop.example'] });
     expect(await refusedField(() => shop.patch(addressee, change))).toBe(field);
   });
+});
+
+it('an expired client certificate is refused, unless it is the stored one', async () => {
+  const { cert, key } = await (await newAuthority()).issue('Platform');
+  const [withIt, without] = [await shopWith({ url, tls: { cert, key } }), await shopWith({ url })];
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime('2200-01-01T00:00:00Z');
+  expect(await refusedField(() => without.patch(MAIN, { tls: { cert, key } }))).toBe('tls.cert');
+  expect(await refusedField(() => withIt.patch(MAIN, { ratePerSecond: 5 }))).toBeUndefined();
 });
 
 it('settings that an earlier release accepted do not block a change to another', async () => {
