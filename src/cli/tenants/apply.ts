@@ -7,6 +7,7 @@ import type { JsonOption } from '../options.js';
 import { pluralize } from '../output/format.js';
 import { showDifference, summaryOf } from '../output/tenants.js';
 import { printJson, printNote } from '../output/terminal.js';
+import { poll } from '../poll.js';
 import { type FileEntry, readTenantsFile } from './read-file.js';
 
 /** This keeps a call well within the service's limits on bytes and values. One larger tenant goes by itself. */
@@ -95,16 +96,18 @@ function* batchesOf(entries: FileEntry[]): Generator<FileEntry[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** A call is safe to repeat, so one that met someone else's change is sent again. */
+/** A call that saves is safe to repeat, so it is sent again after a short outage, or if it met someone else's change. */
 async function send(
   client: Client,
   batch: FileEntry[],
   { dryRun, prune, overwrite }: ApplyOptions,
 ): Promise<AppliedView> {
   const body = { items: batch.map(({ json }): unknown => JSON.parse(json)), dryRun, prune, overwrite };
+  const post = async (): Promise<AppliedView> =>
+    (await client.call<AppliedView>('POST', 'tenant-settings', { body })).reply;
   for (let tries = 1; ; tries++) {
     try {
-      return (await client.call<AppliedView>('POST', 'tenant-settings', { body })).reply;
+      return await (dryRun ? post() : poll(post));
     } catch (error) {
       if (tries === TRIES || !(error instanceof CliError) || error.exitCode !== EXIT.conflict) throw error;
     }

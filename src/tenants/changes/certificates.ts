@@ -28,7 +28,10 @@ export function checkNotExpired(old: TlsIdentity | undefined, next: TlsIdentity 
   if (next?.cert === undefined || next.cert === old?.cert) return;
   const expiry = new Date(certificatesIn(next.cert, 'tls.cert')[0]!.validTo);
   if (expiry.getTime() < Date.now()) {
-    throw new InvalidSetting('tls.cert', `expired on ${expiry.toISOString().slice(0, 10)}; write the one that replaces it`);
+    throw new InvalidSetting(
+      'tls.cert',
+      `expired on ${expiry.toISOString().slice(0, 10)}; write the one that replaces it`,
+    );
   }
 }
 

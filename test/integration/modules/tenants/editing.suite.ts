@@ -62,7 +62,10 @@ it("a rotation that is sent twice at once gives one new secret, which signs besi
 
   const audit = await service.api.get('/v1/audit?tenant=rotating&action=endpoint');
   expect(audit.body.items).toMatchObject([
-    { action: 'endpoint.finish-rotation', changes: { signing: { from: { secrets: ['***', '***'] }, to: { secrets: ['***'] } } } },
+    {
+      action: 'endpoint.finish-rotation',
+      changes: { signing: { from: { secrets: ['***', '***'] }, to: { secrets: ['***'] } } },
+    },
     { action: 'endpoint.rotate-secret', changes: { signing: { from: null, to: { secrets: ['***', '***'] } } } },
     { action: 'endpoint.create' },
   ]);
