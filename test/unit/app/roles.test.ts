@@ -21,7 +21,7 @@ async function foldersLoadedBy(role: string) {
 }
 
 it("loads none of the API's modules in the role worker", async () => {
-  expect(await foldersLoadedBy('worker')).toEqual(['audit', 'delivery', 'health', 'infrastructure', 'jobs']);
+  expect(await foldersLoadedBy('worker')).toEqual(['audit', 'delivery', 'health', 'infrastructure', 'jobs', 'sources']);
 });
 
 it('loads neither delivery nor the background jobs in the role api', async () => {
