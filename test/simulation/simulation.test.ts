@@ -50,7 +50,7 @@ describe('the simulation', { timeout }, () => {
           'reconciled',
           'rounds',
         ],
-        ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd', 'removed'],
+        ['shop', 'rated', 'narrow', 'paused', 'down', 'crowd', 'removed', 'support'],
         ['delivered', 'exhausted', 'gone', 'unreachable', 'cancelled', 'expired', 'unrouted', 'tenant_removed'],
         ['abandoned', 'global pause', 'disabled as failing', 'disabled as gone'],
         ['destination.failing', 'destination.recovered', 'endpoint.disabled'],

@@ -3,7 +3,7 @@ import { expectationOf, stageOf } from '../../../src/domain/callback/expectation
 import { childKeys, keyOf } from '../../../src/domain/callback/ids.js';
 import { endpointUrlHashOf } from '../../../src/domain/callback/new-url.js';
 import { endpointUrl } from '../model/directory.js';
-import { MINUTE } from '../time.js';
+import { HOUR, MINUTE, SECOND, START } from '../time.js';
 import type { World } from '../world.js';
 
 type Fields = Record<string, any>;
@@ -29,7 +29,8 @@ export function retryByOperator(world: World, at: number, retry: Fields, request
   const { chance, history, producer, time } = world;
   const isConfirmed = chance.of(0.6);
   const includeDelivered = chance.of(0.2);
-  const url = chance.of(0.3) ? `http://once-${at}.example/` : undefined;
+  const commandId = `action-${at}-${retry.id}`;
+  const url = chance.of(0.4) ? `http://once-${at}.example/` : undefined;
 
   let shown: ReturnType<typeof membersOf>;
   if (isConfirmed)
@@ -43,7 +44,7 @@ export function retryByOperator(world: World, at: number, retry: Fields, request
     const states = members.map(({ state }) => state);
     const record = {
       ...retry,
-      commandId: `action-${at}`,
+      commandId,
       expected: expectationOf(states, { confirmed, includeDelivered }),
     };
     const [{ id, endpoint }] = members;
@@ -58,4 +59,30 @@ export function retryByOperator(world: World, at: number, retry: Fields, request
   };
   producer.callApi(at, call);
   if (chance.of(0.3)) producer.callApi(at + chance.scale(1, MINUTE), call);
+}
+
+export const SUPPORT_SHARE = 0.15;
+
+/** Staff retry a tenant's fan-outs again and again, while attempts are in flight and the tenant's endpoints move. */
+export function busySupport(world: World, tenant: string) {
+  const { chance, history, producer } = world;
+  const requestedAt = START + SECOND;
+  history.tenants[tenant] = {
+    endpoints: ['ledger', 'mail'],
+    movedAt: START + chance.pick([20 * SECOND, 40 * SECOND, HOUR]),
+  };
+  for (const failures of [0, 1, 6]) {
+    const script = { answers: Array<number>(failures).fill(500), delayMs: chance.pick([50, 8000]) };
+    const { id } = producer.request(
+      requestedAt,
+      { tenant, endpoint: '*', delay: '5s', ladder: ['30s'], maxAttempts: 9 },
+      script,
+    );
+    // One endpoint does not get it, so the fan-out ends partly delivered.
+    producer.produce(requestedAt + 1, { action: 'cancel', tenant, id: `${id}~mail` });
+    for (let left = 3; left > 0; left--) {
+      const retry = { action: 'retry', tenant, id: chance.pick([id, `${id}~ledger`]) };
+      retryByOperator(world, requestedAt + chance.between(SECOND, MINUTE), retry, requestedAt);
+    }
+  }
 }
