@@ -31,7 +31,7 @@ export function describeCallbackActions(fixture: ReturnType<typeof useConsoleFix
       await dialog(ann).waitFor({ state: 'detached' });
       await shows(
         timeline(ann),
-        /Attempt 1[^]*Sent again\s+round 2, by the key CALLBACKD_API_KEY_OPERATE[^]*Attempt 1/,
+        /Attempt 1[^]*Asked to send again\s+round 2, by the key CALLBACKD_API_KEY_OPERATE[^]*Attempt 1/,
       );
 
       await confirm(bob).click();

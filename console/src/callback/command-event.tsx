@@ -5,7 +5,8 @@ import { links } from '../links.js';
 import { Badge } from '../ui/display/badge.js';
 import { Notice } from '../ui/messages/notice.js';
 
-const DONE = { cancel: 'Cancelled', reschedule: 'Rescheduled', retry: 'Retried now' };
+/** A retry that has been applied may still be waiting, so only its attempt says that something was sent. */
+const DONE = { cancel: 'Cancelled', reschedule: 'Rescheduled', retry: 'Asked to retry now' };
 const ASKED = { cancel: 'Cancel', reschedule: 'Reschedule', retry: 'Retry' };
 
 /** A command's line in the timeline. */
@@ -14,7 +15,7 @@ export function CommandLine({ command }: { command: CommandView }) {
   const isApplied = result === 'applied';
   return (
     <>
-      <strong>{!isApplied ? ASKED[action] : newRound ? 'Sent again' : DONE[action]}</strong>
+      <strong>{!isApplied ? ASKED[action] : newRound ? 'Asked to send again' : DONE[action]}</strong>
       {!isApplied && <Badge tone="warning">Too late</Badge>}
       <span className="muted">
         {newRound && `round ${newRound}, `}

@@ -76,7 +76,11 @@ describe.concurrent('commands', () => {
       /not stored for that origin/,
     );
     const corrected = shown.replace('/typo', '/corrected');
-    expect(await applied('retry', 'typo', { url: corrected })).toMatchObject({ url: corrected, originalUrl: shown });
+    expect(await applied('retry', 'typo', { url: corrected })).toMatchObject({
+      url: corrected,
+      originalUrl: shown,
+      route: { url: corrected, inPlaceOf: shown, once: false, withCredentials: true },
+    });
     expect((await receiver.received('/corrected'))[0].headers.authorization).toBe(`Basic ${btoa('ann:secret')}`);
   });
 
@@ -197,6 +201,13 @@ describe.concurrent('commands', () => {
     await service.api.delete('/v1/tenants/waits/endpoints/main');
     await isBlockedBy('endpoint_removed');
     expect((await act('retry', 'waits#2')).body).toMatchObject({ status: 409, code: 'endpoint_removed' });
+  });
+
+  it('says that a callback waits for a destination that is throttled', async () => {
+    const request = { id: 'busy', tenant: 'busy', url: receiver.url('/busy', 429), body: {}, ladder: ['1h'] };
+    await service.api.post('/v1/callbacks', request);
+    await until(async () => (await get('busy')).blockedBy === 'destination_throttled');
+    await applied('cancel', 'busy');
   });
 
   it('sends a partly failed fan-out again only where it failed, unless told otherwise', async () => {
