@@ -15,7 +15,7 @@ import { ModelStore } from './model/store.js';
 import { Faults } from './scenario/faults.js';
 import { ABANDONED, GLOBAL_PAUSE_SHARE, globalPauses } from './scenario/health.js';
 import { INCIDENTS } from './scenario/incidents.js';
-import { busySupport, SUPPORT_SHARE } from './scenario/operator.js';
+import { busySupport, SUPPORT_EVERY } from './scenario/operator.js';
 import { Producer } from './scenario/producer.js';
 import { REMOVAL_SHARE, removedTenant } from './scenario/removal.js';
 import { TENANTS } from './scenario/tenants.js';
@@ -77,7 +77,7 @@ export class World {
   private stateIds = 0;
 
   constructor(
-    seed: number,
+    private readonly seed: number,
     readonly mutation: Mutation = {},
   ) {
     const chance = (this.chance = new Chance(seed));
@@ -114,7 +114,7 @@ export class World {
     mixedTraffic(this, tenants);
     if (chance.of(REMOVAL_SHARE)) removedTenant(this, 'removed');
     if (chance.of(GLOBAL_PAUSE_SHARE)) globalPauses(this);
-    if (chance.of(SUPPORT_SHARE)) busySupport(this, 'support');
+    if (this.seed % SUPPORT_EVERY === 0) busySupport(this, 'support');
     for (const fault of history.faults) if (fault.kind === 'pause') schedulePause(this, fault);
     return this;
   }

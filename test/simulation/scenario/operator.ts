@@ -61,7 +61,8 @@ export function retryByOperator(world: World, at: number, retry: Fields, request
   if (chance.of(0.3)) producer.callApi(at + chance.scale(1, MINUTE), call);
 }
 
-export const SUPPORT_SHARE = 0.15;
+/** One seed in this many has the scenario below. */
+export const SUPPORT_EVERY = 8;
 
 /** Staff retry a tenant's fan-outs again and again, while attempts are in flight and the tenant's endpoints move. */
 export function busySupport(world: World, tenant: string) {
