@@ -40,7 +40,7 @@ export interface HttpRoute extends Route {
   /** The endpoint's own headers, including its `Authorization` unless that comes from `oauth`. */
   headers?: Readonly<Record<string, string>>;
   oauth?: OAuthClient;
-  /** True if an operator sent the callback to another origin, which must not see the request's credentials. */
+  /** True if an operator or a merchant chose this origin, which must then not see the request's credentials. */
   moved?: boolean;
   /** Set if a fault on our side means that nothing can be sent. It says what the fault is. */
   fault?: string;

@@ -16,10 +16,7 @@ import { openProfile } from './secrets.js';
 import type { Vault } from './vault.js';
 
 /** The part of a route that depends only on registrations, and so is computed once for each change to them. */
-export type RouteSettings = Omit<
-  HttpRoute,
-  'destination' | 'tenant' | 'endpoint' | 'url' | 'host' | 'address' | 'moved'
->;
+export type RouteSettings = Omit<HttpRoute, 'destination' | 'tenant' | 'endpoint' | 'url' | 'host' | 'address'>;
 
 export const UNREGISTERED: RouteSettings = { paused: false, limits: [], scope: { key: '', allowNetworks: [] } };
 
@@ -46,7 +43,11 @@ export function routeSettingsOf(
     sign: signing ? signerOf(signing, endpointIdOf(registration, signing)) : inherited.sign,
     sharedSecrets: [...(inherited.sharedSecrets ?? []), ...sharedSecretsOf(profile)],
     headers: headersOf(profile),
-    oauth: auth?.type === 'oauth2' ? clientOf(auth, setByMerchant?.tokenUrl ? merchantScope(scope) : scope) : undefined,
+    oauth:
+      auth?.type === 'oauth2'
+        ? clientOf(auth, setByMerchant?.tokenUrl ? merchantTokenScope(scope, auth.tokenUrl, profile.url) : scope)
+        : undefined,
+    moved: setByMerchant?.origin,
     fault: inherited.fault,
   };
 }
@@ -63,8 +64,15 @@ function scopeOf({ allowNetworks, tls }: Profile, inherited: ConnectionScope): C
 }
 
 /** It has a key of its own, or it could reuse a connection that was opened to one of the platform's services. */
-function merchantScope(scope: ConnectionScope): ConnectionScope {
+export function merchantScope(scope: ConnectionScope): ConnectionScope {
   return { ...scope, key: `${scope.key}merchant`, isMerchantUrl: true };
+}
+
+/** Only staff can set a client certificate, and they meant it for the endpoint's origin alone. */
+function merchantTokenScope(scope: ConnectionScope, tokenUrl: string, endpointUrl = ''): ConnectionScope {
+  const isAtEndpoint = addressOf(tokenUrl)?.origin.href === addressOf(endpointUrl)?.origin.href;
+  if (isAtEndpoint || !scope.tls?.cert) return merchantScope(scope);
+  return merchantScope({ ...scope, key: `${scope.key}anonymous`, tls: { ca: scope.tls.ca } });
 }
 
 function headersOf({ auth, headers }: Profile): Profile['headers'] {

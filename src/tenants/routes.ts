@@ -3,7 +3,7 @@ import type { Addressee } from '../domain/ports.js';
 import { nameOf } from '../domain/tenant/registration.js';
 import { type Address, addressOf } from '../http/address.js';
 import type { HttpRoute } from '../http/route.js';
-import type { RouteSettings } from './route-settings.js';
+import { merchantScope, type RouteSettings } from './route-settings.js';
 
 export function routeTo({ tenant, endpoint }: Addressee, url: string, settings: RouteSettings): HttpRoute {
   const address = addressOf(url);
@@ -22,6 +22,7 @@ export function routeTo({ tenant, endpoint }: Addressee, url: string, settings: 
     sharedSecrets: settings.sharedSecrets,
     headers: settings.headers,
     oauth: settings.oauth,
+    moved: settings.moved,
     fault: settings.fault,
   };
 }
@@ -40,6 +41,7 @@ export function rerouted(usual: HttpRoute, url: string, tenant: RouteSettings): 
     const ownPassword = address.origin.basic !== undefined;
     return { ...usual, url, address: { origin: ownPassword ? address.origin : usual.address.origin, target } };
   }
+  const isMerchantHost = usual.scope.isMerchantUrl && address?.origin.hostname === usual.address?.origin.hostname;
   const harmless = Object.entries(usual.headers ?? {}).filter(([name]) => !isCredentialHeader(name));
   return {
     ...usual,
@@ -48,7 +50,7 @@ export function rerouted(usual: HttpRoute, url: string, tenant: RouteSettings): 
     url,
     host: address?.origin.host ?? '',
     address,
-    scope: tenant.scope,
+    scope: isMerchantHost ? merchantScope(tenant.scope) : tenant.scope,
     headers: Object.fromEntries(harmless),
     oauth: undefined,
     moved: true,

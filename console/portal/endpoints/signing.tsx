@@ -17,15 +17,9 @@ import type { NewSecretView, Receiving } from '../api/types.js';
 import { t } from '../language/language.js';
 import { formatTime } from '../language/time.js';
 import { links } from '../links.js';
+import { SCHEME_NAMES } from '../../src/format/signing.js';
 
 type Signing = NonNullable<Receiving['signing']>;
-
-const SCHEME_NAMES: Record<Signing['scheme'], string> = {
-  'standard-webhooks': 'Standard Webhooks',
-  stripe: 'Stripe-Signature',
-  github: 'X-Hub-Signature-256',
-  'wechatpay-v3': 'WeChat Pay v3',
-};
 
 /** With no `endpoint` this shows the account's own signing, which only the platform can rotate. */
 export function SigningCard({ signing, endpoint }: { signing: Signing | null; endpoint?: string }) {

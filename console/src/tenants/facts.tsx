@@ -6,15 +6,10 @@ import { Copyable } from '../ui/controls/copy.js';
 import { Facts } from '../ui/display/facts.js';
 import { Timestamp } from '../ui/display/time.js';
 import { count, plural } from '../format/numbers.js';
+import { SCHEME_NAMES } from '../format/signing.js';
 
 type Settings = TenantView | EndpointView;
 
-export const SCHEME_NAMES = {
-  'standard-webhooks': 'Standard Webhooks',
-  stripe: 'Stripe',
-  github: 'GitHub',
-  'wechatpay-v3': 'WeChat Pay v3',
-};
 export const AUTH_NAMES = { basic: 'Basic', bearer: 'Bearer token', oauth2: 'OAuth2 client credentials' };
 
 export function PausedBadge({ paused }: { paused: boolean }) {

@@ -12,7 +12,8 @@ import { SearchBox } from '../ui/controls/search-box.js';
 import { type Column, NOTHING, Table } from '../ui/display/table.js';
 import { Ago } from '../ui/display/time.js';
 import { TenantEditor } from './editors.js';
-import { limitsOf, PausedBadge, SCHEME_NAMES } from './facts.js';
+import { limitsOf, PausedBadge } from './facts.js';
+import { SCHEME_NAMES } from '../format/signing.js';
 
 const COLUMNS: Column<TenantView>[] = [
   { title: 'Tenant', cell: ({ id }) => id },

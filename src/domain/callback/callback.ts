@@ -94,6 +94,8 @@ export interface State {
   sealedUrl?: string;
   /** Set if that address was given for one round only. */
   urlOnce?: true;
+  /** With `urlOnce`: the host of the request's own URL, to which the next round returns. */
+  ownHost?: string;
   /** Identifies the URL that the callback's endpoint had when that address was given. */
   endpointUrlHash?: string;
 

@@ -83,7 +83,11 @@ function rescheduled(
   const dueAt = dueAfter(command, state, context.now);
   const firstDueAt = state.attempts === 0 ? dueAt : state.firstDueAt;
   const next = waiting({ ...callback, state: { ...state, firstDueAt } }, dueAt, context);
-  return withNewUrl({ ...next, parked: waitsForLane ? 'lane' : undefined, downMs: undefined }, command);
+  return withNewUrl(
+    { ...next, parked: waitsForLane ? 'lane' : undefined, downMs: undefined },
+    command,
+    callback.accepted.request.url,
+  );
 }
 
 function dueAfter(command: IssuedCommand, state: State, now: number): number {

@@ -6,7 +6,13 @@ import { maskUrl } from '../secrets/mask.js';
 
 // A retry or a replay may give a callback a new URL. These rules say for how long it holds.
 
-const NO_NEW_URL = { url: undefined, sealedUrl: undefined, urlOnce: undefined, endpointUrlHash: undefined };
+const NO_NEW_URL = {
+  url: undefined,
+  sealedUrl: undefined,
+  urlOnce: undefined,
+  ownHost: undefined,
+  endpointUrlHash: undefined,
+};
 
 /** Whether the new URL holds for one round only. It always does if the callback goes to an endpoint. */
 export function isForOneRound({ accepted, state }: Callback): boolean {
@@ -34,9 +40,12 @@ export function withoutLapsedUrl(callback: AcceptedCallback, directory: Pick<Dir
 }
 
 /** Gives the state the command's URL, if the command has one. */
-export function withNewUrl(state: State, { url, sealedUrl, once, endpointUrlHash, matched }: Command): State {
+export function withNewUrl(state: State, command: Command, ownUrl = ''): State {
+  const { url, sealedUrl, once, endpointUrlHash, matched } = command;
   if (url === undefined) return state;
   // A replay corrects whichever URL is in force, and so does not change for how long that holds.
-  const lifetime = matched ? {} : { urlOnce: once || undefined, endpointUrlHash };
+  const lifetime = matched
+    ? {}
+    : { urlOnce: once || undefined, ownHost: once ? URL.parse(ownUrl)?.host : undefined, endpointUrlHash };
   return { ...state, url, sealedUrl, host: new URL(url).host, ...lifetime };
 }

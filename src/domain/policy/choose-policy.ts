@@ -40,16 +40,10 @@ export function choosePolicy(policies: Policies, request: Request, fallbackName?
 }
 
 function withOverrides(policy: Policy, request: Request): Policy {
-  const { ladder, maxAttempts, ack, timeout, method = policy.method } = request;
-  if (!ladder && !maxAttempts && !ack && !timeout && method === policy.method) return policy;
-  return {
-    ...policy,
-    ladder: ladder ?? policy.ladder,
-    maxAttempts: maxAttempts ?? (ladder ? ladder.length + 1 : policy.maxAttempts),
-    ack: ack ?? policy.ack,
-    timeout: timeout ?? policy.timeout,
-    method,
-  };
+  const { ladder, maxAttempts = ladder && ladder.length + 1, ack, timeout, method } = request;
+  const overrides: Partial<Policy> = { ladder, maxAttempts, ack, timeout, method };
+  const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
+  return given.length === 0 ? policy : { ...policy, ...Object.fromEntries(given) };
 }
 
 function unknownPolicy(name: string, names: string[], request: Request): string {

@@ -67,6 +67,8 @@ export interface MerchantSettings {
   /** These two may not use `CALLBACKD_ALLOW_NETWORKS`, which is for the platform's own services. */
   url?: true;
   tokenUrl?: true;
+  /** The merchant chose the URL's origin, and not only its path. The credentials in requests are not sent there. */
+  origin?: true;
   /** Only these credentials follow when the merchant moves the endpoint. Header names are in lower case. */
   auth?: true;
   headers?: string[];

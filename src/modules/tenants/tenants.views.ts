@@ -1,5 +1,5 @@
 import { endpointIdOf, type Registration, signsWithEverySecret } from '../../domain/tenant/registration.js';
-import { publicKeyOf, signingKeyOf } from '../../http/signing.js';
+import { publicKeyOf, signingKeyOf } from '../../http/signing-keys.js';
 import { etagOf } from '../../tenants/changes/precondition.js';
 import { newestOf } from '../../tenants/changes/rotation.js';
 import type { Rotated } from '../../tenants/registrar.js';

@@ -69,8 +69,14 @@ async function queryOf(mongo: Mongo, filter: CallbackFilter): Promise<Query<Stat
     _id: { $gte: stateIdAt(from ?? 0), $lt: to === undefined ? undefined : stateIdAt(to) },
     retainedFrom: endedSpan(filter),
     $nor: urlHost === undefined ? undefined : [{ endpoint: { $exists: true } }],
-    $or: visibleHosts && [{ endpoint: { $exists: true } }, { 'state.host': visibleHostPattern(visibleHosts) }],
+    $or: visibleHosts && [{ endpoint: { $exists: true } }, atOneOf(visibleHosts)],
   };
+}
+
+/** A callback that an operator has sent elsewhere for one round matches only if its own host does too. */
+function atOneOf(hosts: readonly string[]): Query<StateDocument> {
+  const pattern = visibleHostPattern(hosts);
+  return { 'state.host': pattern, 'state.ownHost': { $in: [pattern, null] } };
 }
 
 /** The retention of a listed callback counts from its end, so `retainedFrom` is that time. */

@@ -2,7 +2,7 @@ import { type KeyObject, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import type { TlsIdentity } from '../../domain/tenant/registration.js';
 import { codeOf } from '../../http/failure.js';
-import { privateKeyOf } from '../../http/signing.js';
+import { privateKeyOf } from '../../http/signing-keys.js';
 import { InvalidSetting } from './invalid-setting.js';
 
 /** Refuses TLS settings with which every handshake would fail. */

@@ -43,14 +43,16 @@ export function merchantSettingsAfter(
 ): MerchantSettings | undefined {
   const isOwn = (was: boolean | undefined, before: unknown, after: unknown): true | undefined =>
     (after !== undefined && (isDeepStrictEqual(before, after) ? was : author === 'merchant')) || undefined;
-  // When staff correct only the path, the name still resolves to whatever the merchant wants.
-  const compared = (url: string | undefined): unknown => (author === 'merchant' ? url : originOf(url)?.href);
+  // When staff correct only the scheme, the port or the path, the name still resolves to whatever the merchant wants.
+  const compared = (url: string | undefined): unknown => (author === 'merchant' ? url : originOf(url)?.hostname);
+  const comparedOrigin = (url: string | undefined): unknown => compared(originOf(url)?.href);
   const oldHeaders = credentialHeadersOf(old);
   const headers = [...credentialHeadersOf(next)]
     .filter(([name, value]) => isOwn(own.headers?.includes(name), oldHeaders.get(name), value))
     .map(([name]) => name);
   const settings: MerchantSettings = {
     url: isOwn(own.url, compared(old.url), compared(next.url)),
+    origin: isOwn(own.origin, comparedOrigin(old.url), comparedOrigin(next.url)),
     tokenUrl: isOwn(own.tokenUrl, compared(tokenUrlOf(old)), compared(tokenUrlOf(next))),
     auth: isOwn(own.auth, old.auth, next.auth),
     headers: headers.length > 0 ? headers : undefined,
@@ -99,6 +101,13 @@ export async function checkMerchantUrls(
     if (!(await isReachable(origin, tenant, resolver))) {
       throw new InvalidSetting(field, 'is not a public address; write one that can be reached from the internet');
     }
+  }
+
+  // Staff may have registered one of the platform's own services, which must not get headers that a merchant chose.
+  const changed = (['headers', 'auth'] as const).find((name) => !isDeepStrictEqual(next[name] ?? {}, old[name] ?? {}));
+  const origin = originOf(next.url);
+  if (changed && origin && !(await isReachable(origin, tenant, resolver))) {
+    throw new InvalidSetting(changed, "can't be changed for an endpoint that is not at a public address; ask support");
   }
 }
 

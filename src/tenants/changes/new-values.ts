@@ -2,7 +2,7 @@ import { MASK } from '../../domain/secrets/mask.js';
 import type { Profile, Signing } from '../../domain/tenant/registration.js';
 import { addressOf } from '../../http/address.js';
 import { mayCall } from '../../http/connection/ssrf-guard.js';
-import { signingKeyOf } from '../../http/signing.js';
+import { signingKeyOf } from '../../http/signing-keys.js';
 import { secretsOf } from '../secrets.js';
 import { kindOf } from '../stamps.js';
 import { InvalidSetting } from './invalid-setting.js';

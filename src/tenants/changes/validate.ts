@@ -9,7 +9,7 @@ import {
 } from '../../domain/tenant/registration.js';
 import { closestName } from '../../domain/text/spelling.js';
 import { addressOf } from '../../http/address.js';
-import { publicKeyOf, signingKeyOf } from '../../http/signing.js';
+import { publicKeyOf, signingKeyOf } from '../../http/signing-keys.js';
 import { checkTls } from './certificates.js';
 import { InvalidSetting } from './invalid-setting.js';
 import { NOTHING_STORED } from './new-values.js';

@@ -24,6 +24,7 @@ describe('a search among many callbacks', async () => {
     add({ tenant, id: 'own', reference: 'INV-2026-005501' }, 'shop.example', 5, 200),
     add({ tenant, id: 'port', reference: 'INV-55010' }, 'shop.example:8443', 4),
     add({ tenant, id: 'below', reference: 'old-77777' }, 'pay.shop.example', 3),
+    add({ tenant, id: 'internal' }, 'shop.example', 0),
     add({ tenant, id: 'alike' }, 'myshop.example', 2),
     add({ tenant, id: 'pay-88888' }, 'shopxexample', 1),
     ...Array.from({ length: 600 }, (_, n) => {
@@ -31,6 +32,8 @@ describe('a search among many callbacks', async () => {
       return add({ ...kind, id: `pay-${n}`, reference: `order-${n}`, endpoint: 'mail' }, 'mail.example', 1000 + n);
     }),
   ]);
+  // An operator has sent it to the merchant's host for one round.
+  await statesOf(mongo).updateOne({ id: 'internal' }, { $set: { 'state.ownHost': 'ledger.internal' } });
   await statesOf(mongo).updateOne({ id: 'below' }, { $unset: { orderNumber: true } });
 
   async function search(filter) {

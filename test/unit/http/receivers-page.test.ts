@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../src/domain/policy/presets.js';
 import { endpointIdOf, type SigningScheme } from '../../../src/domain/tenant/registration.js';
-import { publicKeyOf, signingKeyOf } from '../../../src/http/signing.js';
+import { publicKeyOf, signingKeyOf } from '../../../src/http/signing-keys.js';
 import { listen } from '../../support/merchants/listen.js';
 import { startReceiver } from '../../support/receiver.js';
 import { sender, started } from './test-sender.js';

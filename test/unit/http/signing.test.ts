@@ -5,7 +5,8 @@ import Stripe from 'stripe';
 import { describe, expect, it } from 'vitest';
 import { endpointView, tenantView } from '../../../src/modules/tenants/tenants.views.js';
 import type { SigningScheme } from '../../../src/domain/tenant/registration.js';
-import { publicKeyOf, signerOf, signingKeyOf } from '../../../src/http/signing.js';
+import { publicKeyOf, signingKeyOf } from '../../../src/http/signing-keys.js';
+import { signerOf } from '../../../src/http/signing.js';
 import { startReceiver } from '../../support/receiver.js';
 import { sender, started } from './test-sender.js';
 

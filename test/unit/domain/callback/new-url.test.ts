@@ -22,6 +22,7 @@ describe("a retry's new URL", () => {
 
   it('holds for all attempts of one round with `once`, and for no later round', () => {
     const open = afterAttempt(retried(failed(draft()), { url: NEW, once: true }), refused(500));
+    expect(open.state.ownHost).toBe(new URL(open.accepted.request.url!).host);
     expect(urlOf(retried(open))).toBe(NEW);
     expect([urlOf(failed(open)), retried(failed(open)).state.url]).toEqual(['https://shop.example/', undefined]);
   });

@@ -89,21 +89,32 @@ describe("a merchant's change to an endpoint", () => {
       {},
       { allowNetworks: ['10.0.0.0/24'], allowHosts: ['shop.example', 'ledger.example'] },
     );
-    expect((await endpoint.patch('merchant', { url: 'https://ledger.example/' })).setByMerchant).toEqual({ url: true });
+    expect((await endpoint.patch('merchant', { url: 'https://ledger.example/' })).setByMerchant).toEqual({
+      url: true,
+      origin: true,
+    });
     await expect(endpoint.patch('merchant', { url: ELSEWHERE })).rejects.toThrow('approved');
   });
 
-  it('may leave a private URL of staff as it is, but not change its path', async () => {
+  it('may leave a private URL of staff as it is, but not change its path or what is sent to it', async () => {
     const url = 'http://10.0.0.5/hook';
     const endpoint = await registered({ url });
     expect((await endpoint.put('merchant', { url, types: ['refund.*'] })).setByMerchant).toBeUndefined();
     await expect(endpoint.patch('merchant', { url: 'http://10.0.0.5/admin' })).rejects.toThrow('not a public address');
+    await expect(endpoint.patch('merchant', { headers: { 'X-Shop': '43' } })).rejects.toMatchObject({
+      field: 'headers',
+    });
+    await expect(endpoint.patch('merchant', { auth: { type: 'bearer', token: 'mine' } })).rejects.toMatchObject({
+      field: 'auth',
+    });
   });
 
-  it("marks the URL as the merchant's until staff give it another origin", async () => {
+  it("marks the URL as the merchant's until staff give it another host", async () => {
     const endpoint = await registered({});
+    expect((await endpoint.patch('merchant', { url: `${URL}/v2` })).setByMerchant).toEqual({ url: true });
     await endpoint.patch('merchant', { url: ELSEWHERE });
-    expect((await endpoint.put('staff', { url: `${ELSEWHERE}/v2` })).setByMerchant).toEqual({ url: true });
+    const { setByMerchant } = await endpoint.put('staff', { url: 'https://other.example:8443/v2' });
+    expect(setByMerchant).toEqual({ url: true, origin: true });
     expect((await endpoint.patch('staff', { url: URL })).setByMerchant).toBeUndefined();
   });
 
