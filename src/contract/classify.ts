@@ -1,5 +1,4 @@
 import { isAbsent, isObject } from './fields/object.js';
-import { requestIdOf } from '../domain/callback/ids.js';
 import type { Input } from '../domain/callback/input.js';
 import { MAX_NAME_LENGTH, MAX_RECORD_BYTES } from '../domain/callback/limits.js';
 import { DEFAULT_TENANT, fieldNamed } from './read-fields.js';
@@ -7,14 +6,14 @@ import { DEFAULT_TENANT, fieldNamed } from './read-fields.js';
 /** The part of a record that the reader needs in order to queue it fairly and to keep track of commands. */
 export interface Classification {
   tenant: string;
-  /** For a command: the id of the request that it concerns. */
+  /** For a command: the id that it names. */
   commandFor?: string;
 }
 
 export function classifyInput(input: Input): Classification {
   if (input.kind === 'request') return { tenant: input.request.tenant };
   if (input.kind === 'rejection') return { tenant: input.rejection.tenant ?? DEFAULT_TENANT };
-  return { tenant: input.command.tenant, commandFor: requestIdOf(input.command.id) };
+  return { tenant: input.command.tenant, commandFor: input.command.id };
 }
 
 /**
@@ -37,7 +36,7 @@ export function classifyJson(value: Buffer): Classification | undefined {
   }
   if (!isName(tenant)) return undefined;
   if (!isCommand) return { tenant };
-  return isName(id) ? { tenant, commandFor: requestIdOf(id) } : undefined;
+  return isName(id) ? { tenant, commandFor: id } : undefined;
 }
 
 function isName(value: unknown): value is string {

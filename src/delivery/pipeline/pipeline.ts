@@ -1,6 +1,5 @@
 import type { AcceptedCallback, State } from '../../domain/callback/callback.js';
 import { isSealed } from '../../domain/secrets/credentials.js';
-import { requestIdOf } from '../../domain/callback/ids.js';
 import {
   claimed,
   ended,
@@ -153,7 +152,7 @@ export class Pipeline {
   private mayMissCommand({ accepted: { request }, state }: AcceptedCallback, trigger: Trigger): boolean {
     if (trigger.dueAt === undefined && !isScheduled(request)) return false;
     const dueAt = Math.max(trigger.dueAt ?? 0, state.dueAt ?? 0);
-    return !this.parts.watermarks.allows(dueAt, request.tenant, requestIdOf(request.id));
+    return !this.parts.watermarks.allows(dueAt, request.tenant, request.id);
   }
 
   /** Nobody may ever resume a disabled endpoint, so its callbacks do not wait for good. */

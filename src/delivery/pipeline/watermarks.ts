@@ -14,8 +14,8 @@ export class Watermarks {
   constructor(private readonly ports: Pick<Ports, 'commandPartitions' | 'watermarkStore'>) {}
 
   /** Whether every command that must be applied before an attempt that was due at `dueAt` has been. */
-  allows(dueAt: number, tenant: string, requestId?: string): boolean {
-    return this.combined.allows(dueAt, tenant, requestId);
+  allows(dueAt: number, tenant: string, id?: string): boolean {
+    return this.combined.allows(dueAt, tenant, id);
   }
 
   /** The partition that every retry waits for, if its watermark is older than `time`. */

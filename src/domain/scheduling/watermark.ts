@@ -1,3 +1,5 @@
+import { requestIdOf } from '../callback/ids.js';
+
 /** A command that was on Kafka this long before an attempt fell due is applied before that attempt. */
 const COMMAND_LEAD_MS = 2000;
 /**
@@ -10,7 +12,7 @@ const MAX_HOLDS = 1000;
 /** Stands for commands that have been read and not yet applied. None of them was on Kafka before `time`. */
 export interface Hold {
   tenant: string;
-  /** The request that the commands are for. If it is absent, they may be for any request of the tenant. */
+  /** The callback or fan-out that the commands are for. If it is absent, they may be for any of the tenant's. */
   id?: string;
   time: number;
 }
@@ -43,7 +45,7 @@ export class CombinedWatermark {
   readonly time: number;
   /** The partition whose watermark is the oldest. */
   readonly slowest: string | undefined;
-  /** The times of the holds, by tenant and then by request id. An undefined id stands for the whole tenant. */
+  /** The times of the holds, by tenant and then by id. An undefined id stands for the whole tenant. */
   private readonly holds = new Map<string, Map<string | undefined, number>>();
 
   /**
@@ -64,10 +66,12 @@ export class CombinedWatermark {
     }
   }
 
-  /** Whether an attempt that was due at `dueAt` may start. Without `id`, holds on single requests are ignored. */
+  /** Whether an attempt that was due at `dueAt` may start. Without `id`, holds on single callbacks are ignored. */
   allows(dueAt: number, tenant: string, id?: string): boolean {
     const own = this.holds.get(tenant);
-    const time = Math.min(this.time, own?.get(undefined) ?? Infinity, own?.get(id) ?? Infinity);
+    // A command for a fan-out concerns each of its callbacks.
+    const held = own ? [undefined, id, id && requestIdOf(id)].map((each) => own.get(each) ?? Infinity) : [];
+    const time = Math.min(this.time, ...held);
     return time >= dueAt - COMMAND_LEAD_MS;
   }
 }

@@ -80,13 +80,11 @@ export function* nothingLate(all: CallbackHistory[], history: History) {
   const laneOf = ({ name, tenant, record }: CallbackHistory) =>
     record.orderingKey ? `${tenant} ${record.orderingKey}` : name;
   const lanes = groupBy(all, laneOf);
-  // A command that is not applied yet holds back all callbacks of its request, which for a fan-out are several.
-  const commanded = new Set(all.filter(({ commands }) => commands.length > 0).map(({ record }) => record));
   for (const callback of all) {
     const { tenant, policy } = callback;
     const { ratePerSecond, concurrency, takesPerSecond } = history.tenants?.[tenant] ?? {};
     const lane = lanes.get(laneOf(callback)) ?? [callback];
-    if (ratePerSecond || concurrency || takesPerSecond || lane.some(({ record }) => commanded.has(record))) continue;
+    if (ratePerSecond || concurrency || takesPerSecond || lane.some(({ commands }) => commands.length > 0)) continue;
     for (const step of callback.steps) {
       const before = stepBefore(callback, step)?.sends.at(-1);
       if (!before && step.number > 1) continue;

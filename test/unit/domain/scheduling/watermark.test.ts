@@ -32,6 +32,13 @@ describe('the combined watermark', () => {
     expect(asked.map(([tenant, id]) => combined.allows(5000, tenant, id))).toEqual([false, true, false, true]);
     expect(combined.allows(3000, 'shop', 'pay-1')).toBe(true);
   });
+
+  it("holds back all of a fan-out's callbacks for a command on the fan-out, and only one for a command on that one", () => {
+    const holds = ['whole', 'part~ledger'].map((id) => ({ tenant: 'shop', id, time: 1000 }));
+    const combined = new CombinedWatermark(['a'], [mark('a', 9000, holds)]);
+    const allowed = ['whole~ledger', 'part~ledger', 'part~mail'].map((id) => combined.allows(5000, 'shop', id));
+    expect(allowed).toEqual([false, false, true]);
+  });
 });
 
 describe("a partition's watermark", () => {
