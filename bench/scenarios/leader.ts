@@ -13,7 +13,7 @@ import { requestsOf } from '../../src/mongo/callbacks/documents.js';
 import { MongoOpenCallbacks } from '../../src/mongo/callbacks/open-callbacks.js';
 import { sweepFor } from '../../src/mongo/callbacks/sweep.js';
 import { MongoLanes } from '../../src/mongo/collections/lanes.js';
-import { ReplayStore } from '../../src/mongo/collections/replays.js';
+import { ReplayStore } from '../../src/mongo/replays/store.js';
 import { systemClock } from '../../src/runtime/clock.js';
 import { Vault } from '../../src/tenants/vault.js';
 import { type Figure, never } from '../result.js';

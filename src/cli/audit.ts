@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Settings } from '../config/settings.js';
 import { type Principal, systemPrincipal } from '../domain/access/principal.js';
 import { AuditService } from '../modules/audit/audit.service.js';
-import { AuditStore } from '../mongo/collections/audit.js';
+import { AuditStore } from '../mongo/access/audit.js';
 import type { Mongo } from '../mongo/mongo.js';
 
 export function auditIn(mongo: Mongo, settings: Settings): AuditService {

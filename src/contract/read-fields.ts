@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { detailsOf, messageOf } from './fields/field-error.js';
 import { url } from './fields/http.js';
 import { isAbsent, isObject } from './fields/object.js';
-import { ISSUER_KINDS } from '../domain/callback/command-log.js';
+import { ISSUER_KINDS } from '../domain/commands/command-log.js';
 import { type Command, type Input, type RejectionReason, rejectionOf } from '../domain/callback/input.js';
 import { MAX_RECORD_BYTES } from '../domain/callback/limits.js';
 import { similarNamesIn } from './misnamed.js';

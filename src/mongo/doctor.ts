@@ -133,7 +133,7 @@ async function inspectPause(mongo: Mongo): Promise<Finding[]> {
   const pause = await new PauseStore(mongo).load().catch(() => undefined);
   if (!pause) return [];
   const detail = `all sending is paused, by ${pause.by} since ${new Date(pause.since).toISOString()}`;
-  return [{ check: 'pause', status: 'warn', detail, fix: 'when its cause is mended, run `callbackd resume --all`' }];
+  return [{ check: 'pause', status: 'warn', detail, fix: 'when its cause is fixed, run `callbackd resume --all`' }];
 }
 
 /** Returns no finding if the server does not report its disk, or not to this user. */

@@ -14,8 +14,8 @@ import { applyPatch, applyPut, type Merge } from './changes/merge.js';
 import { checkAllowHosts } from './changes/new-values.js';
 import { checkPrecondition, type Precondition } from './changes/precondition.js';
 import type { Rotation } from './changes/rotation.js';
-import { blankRegistration, nextRevision, Reviser } from './reviser.js';
-import { type StampedSecret, withStamps } from './stamps.js';
+import { blankRegistration, nextRevision, ProfileEditor } from './profile-editor.js';
+import { type StampedSecret, withStamps } from './secret-stamps.js';
 import type { Vault } from './vault.js';
 
 /** Returns the fields to change, or undefined if there is nothing to save. */
@@ -42,7 +42,7 @@ export interface Rotated {
  * `RotationConflict`, and return undefined if the tenant or endpoint does not exist.
  */
 export class Registrar {
-  private readonly reviser: Reviser;
+  private readonly editor: ProfileEditor;
 
   constructor(
     private readonly store: TenantStore,
@@ -51,7 +51,7 @@ export class Registrar {
     private readonly audit: Audit,
     resolver?: Pick<DnsResolver, 'resolve'>,
   ) {
-    this.reviser = new Reviser(vault, policies, resolver);
+    this.editor = new ProfileEditor(vault, policies, resolver);
   }
 
   async get(addressee: Addressee): Promise<Registration | undefined> {
@@ -109,14 +109,14 @@ export class Registrar {
   ): Promise<Rotated | undefined> {
     let secret: string;
     const edit: Edit = async (old) => {
-      const rotated = await this.reviser.rotated(old, rotation, await this.tenantOf(old));
+      const rotated = await this.editor.rotated(old, rotation, await this.tenantOf(old));
       if (rotated.stored) checkPrecondition(precondition ?? {}, old);
       secret = rotated.secret;
       return rotated.stored;
     };
     const registration = await this.update(principal, addressee, edit, { verb: 'rotate-secret' });
     if (!registration) return undefined;
-    return { registration, added: this.reviser.signingSecretsOf(registration).find(({ value }) => value === secret)! };
+    return { registration, added: this.editor.signingSecretsOf(registration).find(({ value }) => value === secret)! };
   }
 
   finishRotation(
@@ -125,7 +125,7 @@ export class Registrar {
     fingerprint?: string,
     precondition?: Precondition,
   ): Promise<Registration | undefined> {
-    return this.update(principal, addressee, (old) => this.reviser.rotationFinished(old, fingerprint), {
+    return this.update(principal, addressee, (old) => this.editor.rotationFinished(old, fingerprint), {
       verb: 'finish-rotation',
       precondition,
     });
@@ -154,7 +154,7 @@ export class Registrar {
 
   private editOf(merge: Merge, change: Change, author: Author): Edit {
     return async (old) => {
-      const edited = await this.reviser.edited(old, merge, change, await this.tenantOf(old), author);
+      const edited = await this.editor.edited(old, merge, change, await this.tenantOf(old), author);
       const { allowHosts } = edited.shown;
       if (allowHosts && !isDeepStrictEqual(allowHosts, old.shown.allowHosts)) {
         for await (const { endpoint, shown } of this.store.everyEndpoint(old.tenant)) {

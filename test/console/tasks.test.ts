@@ -182,7 +182,7 @@ describe.runIf(CHROMIUM)("the console's three main tasks", { timeout: 180_000 },
     expect(await page.locator('tbody tr').count()).toBe(1);
   });
 
-  it('searches again on Enter, shows a mended order as accepted, and erases it once through a lost reply', async (test) => {
+  it('searches again on Enter, shows a corrected order as accepted, and erases it once through a lost reply', async (test) => {
     const { service, receiver } = fixture;
     const order = { id: 'buyer', tenant: 'forgetful', reference: 'INV-5501', url: receiver.url('/buyer'), body: {} };
     await service.produce({ ...order, delay: 5 });

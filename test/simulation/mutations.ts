@@ -113,9 +113,9 @@ const OF_PORTS = {
   'no memory of a notice': (ports) => {
     let hasForgotten = false;
     const save = (stored: StoredHealth) => {
-      if (hasForgotten || stored.notices?.announcedSpell === undefined) return ports.health.save(stored);
+      if (hasForgotten || stored.notices?.announcedSince === undefined) return ports.health.save(stored);
       hasForgotten = true;
-      return ports.health.save({ ...stored, notices: { ...stored.notices, announcedSpell: undefined } });
+      return ports.health.save({ ...stored, notices: { ...stored.notices, announcedSince: undefined } });
     };
     return { ...ports, health: { ...ports.health, save } };
   },

@@ -36,15 +36,15 @@ export function HealthBadge({ state }: Pick<EndpointView, 'state'>) {
 /** Shows the endpoints that are not healthy, on the first page that a merchant sees. */
 export function EndpointAlerts() {
   const urgency = ({ state }: EndpointView): number => Object.keys(TONES).indexOf(state);
-  const unwell = (useEndpoints().data?.items ?? [])
+  const unhealthy = (useEndpoints().data?.items ?? [])
     .filter(({ state }) => state !== 'healthy')
     .sort((a, b) => urgency(a) - urgency(b));
   return (
     <>
-      {unwell.slice(0, MAX_ALERTS).map((endpoint) => (
+      {unhealthy.slice(0, MAX_ALERTS).map((endpoint) => (
         <HealthNotice key={endpoint.id} endpoint={endpoint} link={[links.endpoint(endpoint.id), t.health.open]} />
       ))}
-      {unwell.length > MAX_ALERTS && <Link to={links.endpoints}>{t.health.more(unwell.length - MAX_ALERTS)}</Link>}
+      {unhealthy.length > MAX_ALERTS && <Link to={links.endpoints}>{t.health.more(unhealthy.length - MAX_ALERTS)}</Link>}
     </>
   );
 }

@@ -10,7 +10,7 @@ import { errorName } from '../format/errors.js';
 import { plural } from '../format/numbers.js';
 import { sentence } from '../format/sentence.js';
 import { formatDuration } from '../format/time.js';
-import { CommandLine } from './command-event.js';
+import { CommandLine } from './commands/command-event.js';
 import styles from './timeline.module.css';
 
 const COMMAND_ICONS = { cancel: <Ban />, reschedule: <CalendarClock />, retry: <RotateCw /> };

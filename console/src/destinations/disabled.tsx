@@ -14,7 +14,7 @@ export function DisabledNotice({ disabled }: { disabled: Disablement }) {
   return (
     <Notice tone="bad" title={`callbackd disabled this endpoint on ${formatTime(at, { zone: true })}`}>
       <p>
-        {why} Its callbacks wait, and expire only after the whole retention period. Once the merchant has mended it,
+        {why} Its callbacks wait, and expire only after the whole retention period. Once the merchant has fixed it,
         press Resume: they then go out slowly at first, and faster while it acknowledges them.
       </p>
     </Notice>

@@ -9,7 +9,7 @@ import { Prose } from '../ui/display/prose.js';
  * for, unless the order has been produced again and accepted.
  */
 export function RejectedNotice({ q, tenant }: { q: string; tenant?: string }) {
-  const latest = useRejections({ q, tenant, limit: '20' }).data?.items.find(({ mendedBy }) => !mendedBy);
+  const latest = useRejections({ q, tenant, limit: '20' }).data?.items.find(({ replacedBy }) => !replacedBy);
   if (!latest) return null;
   return (
     <Notice

@@ -46,10 +46,10 @@ const COLUMNS: Column<RejectionView>[] = [
   {
     title: 'Reason',
     phone: 'corner',
-    cell: ({ reason, mendedBy }) => (
+    cell: ({ reason, replacedBy }) => (
       <TwoLines
-        first={<Badge tone={mendedBy ? 'neutral' : 'bad'}>{REASONS[reason]}</Badge>}
-        second={mendedBy && <Link to={links.callback(mendedBy)}>Accepted since</Link>}
+        first={<Badge tone={replacedBy ? 'neutral' : 'bad'}>{REASONS[reason]}</Badge>}
+        second={replacedBy && <Link to={links.callback(replacedBy)}>Accepted since</Link>}
       />
     ),
   },

@@ -7,7 +7,7 @@ import { count } from '../format/numbers.js';
 import { links } from '../links.js';
 import { useForbidden } from '../session/scope.js';
 import { Action } from '../ui/forms/action.js';
-import type { Settings } from './form-values.js';
+import type { Settings } from './editing/form-values.js';
 
 /** Says how many callbacks an action affects, and `fate` says what becomes of them. */
 function OpenCallbacks({ addressee, fate }: { addressee: Addressee; fate: string }) {

@@ -11,7 +11,7 @@ import { Notice } from '../ui/messages/notice.js';
 import { Page } from '../ui/layout/page.js';
 import { PauseOrResume, Remove } from './actions.js';
 import { TenantDestinations } from './destinations.js';
-import { EndpointEditor } from './editors.js';
+import { EndpointEditor } from './editing/editors.js';
 import { EndpointBadge, EndpointFacts } from './facts.js';
 import { LatestCallbacks } from './latest-callbacks.js';
 import { SecretsCard } from './secrets.js';

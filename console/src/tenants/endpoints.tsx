@@ -7,7 +7,7 @@ import { Card } from '../ui/layout/card.js';
 import { Empty } from '../ui/loading/empty.js';
 import { Paged } from '../ui/loading/pager.js';
 import { type Column, Table, TwoLines } from '../ui/display/table.js';
-import { EndpointEditor } from './editors.js';
+import { EndpointEditor } from './editing/editors.js';
 import { EndpointBadge, typesOf } from './facts.js';
 
 const COLUMNS: Column<EndpointView>[] = [

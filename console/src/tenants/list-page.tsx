@@ -11,7 +11,7 @@ import { Paged } from '../ui/loading/pager.js';
 import { SearchBox } from '../ui/controls/search-box.js';
 import { type Column, NOTHING, Table } from '../ui/display/table.js';
 import { Ago } from '../ui/display/time.js';
-import { TenantEditor } from './editors.js';
+import { TenantEditor } from './editing/editors.js';
 import { limitsOf, PausedBadge } from './facts.js';
 import { SCHEME_NAMES } from '../format/signing.js';
 

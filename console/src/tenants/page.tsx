@@ -8,7 +8,7 @@ import { Loaded } from '../ui/loading/loaded.js';
 import { Page } from '../ui/layout/page.js';
 import { PauseOrResume, Remove } from './actions.js';
 import { TenantDestinations } from './destinations.js';
-import { TenantEditor } from './editors.js';
+import { TenantEditor } from './editing/editors.js';
 import { Endpoints } from './endpoints.js';
 import { PausedBadge, TenantFacts } from './facts.js';
 import { LatestCallbacks } from './latest-callbacks.js';

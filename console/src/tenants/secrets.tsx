@@ -12,8 +12,8 @@ import { Dialog, DialogButtons } from '../ui/forms/dialog.js';
 import { Input, TextArea } from '../ui/forms/field.js';
 import type { Values } from '../ui/forms/form.js';
 import { Card } from '../ui/layout/card.js';
-import { secretRowsOf, type Settings } from './form-values.js';
-import { SecretSummary } from './secret-field.js';
+import { secretRowsOf, type Settings } from './editing/form-values.js';
+import { SecretSummary } from './editing/secret-field.js';
 
 interface Props {
   addressee: Addressee;

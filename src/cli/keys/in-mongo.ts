@@ -5,7 +5,7 @@ import type { Settings } from '../../config/settings.js';
 import { newKeySchema } from '../../modules/access/access.schemas.js';
 import { KeysService } from '../../modules/access/keys.service.js';
 import { storedKeyView } from '../../modules/access/keys.views.js';
-import { KeyStore } from '../../mongo/collections/keys.js';
+import { KeyStore } from '../../mongo/access/keys.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { auditIn, localPrincipal } from '../audit.js';
 import { CliError, EXIT } from '../cli-error.js';

@@ -8,7 +8,7 @@ const CATCH_UP_MS = 20;
 
 /**
  * Spaces out the backlog of an endpoint that was disabled. It may hold weeks of callbacks, and the receiver may have
- * only just been mended, or not at all. The limit on concurrency is not enough for that: it also grows on a quick 500.
+ * only just been fixed, or not at all. The limit on concurrency is not enough for that: it also grows on a quick 500.
  */
 export class ResumePace {
   private perSecond = SLOWEST_PER_SECOND;

@@ -6,9 +6,9 @@ import {
   isParent,
   type State,
 } from '../../domain/callback/callback.js';
-import { type CommandResult, findCommand, type IssuedCommand, wasHandled } from '../../domain/callback/command-log.js';
-import { applyCommand, recordCommand, stubState } from '../../domain/callback/commands.js';
-import { expectationAt, stageOf } from '../../domain/callback/expectation.js';
+import { type CommandResult, findCommand, type IssuedCommand, wasHandled } from '../../domain/commands/command-log.js';
+import { applyCommand, recordCommand, stubState } from '../../domain/commands/commands.js';
+import { expectationAt, stageOf } from '../../domain/commands/expectation.js';
 import { childKeys, keyOf } from '../../domain/callback/ids.js';
 import type { Command, Rejection } from '../../domain/callback/input.js';
 import { isClaimRunning, routed } from '../../domain/callback/lifecycle.js';

@@ -6,7 +6,7 @@ import {
   isParent,
   type State,
 } from '../../domain/callback/callback.js';
-import { cancelledBeforeRequest } from '../../domain/callback/commands.js';
+import { cancelledBeforeRequest } from '../../domain/commands/commands.js';
 import { isRepeat, storedHash } from '../../domain/callback/content-hash.js';
 import { childId, EVERY_ENDPOINT, keyOf, requestIdOf } from '../../domain/callback/ids.js';
 import { type Rejection, rejectionOf } from '../../domain/callback/input.js';

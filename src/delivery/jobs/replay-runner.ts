@@ -3,7 +3,7 @@ import type { Clock, Directory } from '../../domain/ports.js';
 import { type Replay, replayCommand } from '../../domain/replay/replay.js';
 import { sleep } from '../../runtime/clock.js';
 import { repeat } from '../../runtime/repeat.js';
-import type { ReplayStore } from '../../mongo/collections/replays.js';
+import type { ReplayStore } from '../../mongo/replays/store.js';
 import { addSkip } from '../../domain/replay/skips.js';
 
 const POLL_MS = 1000;

@@ -11,7 +11,7 @@ import {
   routed,
   waiting,
 } from '../../domain/callback/lifecycle.js';
-import { withoutLapsedUrl } from '../../domain/callback/new-url.js';
+import { withoutLapsedUrl } from '../../domain/commands/new-url.js';
 import { expiryWhileDisabled } from '../../domain/destination/disablement.js';
 import type { Route } from '../../domain/destination/route.js';
 import { weightOf } from '../destinations/capacity.js';

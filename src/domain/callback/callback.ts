@@ -1,5 +1,5 @@
 import type { ErrorCode } from './attempt.js';
-import type { LoggedCommand } from './command-log.js';
+import type { LoggedCommand } from '../commands/command-log.js';
 import type { Policy } from '../policy/policy.js';
 import type { Request } from './request.js';
 import type { RecordPosition } from './record.js';

@@ -1,6 +1,6 @@
 import type { Matched } from '../replay/condition.js';
-import type { Issuer } from './command-log.js';
-import type { Expectation } from './expectation.js';
+import type { Issuer } from '../commands/command-log.js';
+import type { Expectation } from '../commands/expectation.js';
 import type { Request } from './request.js';
 
 export interface Command {

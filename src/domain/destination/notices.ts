@@ -29,8 +29,8 @@ export interface HealthLimits {
 
 /** What has been decided about a destination. Only the leader changes it. */
 export interface Notices {
-  /** The start of the spell that has been announced as failing, until its recovery has been. */
-  announcedSpell?: number;
+  /** The start of the outage that has been announced, until its recovery has been. */
+  announcedSince?: number;
   /** Oldest first. It is absent when there are none. */
   unpublished?: HealthEvent[];
 
@@ -73,13 +73,13 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
   const { now, limits, uptime, pause, open, isOnTime } = circumstances;
   const { countedSince, failingSince, lastFailure } = stored.health;
   if (stored.notices?.toDisable || !lastFailure) return stored.notices ?? {};
-  const eventOf = (type: HealthEvent['type'], spell: number): HealthEvent => ({
-    eventId: `evt_${digest(`${type} ${type === 'endpoint.disabled' ? now : spell} ${stored.destination}`)}`,
+  const eventOf = (type: HealthEvent['type'], since: number): HealthEvent => ({
+    eventId: `evt_${digest(`${type} ${type === 'endpoint.disabled' ? now : since} ${stored.destination}`)}`,
     type,
     tenant: stored.tenant,
     endpoint: isEndpointItself(stored) ? stored.endpoint! : null,
     host: stored.host,
-    failingSince: isoTime(spell),
+    failingSince: isoTime(since),
     lastError: lastFailure.error,
     lastStatusCode: lastFailure.statusCode ?? null,
     open,
@@ -89,8 +89,8 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
   const isDisabled = (pause?.disabled && isEndpointItself(stored)) || undefined;
   let notices: Notices = { ...stored.notices, isDisabled, notBefore: undefined, awaitsFailureAfter: undefined };
   if (hasRecovered(stored)) {
-    const recovered = eventOf('destination.recovered', notices.announcedSpell!);
-    notices = { ...withEvent(notices, recovered), announcedSpell: undefined };
+    const recovered = eventOf('destination.recovered', notices.announcedSince!);
+    notices = { ...withEvent(notices, recovered), announcedSince: undefined };
   }
   if (isDisabled) return { ...notices, notBefore: now + REVIEW_DISABLED_EVERY_MS };
   if (!pause || pause.paused || countedSince === undefined || failingSince === undefined) {
@@ -103,8 +103,8 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
   const provenMs = uptimeBetween(uptime, from, lastFailure.at);
 
   // A callback that still waits for its retry is reason enough to tell the merchant. It is not enough to disable.
-  if (notices.announcedSpell === undefined && (open > 0 && isOnTime ? failingMs : provenMs) >= limits.failingAfter) {
-    notices = { ...withEvent(notices, eventOf('destination.failing', failingSince)), announcedSpell: failingSince };
+  if (notices.announcedSince === undefined && (open > 0 && isOnTime ? failingMs : provenMs) >= limits.failingAfter) {
+    notices = { ...withEvent(notices, eventOf('destination.failing', failingSince)), announcedSince: failingSince };
   }
 
   const goneFrom = goneSince(stored.health);
@@ -124,7 +124,7 @@ export function afterReview(stored: StoredHealth, circumstances: Circumstances):
     return { ...notices, toDisable: { disablement, event: eventOf('endpoint.disabled', failingSince) } };
   }
 
-  if (notices.announcedSpell === undefined && open > 0 && failingMs >= limits.failingAfter && goneFrom === undefined) {
+  if (notices.announcedSince === undefined && open > 0 && failingMs >= limits.failingAfter && goneFrom === undefined) {
     return { ...notices, notBefore: now + REVIEW_WHEN_LATE_AFTER_MS };
   }
   const remainingMs = nextLimit(stored, notices, limits) - failingMs;
@@ -148,14 +148,14 @@ function withEvent(notices: Notices, event: HealthEvent): Notices {
 }
 
 function hasRecovered({ health, notices }: StoredHealth): boolean {
-  const spell = notices?.announcedSpell;
-  return spell !== undefined && (health.failingSince === undefined || health.acknowledgedAt > spell);
+  const since = notices?.announcedSince;
+  return since !== undefined && (health.failingSince === undefined || health.acknowledgedAt > since);
 }
 
 /** For how long the destination must have failed before there is anything more to do. */
-function nextLimit(stored: StoredHealth, { announcedSpell }: Notices, limits: HealthLimits): number {
+function nextLimit(stored: StoredHealth, { announcedSince }: Notices, limits: HealthLimits): number {
   return Math.min(
-    announcedSpell === undefined ? limits.failingAfter : Infinity,
+    announcedSince === undefined ? limits.failingAfter : Infinity,
     isEndpointItself(stored) ? limits.disableAfter : Infinity,
   );
 }

@@ -2,7 +2,7 @@ import { type Callback, isAccepted, type Status } from '../callback/callback.js'
 import { isSealed } from '../secrets/credentials.js';
 import type { CallbackFilter } from '../callback/filter.js';
 import type { Command } from '../callback/input.js';
-import { withoutUsedUrl } from '../callback/new-url.js';
+import { withoutUsedUrl } from '../commands/new-url.js';
 import { secretsInUrl, withoutSecrets } from '../secrets/mask.js';
 import { asMatched, isStillWanted, type Matched } from './condition.js';
 import type { SkipCounts, SkipReason } from './skips.js';

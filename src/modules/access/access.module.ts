@@ -1,5 +1,5 @@
 import { Global, Inject, Module, type OnModuleInit } from '@nestjs/common';
-import { KeyStore } from '../../mongo/collections/keys.js';
+import { KeyStore } from '../../mongo/access/keys.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { systemClock } from '../../runtime/clock.js';
 import { AuditService } from '../audit/audit.service.js';

@@ -2,7 +2,7 @@ import { Problem } from '../../api/problem.js';
 import { hashOfKey, type StoredKey } from '../../domain/access/stored-key.js';
 import type { Clock } from '../../domain/ports.js';
 import { MINUTE } from '../../domain/text/duration.js';
-import type { KeyStore } from '../../mongo/collections/keys.js';
+import type { KeyStore } from '../../mongo/access/keys.js';
 import { sleep } from '../../runtime/clock.js';
 import { repeat } from '../../runtime/repeat.js';
 

@@ -4,7 +4,7 @@ import type { AuditEvent } from '../../domain/access/audit.js';
 import { changesBetween } from '../../domain/access/changes.js';
 import type { Principal } from '../../domain/access/principal.js';
 import { hashOfKey, MAX_STORED_KEYS, newKey, type StoredKey } from '../../domain/access/stored-key.js';
-import { type KeyStore, newKeyId } from '../../mongo/collections/keys.js';
+import { type KeyStore, newKeyId } from '../../mongo/access/keys.js';
 import type { AuditService } from '../audit/audit.service.js';
 import type { KeyCache } from './key-cache.js';
 

@@ -10,7 +10,7 @@ import {
   type SessionLimits,
   type SessionOrigin,
 } from '../../domain/access/session.js';
-import { SessionStore } from '../../mongo/collections/sessions.js';
+import { SessionStore } from '../../mongo/access/sessions.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 import { AuditService } from '../audit/audit.service.js';
 import { SETTINGS } from '../infrastructure/config.module.js';

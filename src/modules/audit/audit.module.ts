@@ -1,5 +1,5 @@
 import { Global, Module } from '@nestjs/common';
-import { AuditStore } from '../../mongo/collections/audit.js';
+import { AuditStore } from '../../mongo/access/audit.js';
 import { provideClass } from '../infrastructure/providers.js';
 import { AuditService } from './audit.service.js';
 import { SendAudit } from './send-audit.js';

@@ -1,7 +1,7 @@
 import { Problem } from '../../api/problem.js';
 import type { Audit, AuditEntry, AuditEvent } from '../../domain/access/audit.js';
 import type { Principal } from '../../domain/access/principal.js';
-import type { AuditFilter, AuditStore, NewAuditEntry } from '../../mongo/collections/audit.js';
+import type { AuditFilter, AuditStore, NewAuditEntry } from '../../mongo/access/audit.js';
 import type { Page, Paging } from '../../mongo/page.js';
 import { withTimeout } from '../../runtime/with-timeout.js';
 

@@ -23,7 +23,7 @@ import { type ListQuery, listQuery } from './filter.schemas.js';
 import { summaryView } from './callbacks.views.js';
 import { CallbacksService } from './callbacks.service.js';
 import { type CommandFields, CommandsService } from './commands.service.js';
-import { OutlookService } from './outlook.service.js';
+import { NextAttemptService } from './next-attempt.service.js';
 import { MAX_REQUESTS, RequestsService } from './requests.service.js';
 import { Caller } from '../../api/caller.js';
 import type { Principal } from '../../domain/access/principal.js';
@@ -51,7 +51,7 @@ export class CallbacksController {
     @Inject(CallbacksService) private readonly callbacks: CallbacksService,
     @Inject(RequestsService) private readonly requests: RequestsService,
     @Inject(CommandsService) private readonly commands: CommandsService,
-    @Inject(OutlookService) private readonly outlook: OutlookService,
+    @Inject(NextAttemptService) private readonly nextAttempt: NextAttemptService,
   ) {}
 
   @Post()
@@ -100,7 +100,7 @@ export class CallbacksController {
     problems: NOT_FOUND,
   })
   async get(@Param() { id }: CallbackParams, @Query() { tenant }: CallbackQuery): Promise<CallbackView> {
-    return this.outlook.view(await this.callbacks.get({ tenant, id }));
+    return this.nextAttempt.view(await this.callbacks.get({ tenant, id }));
   }
 
   @Delete(':id')
@@ -118,7 +118,7 @@ export class CallbacksController {
     @Param() { id }: CallbackParams,
     @Query() { tenant }: CallbackQuery,
   ): Promise<CallbackView> {
-    return this.outlook.view(await this.callbacks.erase(caller, { tenant, id }));
+    return this.nextAttempt.view(await this.callbacks.erase(caller, { tenant, id }));
   }
 
   @Post(':id/cancel')
@@ -170,6 +170,6 @@ export class CallbacksController {
     const idempotencyKey = reply.request.headers['idempotency-key'] as string | undefined;
     const { status, history } = await this.commands.issue(caller, fields, idempotencyKey);
     reply.code(status === 'applied' ? 200 : 202);
-    return this.outlook.view(history);
+    return this.nextAttempt.view(history);
   }
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../../domain/callback/attempt.js';
 import { ENDED_STATUSES, FAILURE_REASONS, OPEN_STATUSES } from '../../domain/callback/callback.js';
-import { COMMAND_RESULTS, ISSUER_KINDS } from '../../domain/callback/command-log.js';
+import { COMMAND_RESULTS, ISSUER_KINDS } from '../../domain/commands/command-log.js';
 import { requestSchema } from '../../contract/request-schema.js';
 import { duration, idempotencyKey, pageOf, text, time } from '../../api/fields.js';
 import { policyFields } from '../policies/policies.schemas.js';
-import { OBSTACLES } from './outlook.js';
+import { OBSTACLES } from './next-attempt.js';
 
 const strings = z.record(z.string(), z.string());
 

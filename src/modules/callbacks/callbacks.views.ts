@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { parse } from 'node:querystring';
 import type { Attempt } from '../../domain/callback/attempt.js';
 import { type AcceptedCallback, isOpen, type State } from '../../domain/callback/callback.js';
-import { type HandledCommand, isDescribed } from '../../domain/callback/command-log.js';
+import { type HandledCommand, isDescribed } from '../../domain/commands/command-log.js';
 import { formatDuration } from '../../domain/text/duration.js';
 import { requestIdOf, webhookIdOf } from '../../domain/callback/ids.js';
 import { maskHeaders, maskUrl } from '../../domain/secrets/mask.js';
@@ -15,10 +15,10 @@ import type { ListedCallback } from '../../mongo/search/callbacks.js';
 import type { AttemptView, CallbackSummary, CallbackView, CommandView } from './callbacks.schemas.js';
 import { policyView } from '../policies/policies.views.js';
 import { effectiveState, stageText } from './fan-out-state.js';
-import type { NextRoute, Outlook } from './outlook.js';
+import type { NextRoute, NextAttempt } from './next-attempt.js';
 import { iso, isoOrNull } from '../../api/fields.js';
 
-export function callbackView(history: CallbackHistory, { route, blockedBy, behind, hosts }: Outlook): CallbackView {
+export function callbackView(history: CallbackHistory, { route, blockedBy, behind, hosts }: NextAttempt): CallbackView {
   const { callback, children, log } = history;
   const { request, policy } = callback.accepted;
   const { name, ...rules } = policyView(policy);

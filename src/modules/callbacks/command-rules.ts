@@ -1,6 +1,6 @@
 import { type AcceptedCallback, isOpen, isParent } from '../../domain/callback/callback.js';
-import { rescheduledTo } from '../../domain/callback/command-log.js';
-import { type Expectation, expectationAt, expectationOf, isAsExpected } from '../../domain/callback/expectation.js';
+import { rescheduledTo } from '../../domain/commands/command-log.js';
+import { type Expectation, expectationAt, expectationOf, isAsExpected } from '../../domain/commands/expectation.js';
 import type { Command } from '../../domain/callback/input.js';
 import { isExpired } from '../../domain/callback/lifecycle.js';
 import type { Directory } from '../../domain/ports.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { findCommand, rescheduledTo } from '../../domain/callback/command-log.js';
+import { findCommand, rescheduledTo } from '../../domain/commands/command-log.js';
 import { digest } from '../../domain/callback/ids.js';
 import { openCallback } from '../../domain/secrets/credentials.js';
 import type { Command } from '../../domain/callback/input.js';

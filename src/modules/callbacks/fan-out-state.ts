@@ -1,5 +1,5 @@
 import { type AcceptedCallback, isParent, type State, type Status } from '../../domain/callback/callback.js';
-import { stageOf } from '../../domain/callback/expectation.js';
+import { stageOf } from '../../domain/commands/expectation.js';
 import type { CallbackFamily } from '../../mongo/callbacks/history.js';
 
 const WORST_FIRST: Status[] = ['retrying', 'pending', 'scheduled', 'failed', 'expired', 'cancelled', 'delivered'];

@@ -1,6 +1,6 @@
 import type { AcceptedCallback } from '../../domain/callback/callback.js';
 import type { Command } from '../../domain/callback/input.js';
-import { endpointUrlHashOf } from '../../domain/callback/new-url.js';
+import { endpointUrlHashOf } from '../../domain/commands/new-url.js';
 import type { Directory } from '../../domain/ports.js';
 import { MASK, unmaskUrl } from '../../domain/secrets/mask.js';
 import { mayCall } from '../../http/connection/ssrf-guard.js';

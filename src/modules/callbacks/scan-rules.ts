@@ -1,6 +1,6 @@
 import { Problem } from '../../api/problem.js';
 import type { CallbackFilter } from '../../domain/callback/filter.js';
-import { replaysOf } from '../../mongo/collections/replay-documents.js';
+import { replaysOf } from '../../mongo/replays/documents.js';
 import type { Mongo } from '../../mongo/mongo.js';
 import { matchesMoreThan } from '../../mongo/search/callbacks.js';
 

@@ -4,7 +4,7 @@ import type { Command } from '../../domain/callback/input.js';
 import { commandSubmission } from '../../kafka/command-submission.js';
 import { KafkaPublisher } from '../../kafka/publisher.js';
 import { COMMAND } from '../../kafka/topic-plan.js';
-import { ReplayStore } from '../../mongo/collections/replays.js';
+import { ReplayStore } from '../../mongo/replays/store.js';
 import { systemClock } from '../../runtime/clock.js';
 import { TenantDirectory } from '../../tenants/directory.js';
 import { Vault } from '../../tenants/vault.js';

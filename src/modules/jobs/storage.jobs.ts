@@ -2,7 +2,7 @@ import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { resealCallbacks } from '../../mongo/callbacks/key-rotation.js';
 import { sweepFor } from '../../mongo/callbacks/sweep.js';
-import { ReplayStore } from '../../mongo/collections/replays.js';
+import { ReplayStore } from '../../mongo/replays/store.js';
 import { WorkerStore } from '../../mongo/collections/workers.js';
 import { sealFormat1 } from '../../mongo/migrations/format-1-credentials.js';
 import { migrateFormat1 } from '../../mongo/migrations/format-1.js';

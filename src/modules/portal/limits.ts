@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { KeyedMutex } from '../../delivery/pipeline/keyed-mutex.js';
 import { MINUTE } from '../../domain/text/duration.js';
-import { type PortalLease, PortalUsageStore } from '../../mongo/collections/portal-usage.js';
+import { type PortalLease, PortalUsageStore } from '../../mongo/access/portal-usage.js';
 import { CallRates } from './call-rates.js';
 import { PortalRefusal } from './refusal.js';
 

@@ -12,7 +12,7 @@ const rejectionSchema = z
     reference: text,
     type: text,
     key: text.describe('Its Kafka key, if its id could not be read'),
-    mendedBy: z
+    replacedBy: z
       .object({ tenant: z.string(), id: z.string() })
       .nullable()
       .describe('A callback that was accepted afterwards with its id, or with its reference and type'),

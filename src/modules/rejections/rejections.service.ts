@@ -6,11 +6,11 @@ import { Mongo } from '../../mongo/mongo.js';
 import type { Page } from '../../mongo/page.js';
 import { searchRejections } from '../../mongo/search/rejections.js';
 import { SETTINGS } from '../infrastructure/config.module.js';
-import { findMenders, type Mender } from '../../mongo/search/mended.js';
+import { findReplacements, type Replacement } from '../../mongo/search/replacements.js';
 import { withStoredTenant } from '../../mongo/search/tenant-name.js';
 import { SearchLimit } from '../infrastructure/search-limit.js';
 
-export type ListedRejection = RejectionDocument & { mendedBy?: Mender };
+export type ListedRejection = RejectionDocument & { replacedBy?: Replacement };
 
 @Injectable()
 export class RejectionsService {
@@ -25,11 +25,11 @@ export class RejectionsService {
     const { mongo, settings } = this;
     return this.limit.pages.run(async () => {
       const { items, next } = await searchRejections(mongo, await withStoredTenant(mongo, query));
-      const menders = await findMenders(mongo, items);
+      const replacements = await findReplacements(mongo, items);
       const listed = items.map((it, index) => ({
         ...it,
         topic: it.source ? it.topic : fullName(settings, it.topic),
-        mendedBy: menders[index],
+        replacedBy: replacements[index],
       }));
       return { items: listed, next };
     });

@@ -6,7 +6,7 @@ import type { ListedRejection } from './rejections.service.js';
 const masked = (text: string | undefined): string | null => (text === undefined ? null : maskText(text));
 
 export function rejectionView(rejection: ListedRejection): RejectionView {
-  const { reason, message, id, tenant, reference, type, key, topic, partition, offset, mendedBy = null } = rejection;
+  const { reason, message, id, tenant, reference, type, key, topic, partition, offset, replacedBy = null } = rejection;
   return {
     eventId: rejection._id,
     reason,
@@ -16,7 +16,7 @@ export function rejectionView(rejection: ListedRejection): RejectionView {
     reference: masked(reference),
     type: masked(type),
     key: masked(key),
-    mendedBy,
+    replacedBy,
     erased: rejection.erased ?? false,
     source: rejection.source ?? null,
     topic,

@@ -4,7 +4,7 @@ import { applyRewrite, type Rewrite, urlOf } from '../../domain/replay/replay.js
 import { addSkip, type SkipCounts, type SkipReason } from '../../domain/replay/skips.js';
 import { openCallback, type Sealer } from '../../domain/secrets/credentials.js';
 import { secretsInUrl } from '../../domain/secrets/mask.js';
-import { countShared } from '../../mongo/collections/replay-pages.js';
+import { countShared } from '../../mongo/replays/pages.js';
 import type { Mongo } from '../../mongo/mongo.js';
 import { loadAddressed, type Match, stateIdsOf } from '../../mongo/search/replay-matches.js';
 

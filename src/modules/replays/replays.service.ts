@@ -3,7 +3,7 @@ import { Problem } from '../../api/problem.js';
 import type { Callback } from '../../domain/callback/callback.js';
 import { filterToMatch, type Replay, type ReplayOptions } from '../../domain/replay/replay.js';
 import { quote } from '../../domain/text/quote.js';
-import { newReplayId, ReplayStore } from '../../mongo/collections/replays.js';
+import { newReplayId, ReplayStore } from '../../mongo/replays/store.js';
 import type { Page, Paging } from '../../mongo/page.js';
 import type { AuditEvent } from '../../domain/access/audit.js';
 import { changesBetween, originOnly } from '../../domain/access/changes.js';

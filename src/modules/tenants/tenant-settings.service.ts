@@ -11,7 +11,7 @@ import { TenantStore } from '../../mongo/tenants/store.js';
 import { etagOf } from '../../tenants/changes/precondition.js';
 import { type Entry, entryOf, entrySchema } from '../../tenants/file/entry.js';
 import { type Plan, Planner, type Save } from '../../tenants/file/planner.js';
-import { Reviser } from '../../tenants/reviser.js';
+import { ProfileEditor } from '../../tenants/profile-editor.js';
 import { Vault } from '../../tenants/vault.js';
 import { AuditService } from '../audit/audit.service.js';
 import { POLICIES } from '../infrastructure/config.module.js';
@@ -31,7 +31,7 @@ export class TenantSettingsService {
     @Inject(Vault) vault: Vault,
     @Inject(POLICIES) policies: Policies,
   ) {
-    this.planner = new Planner(new Reviser(vault, policies), vault);
+    this.planner = new Planner(new ProfileEditor(vault, policies), vault);
   }
 
   async export({ tenant, ...paging }: ExportQuery): Promise<SettingsPage> {

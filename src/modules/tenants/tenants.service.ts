@@ -18,7 +18,7 @@ import { TenantDirectory } from '../../tenants/directory.js';
 import { InvalidSetting } from '../../tenants/changes/invalid-setting.js';
 import { checkPrecondition, FailedPrecondition, type Precondition } from '../../tenants/changes/precondition.js';
 import { type Rotation, RotationConflict } from '../../tenants/changes/rotation.js';
-import { withStamps } from '../../tenants/stamps.js';
+import { withStamps } from '../../tenants/secret-stamps.js';
 import { Registrar, type Rotated } from '../../tenants/registrar.js';
 import { Vault } from '../../tenants/vault.js';
 import { Problem } from '../../api/problem.js';
@@ -111,7 +111,7 @@ export class TenantsService {
 
   async remove(principal: Principal, addressee: Addressee, precondition: Precondition = {}): Promise<void> {
     await this.finishChange(addressee, this.removeIf(principal, addressee, precondition));
-    await this.health.forget(addressee);
+    await this.health.deleteForRemoved(addressee);
   }
 
   private async removeIf(principal: Principal, addressee: Addressee, precondition: Precondition): Promise<boolean> {

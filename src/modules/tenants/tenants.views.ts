@@ -4,7 +4,7 @@ import { etagOf } from '../../tenants/changes/precondition.js';
 import { newestOf } from '../../tenants/changes/rotation.js';
 import type { Rotated } from '../../tenants/registrar.js';
 import { maskProfile, secretsOf } from '../../tenants/secrets.js';
-import { isSigningSecret } from '../../tenants/stamps.js';
+import { isSigningSecret } from '../../tenants/secret-stamps.js';
 import type { NewSecretView } from './rotation.schemas.js';
 import type { EndpointView, SecretView, TenantView } from './tenants.schemas.js';
 import { iso, isoOrNull } from '../../api/fields.js';

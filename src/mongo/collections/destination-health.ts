@@ -14,14 +14,14 @@ export interface HealthDocument extends Omit<StoredHealth, 'destination'> {
   /**
    * Sorts the list of unhealthy destinations: those that are down or disabled first, then the longest failing. Absent if healthy.
    */
-  unwell?: { isUp: boolean; since: number };
+  unhealthy?: { isUp: boolean; since: number };
   /** `nextReviewAt`, for the index. */
   reviewAt?: number;
   /** MongoDB deletes it then. A disabled endpoint's is kept. */
   keptUntil?: Date;
 }
 
-export const UNWELL_ORDER = { 'unwell.isUp': 1, 'unwell.since': 1, _id: 1 } as const;
+export const UNHEALTHY_ORDER = { 'unhealthy.isUp': 1, 'unhealthy.since': 1, _id: 1 } as const;
 
 const UNPUBLISHED_AT = 'notices.unpublished.at';
 
@@ -39,7 +39,7 @@ export class MongoHealth implements HealthStore {
 
   async prepare(): Promise<void> {
     await healthOf(this.mongo).createIndexes([
-      { key: UNWELL_ORDER, partialFilterExpression: { 'unwell.since': { $gte: 0 } } },
+      { key: UNHEALTHY_ORDER, partialFilterExpression: { 'unhealthy.since': { $gte: 0 } } },
       { key: { tenant: 1 } },
       { key: { reviewAt: 1 }, partialFilterExpression: { reviewAt: { $gte: 0 } } },
       { key: { [UNPUBLISHED_AT]: 1 }, sparse: true },
@@ -68,7 +68,7 @@ export class MongoHealth implements HealthStore {
       const replacement = {
         ...stored,
         format: FORMAT,
-        unwell: since === undefined ? undefined : { isUp: downSince === undefined && !isDisabled, since },
+        unhealthy: since === undefined ? undefined : { isUp: downSince === undefined && !isDisabled, since },
         reviewAt: nextReviewAt(save, this.limits),
         keptUntil: isDisabled ? undefined : keptUntil,
       };
@@ -114,7 +114,7 @@ export class MongoHealth implements HealthStore {
   }
 
   /** For a tenant or an endpoint that has been removed, and so will never be heard from again. */
-  async forget({ tenant, endpoint }: Addressee): Promise<void> {
+  async deleteForRemoved({ tenant, endpoint }: Addressee): Promise<void> {
     await healthOf(this.mongo).deleteMany({ tenant, endpoint });
   }
 }

@@ -2,8 +2,8 @@ import { ObjectId } from 'mongodb';
 import type { AcceptedCallback } from '../../domain/callback/callback.js';
 import { withoutPersonalValues } from '../../domain/erasure/erasure.js';
 import { MASK } from '../../domain/secrets/mask.js';
-import { replaysOf } from '../collections/replay-documents.js';
-import { countShared } from '../collections/replay-pages.js';
+import { replaysOf } from '../replays/documents.js';
+import { countShared } from '../replays/pages.js';
 import type { Mongo } from '../mongo.js';
 
 // A replay's filter may hold a reference, and its `rewriteUrl` a path that names a buyer.

@@ -6,7 +6,7 @@ import { type StateDocument, statesOf } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging, SEARCH_TIME_MS } from '../page.js';
 import { timeOf } from '../callbacks/state-id.js';
-import { stateIdsOfReplay } from '../collections/replay-pages.js';
+import { stateIdsOfReplay } from '../replays/pages.js';
 import { type Branch, BY_ID, planSearch } from './plan.js';
 
 /** The fields of a callback that a list shows. All are in `states`, so a list needs no second query. */

@@ -1,7 +1,7 @@
 import type { Filter } from 'mongodb';
 import { type DestinationState, type Fault, THROTTLED_FOR_MS } from '../../domain/destination/health.js';
 import type { StoredHealth } from '../../domain/ports.js';
-import { type HealthDocument, healthOf, storedHealth, UNWELL_ORDER } from '../collections/destination-health.js';
+import { type HealthDocument, healthOf, storedHealth, UNHEALTHY_ORDER } from '../collections/destination-health.js';
 import { statesOf } from '../callbacks/documents.js';
 import type { Mongo } from '../mongo.js';
 import { SEARCH_TIME_MS } from '../page.js';
@@ -43,13 +43,13 @@ function inState(state: DestinationState | undefined, now: number): Query {
     case undefined:
       return { $or: [failing, throttled, DISABLED] };
     case 'disabled':
-      return { 'unwell.isUp': false, ...DISABLED };
+      return { 'unhealthy.isUp': false, ...DISABLED };
     case 'down':
-      return { 'unwell.isUp': false, $nor: [DISABLED] };
+      return { 'unhealthy.isUp': false, $nor: [DISABLED] };
     case 'throttled':
-      return { 'unwell.isUp': true, ...throttled };
+      return { 'unhealthy.isUp': true, ...throttled };
     case 'failing':
-      return { 'unwell.isUp': true, ...failing, $nor: [throttled] };
+      return { 'unhealthy.isUp': true, ...failing, $nor: [throttled] };
     default:
       return { _id: { $in: [] } };
   }
@@ -60,7 +60,7 @@ function unhealthyConditions({ tenant, q, state, fault, failingFor }: Destinatio
     $gte: [{ $indexOfCP: [{ $toLower: field }, { $toLower: { $literal: q } }] }, 0],
   });
   return [
-    { 'unwell.since': { $gte: 0 }, tenant },
+    { 'unhealthy.since': { $gte: 0 }, tenant },
     inState(state, now),
     fault === undefined ? {} : { [fault === 'ours' ? '$and' : '$nor']: [OURS] },
     q ? { $expr: { $or: ['$host', '$tenant', '$endpoint'].map(containsQ) } } : {},
@@ -81,19 +81,19 @@ export async function findUnhealthy(
   const $and = unhealthyConditions(filter, now);
   if (after) {
     const [isUp, since, _id] = after;
-    const same = { 'unwell.isUp': isUp };
+    const same = { 'unhealthy.isUp': isUp };
     $and.push({
       $or: [
-        { 'unwell.isUp': { $gt: isUp } },
-        { ...same, 'unwell.since': { $gt: since } },
-        { ...same, 'unwell.since': since, _id: { $gt: _id } },
+        { 'unhealthy.isUp': { $gt: isUp } },
+        { ...same, 'unhealthy.since': { $gt: since } },
+        { ...same, 'unhealthy.since': since, _id: { $gt: _id } },
       ],
     });
   }
   const found = await healthOf(mongo)
-    .find({ $and }, { sort: UNWELL_ORDER, limit, maxTimeMS: SEARCH_TIME_MS })
+    .find({ $and }, { sort: UNHEALTHY_ORDER, limit, maxTimeMS: SEARCH_TIME_MS })
     .toArray();
-  return found.map((it) => ({ ...storedHealth(it), position: [it.unwell!.isUp, it.unwell!.since, it._id] }));
+  return found.map((it) => ({ ...storedHealth(it), position: [it.unhealthy!.isUp, it.unhealthy!.since, it._id] }));
 }
 
 export async function findHealth(mongo: Mongo, destinations: string[]): Promise<StoredHealth[]> {

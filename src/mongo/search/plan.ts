@@ -7,7 +7,7 @@ import { type StateDocument, statesOf } from '../callbacks/documents.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { stateIdAt } from '../callbacks/state-id.js';
-import { sinceRemoval } from '../tenants/boundary.js';
+import { sinceRemoval } from '../tenants/since-removal.js';
 import { bestIndex, type IndexKey, SEARCH_INDEXES } from './indexes.js';
 
 const EVERY_STATUS = [...OPEN_STATUSES, ...ENDED_STATUSES];

@@ -4,7 +4,7 @@ import type { CallbackFilter } from '../../domain/callback/filter.js';
 import { asMatched } from '../../domain/replay/condition.js';
 import type { ReplayMember } from '../../domain/replay/replay.js';
 import { callbackOf, requestsOf, type StateDocument } from '../callbacks/documents.js';
-import { REPLAY_PAGE_SIZE } from '../collections/replay-pages.js';
+import { REPLAY_PAGE_SIZE } from '../replays/pages.js';
 import type { Mongo } from '../mongo.js';
 import { scanCallbacks } from './callbacks.js';
 

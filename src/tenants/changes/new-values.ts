@@ -4,7 +4,7 @@ import { addressOf } from '../../http/address.js';
 import { mayCall } from '../../http/connection/ssrf-guard.js';
 import { signingKeyOf } from '../../http/signing-keys.js';
 import { secretsOf } from '../secrets.js';
-import { kindOf } from '../stamps.js';
+import { kindOf } from '../secret-stamps.js';
 import { InvalidSetting } from './invalid-setting.js';
 
 // These rules refuse only what a change brings in. A setting that is stored already goes on working as it did, and does

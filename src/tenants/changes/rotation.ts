@@ -9,7 +9,7 @@ import {
   signsWithEverySecret,
 } from '../../domain/tenant/registration.js';
 import { HOUR } from '../../domain/text/duration.js';
-import { isSigningSecret, type KnownSecret, type StampedSecret } from '../stamps.js';
+import { isSigningSecret, type KnownSecret, type StampedSecret } from '../secret-stamps.js';
 import { InvalidSetting } from './invalid-setting.js';
 
 // A rotation has two steps, and the receiver installs the new secret between them. The first adds that secret and never

@@ -7,7 +7,7 @@ import { InvalidSetting } from '../changes/invalid-setting.js';
 import { applyPatch, applyPut, type Merge } from '../changes/merge.js';
 import { checkAllowHosts } from '../changes/new-values.js';
 import type { Change } from '../changes/schema.js';
-import { blankRegistration, nextRevision, type Reviser } from '../reviser.js';
+import { blankRegistration, nextRevision, type ProfileEditor } from '../profile-editor.js';
 import type { Vault } from '../vault.js';
 import { type EndpointEntry, type Entry, MERCHANT_FIELDS } from './entry.js';
 
@@ -48,7 +48,7 @@ const MERCHANTS = 'was set by the merchant in the portal; export again, or apply
 /** Compares entries with what is stored. It saves nothing. */
 export class Planner {
   constructor(
-    private readonly reviser: Reviser,
+    private readonly editor: ProfileEditor,
     private readonly vault: Vault,
   ) {}
 
@@ -138,7 +138,7 @@ export class Planner {
     const now = Date.now();
     const present = stored?.removed ? undefined : stored;
     const old = present ?? blankRegistration(addressee, now);
-    const registration = nextRevision(stored, old, await this.reviser.edited(old, merge, change, tenant), now);
+    const registration = nextRevision(stored, old, await this.editor.edited(old, merge, change, tenant), now);
     const event = registrationEvent(present ? 'update' : 'create', addressee, present, registration, this.vault);
     return present && Object.keys(event.changes ?? {}).length === 0 ? undefined : { registration, event };
   }

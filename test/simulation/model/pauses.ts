@@ -31,7 +31,7 @@ export function schedulePause({ backlogs, pauses, store, time }: World, pause: F
   });
 }
 
-/** The merchant resumes the endpoint after a while, whether or not its receiver has been mended. */
+/** The merchant resumes the endpoint after a while, whether or not its receiver has been fixed. */
 export function disable(world: World, { tenant, endpoint }: Addressee, disabled: Disablement): boolean {
   const { chance, history, time } = world;
   const ownPauses = world.pauses.filter((pause) => pause.tenant === tenant && pause.endpoint === endpoint);

@@ -1,7 +1,7 @@
 import { isParent } from '../../../src/domain/callback/callback.js';
-import { expectationOf, stageOf } from '../../../src/domain/callback/expectation.js';
+import { expectationOf, stageOf } from '../../../src/domain/commands/expectation.js';
 import { childKeys, keyOf } from '../../../src/domain/callback/ids.js';
-import { endpointUrlHashOf } from '../../../src/domain/callback/new-url.js';
+import { endpointUrlHashOf } from '../../../src/domain/commands/new-url.js';
 import { endpointUrl } from '../model/directory.js';
 import { HOUR, MINUTE, SECOND, START } from '../time.js';
 import type { World } from '../world.js';

@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Merchant } from '../../../domain/access/portal-session.js';
-import { PortalSessionStore } from '../../../mongo/collections/portal-sessions.js';
+import { PortalSessionStore } from '../../../mongo/access/portal-sessions.js';
 import { TenantStore } from '../../../mongo/tenants/store.js';
-import { withStamps } from '../../../tenants/stamps.js';
+import { withStamps } from '../../../tenants/secret-stamps.js';
 import { Vault } from '../../../tenants/vault.js';
 import { PortalLimits } from '../limits.js';
 import { PortalRefusal } from '../refusal.js';

@@ -7,7 +7,7 @@ import { changesBetween } from '../../../domain/access/changes.js';
 import type { Principal } from '../../../domain/access/principal.js';
 import { HOUR } from '../../../domain/text/duration.js';
 import { quote } from '../../../domain/text/quote.js';
-import { PortalSessionStore } from '../../../mongo/collections/portal-sessions.js';
+import { PortalSessionStore } from '../../../mongo/access/portal-sessions.js';
 import { TenantStore } from '../../../mongo/tenants/store.js';
 import { Vault } from '../../../tenants/vault.js';
 import { AuditService } from '../../audit/audit.service.js';

@@ -33,18 +33,18 @@ describe.concurrent('GET /v1/rejections', () => {
     );
     await Promise.all([service.outcome('order-7002'), service.outcome({ id: 'first', tenant: 'mended' })]);
     await ended({ ...request, id: 'refund', reference: 'INV-7003', type: 'refunded' });
-    expect(await found('q=7002&tenant=MENDED')).toMatchObject([{ id: 'order-7002', mendedBy: null }]);
-    expect(await found('q=inv-7003')).toMatchObject([{ id: 'first', mendedBy: null }]);
+    expect(await found('q=7002&tenant=MENDED')).toMatchObject([{ id: 'order-7002', replacedBy: null }]);
+    expect(await found('q=inv-7003')).toMatchObject([{ id: 'first', replacedBy: null }]);
     expect(await found('q=700')).toEqual([]);
 
     await service.produce(order, { ...request, id: 'second', reference: 'INV-7003', type: 'paid' });
     for (const id of ['order-7002', 'second']) await service.outcome({ id, tenant: 'mended', status: 'delivered' });
-    expect(await found('q=7002')).toMatchObject([{ mendedBy: { tenant: 'mended', id: 'order-7002' } }]);
-    expect(await found('q=7003')).toMatchObject([{ mendedBy: { id: 'second' } }]);
+    expect(await found('q=7002')).toMatchObject([{ replacedBy: { tenant: 'mended', id: 'order-7002' } }]);
+    expect(await found('q=7003')).toMatchObject([{ replacedBy: { id: 'second' } }]);
 
     await service.produce({ ...order, body: 'other' });
     await service.outcome({ id: 'order-7002', reason: 'conflict' });
-    expect(await found('q=7002&reason=conflict')).toMatchObject([{ mendedBy: null }]);
+    expect(await found('q=7002&reason=conflict')).toMatchObject([{ replacedBy: null }]);
   });
 
   it('finds a record that is not JSON by its Kafka key', async () => {

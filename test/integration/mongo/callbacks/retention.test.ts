@@ -1,7 +1,7 @@
 import { BSON } from 'mongodb';
 import { beforeEach, describe, expect, it } from 'vitest';
 import type { AcceptedCallback, State } from '../../../../src/domain/callback/callback.js';
-import { applyCommand } from '../../../../src/domain/callback/commands.js';
+import { applyCommand } from '../../../../src/domain/commands/commands.js';
 import { keyOf } from '../../../../src/domain/callback/ids.js';
 import { attempted } from '../../../../src/domain/callback/lifecycle.js';
 import { CallbackStore } from '../../../../src/mongo/callbacks/store.js';

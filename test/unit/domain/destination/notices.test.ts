@@ -37,7 +37,7 @@ const typesIn = ({ unpublished = [] }: any) => unpublished.map(({ type }) => typ
 describe('destination.failing', () => {
   const once = storedAfter(failures(0));
 
-  it('is announced after the limit, and once for a spell', () => {
+  it('is announced after the limit, and once for an outage', () => {
     expect(typesIn(review(once, 15 * MINUTE - 1))).toEqual([]);
     const notices = review(once, 15 * MINUTE);
     expect(notices.unpublished).toMatchObject([{ type: 'destination.failing', open: 1, lastStatusCode: 500 }]);

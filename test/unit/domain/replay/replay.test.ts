@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { AcceptedCallback } from '../../../../src/domain/callback/callback.js';
-import { applyCommand } from '../../../../src/domain/callback/commands.js';
+import { applyCommand } from '../../../../src/domain/commands/commands.js';
 import { HOUR, SECOND } from '../../../../src/domain/text/duration.js';
 import { waiting } from '../../../../src/domain/callback/lifecycle.js';
 import { readJson } from '../../../../src/contract/read.js';

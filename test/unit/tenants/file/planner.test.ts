@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { PRESETS } from '../../../../src/domain/policy/presets.js';
 import { entryOf, entrySchema } from '../../../../src/tenants/file/entry.js';
 import { Planner } from '../../../../src/tenants/file/planner.js';
-import { Reviser } from '../../../../src/tenants/reviser.js';
+import { ProfileEditor } from '../../../../src/tenants/profile-editor.js';
 import { newAuthority } from '../../../support/merchants/authority.js';
 import { inMemory, MAIN, SHOP } from '../in-memory.js';
 
@@ -15,7 +15,7 @@ const { cert, key } = await (await newAuthority()).issue('Platform');
 async function shopWith(settings: object = { url }) {
   const shop = inMemory();
   await shop.put(MAIN, settings);
-  const planner = new Planner(new Reviser(shop.vault, PRESETS), shop.vault);
+  const planner = new Planner(new ProfileEditor(shop.vault, PRESETS), shop.vault);
   const stored = () => [...shop.documents.values()];
   return {
     ...shop,

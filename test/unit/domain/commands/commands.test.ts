@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { type IssuedCommand, wasHandled } from '../../../../src/domain/callback/command-log.js';
-import { applyCommand, recordCommand } from '../../../../src/domain/callback/commands.js';
-import { stageOf } from '../../../../src/domain/callback/expectation.js';
+import { type IssuedCommand, wasHandled } from '../../../../src/domain/commands/command-log.js';
+import { applyCommand, recordCommand } from '../../../../src/domain/commands/commands.js';
+import { stageOf } from '../../../../src/domain/commands/expectation.js';
 import { asMatched } from '../../../../src/domain/replay/condition.js';
 import { HOUR, MINUTE, SECOND } from '../../../../src/domain/text/duration.js';
 import { parked } from '../../../../src/domain/callback/lifecycle.js';

@@ -1,7 +1,7 @@
-import { isCredentialHeader, MASK } from '../../../src/domain/secrets/mask.js';
-import type { EndpointView, SecretView, TenantView } from '../api/types.js';
-import { fieldLabel } from '../format/field-errors.js';
-import type { Values } from '../ui/forms/form.js';
+import { isCredentialHeader, MASK } from '../../../../src/domain/secrets/mask.js';
+import type { EndpointView, SecretView, TenantView } from '../../api/types.js';
+import { fieldLabel } from '../../format/field-errors.js';
+import type { Values } from '../../ui/forms/form.js';
 import { secretsIn, visibleUrl } from './url-secrets.js';
 
 // How stored settings appear in the editor: texts in fields, and secrets in rows.

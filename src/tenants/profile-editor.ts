@@ -13,7 +13,7 @@ import { alreadyAdded, finishRotation, type Rotation, RotationConflict, startRot
 import type { Change } from './changes/schema.js';
 import { validateProfile } from './changes/validate.js';
 import { maskedFields, maskProfile, openProfile, secretsOf } from './secrets.js';
-import { isSigningSecret, type KnownSecret, stampedSecrets, type StampedSecret, stampsOf } from './stamps.js';
+import { isSigningSecret, type KnownSecret, stampedSecrets, type StampedSecret, stampsOf } from './secret-stamps.js';
 import type { Vault } from './vault.js';
 
 /** The fields of a registration that hold its profile. */
@@ -45,7 +45,7 @@ export function nextRevision(
  * Works out what a registration holds after a change, and saves nothing. It decrypts, merges, validates and encrypts.
  * Where a method takes `tenant`, that is the registration of an endpoint's tenant.
  */
-export class Reviser {
+export class ProfileEditor {
   constructor(
     private readonly vault: Vault,
     private readonly policies: Policies,

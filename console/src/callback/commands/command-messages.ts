@@ -1,9 +1,9 @@
-import { ApiError } from '../api/api-error.js';
-import type { CallbackView, CommandView, RefusalCode } from '../api/types.js';
-import { plural } from '../format/numbers.js';
-import { sentence } from '../format/sentence.js';
-import type { Message } from '../ui/forms/action.js';
-import { OBSTACLES } from './obstacles.js';
+import { ApiError } from '../../api/api-error.js';
+import type { CallbackView, CommandView, RefusalCode } from '../../api/types.js';
+import { plural } from '../../format/numbers.js';
+import { sentence } from '../../format/sentence.js';
+import type { Message } from '../../ui/forms/action.js';
+import { OBSTACLES } from '../obstacles.js';
 
 type Action = CommandView['action'];
 

@@ -1,13 +1,13 @@
 import { RotateCw } from 'lucide-react';
-import type { CallbackView } from '../api/types.js';
-import { plural } from '../format/numbers.js';
-import { formatTime } from '../format/time.js';
-import { useForbidden } from '../session/scope.js';
-import { Action } from '../ui/forms/action.js';
-import { Checkbox, Input } from '../ui/forms/field.js';
-import type { Values } from '../ui/forms/form.js';
+import type { CallbackView } from '../../api/types.js';
+import { plural } from '../../format/numbers.js';
+import { formatTime } from '../../format/time.js';
+import { useForbidden } from '../../session/scope.js';
+import { Action } from '../../ui/forms/action.js';
+import { Checkbox, Input } from '../../ui/forms/field.js';
+import type { Values } from '../../ui/forms/form.js';
 import { issueCommand } from './command.js';
-import { isOpen } from './status.js';
+import { isOpen } from '../status.js';
 
 type Props = { callback: CallbackView };
 

@@ -1,18 +1,18 @@
 import { Ban, CalendarClock, Eraser, SquareTerminal } from 'lucide-react';
-import { call } from '../api/client.js';
-import type { CallbackView } from '../api/types.js';
-import { segments } from '../links.js';
-import { useForbidden } from '../session/scope.js';
-import { Action } from '../ui/forms/action.js';
-import { Button } from '../ui/controls/button.js';
-import { copy } from '../ui/controls/copy.js';
-import { Input } from '../ui/forms/field.js';
-import { formatTime, fromLocalField, toLocalField } from '../format/time.js';
+import { call } from '../../api/client.js';
+import type { CallbackView } from '../../api/types.js';
+import { segments } from '../../links.js';
+import { useForbidden } from '../../session/scope.js';
+import { Action } from '../../ui/forms/action.js';
+import { Button } from '../../ui/controls/button.js';
+import { copy } from '../../ui/controls/copy.js';
+import { Input } from '../../ui/forms/field.js';
+import { formatTime, fromLocalField, toLocalField } from '../../format/time.js';
 import { issueCommand } from './command.js';
-import { curlOf } from './curl.js';
-import { addressOf, sentHeaders } from './request.js';
+import { curlOf } from '../curl.js';
+import { addressOf, sentHeaders } from '../request.js';
 import { ERASED, Retry } from './retry.js';
-import { isOpen } from './status.js';
+import { isOpen } from '../status.js';
 
 type Props = { callback: CallbackView };
 

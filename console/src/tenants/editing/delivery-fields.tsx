@@ -1,5 +1,5 @@
-import { usePolicies } from '../api/queries.js';
-import { Input, Select } from '../ui/forms/field.js';
+import { usePolicies } from '../../api/queries.js';
+import { Input, Select } from '../../ui/forms/field.js';
 import type { Settings } from './form-values.js';
 import { SigningFields } from './signing-fields.js';
 

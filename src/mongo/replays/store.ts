@@ -8,9 +8,9 @@ import { DUPLICATE_KEY } from '../driver/errors.js';
 import { loadCallbacks } from '../callbacks/load.js';
 import type { Mongo } from '../mongo.js';
 import { type Page, pageFrom, type Paging } from '../page.js';
-import { needsResealing, openReplay, sealReplay } from './replay-secrets.js';
-import { type ReplayDocument, replaysOf } from './replay-documents.js';
-import { REPLAY_PAGE_SIZE, type ReplayPageDocument, replayPagesOf } from './replay-pages.js';
+import { needsResealing, openReplay, sealReplay } from './secrets.js';
+import { type ReplayDocument, replaysOf } from './documents.js';
+import { REPLAY_PAGE_SIZE, type ReplayPageDocument, replayPagesOf } from './pages.js';
 import { finishReplayErasures } from '../erasure/replays.js';
 import { type Match, memberOf, stateIdsOf } from '../search/replay-matches.js';
 

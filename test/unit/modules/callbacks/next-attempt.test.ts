@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { claimed, parked } from '../../../../src/domain/callback/lifecycle.js';
-import { obstacleOf } from '../../../../src/modules/callbacks/outlook.js';
+import { obstacleOf } from '../../../../src/modules/callbacks/next-attempt.js';
 import { ACKNOWLEDGED, afterAttempt, at, draft, refused, ROUTE, T0, withState } from '../../domain/drafts.js';
 
 const open = draft();

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { type Accepted, type AcceptedCallback, isOpen, isParent } from '../../domain/callback/callback.js';
 import { EVERY_ENDPOINT } from '../../domain/callback/ids.js';
-import { isForOneRound, withoutLapsedUrl } from '../../domain/callback/new-url.js';
+import { isForOneRound, withoutLapsedUrl } from '../../domain/commands/new-url.js';
 import { type DestinationState, stateOfHealth } from '../../domain/destination/health.js';
 import type { HttpRoute } from '../../http/route.js';
 import type { CallbackFamily, CallbackHistory } from '../../mongo/callbacks/history.js';
@@ -13,25 +13,25 @@ import { TenantDirectory } from '../../tenants/directory.js';
 import type { CallbackView } from './callbacks.schemas.js';
 import { callbackView } from './callbacks.views.js';
 import { effectiveState } from './fan-out-state.js';
-import { type NextRoute, type Obstacle, obstacleOf, type Outlook } from './outlook.js';
+import { type NextRoute, type Obstacle, obstacleOf, type NextAttempt } from './next-attempt.js';
 
 /**
  * Works out where a callback goes next and what holds it up. Its stored state can't say: a worker looks at a waiting
  * callback only when it is due, and its endpoint may have moved or been paused long before.
  */
 @Injectable()
-export class OutlookService {
+export class NextAttemptService {
   constructor(
     @Inject(Mongo) private readonly mongo: Mongo,
     @Inject(TenantDirectory) private readonly directory: TenantDirectory,
   ) {}
 
-  /** The API's view of the callback, with its outlook. */
+  /** The API's view of the callback, with what it waits for and where it goes next. */
   async view(history: CallbackHistory): Promise<CallbackView> {
     return callbackView(history, await this.of(history));
   }
 
-  async of(family: CallbackFamily): Promise<Outlook> {
+  async of(family: CallbackFamily): Promise<NextAttempt> {
     if (isParent(family.callback.state)) return this.ofFanOut(family);
     const callback = withoutLapsedUrl(family.callback, this.directory);
     const route = this.routeOf(callback);
@@ -45,7 +45,7 @@ export class OutlookService {
   }
 
   /** Gives only an obstacle that all of the fan-out's callbacks share. */
-  private ofFanOut(family: CallbackFamily): Outlook {
+  private ofFanOut(family: CallbackFamily): NextAttempt {
     const hosts = new Map<string, string>();
     for (const child of family.children) {
       const route = isOpen(child.state) && this.routeOf(withoutLapsedUrl(child, this.directory));

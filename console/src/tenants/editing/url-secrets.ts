@@ -1,4 +1,4 @@
-import { MASK, withoutSecrets } from '../../../src/domain/secrets/mask.js';
+import { MASK, withoutSecrets } from '../../../../src/domain/secrets/mask.js';
 
 // The API shows a URL with `***` for its password and for each credential in its query. The form shows the URL without
 // them and each of them as a row, so these functions take a URL apart and put it together again.

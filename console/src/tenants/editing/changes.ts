@@ -1,7 +1,7 @@
-import { MASK } from '../../../src/domain/secrets/mask.js';
-import type { EndpointChange, TenantChange } from '../api/types.js';
-import { invalidFields } from '../format/field-errors.js';
-import type { Values } from '../ui/forms/form.js';
+import { MASK } from '../../../../src/domain/secrets/mask.js';
+import type { EndpointChange, TenantChange } from '../../api/types.js';
+import { invalidFields } from '../../format/field-errors.js';
+import type { Values } from '../../ui/forms/form.js';
 import { fateName, maskedUrlOf, plainHeadersOf, secretRowsOf, type Settings, textsOf } from './form-values.js';
 import { composeUrl } from './url-secrets.js';
 

@@ -1,8 +1,8 @@
-import { ApiError } from '../api/api-error.js';
-import { call } from '../api/client.js';
-import type { CallbackView, CommandView, RescheduleBody, RetryBody } from '../api/types.js';
-import { segments } from '../links.js';
-import type { Message } from '../ui/forms/action.js';
+import { ApiError } from '../../api/api-error.js';
+import { call } from '../../api/client.js';
+import type { CallbackView, CommandView, RescheduleBody, RetryBody } from '../../api/types.js';
+import { segments } from '../../links.js';
+import type { Message } from '../../ui/forms/action.js';
 import { errorInScreenWords, resultMessage } from './command-messages.js';
 
 /** Issues a command, and says what became of it. Calls with the same `actionId` act once. */

@@ -1,8 +1,8 @@
-import { type Addressee, kindOf, pathOf } from '../api/addressee.js';
-import { ApiError } from '../api/api-error.js';
-import { call, orNull } from '../api/client.js';
-import { fieldLabel, invalidFields } from '../format/field-errors.js';
-import type { Values } from '../ui/forms/form.js';
+import { type Addressee, kindOf, pathOf } from '../../api/addressee.js';
+import { ApiError } from '../../api/api-error.js';
+import { call, orNull } from '../../api/client.js';
+import { fieldLabel, invalidFields } from '../../format/field-errors.js';
+import type { Values } from '../../ui/forms/form.js';
 import { type Change, Edit } from './changes.js';
 import { differingFields, secretRowsOf, type Settings, textsOf } from './form-values.js';
 

@@ -1,5 +1,5 @@
-import type { State } from './callback.js';
-import type { Command } from './input.js';
+import type { State } from '../callback/callback.js';
+import type { Command } from '../callback/input.js';
 
 // A callback remembers its latest commands. That shows people who did what, and keeps a command from being applied twice.
 

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import { fieldLabel } from '../format/field-errors.js';
-import { Input, Select, TextArea } from '../ui/forms/field.js';
-import { AUTH_NAMES } from './facts.js';
+import { fieldLabel } from '../../format/field-errors.js';
+import { Input, Select, TextArea } from '../../ui/forms/field.js';
+import { AUTH_NAMES } from '../facts.js';
 import { secretRowsOf, type Settings, textsOf } from './form-values.js';
 import { HIDDEN, SecretField, UrlField } from './secret-field.js';
 

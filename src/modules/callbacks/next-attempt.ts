@@ -29,7 +29,7 @@ export interface NextRoute {
 }
 
 /** The part of a callback's view that is not stored with it, because it depends on how things stand at this moment. */
-export interface Outlook {
+export interface NextAttempt {
   /** Absent for a fan-out, and if the callback can never be sent again. */
   route?: NextRoute;
   blockedBy?: Obstacle;

@@ -1,8 +1,8 @@
-import { type AcceptedCallback, isOpen, type State } from './callback.js';
+import { type AcceptedCallback, isOpen, type State } from '../callback/callback.js';
 import { type CommandResult, type IssuedCommand, rescheduledTo, withCommand } from './command-log.js';
 import { isAsExpected } from './expectation.js';
-import type { Command } from './input.js';
-import { ended, type SaveContext, waiting } from './lifecycle.js';
+import type { Command } from '../callback/input.js';
+import { ended, type SaveContext, waiting } from '../callback/lifecycle.js';
 import { withNewUrl, withoutUsedUrl } from './new-url.js';
 import { isStillWanted } from '../replay/condition.js';
 

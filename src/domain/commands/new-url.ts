@@ -1,6 +1,6 @@
-import { type AcceptedCallback, type Callback, isOpen, type State } from './callback.js';
-import { digest } from './ids.js';
-import type { Command } from './input.js';
+import { type AcceptedCallback, type Callback, isOpen, type State } from '../callback/callback.js';
+import { digest } from '../callback/ids.js';
+import type { Command } from '../callback/input.js';
 import type { Directory } from '../ports.js';
 import { maskUrl } from '../secrets/mask.js';
 

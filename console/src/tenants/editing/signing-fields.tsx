@@ -1,9 +1,9 @@
 import { Dices } from 'lucide-react';
 import { useState } from 'react';
-import { Button } from '../ui/controls/button.js';
-import { Input, Select, TextArea } from '../ui/forms/field.js';
+import { Button } from '../../ui/controls/button.js';
+import { Input, Select, TextArea } from '../../ui/forms/field.js';
 import { NEW_SIGNING_SECRET } from './changes.js';
-import { SCHEME_NAMES } from '../format/signing.js';
+import { SCHEME_NAMES } from '../../format/signing.js';
 import { secretRowsOf, type Settings } from './form-values.js';
 import { SecretField } from './secret-field.js';
 

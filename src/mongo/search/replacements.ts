@@ -20,13 +20,13 @@ interface Candidate {
   requestedAt: number;
 }
 
-export type Mender = Pick<Candidate, 'tenant' | 'id'>;
+export type Replacement = Pick<Candidate, 'tenant' | 'id'>;
 
 /**
  * For each rejection, the callback that was accepted in its place: one that was requested no earlier, and has its id,
  * or else its reference and type. The Kafka key of a record that could not be read may be either.
  */
-export async function findMenders(mongo: Mongo, rejections: RejectionDocument[]): Promise<(Mender | undefined)[]> {
+export async function findReplacements(mongo: Mongo, rejections: RejectionDocument[]): Promise<(Replacement | undefined)[]> {
   const [byId, byReference] = await Promise.all([
     withTheirIds(mongo, rejections),
     withTheirReferences(mongo, rejections),

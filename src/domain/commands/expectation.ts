@@ -1,4 +1,4 @@
-import { isOpen, type State } from './callback.js';
+import { isOpen, type State } from '../callback/callback.js';
 
 // A callback may change between the moment when someone decides to retry it and the moment when a worker applies that
 // retry. So a retry carries what its caller saw, and the worker compares that with what it finds.

@@ -1,9 +1,9 @@
 import { Link } from 'react-router';
-import type { CallbackView, CommandView } from '../api/types.js';
-import { formatTime } from '../format/time.js';
-import { links } from '../links.js';
-import { Badge } from '../ui/display/badge.js';
-import { Notice } from '../ui/messages/notice.js';
+import type { CallbackView, CommandView } from '../../api/types.js';
+import { formatTime } from '../../format/time.js';
+import { links } from '../../links.js';
+import { Badge } from '../../ui/display/badge.js';
+import { Notice } from '../../ui/messages/notice.js';
 
 /** A retry that has been applied may still be waiting, so only its attempt says that something was sent. */
 const DONE = { cancel: 'Cancelled', reschedule: 'Rescheduled', retry: 'Asked to retry now' };

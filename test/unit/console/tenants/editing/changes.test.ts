@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { Edit } from '../../../../console/src/tenants/changes.js';
-import { secretRowsOf, textsOf } from '../../../../console/src/tenants/form-values.js';
-import { newAuthority } from '../../../support/merchants/authority.js';
-import { inMemory, MAIN } from '../../tenants/in-memory.js';
+import { Edit } from '../../../../../console/src/tenants/editing/changes.js';
+import { secretRowsOf, textsOf } from '../../../../../console/src/tenants/editing/form-values.js';
+import { newAuthority } from '../../../../support/merchants/authority.js';
+import { inMemory, MAIN } from '../../../tenants/in-memory.js';
 
 const { cert, key } = await (await newAuthority()).issue('Platform');
 const STORED = {

@@ -1,10 +1,10 @@
 import { useState } from 'react';
-import { Button } from '../ui/controls/button.js';
-import { Ago } from '../ui/display/time.js';
-import { Input, TextArea, useFieldError } from '../ui/forms/field.js';
+import { Button } from '../../ui/controls/button.js';
+import { Ago } from '../../ui/display/time.js';
+import { Input, TextArea, useFieldError } from '../../ui/forms/field.js';
 import { fateName, maskedUrlOf, type SecretRow, secretRowsOf, type Settings, textsOf } from './form-values.js';
 import styles from './secret-field.module.css';
-import { fieldLabel } from '../format/field-errors.js';
+import { fieldLabel } from '../../format/field-errors.js';
 
 /** Without `new-password`, the browser would fill in the console's own API key. */
 export const HIDDEN = { type: 'password', autoComplete: 'new-password' };

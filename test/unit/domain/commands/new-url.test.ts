@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { applyCommand } from '../../../../src/domain/callback/commands.js';
-import { endpointUrlHashOf, withoutLapsedUrl } from '../../../../src/domain/callback/new-url.js';
+import { applyCommand } from '../../../../src/domain/commands/commands.js';
+import { endpointUrlHashOf, withoutLapsedUrl } from '../../../../src/domain/commands/new-url.js';
 import { asMatched } from '../../../../src/domain/replay/condition.js';
 import { urlOf } from '../../../../src/domain/replay/replay.js';
 import { afterAttempt, at, draft, refused, T0, withState } from '../drafts.js';
