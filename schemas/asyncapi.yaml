@@ -898,7 +898,7 @@ channels:
               failingSince:
                 type: string
                 format: date-time
-                description: The first failure of this spell. A recovery names the spell that it ends
+                description: The first failure of this outage. A recovery names the outage that it ends
               lastError:
                 type: string
                 enum:

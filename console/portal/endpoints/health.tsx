@@ -44,7 +44,9 @@ export function EndpointAlerts() {
       {unhealthy.slice(0, MAX_ALERTS).map((endpoint) => (
         <HealthNotice key={endpoint.id} endpoint={endpoint} link={[links.endpoint(endpoint.id), t.health.open]} />
       ))}
-      {unhealthy.length > MAX_ALERTS && <Link to={links.endpoints}>{t.health.more(unhealthy.length - MAX_ALERTS)}</Link>}
+      {unhealthy.length > MAX_ALERTS && (
+        <Link to={links.endpoints}>{t.health.more(unhealthy.length - MAX_ALERTS)}</Link>
+      )}
     </>
   );
 }

@@ -26,7 +26,10 @@ export type Replacement = Pick<Candidate, 'tenant' | 'id'>;
  * For each rejection, the callback that was accepted in its place: one that was requested no earlier, and has its id,
  * or else its reference and type. The Kafka key of a record that could not be read may be either.
  */
-export async function findReplacements(mongo: Mongo, rejections: RejectionDocument[]): Promise<(Replacement | undefined)[]> {
+export async function findReplacements(
+  mongo: Mongo,
+  rejections: RejectionDocument[],
+): Promise<(Replacement | undefined)[]> {
   const [byId, byReference] = await Promise.all([
     withTheirIds(mongo, rejections),
     withTheirReferences(mongo, rejections),

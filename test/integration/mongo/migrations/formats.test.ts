@@ -58,6 +58,11 @@ describe.concurrent.each(SAMPLES)('what was stored in $name', async ({ format, i
     expect(body.attempts).toMatchObject([{ statusCode: 500 }, { statusCode: 200 }]);
   });
 
+  it.runIf(format > 1)('still accepts its stored key, and shows its audit log', async () => {
+    const { body } = await service.api.withKey(sample.apiKey).get('/v1/audit?action=key.create');
+    expect(body.items).toMatchObject([{ action: 'key.create', changes: { role: { to: 'read' } } }]);
+  });
+
   it('is sent at its time, with its large body', async () => {
     await service.outcome({ id: 'scheduled', status: 'delivered' });
     expect(receiver.at('/scheduled')).toMatchObject([{ text: LARGE_BODY }]);
