@@ -67,7 +67,8 @@ export class Consumers implements CommandPartitions {
   /** Shares tasks out among the workers: a task belongs to the owner of the command partition that its id hashes to. */
   ownsTask(id: string): boolean {
     const { cluster } = this;
-    const own = Number.parseInt(digest(id).slice(0, 8), 16) % cluster.partitionCount(fullName(cluster.settings, COMMAND));
+    const own =
+      Number.parseInt(digest(id).slice(0, 8), 16) % cluster.partitionCount(fullName(cluster.settings, COMMAND));
     return !this.isStopped && this.command.partitions.some(({ partition }) => partition === own);
   }
 

@@ -4,7 +4,11 @@ import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
 
 /** Reads each key's request, then its state, until the two belong together. A large body is always left out. */
-export async function loadCallbacks(mongo: Mongo, keys: string[], { withBody = true } = {}): Promise<Map<string, Callback>> {
+export async function loadCallbacks(
+  mongo: Mongo,
+  keys: string[],
+  { withBody = true } = {},
+): Promise<Map<string, Callback>> {
   const loaded = new Map<string, Callback>();
   let requests = await readRequests(mongo, keys, withBody);
   while (requests.length > 0) {
