@@ -8,9 +8,19 @@ export default defineConfig({
     teardownTimeout: 30_000,
     projects: [
       {
+        // It shares its workers with the unit tests. Its files take the longest, and its name makes them start first.
+        test: {
+          name: 'simulation',
+          include: ['test/simulation/**/*.test.ts'],
+          testTimeout: 30_000,
+          maxWorkers: 2,
+          sequence: { groupOrder: 0 },
+        },
+      },
+      {
         test: {
           name: 'unit',
-          include: ['test/unit/**/*.test.ts', 'test/simulation/**/*.test.ts'],
+          include: ['test/unit/**/*.test.ts'],
           testTimeout: 30_000,
           maxWorkers: 2,
           sequence: { groupOrder: 0 },
@@ -32,7 +42,7 @@ export default defineConfig({
           name: 'console',
           include: ['test/console/**/*.test.ts'],
           testTimeout: 90_000,
-          maxWorkers: 1,
+          maxWorkers: 2,
           sequence: { groupOrder: 2 },
         },
       },

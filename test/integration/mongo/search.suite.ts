@@ -52,7 +52,7 @@ describe('a search among many callbacks', async () => {
     [{ tenant, type: 'refunded' }, '', 10],
     [{ tenant, endpoint: 'ledger' }, 'ledger', 10],
     [{ endpoint: 'ledger' }, 'ledger', 10],
-    [{ tenant, urlHost: 'shop.example' }, 'own', 10],
+    [{ tenant, urlHost: 'shop.example' }, 'own internal', 10],
     [{ tenant, urlHost: 'shop.example:8443' }, 'port', 10],
     [{ endedFrom: 100, endedTo: 200 }, 'ledger', 10],
     [{ tenant, endedTo: 201 }, 'ledger own', 10],

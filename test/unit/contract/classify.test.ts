@@ -10,7 +10,7 @@ it.each([
   [{ body: { tenant: 'inner', action: 'cancel' }, url, Tenant: 'shop' }, { tenant: 'shop' }],
   [
     { ACTION: 'Cancel', tenant: 'shop', ID: 'pay-1~mail' },
-    { tenant: 'shop', commandFor: 'pay-1' },
+    { tenant: 'shop', commandFor: 'pay-1~mail' },
   ],
 ])('the fast classification of %j agrees with the full read', (record, classification) => {
   const value = Buffer.from(JSON.stringify(record));
