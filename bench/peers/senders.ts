@@ -17,15 +17,19 @@ export interface Sender {
   retries: boolean;
 }
 
-let javaBuild: Promise<unknown> | undefined;
+let javaBuild: Promise<void> | undefined;
 
-/** `libraries` are folders of jars under Maven's `target`. Of two versions of a class, the first is used. */
-async function javaCommand(mainClass: string, libraries: string[]): Promise<CommandLine> {
-  await (javaBuild ??= run(await locate(MAVEN), ['--batch-mode', '--quiet', 'compile'], { cwd: JAVA_PROJECT }).catch(
+async function buildJava(): Promise<void> {
+  await run(await locate(MAVEN), ['--batch-mode', '--quiet', 'compile'], { cwd: JAVA_PROJECT }).catch(
     (cause: unknown) => {
       throw new Error('The Java senders did not build. They need JDK 25: set JAVA_HOME to it.', { cause });
     },
-  ));
+  );
+}
+
+/** `libraries` are folders of jars under Maven's `target`. Of two versions of a class, the first is used. */
+async function javaCommand(mainClass: string, libraries: string[]): Promise<CommandLine> {
+  await (javaBuild ??= buildJava());
   const { JAVA_HOME } = process.env;
   const classPath = ['classes', ...libraries.map((folder) => `${folder}/*`)].map((path) =>
     join(JAVA_PROJECT, 'target', path),
