@@ -14,7 +14,7 @@ import { Mongo } from '../../src/mongo/mongo.js';
 import { prepareSearch } from '../../src/mongo/search/indexes.js';
 import { createLogger } from '../../src/telemetry/logger.js';
 import { machine } from '../report.js';
-import { Instance, SERVE } from '../rig/instance.js';
+import { Instance } from '../rig/instance.js';
 import { mixedReplies, store, TENANTS } from './callbacks.js';
 import { measureIndexCost } from './index-cost.js';
 import { type Api, timeDryRuns, timePages } from './pages.js';
@@ -47,7 +47,7 @@ async function measure(stack: Stack, folder: string): Promise<void> {
 
   const key = randomUUID();
   // With no worker, nothing is sent to the made-up hosts, and no background job adds to the documents that are read.
-  const instance = await Instance.spawn(
+  const instance = await Instance.start(
     folder,
     {
       CALLBACKD_KAFKA_BROKERS: stack.kafka.brokers.join(),
@@ -55,9 +55,8 @@ async function measure(stack: Stack, folder: string): Promise<void> {
       CALLBACKD_ENCRYPTION_KEY: randomBytes(32).toString('base64'),
       CALLBACKD_API_KEY: key,
     },
-    [...SERVE, '--role', 'api'],
+    'api',
   );
-  await instance.ready();
   print(`${count} callbacks of ${TENANTS + 2} tenants; ${machine()}; MongoDB's cache is ${CACHE_GB} GiB`);
   await timePages(apiOf(instance.url, key), mongo, first + DAY);
   await timeDryRuns(apiOf(instance.url, key), mongo);

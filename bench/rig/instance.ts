@@ -7,7 +7,7 @@ import { waitFor } from './wait.js';
 
 export type CommandLine = [program: string, ...args: string[]];
 
-export const SERVE: CommandLine = [process.execPath, resolve('dist/main.js'), 'serve'];
+const SERVE: CommandLine = [process.execPath, resolve('dist/main.js'), 'serve'];
 const READY_WITHIN_MS = 120_000;
 
 /**

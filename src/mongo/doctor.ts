@@ -5,7 +5,7 @@ import type { Finding } from '../runtime/finding.js';
 import { prefixesInUse } from './callbacks/key-rotation.js';
 import { PauseStore } from './collections/pause.js';
 import { Mongo } from './mongo.js';
-import { inspectSharding, isRouter } from './sharding.js';
+import { inspectSharding } from './sharding.js';
 
 const UNAUTHORIZED = 13;
 const AUTHENTICATION_FAILED = 18;
@@ -40,7 +40,7 @@ export async function inspectMongo(url: string, sealer: Sealer | undefined): Pro
     return [
       { check: 'MongoDB', status: 'ok', detail: `version ${version}, database ${db.databaseName}` },
       checkReplication(hello),
-      ...((await isRouter(mongo)) ? [await inspectSharding(mongo)] : []),
+      ...(hello.msg === 'isdbgrid' ? [await inspectSharding(mongo)] : []),
       await inspectPrivileges(db),
       checkClock(skewMs),
       ...(await inspectDisk(db)),
