@@ -14,6 +14,7 @@ export class Mongo {
   private readonly waitLogger: WaitLogger;
   /** One for each call in `retrying` that has failed and is being retried. */
   private readonly failingCalls = new Set<FailureStreak>();
+  private hello?: { msg?: string };
   private opened = false;
   private closed = false;
 
@@ -69,6 +70,12 @@ export class Mongo {
   async now(): Promise<number> {
     const { localTime } = (await this.db.command({ hello: 1 })) as { localTime: Date };
     return localTime.getTime();
+  }
+
+  /** Whether the server is a sharded cluster's router (`mongos`). It is asked only once. */
+  async isRouter(): Promise<boolean> {
+    this.hello ??= await this.db.command({ hello: 1 });
+    return this.hello.msg === 'isdbgrid';
   }
 
   async close(): Promise<void> {

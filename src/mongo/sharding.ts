@@ -21,11 +21,6 @@ export interface Sharded {
 const shardable = (mongo: Mongo): string[] =>
   [requestsOf(mongo), statesOf(mongo), lanesOf(mongo)].map(({ collectionName }) => collectionName);
 
-export async function isRouter({ db }: Mongo): Promise<boolean> {
-  const { msg } = (await db.command({ hello: 1 })) as { msg?: string };
-  return msg === 'isdbgrid';
-}
-
 /** Shards the collections that are not sharded yet. It is safe to repeat, and to run while the service does. */
 export async function shardCollections(mongo: Mongo): Promise<Sharded[]> {
   const { db } = mongo;

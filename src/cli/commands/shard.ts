@@ -21,11 +21,11 @@ async function shard({ json }: JsonOption): Promise<void> {
   const { auditIn, localPrincipal } = await import('../audit.js');
   const { pino } = await import('pino');
   const { Mongo } = await import('../../mongo/mongo.js');
-  const { isRouter, shardCollections } = await import('../../mongo/sharding.js');
+  const { shardCollections } = await import('../../mongo/sharding.js');
   // Building an index on a large collection can take hours.
   const mongo = new Mongo(settings.mongodbUrl, pino({ enabled: false }), { socketTimeoutMS: 0 });
   try {
-    if (!(await isRouter(mongo))) {
+    if (!(await mongo.isRouter())) {
       throw new CliError(
         'CALLBACKD_MONGODB_URL does not name a sharded cluster; give the hosts of its mongos',
         EXIT.usage,

@@ -24,5 +24,5 @@ export function interrupted(mongo: Mongo, suffix: string, around: Around = (call
     });
   const retrying = (call: () => Promise<unknown>): Promise<unknown> =>
     call().catch((error) => (error instanceof LostAnswer ? retrying(call) : Promise.reject(error)));
-  return { db: { collection }, retrying, now: () => mongo.now() } as unknown as Mongo;
+  return { db: { collection }, retrying, now: () => mongo.now(), isRouter: () => mongo.isRouter() } as unknown as Mongo;
 }
