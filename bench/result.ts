@@ -28,6 +28,8 @@ export function percentile(values: number[], share: number): number {
   return Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1] ?? NaN;
 }
 
+export const median = (values: number[]): number => percentile(values, 0.5);
+
 export function never(name: string, count: number): Figure {
   return { name, value: count, target: { atMost: 0 }, promise: true };
 }

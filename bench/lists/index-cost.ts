@@ -6,7 +6,7 @@ import type { Mongo } from '../../src/mongo/mongo.js';
 import { SEARCH_INDEXES } from '../../src/mongo/search/indexes.js';
 import { meter } from '../rig/meter.js';
 import { store } from './callbacks.js';
-import { median } from './median.js';
+import { median } from '../result.js';
 
 const ROUNDS = 3;
 const LOADS = { 'delivered at once': [200], 'delivered at the second attempt': [500, 200] };

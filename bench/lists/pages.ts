@@ -5,8 +5,8 @@ import { DAY, HOUR } from '../../src/domain/text/duration.js';
 import { type Cell, printTable } from '../../src/cli/output/table.js';
 import { printNote, print } from '../../src/cli/output/terminal.js';
 import type { Mongo } from '../../src/mongo/mongo.js';
+import { median } from '../result.js';
 import { requestOf } from './callbacks.js';
-import { median } from './median.js';
 
 const TARGET_MS = 100;
 const REPEATS = 9;

@@ -1,7 +1,8 @@
 import { printTable } from '../../src/cli/output/table.js';
 import { print } from '../../src/cli/output/terminal.js';
 import { printMachine, targetOf, valueOf } from '../report.js';
-import { type Figure, percentile, ratio } from '../result.js';
+import { type Figure, median, ratio } from '../result.js';
+import type { Part } from '../rig/meter.js';
 import type { Compared, Run } from './compare.js';
 
 type Reading = (run: Run) => Pick<Figure, 'value' | 'unit'> | undefined;
@@ -11,14 +12,27 @@ const figure =
   (run) =>
     run[scenario]?.figures[index];
 
+const cpuInDrain =
+  (...parts: Part[]): Reading =>
+  ({ drain }) => {
+    const cost = drain?.cost;
+    return (
+      cost && { value: (1000 * parts.reduce((sum, part) => sum + cost.cpuMs[part], 0)) / cost.callbacks, unit: 'µs' }
+    );
+  };
+
 const ROWS = {
   drain: figure('drain'),
   realistic: figure('realistic'),
   'latency, p99': figure('latency'),
   'latency, p50': figure('latency', 1),
+  'one insert alone, p50': figure('latency', 2),
   'retry, lateness at p99': figure('retry'),
   'neighbour, p99': figure('neighbour'),
   'peak memory': (run) => ({ value: Math.max(...Object.values(run).map(({ cost }) => cost!.peakMb)), unit: 'MB' }),
+  "drain, the sender's CPU for each": cpuInDrain('service'),
+  "drain, MongoDB's CPU for each": cpuInDrain('mongodb'),
+  "drain, Kafka's and the driver's CPU for each": cpuInDrain('kafka', 'driver'),
 } satisfies Record<string, Reading>;
 
 const TARGETS: [row: keyof typeof ROWS, peer: string, target: Figure['target']][] = [
@@ -26,8 +40,6 @@ const TARGETS: [row: keyof typeof ROWS, peer: string, target: Figure['target']][
   ['realistic', 'floor', { atLeast: 0.95 }],
   ['latency, p50', 'parallel-consumer', { atMost: 1.2 }],
 ];
-
-const median = (values: number[]): number => percentile(values, 0.5);
 
 /** Prints the median of the rounds for each sender, and then callbackd's ratios, which are taken round by round. */
 export function reportComparison(runs: Map<string, Run[]>): void {

@@ -59,7 +59,7 @@ export class Flow {
     const each = this.bodyBytes - '{"data":""}'.length;
     // The bodies are random, so that no store can compress them.
     const data = randomBytes(Math.ceil(((to - from) * each * 3) / 4)).toString('base64');
-    this.waitsSince.fill(Date.now(), from, to);
+    this.waitsSince.fill(performance.now(), from, to);
     return Array.from({ length: to - from }, (_, at) => {
       const id = `${this.name}-${from + at}`;
       const more: object | undefined = typeof fields === 'function' ? fields(from + at) : fields;
@@ -88,10 +88,9 @@ export class Flow {
 
   private receive(index: number, response: ServerResponse): void {
     const { answer = () => 200, answerAfterMs } = this.options;
-    const now = Date.now();
     const attempt = (this.attempts[index] = Math.min(255, this.attempts[index]! + 1));
-    const afterMs = now - this.waitsSince[index]!;
-    this.arrivals.push(now);
+    const afterMs = performance.now() - this.waitsSince[index]!;
+    this.arrivals.push(Date.now());
     if (attempt === 1) this.latencies.push(afterMs);
     else this.retries.push({ attempt, afterMs });
     this.inFlight++;
@@ -104,7 +103,7 @@ export class Flow {
   }
 
   private reply(index: number, response: ServerResponse, status: number): void {
-    this.waitsSince[index] = Date.now();
+    this.waitsSince[index] = performance.now();
     response.statusCode = status;
     response.end('ok');
     if (status !== 200) return;

@@ -6,7 +6,7 @@ const MS_PER_TICK = 10;
 const SAMPLE_EVERY_MS = 100;
 
 export const PARTS = ['service', 'kafka', 'mongodb', 'driver'] as const;
-type Part = (typeof PARTS)[number];
+export type Part = (typeof PARTS)[number];
 export type Pids = Record<Part, number[]>;
 
 export interface Usage {

@@ -21,7 +21,10 @@ async function inserts({ mongo }: Deployment): Promise<{ calls: number; document
   return { calls: metrics.commands.insert.total, documents: metrics.document.inserted };
 }
 
-/** Gives each instance the backlog that one has in `drain`, so that their batches are as full. */
+/**
+ * Each of four instances gets the backlog of `drain`, so that its batches are full. One instance gets as much as all
+ * four, since MongoDB's cost grows with what it has stored.
+ */
 async function drainWith(instances: number, outer: Context): Promise<Measured> {
   const service = outer.service.another();
   const context = { ...outer, service };
@@ -31,7 +34,7 @@ async function drainWith(instances: number, outer: Context): Promise<Measured> {
       await service.start({ CALLBACKD_PARTITIONS: String(PARTITIONS_EACH * instances) });
     }
     await warmUp(context);
-    const count = instances * drainSize(context);
+    const count = INSTANCES * drainSize(context);
     await drainBacklog(context, { count: count / 2 });
     await service.flushToDisk();
 
@@ -50,7 +53,7 @@ async function drainWith(instances: number, outer: Context): Promise<Measured> {
 
 export const scale: Scenario = {
   name: 'scale',
-  load: 'as drain, with four instances, 24 partitions and four times the backlog; against one instance on 6',
+  load: 'as drain, with four instances, 24 partitions and four times the backlog; against one instance on 6, with the same backlog',
   async run(context) {
     await context.service.stop();
     const [one, four] = [await drainWith(1, context), await drainWith(INSTANCES, context)];

@@ -1,4 +1,5 @@
-import { type Figure, lostOrRepeated, never, percentile, type Result } from '../result.js';
+import { setTimeout } from 'node:timers/promises';
+import { type Figure, lostOrRepeated, median, never, percentile, type Result } from '../result.js';
 import type { Flow } from '../rig/flow.js';
 import { type Context, headline, type Scenario, warmUp } from '../scenario.js';
 
@@ -36,6 +37,19 @@ export async function climb(context: Context, count: number, steps: number[], at
   return { figures: [...spread('lateness', lateness, atMost), never('early', early), lostOrRepeated(flow)], cost };
 }
 
+/** The least that storing a callback before sending it adds to its latency: one insert, with nothing else going on. */
+async function timeInsert({ service }: Context): Promise<Figure> {
+  const collection = service.mongo.db.collection('timed');
+  const times: number[] = [];
+  while (times.length < 2 * PER_SECOND) {
+    await setTimeout(1000 / PER_SECOND);
+    const startedAt = performance.now();
+    await collection.insertOne({ body: Buffer.alloc(1024) });
+    times.push(performance.now() - startedAt);
+  }
+  return { name: 'one insert alone, p50', value: median(times), unit: 'ms' };
+}
+
 export const latency: Scenario = {
   name: 'latency',
   load: '200 a second for 20 s; timed from the produce call to the receiver',
@@ -43,7 +57,7 @@ export const latency: Scenario = {
     await warmUp(context);
     const flow = await context.service.flow({ count: PER_SECOND * context.size(20, 3) });
     const cost = await paced(context, flow);
-    return { figures: [...spread('latency', flow.latencies), lostOrRepeated(flow)], cost };
+    return { figures: [...spread('latency', flow.latencies), await timeInsert(context), lostOrRepeated(flow)], cost };
   },
 };
 
