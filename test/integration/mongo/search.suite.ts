@@ -4,7 +4,7 @@ import { statesOf } from '../../../src/mongo/callbacks/documents.js';
 import { CallbackStore } from '../../../src/mongo/callbacks/store.js';
 import { searchCallbacks } from '../../../src/mongo/search/callbacks.js';
 import { prepareSearch } from '../../../src/mongo/search/indexes.js';
-import { acceptedOf, openDatabase, RETENTION_MS, stateOf } from './database.js';
+import { acceptedOf, IS_SHARDED, openDatabase, RETENTION_MS, stateOf } from './database.js';
 
 describe('a search among many callbacks', async () => {
   const mongo = await openDatabase();
@@ -36,16 +36,15 @@ describe('a search among many callbacks', async () => {
   await statesOf(mongo).updateOne({ id: 'internal' }, { $set: { 'state.ownHost': 'ledger.internal' } });
   await statesOf(mongo).updateOne({ id: 'below' }, { $unset: { orderNumber: true } });
 
-  async function search(filter) {
+  async function examinedBy(filter) {
     const profile = mongo.db.collection('system.profile', { readConcern: { level: 'local' } });
     await profile.drop().catch(() => {});
     await mongo.db.command({ profile: 2 });
-    const { items } = await searchCallbacks(mongo, filter, { limit: 50 });
+    await searchCallbacks(mongo, filter, { limit: 50 });
     await mongo.db.command({ profile: 0 });
     // The counts that choose an index are left out: they read no documents, and stop at a limit.
     const ran = await profile.find({ 'command.find': 'states' }).toArray();
-    const examined = ran.reduce((sum, it) => sum + Math.max(it.keysExamined, it.docsExamined), 0);
-    return { ids: items.map(({ id }) => id).join(' '), examined };
+    return ran.reduce((sum, it) => sum + Math.max(it.keysExamined, it.docsExamined), 0);
   }
 
   it.each([
@@ -65,8 +64,8 @@ describe('a search among many callbacks', async () => {
     [{ tenant, to: 1000, visibleHosts: ['shop.example'] }, 'ledger own port', 20],
     [{ tenant, to: 1000, visibleHosts: ['*.shop.example'] }, 'ledger below', 20],
   ])('by %j finds "%s", and examines at most %i', async (filter, expected, most) => {
-    const { ids, examined } = await search(filter);
-    expect(ids).toBe(expected);
-    expect(examined).toBeLessThanOrEqual(most);
+    const { items } = await searchCallbacks(mongo, filter, { limit: 50 });
+    expect(items.map(({ id }) => id).join(' ')).toBe(expected);
+    if (!IS_SHARDED) expect(await examinedBy(filter)).toBeLessThanOrEqual(most);
   });
 });
