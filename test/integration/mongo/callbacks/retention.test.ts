@@ -85,6 +85,8 @@ it('keeps a document bounded, however many rounds it has', async () => {
   const quick = new CallbackStore(interrupted(mongo, ''), RETENTION_MS);
   const reply = { statusCode: 200, response: 'x'.repeat(2048) };
   let callback = (await keep('busy', endedAt(Date.now()))) as AcceptedCallback;
+  // The saves of a lane don't wait for a fuller batch, which would take 30 s here.
+  callback.accepted.lane = { name: 'busy', offset: 0 };
   const sizes: number[] = [];
   for (let round = 2; round <= 300; round++) {
     const moment = { cause: `cause-${1000 + round}`, now: Date.now() };
