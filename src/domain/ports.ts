@@ -120,6 +120,8 @@ export interface LaneStore {
   create(lane: string, holder: LaneHolder): Promise<boolean>;
   /** Changes the holder only if it is still `from`. If `to` is undefined, the lane is left with no holder. */
   swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void>;
+  /** As a `swap` to no holder, but quicker: a failover of the database can undo it, until a `create` has followed. */
+  vacate(lane: string, from: LaneHolder): Promise<void>;
   /** Returns the names of the lanes that have a queue, in order. An empty page is the last. */
   names(after: string | undefined): Promise<string[]>;
 }

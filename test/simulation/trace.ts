@@ -22,7 +22,10 @@ const TRACED: Record<string, Record<string, (...args: any[]) => [string | undefi
     fill: ({ key }, _, state) => [key, state],
     clearCause: ({ key, state }) => [key, state.version],
   },
-  lanes: { swap: (_, from, to) => [(to ?? from)?.key, { takes: to !== undefined }] },
+  lanes: {
+    swap: (_, from, to) => [(to ?? from)?.key, { takes: to !== undefined }],
+    vacate: (_, from) => [from.key, { takes: false }],
+  },
   publisher: {
     ticket: ({ callback, version, dueAt, cause }) => [callback, { version, dueAt, cause }],
     outcome: ({ webhookId, round, status }) => [keyIn(webhookId), { round, status }],

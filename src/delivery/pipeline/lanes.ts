@@ -39,7 +39,9 @@ export class Lanes {
     const { lanes } = this.ports;
     const { key } = callback;
     if (this.running.has(lane, key)) {
-      await lanes.swap(lane, unsavedHolder(key), undefined);
+      // A request that is waiting takes the lane next. If it finds that `vacate` was undone, it advances the lane.
+      const holder = unsavedHolder(key);
+      await (this.running.isAwaited(lane) ? lanes.vacate(lane, holder) : lanes.swap(lane, holder, undefined));
       this.running.remove(lane, key);
       if (!(await lanes.first(lane))) return;
     } else await lanes.dequeue(holderOf(callback));

@@ -33,6 +33,11 @@ export class RunningHolders {
     return this.byLane.get(lane)?.key === key;
   }
 
+  /** Whether the lane's next request has been waiting for its running holder. */
+  isAwaited(lane: string): boolean {
+    return this.byLane.get(lane)?.onDone !== undefined;
+  }
+
   remove(lane: string, key: string): void {
     const holder = this.byLane.get(lane);
     if (holder?.key !== key) return;

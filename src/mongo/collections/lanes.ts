@@ -1,6 +1,6 @@
-import type { AnyBulkWriteOperation, Collection } from 'mongodb';
+import type { AnyBulkWriteOperation, BulkWriteOptions, Collection, Filter } from 'mongodb';
 import type { LaneHolder, LaneStore } from '../../domain/ports.js';
-import { batched } from '../../runtime/batcher.js';
+import { type Batched, batched } from '../../runtime/batcher.js';
 import { FORMAT } from '../callbacks/documents.js';
 import { insertNew } from '../driver/insert-new.js';
 import type { Mongo } from '../mongo.js';
@@ -30,6 +30,10 @@ export const lanesOf = (mongo: Mongo): Collection<LaneDocument> => mongo.db.coll
 const laneQueuesOf = (mongo: Mongo): Collection<QueuedDocument> => mongo.db.collection('laneQueues');
 
 const idOf = ({ stateId, round }: LaneHolder): string => `${stateId}:${round}`;
+
+function heldBy(lane: string, { key, stateId, round }: LaneHolder): Filter<LaneDocument> {
+  return { _id: lane, 'holder.key': key, 'holder.stateId': stateId, 'holder.round': round };
+}
 
 export class MongoLanes implements LaneStore {
   private readonly lanes: Collection<LaneDocument>;
@@ -71,8 +75,12 @@ export class MongoLanes implements LaneStore {
   }
 
   swap(lane: string, from: LaneHolder, to: LaneHolder | undefined): Promise<void> {
-    const filter = { _id: lane, 'holder.key': from.key, 'holder.stateId': from.stateId, 'holder.round': from.round };
+    const filter = heldBy(lane, from);
     return this.change(to ? { updateOne: { filter, update: { $set: { holder: to } } } } : { deleteOne: { filter } });
+  }
+
+  vacate(lane: string, from: LaneHolder): Promise<void> {
+    return this.changeUnreplicated({ deleteOne: { filter: heldBy(lane, from) } });
   }
 
   async names(after: string | undefined): Promise<string[]> {
@@ -109,7 +117,12 @@ export class MongoLanes implements LaneStore {
     this.mongo.retrying(() => insertNew(this.queues, documents)),
   );
 
-  private readonly change = batched(async (operations: AnyBulkWriteOperation<LaneDocument>[]) => {
-    await this.mongo.retrying(() => this.lanes.bulkWrite(operations, { ordered: false }));
-  });
+  private readonly change = this.changeBatches({});
+  private readonly changeUnreplicated = this.changeBatches({ writeConcern: { w: 1 } });
+
+  private changeBatches(options: BulkWriteOptions): Batched<AnyBulkWriteOperation<LaneDocument>, void> {
+    return batched(async (operations) => {
+      await this.mongo.retrying(() => this.lanes.bulkWrite(operations, { ordered: false, ...options }));
+    });
+  }
 }

@@ -120,6 +120,15 @@ describe("a lane's holder", () => {
       expect(await lanes.holder('turns')).toEqual(holder);
     }
   });
+
+  it('makes room for the next at once when it vacates the lane, and no other can vacate it', async () => {
+    await lanes.create('vacated', a);
+    await lanes.vacate('vacated', b);
+    expect(await lanes.create('vacated', c)).toBe(false);
+    await lanes.vacate('vacated', a);
+    expect(await lanes.create('vacated', c)).toBe(true);
+    expect(await lanes.holder('vacated')).toEqual(c);
+  });
 });
 
 describe('a rate', () => {

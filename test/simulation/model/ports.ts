@@ -106,6 +106,9 @@ export function portsOf(world: World, process: Process, readers: Set<Reader>): P
       lastOffset: (lane) => read(() => store.lastOffset(lane)),
       create: (lane, holder) => process.write('mongodb', () => store.create(lane, holder)),
       swap: (lane, from, to) => process.write('mongodb', () => store.swap(lane, from, to)),
+      // One in ten has no effect, as if a failover had undone it.
+      vacate: (lane, from) =>
+        process.write('mongodb', () => (world.chance.of(0.1) ? undefined : store.swap(lane, from))),
     },
     openCallbacks: {
       overdue: (before, after, limit) => read(() => store.overdue(before, after, limit)),

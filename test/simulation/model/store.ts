@@ -88,7 +88,7 @@ export class ModelStore {
     return !this.holders.has(lane) && !!this.holders.set(lane, holder);
   }
 
-  swap(lane: string, from: LaneHolder, to: LaneHolder | undefined) {
+  swap(lane: string, from: LaneHolder, to?: LaneHolder) {
     const holder = this.holders.get(lane);
     if (holder?.key !== from.key || holder.stateId !== from.stateId || holder.round !== from.round) return;
     if (to) this.holders.set(lane, to);

@@ -52,6 +52,7 @@ beforeEach(async () => {
     },
     lanes: {
       holder: async (lane) => store.holders.get(lane),
+      vacate: later('swap'),
       ...Object.fromEntries(
         (['first', 'lastOffset', 'create', 'swap', 'enqueue', 'dequeue'] as const).map((name) => [name, later(name)]),
       ),
@@ -122,6 +123,19 @@ describe("a lane's backlog", () => {
     expect(sent).toEqual(ids(4));
     expect(await results).toEqual([...Array(4).fill(undefined), ...Array(96).fill('abandoned')]);
   });
+});
+
+it('gives the next callback a ticket if a failover has undone the freeing of its lane', async () => {
+  ports.lanes.vacate = async () => {};
+  await Promise.all([request('pay-0'), request('pay-1'), pass(20)]);
+  const next = keyOf('shop', 'pay-1');
+  expect([sent, tickets, store.holders.get(LANE)]).toMatchObject([['pay-0'], [{ callback: next }], { key: next }]);
+});
+
+it('frees a lane for good if no request is waiting for it', async () => {
+  ports.lanes.vacate = async () => {};
+  await Promise.all([request('pay-0'), pass(20)]);
+  expect([sent, store.holders.size]).toEqual([['pay-0'], 0]);
 });
 
 it('frees the lane after a request that only repeats an id', async () => {
