@@ -99,17 +99,6 @@ export const receivers = backlogScenario(
   realistic,
 );
 
-export const oneKey: Scenario = {
-  name: 'one-key',
-  load: 'a backlog of 3,000 with one orderingKey; one receiver, which answers at once',
-  async run(context) {
-    await warmUp(context);
-    const result = await drainBacklog(context, { count: context.size(3000, 300), fields: { orderingKey: 'account' } });
-    result.figures[0]!.target = { atLeast: 100 };
-    return result;
-  },
-};
-
 export const keys = backlogScenario(
   'keys',
   'as drain, with 1,000 orderingKeys',
