@@ -1,3 +1,5 @@
+import { until } from './until.js';
+
 export type ApiClient = ReturnType<typeof apiClient>;
 
 /**
@@ -20,9 +22,18 @@ export function apiClient(origin: string, key?: string) {
     return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
   }
 
+  /** Asks again after a 429, as a client should: on a busy machine, concurrent tests exceed the limit on searches. */
+  function get(path: string) {
+    const answered = async () => {
+      const response = await request('GET', path);
+      return response.status !== 429 && response;
+    };
+    return until(answered, { everyMs: 250, what: `an answer other than 429 to GET ${path}` });
+  }
+
   return {
     request,
-    get: (path: string) => request('GET', path),
+    get,
     post: (path: string, body?: unknown) => request('POST', path, body),
     put: (path: string, body?: unknown) => request('PUT', path, body),
     patch: (path: string, body?: unknown) => request('PATCH', path, body),

@@ -228,7 +228,7 @@ describe.concurrent("a tenant's limits in the portal", () => {
   it('hold for calls, and another tenant does not notice', async () => {
     const [noisy, quiet] = await Promise.all(['p-noisy', 'p-quiet'].map((tenant) => portalSession(service, tenant)));
     const burst = async () =>
-      (await Promise.all(times(LIMITS.burst).map(() => noisy.get('/event-types')))).find(
+      (await Promise.all(times(LIMITS.burst).map(() => noisy.request('GET', '/event-types')))).find(
         ({ status }) => status !== 200,
       );
     const refused = await until(burst, { everyMs: 0 });
