@@ -63,7 +63,6 @@ describe('on the path of a record', () => {
     // One callback at a time, since a batch of several rightly goes to the shard of each.
     for (const record of [
       request('fresh'),
-      request('fresh'),
       request('retried', { ladder: ['1s'] }, 500, 200),
       request('large', { delay: '1s', body: 'x'.repeat(20_000) }),
       request('ordered', { orderingKey: 'empty' }),
@@ -77,7 +76,8 @@ describe('on the path of a record', () => {
     await stored('queued');
     await service.produce({ action: 'cancel', id: 'holder' });
     await service.outcome('queued');
-    await service.produce({ action: 'retry', id: 'retried' });
+    // A duplicate has no effect to wait for. The command for the same id shows that it was handled.
+    await service.produce(request('retried', { ladder: ['1s'] }), { action: 'retry', id: 'retried' });
     await receiver.received('/retried', 3);
     await service.produce(request('paused', { tenant: 'resting' }));
     await stored('paused');
