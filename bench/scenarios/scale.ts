@@ -1,5 +1,6 @@
 import { ratio, type Result } from '../result.js';
 import type { Deployment } from '../rig/deployment.js';
+import { sum } from '../rig/meter.js';
 import { type Context, type Scenario, warmUp } from '../scenario.js';
 import { drainBacklog, drainSize } from './throughput.js';
 
@@ -21,8 +22,6 @@ interface Measured {
   /** The attempts that each instance made. */
   attempts: number[];
 }
-
-const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 async function inserts({ mongo }: Deployment): Promise<{ calls: number; documents: number }> {
   const { metrics } = (await mongo.db.admin().command({ serverStatus: 1 })) as {
