@@ -5,10 +5,11 @@ import { ended, readUntil, receiver } from '../shared-service.js';
 describe.concurrent('GET /v1/destinations', () => {
   it('lists a failing destination with its last error', async () => {
     await ended({ tenant: 'failing', url: receiver.url('/failing', 500), body: {}, ladder: ['100ms'] });
+    // A worker saves the counts and the health separately, so either may show first.
     const { items } = await readUntil(
       destinationPageSchema,
       'destinations?tenant=failing',
-      (it) => it.items[0]?.failures === 2,
+      ({ items: [it] }) => it?.failures === 2 && it.state === 'failing',
     );
     const host = `127.0.0.1:${receiver.port}`;
     expect(items).toMatchObject([
