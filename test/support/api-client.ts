@@ -22,13 +22,13 @@ export function apiClient(origin: string, key?: string) {
     return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
   }
 
-  /** Asks again after a 429, as a client should: on a busy machine, concurrent tests exceed the limit on searches. */
+  /** Repeats a search that was refused for now: on a busy machine, concurrent tests exceed the limit on searches. */
   function get(path: string) {
     const answered = async () => {
       const response = await request('GET', path);
-      return response.status !== 429 && response;
+      return !(response.status === 429 && response.text.includes('Too many searches')) && response;
     };
-    return until(answered, { everyMs: 250, what: `an answer other than 429 to GET ${path}` });
+    return until(answered, { everyMs: 250, what: `room for the search ${path}` });
   }
 
   return {

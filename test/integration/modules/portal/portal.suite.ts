@@ -234,7 +234,7 @@ describe.concurrent("a tenant's limits in the portal", () => {
     const refused = await until(burst, { everyMs: 0 });
     expectRefusal(refused, 429, 'too_many_calls');
     expect(refused.headers.get('retry-after')).toBe('1');
-    expect((await quiet.request('GET', '/event-types')).status).toBe(200);
+    expect((await quiet.get('/event-types')).status).toBe(200);
   });
 
   it('allow one replay at a time', async () => {
