@@ -1,9 +1,12 @@
 import { keyOf } from '../../src/domain/callback/ids.js';
 import { requestsOf, type StateDocument, statesOf } from '../../src/mongo/callbacks/documents.js';
 import { newStateId } from '../../src/mongo/callbacks/state-id.js';
+import { migrationsOf } from '../../src/mongo/migrations/format-1.js';
 import type { Deployment } from './deployment.js';
+import { STALLED_AFTER_MS, waitFor } from './wait.js';
 
 const BATCH = 2000;
+const LAST_MIGRATION_DONE = { _id: 'credentials of format 1', doneAt: { $exists: true } };
 
 /** Says when a copy was requested, and how its state's document differs from the original's. */
 type Variation = (index: number, original: StateDocument) => Partial<StateDocument> & { requestedAt: number };
@@ -13,6 +16,9 @@ export async function copier(service: Deployment): Promise<(count: number, vary:
   const { mongo, producer } = service;
   await producer.writeAll(await service.flow({ count: 1 }));
   await producer.countMissing('outcome', 1);
+  // An unfinished migration would read every copy while the scenario is timed, as it does only once after an upgrade.
+  const isMigrated = async (): Promise<boolean> => (await migrationsOf(mongo).countDocuments(LAST_MIGRATION_DONE)) > 0;
+  if (!(await waitFor(isMigrated, STALLED_AFTER_MS))) throw new Error('the migrations did not finish');
   await service.stop();
   const state = (await statesOf(mongo).findOne({ status: 'delivered' }))!;
   const request = (await requestsOf(mongo).findOne({ _id: state.key }))!;
